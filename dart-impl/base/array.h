@@ -1,0 +1,27 @@
+/* Allocating and growing arrays, and small helpers for integers. */
+#ifndef DART_BASE_ARRAY_H
+#define DART_BASE_ARRAY_H
+
+#include "base/error.h"
+
+#define DART_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define DART_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define DART_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define DART_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Zeroed items, to free(). NULL, with the error text set, only for lack of memory: 0 is fine. */
+void *dart_array_new(int64_t count, size_t item_size);
+#define DART_NEW(type, count) ((type *)dart_array_new((count), sizeof(type)))
+
+/* Grows the array whose pointer is at `items_at` to `needed` items or more. A failure keeps it. */
+dart_ret_t dart_array_reserve(void *items_at, int32_t *capacity, int64_t needed, size_t item_size);
+#define DART_RESERVE(items, capacity, needed)                                                      \
+  dart_array_reserve(&(items), &(capacity), (needed), sizeof *(items))
+
+/* Sorts non-negative ids in linear time. */
+dart_ret_t dart_ids_sort(int32_t *ids, int32_t count);
+
+/* The first place in ascending `ids` that holds `id` or more; `count` if there is none. */
+int32_t dart_ids_lower_bound(const int32_t *ids, int32_t count, int32_t id);
+
+#endif

@@ -1,0 +1,129 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+
+/* Returns 0 or an errno value. */
+static int read_all(const char *path, dart_buffer_t *contents) {
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return errno;
+  int cause = 0;
+  for (size_t total = 0; cause == 0 && !contents->failed;) {
+    char chunk[8192];
+    const ssize_t size = read(file, chunk, sizeof chunk);
+    if (size == 0)
+      break;
+    if (size < 0)
+      cause = errno == EINTR ? 0 : errno;
+    else if ((total += (size_t)size) > DART_LIMIT_FILE_BYTES)
+      cause = EFBIG;
+    else
+      dart_buffer_append(contents, chunk, (size_t)size);
+  }
+  close(file);
+  return cause;
+}
+
+dart_ret_t dart_file_read(const char *path, dart_buffer_t *contents) {
+  const int cause = read_all(path, contents);
+  if (cause == EFBIG)
+    return DART_FAIL(DART_ERR_INVAL, "%s: the file is past the size limit of %d MiB", path,
+                     DART_LIMIT_FILE_BYTES >> 20);
+  if (cause != 0)
+    return DART_FAIL(cause == ENOENT ? DART_ERR_NOTFOUND : DART_ERR_INVAL, "cannot read %s: %s",
+                     path, strerror(cause));
+  return dart_buffer_status(contents);
+}
+
+dart_ret_t dart_file_read_optional(const char *path, dart_buffer_t *contents) {
+  const size_t former_size = contents->size;
+  if (read_all(path, contents) != 0)
+    dart_buffer_truncate(contents, former_size);
+  return dart_buffer_status(contents);
+}
+
+static int write_all(int file, const dart_buffer_t *contents) {
+  for (size_t done = 0; done < contents->size;) {
+    const ssize_t size = write(file, contents->data + done, contents->size - done);
+    if (size < 0 && errno != EINTR)
+      return errno;
+    done += size > 0 ? (size_t)size : 0;
+  }
+  return 0;
+}
+
+static int write_directly(const char *path, const dart_buffer_t *contents) {
+  const int file = open(path, O_WRONLY | O_CLOEXEC);
+  if (file < 0)
+    return errno;
+  const int cause = write_all(file, contents);
+  return close(file) != 0 && cause == 0 ? errno : cause;
+}
+
+/* Creates a new file beside `path`. Unlike mkstemp's, its permissions follow the umask. */
+static int create_beside(const char *path, char draft[PATH_MAX]) {
+  const char *slash = strrchr(path, '/');
+  const int folder_length = slash ? (int)(slash - path) + 1 : 0;
+  for (int attempt = 0; attempt < 100; attempt++) {
+    if (snprintf(draft, PATH_MAX, "%.*s.dart-%ld-%d.tmp", folder_length, path, (long)getpid(),
+                 attempt) >= PATH_MAX) {
+      errno = ENAMETOOLONG;
+      return -1;
+    }
+    const int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file >= 0 || errno != EEXIST)
+      return file;
+  }
+  return -1;
+}
+
+static int replace(const char *path, const struct stat *former, const dart_buffer_t *contents) {
+  /* Writing past this limit would end the process with SIGXFSZ. */
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && contents->size > limit.rlim_cur)
+    return EFBIG;
+  if (former && access(path, W_OK) != 0)
+    return errno;
+  char draft[PATH_MAX];
+  const int file = create_beside(path, draft);
+  if (file < 0)
+    return errno;
+  if (former)
+    (void)fchmod(file, former->st_mode & 0777); /* not every file system has permissions */
+  int cause = write_all(file, contents);
+  if (cause == 0 && fsync(file) != 0 && errno != EINVAL)
+    cause = errno;
+  if (close(file) != 0 && cause == 0)
+    cause = errno;
+  if (cause == 0 && rename(draft, path) != 0)
+    cause = errno;
+  if (cause != 0)
+    unlink(draft);
+  return cause;
+}
+
+dart_ret_t dart_file_save(const char *path, const dart_buffer_t *contents) {
+  DART_TRY(dart_buffer_status(contents));
+  struct stat former;
+  char target[PATH_MAX];
+  int cause = 0;
+  if (stat(path, &former) != 0)
+    cause = replace(path, NULL, contents);
+  else if (!S_ISREG(former.st_mode))
+    cause = write_directly(path, contents);
+  else
+    cause = realpath(path, target) ? replace(target, &former, contents) : errno;
+  if (cause != 0)
+    return DART_FAIL(DART_ERR_OTHER, "cannot save %s: %s", path, strerror(cause));
+  return DART_OK;
+}

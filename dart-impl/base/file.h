@@ -1,0 +1,19 @@
+/* Whole files: read within the size limit, and saved atomically. */
+#ifndef DART_BASE_FILE_H
+#define DART_BASE_FILE_H
+
+#include "base/buffer.h"
+
+/* Appends the file's bytes, also those of a pipe. A missing file is DART_ERR_NOTFOUND. */
+dart_ret_t dart_file_read(const char *path, dart_buffer_t *contents);
+
+/* The same for files that may well be missing, as in /proc and /sys: "" and no error text then. */
+dart_ret_t dart_file_read_optional(const char *path, dart_buffer_t *contents);
+
+/*
+ * Replaces the file in one step, or leaves it as it was. Follows a symbolic link and keeps the
+ * permissions. A device or a pipe is written to directly. Fails if `contents` has failed.
+ */
+dart_ret_t dart_file_save(const char *path, const dart_buffer_t *contents);
+
+#endif

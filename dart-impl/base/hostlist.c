@@ -1,0 +1,197 @@
+#include "base/hostlist.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+enum {
+  MOST_DIGITS = 18
+};
+
+typedef struct {
+  int64_t first, last;
+  int width; /* of the lower bound, which sets the padding */
+} span_t;
+
+typedef struct {
+  dart_hostlist_visitor_t *visit;
+  void *context;
+  char name[DART_LIMIT_HOST_NAME_BYTES + MOST_DIGITS + 2];
+} expansion_t;
+
+static bool ends_entry(char c) {
+  return c == '\0' || c == ',' || dart_is_space(c);
+}
+
+static dart_ret_t scan_bound(const char **cursor, int64_t *number, int *width) {
+  const char *first = dart_skip_spaces(*cursor);
+  *cursor = first;
+  if (!dart_scan_digits(cursor, number))
+    return *first ? DART_FAIL(DART_ERR_INVAL, "expected a number at '%.20s'", first)
+                  : DART_FAIL(DART_ERR_INVAL, "a '[' is never closed");
+  if (*cursor - first > MOST_DIGITS)
+    return DART_FAIL(DART_ERR_INVAL, "a number is past the limit of %d digits", MOST_DIGITS);
+  *width = (int)(*cursor - first);
+  *cursor = dart_skip_spaces(*cursor);
+  return DART_OK;
+}
+
+/* Starts on the '[' or ',' before a span, and ends on the ',' or ']' after it. */
+static dart_ret_t scan_span(const char **cursor, span_t *span) {
+  ++*cursor;
+  DART_TRY(scan_bound(cursor, &span->first, &span->width));
+  span->last = span->first;
+  if (**cursor == '-') {
+    int last_width = 0;
+    ++*cursor;
+    DART_TRY(scan_bound(cursor, &span->last, &last_width));
+  }
+  if (span->last < span->first)
+    return DART_FAIL(DART_ERR_INVAL, "the range %" PRId64 "-%" PRId64 " runs backwards",
+                     span->first, span->last);
+  if (**cursor == '\0')
+    return DART_FAIL(DART_ERR_INVAL, "a '[' is never closed");
+  if (**cursor != ',' && **cursor != ']')
+    return DART_FAIL(DART_ERR_INVAL, "expected ',' or ']' at '%.20s'", *cursor);
+  return DART_OK;
+}
+
+/* Checks one entry and moves past it. The count stops growing just past the limit. */
+static dart_ret_t measure_entry(const char **cursor, int64_t *count) {
+  int64_t longest = 0;
+  for (*count = 1; !ends_entry(**cursor); ++*cursor) {
+    if (**cursor == ']')
+      return DART_FAIL(DART_ERR_INVAL, "a ']' has no '['");
+    int64_t choices = 1;
+    int widest = 1;
+    if (**cursor == '[') {
+      for (choices = 0; **cursor != ']';) {
+        span_t span;
+        DART_TRY(scan_span(cursor, &span));
+        choices = DART_MIN(choices + (span.last - span.first) + 1, DART_LIMIT_HOSTS + 1);
+        const int width = snprintf(NULL, 0, "%0*" PRId64, span.width, span.last);
+        widest = DART_MAX(widest, width);
+      }
+    }
+    *count = DART_MIN(*count * choices, DART_LIMIT_HOSTS + 1);
+    longest += widest;
+  }
+  if (longest > DART_LIMIT_HOST_NAME_BYTES)
+    return DART_FAIL(DART_ERR_INVAL, "a host name is past the limit of %d bytes",
+                     DART_LIMIT_HOST_NAME_BYTES);
+  return DART_OK;
+}
+
+/* Visits the names that the rest of an entry gives, after `length` bytes of name. */
+static dart_ret_t expand_rest(expansion_t *expansion, const char *rest, size_t length) {
+  while (!ends_entry(*rest) && *rest != '[')
+    expansion->name[length++] = *rest++;
+  expansion->name[length] = '\0';
+  if (*rest != '[')
+    return expansion->visit(expansion->name, expansion->context);
+  const char *after = strchr(rest, ']') + 1;
+  while (*rest != ']') {
+    span_t span;
+    DART_TRY(scan_span(&rest, &span));
+    for (int64_t number = span.first; number <= span.last; number++) {
+      const int width = snprintf(expansion->name + length, sizeof expansion->name - length,
+                                 "%0*" PRId64, span.width, number);
+      DART_TRY(expand_rest(expansion, after, length + (size_t)width));
+    }
+  }
+  return DART_OK;
+}
+
+/* Checks the list, and expands it too if there is an expansion. */
+static dart_ret_t walk(const char *list, expansion_t *expansion) {
+  int64_t total = 0;
+  for (const char *cursor = list; *cursor;) {
+    if (ends_entry(*cursor)) {
+      cursor++;
+      continue;
+    }
+    const char *entry = cursor;
+    int64_t count = 0;
+    DART_TRY(measure_entry(&cursor, &count));
+    total += count;
+    if (total > DART_LIMIT_HOSTS)
+      return DART_FAIL(DART_ERR_INVAL, "it is past the limit of %d hosts", DART_LIMIT_HOSTS);
+    if (expansion)
+      DART_TRY(expand_rest(expansion, entry, 0));
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_hostlist_expand(const char *list, dart_hostlist_visitor_t *visit, void *context) {
+  if (walk(list, NULL) != DART_OK)
+    return DART_FAIL_WITHIN(DART_ERR_INVAL, "the host list '%.80s'", list);
+  return walk(list, &(expansion_t){.visit = visit, .context = context});
+}
+
+/* A name as the text before its last digits, those digits, and the text after them. */
+typedef struct {
+  size_t prefix_length;
+  int width; /* 0 if the name has no number to fold */
+  int64_t number;
+  const char *suffix;
+} numbered_t;
+
+static numbered_t split_name(const char *name) {
+  size_t end = strlen(name);
+  while (end > 0 && !dart_is_digit(name[end - 1]))
+    end--;
+  size_t start = end;
+  while (start > 0 && dart_is_digit(name[start - 1]) && end - start < MOST_DIGITS)
+    start--;
+  numbered_t parts = {.prefix_length = start, .width = (int)(end - start), .suffix = name + start};
+  dart_scan_digits(&parts.suffix, &parts.number);
+  return parts;
+}
+
+static bool is_same_family(const char *a, const char *b) {
+  const numbered_t first = split_name(a);
+  const numbered_t second = split_name(b);
+  return first.width > 0 && second.width > 0 && first.prefix_length == second.prefix_length &&
+         strncmp(a, b, first.prefix_length) == 0 && strcmp(first.suffix, second.suffix) == 0;
+}
+
+/* Whether `next` is what a range that starts at `first` gives after `steps` steps. */
+static bool continues(numbered_t first, int32_t steps, numbered_t next) {
+  return next.number == first.number + steps &&
+         next.width == snprintf(NULL, 0, "%0*" PRId64, first.width, next.number);
+}
+
+static void fold_family(const char *const *names, int32_t count, dart_buffer_t *list) {
+  const numbered_t head = split_name(names[0]);
+  dart_buffer_append(list, names[0], head.prefix_length);
+  for (int32_t done = 0; done < count;) {
+    const numbered_t first = split_name(names[done]);
+    int32_t run = 1;
+    while (done + run < count && continues(first, run, split_name(names[done + run])))
+      run++;
+    dart_buffer_printf(list, "%c%0*" PRId64, done == 0 ? '[' : ',', first.width, first.number);
+    if (run > 1)
+      dart_buffer_printf(list, "-%0*" PRId64, first.width, first.number + run - 1);
+    done += run;
+  }
+  dart_buffer_printf(list, "]%s", head.suffix);
+}
+
+void dart_hostlist_fold(const char *const *names, int32_t count, dart_buffer_t *list) {
+  for (int32_t done = 0; done < count;) {
+    int32_t family = 1;
+    while (done + family < count && is_same_family(names[done], names[done + family]))
+      family++;
+    if (done > 0)
+      dart_buffer_append_text(list, ",");
+    if (family == 1)
+      dart_buffer_append_text(list, names[done]);
+    else
+      fold_family(names + done, family, list);
+    done += family;
+  }
+}

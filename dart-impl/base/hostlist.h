@@ -1,0 +1,18 @@
+/* Slurm's bracket host lists, such as "r[1-2]n[08-11],gpu7". No name is ever looked up. */
+#ifndef DART_BASE_HOSTLIST_H
+#define DART_BASE_HOSTLIST_H
+
+#include "base/buffer.h"
+
+typedef dart_ret_t dart_hostlist_visitor_t(const char *name, void *context);
+
+/*
+ * Visits each name, in order and with repeats, until the visitor fails. Commas and spaces part
+ * the entries. A malformed list, or one past the limit on hosts, is refused before any visit.
+ */
+dart_ret_t dart_hostlist_expand(const char *list, dart_hostlist_visitor_t *visit, void *context);
+
+/* Appends a list that expands to `names`, provided that none holds a bracket, comma or space. */
+void dart_hostlist_fold(const char *const *names, int32_t count, dart_buffer_t *list);
+
+#endif

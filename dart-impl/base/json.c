@@ -1,0 +1,282 @@
+#include "base/json.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+
+/* jansson keeps no positions. This walks the text's values in order, to supply them. */
+typedef struct {
+  const char *next;
+  int32_t line, depth;
+} scanner_t;
+
+static const char *skip_string(const char *text) {
+  for (text++; *text && *text != '"' && *text != '\n'; text++)
+    text += text[0] == '\\' && text[1] != '\0';
+  return text + (*text == '"');
+}
+
+/* Moves just past the start of the next value; false at the end. Keys are no values. */
+static bool scan_value(scanner_t *scanner) {
+  while (*scanner->next) {
+    const char c = *scanner->next;
+    if (c == '"') {
+      scanner->next = skip_string(scanner->next);
+      if (*dart_skip_spaces(scanner->next) != ':')
+        return true;
+    } else if (c == '{' || c == '[') {
+      scanner->next++;
+      scanner->depth++;
+      return true;
+    } else if (strchr("}],: \t\n", c)) {
+      scanner->next++;
+      scanner->line += c == '\n';
+      scanner->depth -= c == '}' || c == ']';
+    } else {
+      scanner->next += strcspn(scanner->next, "{}[],:\" \t\n");
+      return true;
+    }
+  }
+  return false;
+}
+
+static dart_ret_t check_limits(const dart_document_t *document) {
+  scanner_t scanner = {.next = dart_buffer_text(&document->text), .line = 1};
+  for (int32_t values = 1; scan_value(&scanner); values++) {
+    if (scanner.depth > DART_LIMIT_JSON_DEPTH)
+      return DART_FAIL(DART_ERR_INVAL, "%s:%d: the nesting is past the limit of %d levels",
+                       document->name, scanner.line, DART_LIMIT_JSON_DEPTH);
+    if (values > DART_LIMIT_JSON_VALUES)
+      return DART_FAIL(DART_ERR_INVAL, "%s:%d: the file is past the limit of %d values",
+                       document->name, scanner.line, DART_LIMIT_JSON_VALUES);
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_json_parse(dart_json_t *json, const dart_document_t *document) {
+  *json = (dart_json_t){.document = document};
+  const char *text = dart_buffer_text(&document->text);
+  if (*dart_skip_spaces(text) == '\0')
+    return DART_FAIL(DART_ERR_INVAL, "%s:1: the file is empty", document->name);
+  DART_TRY(check_limits(document));
+  json_error_t error;
+  errno = 0;
+  json->root = json_loadb(text, document->text.size, JSON_REJECT_DUPLICATES, &error);
+  if (json->root)
+    return DART_OK;
+  /* jansson reports a lack of memory as a syntax error, or with no text at all. */
+  if (errno == ENOMEM || error.text[0] == '\0')
+    return DART_FAIL_NOMEM();
+  return DART_FAIL(DART_ERR_INVAL, "%s:%d: not valid JSON: %s", document->name, error.line,
+                   error.text);
+}
+
+void dart_json_release(dart_json_t *json) {
+  json_decref(json->root);
+  json->root = NULL;
+}
+
+/* Moves the scanner over the values up to `target`, in the order of the text. */
+static bool scan_until(scanner_t *scanner, json_t *value, const json_t *target) {
+  scan_value(scanner);
+  if (value == target)
+    return true;
+  for (size_t i = 0; i < json_array_size(value); i++)
+    if (scan_until(scanner, json_array_get(value, i), target))
+      return true;
+  for (void *field = json_object_iter(value); field; field = json_object_iter_next(value, field))
+    if (scan_until(scanner, json_object_iter_value(field), target))
+      return true;
+  return false;
+}
+
+void dart_json_blame(const dart_json_t *json, const json_t *value) {
+  scanner_t scanner = {.next = dart_buffer_text(&json->document->text), .line = 1};
+  const bool is_found = json->root && scan_until(&scanner, json->root, value);
+  dart_error_prefix("%s:%d", json->document->name, is_found ? scanner.line : 1);
+}
+
+dart_ret_t dart_json_check_format(const dart_json_t *json, const char *format, int32_t newest,
+                                  int32_t *version) {
+  const char *stated = json_string_value(json_object_get(json->root, "format"));
+  if (!stated || strcmp(stated, format) != 0)
+    return DART_JSON_FAIL(json, json->root, "expected \"format\": \"%s\", and found %.80s", format,
+                          stated ? stated : "none");
+  *version = 0;
+  DART_TRY(dart_json_get_int(json, json->root, "version", 1, INT32_MAX, version));
+  if (*version == 0)
+    return DART_JSON_FAIL(json, json->root, "the file has no \"version\"");
+  if (*version > newest)
+    return DART_JSON_FAIL(json, json_object_get(json->root, "version"),
+                          "version %d is newer than this release reads (up to %d): upgrade "
+                          "dart-locality",
+                          *version, newest);
+  return DART_OK;
+}
+
+static bool is_absent(const json_t *value) {
+  return !value || json_is_null(value);
+}
+
+/* true, false and null are one object each in jansson, so they cannot tell their own line. */
+static const json_t *culprit(const json_t *object, const json_t *value) {
+  return is_absent(value) || json_is_boolean(value) ? object : value;
+}
+
+static bool is_listed(const char *key, const char *const *keys) {
+  for (; *keys; keys++)
+    if (strcmp(key, *keys + (**keys == '!')) == 0)
+      return true;
+  return strcmp(key, "comment") == 0;
+}
+
+static dart_ret_t refuse_key(const dart_json_t *json, const json_t *at, const char *what,
+                             const char *key, const char *const *keys) {
+  dart_error_set("%s has the unknown key \"%.80s\"; its keys are", what, key);
+  for (size_t i = 0; keys[i]; i++)
+    dart_error_set("%s%s %s", dart_last_error(), i > 0 ? "," : "", keys[i] + (*keys[i] == '!'));
+  return DART_JSON_FAIL_WITHIN(DART_ERR_INVAL, json, at);
+}
+
+dart_ret_t dart_json_check_object(const dart_json_t *json, json_t *value, const char *what,
+                                  const char *const *keys) {
+  if (!json_is_object(value))
+    return DART_JSON_FAIL(json, value, "%s must be an object", what);
+  for (void *field = json_object_iter(value); field; field = json_object_iter_next(value, field))
+    if (!is_listed(json_object_iter_key(field), keys))
+      return refuse_key(json, culprit(value, json_object_iter_value(field)), what,
+                        json_object_iter_key(field), keys);
+  for (; *keys; keys++)
+    if (**keys == '!' && is_absent(json_object_get(value, *keys + 1)))
+      return DART_JSON_FAIL(json, value, "%s has no \"%s\"", what, *keys + 1);
+  return DART_OK;
+}
+
+static dart_ret_t read_int(const dart_json_t *json, const json_t *value, const json_t *at,
+                           const char *what, int64_t low, int64_t high, int64_t *number) {
+  if (is_absent(value))
+    return DART_OK;
+  const double real = json_number_value(value);
+  if (!json_is_number(value) || real != floor(real))
+    return DART_JSON_FAIL(json, at, "\"%s\" must be a whole number, without quotes", what);
+  if (real < (double)low)
+    return DART_JSON_FAIL(json, at, "\"%s\" must be at least %" PRId64, what, low);
+  if (real > (double)high || real >= 0x1p63)
+    return DART_JSON_FAIL(json, at, "\"%s\" is past the limit of %" PRId64, what, high);
+  *number = json_is_integer(value) ? json_integer_value(value) : (int64_t)real;
+  return DART_OK;
+}
+
+dart_ret_t dart_json_int(const dart_json_t *json, const json_t *value, const char *what,
+                         int64_t low, int64_t high, int64_t *number) {
+  return read_int(json, value, value, what, low, high, number);
+}
+
+static dart_ret_t read_text(const dart_json_t *json, const json_t *value, const json_t *at,
+                            const char *what, const char **text) {
+  if (is_absent(value))
+    return DART_OK;
+  if (!json_is_string(value))
+    return DART_JSON_FAIL(json, at, "\"%s\" must be a string", what);
+  *text = json_string_value(value);
+  return DART_OK;
+}
+
+dart_ret_t dart_json_text(const dart_json_t *json, const json_t *value, const char *what,
+                          const char **text) {
+  return read_text(json, value, value, what, text);
+}
+
+dart_ret_t dart_json_get_int(const dart_json_t *json, const json_t *object, const char *key,
+                             int32_t low, int32_t high, int32_t *number) {
+  const json_t *value = json_object_get(object, key);
+  int64_t wide = *number;
+  DART_TRY(read_int(json, value, culprit(object, value), key, low, high, &wide));
+  *number = (int32_t)wide;
+  return DART_OK;
+}
+
+dart_ret_t dart_json_get_real(const dart_json_t *json, const json_t *object, const char *key,
+                              double low, double high, double *number) {
+  const json_t *value = json_object_get(object, key);
+  if (is_absent(value))
+    return DART_OK;
+  const double real = json_number_value(value);
+  if (!json_is_number(value) || real < low || real > high)
+    return DART_JSON_FAIL(json, culprit(object, value), "\"%s\" must be a number from %g to %g",
+                          key, low, high);
+  *number = real;
+  return DART_OK;
+}
+
+dart_ret_t dart_json_get_bool(const dart_json_t *json, const json_t *object, const char *key,
+                              bool *flag) {
+  const json_t *value = json_object_get(object, key);
+  if (is_absent(value))
+    return DART_OK;
+  if (!json_is_boolean(value))
+    return DART_JSON_FAIL(json, value, "\"%s\" must be true or false", key);
+  *flag = json_is_true(value);
+  return DART_OK;
+}
+
+dart_ret_t dart_json_get_text(const dart_json_t *json, const json_t *object, const char *key,
+                              const char **text) {
+  const json_t *value = json_object_get(object, key);
+  return read_text(json, value, culprit(object, value), key, text);
+}
+
+dart_ret_t dart_json_get_array(const dart_json_t *json, const json_t *object, const char *key,
+                               json_t **array) {
+  json_t *value = json_object_get(object, key);
+  if (is_absent(value))
+    return DART_OK;
+  if (!json_is_array(value))
+    return DART_JSON_FAIL(json, culprit(object, value), "\"%s\" must be an array", key);
+  *array = value;
+  return DART_OK;
+}
+
+dart_ret_t dart_json_get_choice(const dart_json_t *json, const json_t *object, const char *key,
+                                const char *const *names, size_t count, int *choice) {
+  const char *name = NULL;
+  DART_TRY(dart_json_get_text(json, object, key, &name));
+  if (!name)
+    return DART_OK;
+  const int index = dart_name_index(name, names, count);
+  if (index >= 0) {
+    *choice = index;
+    return DART_OK;
+  }
+  dart_error_set("\"%s\" is \"%.80s\", and must be one of:", key, name);
+  for (size_t i = 0; i < count; i++)
+    if (names[i])
+      dart_error_set("%s %s", dart_last_error(), names[i]);
+  return DART_JSON_FAIL_WITHIN(DART_ERR_INVAL, json, json_object_get(object, key));
+}
+
+json_t *dart_json_string(const char *text) {
+  dart_buffer_t clean = {0};
+  while (*text) {
+    const size_t length = dart_utf8_length(text);
+    dart_buffer_append(&clean, length > 0 ? text : "\xef\xbf\xbd", length > 0 ? length : 3);
+    text += length > 0 ? length : 1;
+  }
+  json_t *string = clean.failed ? NULL : json_string(dart_buffer_text(&clean));
+  dart_buffer_release(&clean);
+  return string;
+}
+
+static int append_chunk(const char *chunk, size_t size, void *buffer) {
+  dart_buffer_append(buffer, chunk, size);
+  return 0;
+}
+
+void dart_json_append(dart_buffer_t *buffer, const json_t *value) {
+  if (!value || json_dump_callback(value, append_chunk, buffer, JSON_ENCODE_ANY) != 0)
+    buffer->failed = true;
+}

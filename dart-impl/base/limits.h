@@ -1,0 +1,18 @@
+/* The stated limits. Each refusal names its limit, and doc/reference.md lists them all. */
+#ifndef DART_BASE_LIMITS_H
+#define DART_BASE_LIMITS_H
+
+enum {
+  DART_LIMIT_FILE_BYTES = 64 << 20,
+  DART_LIMIT_LINE_BYTES = 1 << 20, /* in line-based files */
+  DART_LIMIT_JSON_DEPTH = 32,
+  DART_LIMIT_JSON_VALUES = 4 << 20,
+  DART_LIMIT_HOSTS = 1 << 20,
+  DART_LIMIT_HOST_NAME_BYTES = 255,
+  DART_LIMIT_UNITS = 1 << 24,
+  DART_LIMIT_HOST_UNITS = 1 << 16,
+  DART_LIMIT_CPUS = 1 << 14, /* CPU numbers are below it; Linux stops at 8,192 */
+  DART_LIMIT_MHZ = 1000000,
+};
+
+#endif

@@ -1,0 +1,29 @@
+/* A compact, byte-order-free encoding of numbers and text, for messages between units. */
+#ifndef DART_BASE_PACK_H
+#define DART_BASE_PACK_H
+
+#include "base/buffer.h"
+
+/* One byte for -64 to 63, and one more for each further 7 bits. */
+void dart_pack_int(dart_buffer_t *buffer, int64_t number);
+void dart_pack_real(dart_buffer_t *buffer, double number);
+void dart_pack_text(dart_buffer_t *buffer, const char *text);
+
+/* A failure sticks, and later reads yield harmless values: ask dart_unpack_status once. */
+typedef struct {
+  const char *next, *end;
+  bool failed;
+} dart_unpacker_t;
+
+dart_unpacker_t dart_unpacker_of(const void *bytes, size_t size);
+int64_t dart_unpack_int(dart_unpacker_t *in);
+
+/* A number outside `low` to `high` is a failure, and yields `low`. */
+int32_t dart_unpack_within(dart_unpacker_t *in, int32_t low, int32_t high);
+double dart_unpack_real(dart_unpacker_t *in);
+
+/* Points into the packed bytes. */
+const char *dart_unpack_text(dart_unpacker_t *in);
+dart_ret_t dart_unpack_status(const dart_unpacker_t *in);
+
+#endif

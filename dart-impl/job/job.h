@@ -1,0 +1,88 @@
+/*
+ * The job description: plain, read-only data, from which everything else is derived.
+ * A host is a set of units that MPI says share memory. A node is a host with its many-core cards,
+ * each of which is a host too.
+ */
+#ifndef DART_JOB_JOB_H
+#define DART_JOB_JOB_H
+
+#include <dash/dart/if/dart_job.h>
+
+#include "job/shape.h"
+#include "job/unit_map.h"
+
+typedef struct {
+  int32_t shape, node;
+  int32_t name;    /* in `names` */
+  int32_t memory;  /* the first of its sizes in `memory_mib` */
+  int32_t machine; /* the first host with the same name and boot id; usually this one */
+  int16_t card;    /* N of HOST-micN; -1 if it is no card */
+  bool is_implied; /* an idle card, known only from its host's layout */
+} dart_host_t;
+
+typedef struct {
+  int32_t first_host; /* the node's hosts are adjacent: the main one, if any, then its cards */
+  int32_t name;
+} dart_node_t;
+
+struct dart_job {
+  char name[DART_LOCALITY_HOST_MAX_SIZE]; /* may be "" */
+  int32_t num_units, num_hosts, num_nodes, num_shapes;
+  dart_host_t *hosts;
+  dart_node_t *nodes; /* by lowest unit id, then the empty ones; one more ends the last */
+  dart_shape_t *shapes;
+  dart_unit_map_t map;
+  char *names;
+  int32_t *memory_mib;          /* -1 where unknown */
+  struct dart_network *network; /* NULL if unknown; its host n is node n */
+  dart_capacity_t capacity;     /* of all units */
+  atomic_int references;
+};
+
+/* Adds an owner, who ends with dart_job_destroy. */
+dart_job_t *dart_job_retain(const dart_job_t *job);
+
+static inline dart_place_t dart_job_locate(const dart_job_t *job, int32_t unit) {
+  return dart_unit_map_locate(&job->map, unit);
+}
+
+static inline int32_t dart_job_unit_at(const dart_job_t *job, int32_t host, int32_t seat) {
+  return dart_unit_map_unit_at(&job->map, (dart_place_t){host, seat});
+}
+
+static inline const dart_shape_t *dart_job_shape(const dart_job_t *job, int32_t host) {
+  return &job->shapes[job->hosts[host].shape];
+}
+
+static inline const dart_share_t *dart_job_share(const dart_job_t *job, dart_place_t place) {
+  return &dart_job_shape(job, place.host)->shares[place.seat];
+}
+
+static inline const dart_seat_t *dart_job_seat(const dart_job_t *job, dart_place_t place) {
+  return &dart_job_shape(job, place.host)->seating.seats[place.seat];
+}
+
+static inline int32_t dart_job_node_of(const dart_job_t *job, int32_t unit) {
+  return job->hosts[dart_job_locate(job, unit).host].node;
+}
+
+static inline const char *dart_job_host_name(const dart_job_t *job, int32_t host) {
+  return job->names + job->hosts[host].name;
+}
+
+static inline const char *dart_job_node_name(const dart_job_t *job, int32_t node) {
+  return job->names + job->nodes[node].name;
+}
+
+/* One size for each memory of the host's layout. */
+static inline const int32_t *dart_job_memory_mib(const dart_job_t *job, int32_t host) {
+  return job->memory_mib + job->hosts[host].memory;
+}
+
+/* The size of a part's memories on that host, or -1 if it is unknown. */
+int64_t dart_job_part_bytes(const dart_job_t *job, int32_t host, const dart_part_t *part);
+
+/* Refuses a unit that the job does not have. */
+dart_ret_t dart_job_check_unit(const dart_job_t *job, int32_t unit);
+
+#endif

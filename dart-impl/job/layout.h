@@ -1,0 +1,128 @@
+/*
+ * The hardware of one host, without anything that differs between hosts of one model.
+ * CPU sets and lists hold OS numbers everywhere. Arrays are in hwloc's logical order.
+ */
+#ifndef DART_JOB_LAYOUT_H
+#define DART_JOB_LAYOUT_H
+
+#include <stdatomic.h>
+
+#include "base/arena.h"
+#include "job/cpulist.h"
+
+typedef enum {
+  DART_MHZ_UNKNOWN,
+  DART_MHZ_SETTING, /* DART_CPU_MHZ or --mhz */
+  DART_MHZ_JOB_FILE,
+  DART_MHZ_BASE, /* hwloc's FrequencyBaseMHz */
+  DART_MHZ_MODEL,
+  DART_MHZ_TOP, /* hwloc's FrequencyMaxMHz, standing in for a base clock */
+  DART_MHZ_PAPI,
+  DART_MHZ_NUM_SOURCES
+} dart_mhz_source_t;
+
+extern const char *const dart_mhz_source_names[DART_MHZ_NUM_SOURCES];
+
+typedef struct {
+  const char *core_type;     /* hwloc's CoreType, or "" */
+  int32_t base_mhz, top_mhz; /* -1 if unknown */
+  dart_mhz_source_t source;  /* of base_mhz */
+} dart_kind_t;
+
+typedef struct {
+  int32_t os_index, core;
+} dart_cpu_t;
+
+typedef struct {
+  int32_t first_cpu, num_cpus; /* a core's CPUs are adjacent in `cpus` */
+  int32_t kind;
+  int32_t package;                                /* -1 if unknown, as are the next */
+  int32_t numa;                                   /* its nearest, in `memories` */
+  int32_t caches[DART_LOCALITY_MAX_CACHE_LEVELS]; /* in `caches`, L1 first */
+} dart_core_t;
+
+typedef struct {
+  int32_t level; /* from 1 */
+  int32_t index; /* among those of its level */
+  int64_t bytes; /* -1 if unknown, as is the next */
+  int32_t line_bytes;
+} dart_cache_t;
+
+/* One NUMA node. */
+typedef struct {
+  int32_t os_index;
+  dart_memory_kind_t kind;
+  dart_cpulist_t cpus; /* those that it is local to; may be empty */
+  int32_t mbps;        /* -1 if unknown, as is the next */
+  int32_t typical_mib; /* of the host first described; no part of the layout's identity */
+} dart_numa_t;
+
+/* A many-core card that the host can see, and calls micNUMBER. */
+typedef struct {
+  int32_t number, num_cores;
+} dart_card_t;
+
+typedef struct dart_layout {
+  int32_t num_cpus, num_cores, num_packages, num_kinds, num_caches, num_memories, num_cards;
+  dart_cpu_t *cpus;
+  dart_core_t *cores;
+  dart_kind_t *kinds; /* fastest first */
+  dart_cache_t *caches;
+  dart_numa_t *memories;
+  dart_card_t *cards;
+  dart_cpulist_t all_cpus;
+
+  int32_t os_limit;   /* all OS numbers are below it */
+  int32_t *cpu_of_os; /* -1 for a CPU that the host lacks */
+
+  struct {
+    int32_t cpus, cores, kinds, caches, memories, cards, cpu_of_os;
+  } capacity;
+  dart_arena_t arena;
+  atomic_int references;
+} dart_layout_t;
+
+/*
+ * To make a layout, add its cores, then the rest in any order, and finish it. From then on it is
+ * read-only, and may be shared. The sets of the later parts must hold whole, known cores.
+ */
+dart_ret_t dart_layout_new(dart_layout_t **layout);
+dart_ret_t dart_layout_add_core(dart_layout_t *layout, const dart_cpuset_t *cpus);
+dart_ret_t dart_layout_add_package(dart_layout_t *layout, const dart_cpuset_t *cpus);
+dart_ret_t dart_layout_add_kind(dart_layout_t *layout, const dart_cpuset_t *cpus, dart_kind_t kind);
+dart_ret_t dart_layout_add_cache(dart_layout_t *layout, const dart_cpuset_t *cpus,
+                                 dart_cache_t cache);
+dart_ret_t dart_layout_add_memory(dart_layout_t *layout, const dart_cpuset_t *cpus,
+                                  dart_numa_t memory);
+dart_ret_t dart_layout_add_card(dart_layout_t *layout, dart_card_t card);
+
+/* Orders the kinds, gives the remaining cores a kind, and finds each core's nearest memory. */
+dart_ret_t dart_layout_finish(dart_layout_t *layout);
+
+dart_layout_t *dart_layout_retain(dart_layout_t *layout);
+void dart_layout_release(dart_layout_t *layout);
+
+/* The CPU's place in `cpus`, or -1. */
+static inline int32_t dart_layout_cpu_index(const dart_layout_t *layout, int32_t os_index) {
+  return os_index < layout->os_limit ? layout->cpu_of_os[os_index] : -1;
+}
+
+/* The core of a CPU that the host has. */
+static inline int32_t dart_layout_core_of(const dart_layout_t *layout, int32_t os_index) {
+  return layout->cpus[layout->cpu_of_os[os_index]].core;
+}
+
+/*
+ * The number of the core's PROC_GROUP (kind), PACKAGE, NUMA (nearest memory), CACHE (last level)
+ * or CORE, or -1 if it has none. Each is below dart_layout_count(layout, scope).
+ */
+int32_t dart_layout_owner(const dart_layout_t *layout, int32_t core, dart_locality_scope_t scope);
+int32_t dart_layout_count(const dart_layout_t *layout, dart_locality_scope_t scope);
+
+/* Adds the core's CPUs to the set. */
+void dart_layout_core_cpus(const dart_layout_t *layout, int32_t core, dart_cpuset_t *cpus);
+
+/* Refuses a set that holds a CPU that the host lacks, and names both. */
+dart_ret_t dart_layout_check_cpus(const dart_layout_t *layout, const dart_cpuset_t *cpus);
+
+#endif

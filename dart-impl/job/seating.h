@@ -1,0 +1,41 @@
+/* Where the units of one host sit. A seat is all that the job knows of a unit, but for its id. */
+#ifndef DART_JOB_SEATING_H
+#define DART_JOB_SEATING_H
+
+#include "job/cpulist.h"
+
+/* 0 stands for none in each. */
+typedef struct {
+  double quota;        /* its even part of a cgroup's CPU quota, in CPUs */
+  int32_t mhz;         /* DART_CPU_MHZ */
+  int32_t max_threads; /* DART_MAX_UNIT_THREADS */
+  int32_t omp_threads; /* OMP_NUM_THREADS */
+} dart_seat_settings_t;
+
+typedef struct {
+  dart_cpulist_t mask;   /* the CPUs that it may run on */
+  dart_cpulist_t cpuset; /* those that it could be bound to; empty for all of the host's */
+  dart_seat_settings_t settings;
+} dart_seat_t;
+
+/* Start it as {0}. */
+typedef struct {
+  dart_seat_t *seats;
+  int32_t count, capacity;
+  dart_arena_t arena;
+} dart_seating_t;
+
+/* Appends a seat. `cpuset` may be NULL. */
+dart_ret_t dart_seating_add(dart_seating_t *seating, const dart_cpuset_t *mask,
+                            const dart_cpuset_t *cpuset, dart_seat_settings_t settings);
+void dart_seating_release(dart_seating_t *seating);
+
+bool dart_seat_settings_are_equal(dart_seat_settings_t a, dart_seat_settings_t b);
+void dart_seat_pack(const dart_seat_t *seat, dart_buffer_t *out);
+void dart_seating_pack(const dart_seating_t *seating, dart_buffer_t *out);
+
+/* These append what the two above wrote. */
+dart_ret_t dart_seat_unpack(dart_unpacker_t *in, dart_seating_t *seating);
+dart_ret_t dart_seating_unpack(dart_unpacker_t *in, dart_seating_t *seating);
+
+#endif

@@ -1,0 +1,66 @@
+/*
+ * A layout with a seating, and all that follows from the two: the domains within a host, and each
+ * unit's share. Hosts that are alike have one shape, so this work is done once for all of them.
+ */
+#ifndef DART_JOB_SHAPE_H
+#define DART_JOB_SHAPE_H
+
+#include "job/figures.h"
+#include "job/seating.h"
+
+/* The levels of domains within a host. */
+typedef enum {
+  DART_LEVEL_GROUP,
+  DART_LEVEL_NUMA,
+  DART_LEVEL_CACHE,
+  DART_NUM_LEVELS
+} dart_level_t;
+
+/* One domain's hardware. No part cuts through a mask. */
+typedef struct {
+  dart_locality_scope_t scope;
+  int32_t parent, index_in_parent, num_children;
+  dart_cpulist_t cpus;
+  dart_figures_t figures;
+  int32_t num_memories;
+  const int32_t *memories; /* those local to it, in the layout's `memories` */
+  bool is_merged;          /* a unit straddles what would have been several domains */
+} dart_part_t;
+
+enum {
+  DART_PART_WHOLE = 0
+}; /* the part that is all of the host */
+
+/* What the unit on one seat gets. */
+typedef struct {
+  int32_t thread_limit, num_threads;
+  dart_figures_t figures;         /* num_cores and the capacity are its share */
+  double cpus;                    /* the sum of 1/s(c) over its mask, before any quota or cap */
+  int32_t first_cpu;              /* of its mask, in the layout's `cpus` */
+  int32_t parts[DART_NUM_LEVELS]; /* at the cache level, the NUMA part if no cache is known */
+  int32_t package, cache, core;   /* equal for seats that overlapping masks tie to the same ones */
+} dart_share_t;
+
+typedef struct {
+  dart_layout_t *layout; /* retained */
+  dart_seating_t seating;
+  dart_share_t *shares; /* one a seat */
+  dart_part_t *parts;   /* in pre-order */
+  int32_t num_parts;
+  int32_t parts_at[DART_NUM_LEVELS]; /* how many each level has */
+  dart_capacity_t capacity;          /* of all its units */
+  int32_t *set_mhz;                  /* each CPU's DART_CPU_MHZ or 0; NULL if no seat has one */
+  dart_arena_t arena;
+} dart_shape_t;
+
+/* Fills in the rest from `layout` and `seating`. Release the shape after a failure too. */
+dart_ret_t dart_shape_derive(dart_shape_t *shape);
+void dart_shape_release(dart_shape_t *shape);
+
+/* The figures of the hardware in `cpus`. */
+dart_figures_t dart_shape_measure(const dart_shape_t *shape, const dart_cpuset_t *cpus);
+
+/* Equal for two seats just if they are in one domain of the scope, from PROC_GROUP to CORE. */
+int32_t dart_shape_class(const dart_shape_t *shape, int32_t seat, dart_locality_scope_t scope);
+
+#endif

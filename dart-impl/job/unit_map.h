@@ -1,0 +1,56 @@
+/*
+ * Which unit sits on which seat of which host. Regular jobs need a few runs at any size, and others
+ * 8 bytes a unit. Either way a unit is found in constant time.
+ */
+#ifndef DART_JOB_UNIT_MAP_H
+#define DART_JOB_UNIT_MAP_H
+
+#include "base/pack.h"
+
+typedef struct {
+  int32_t host, seat;
+} dart_place_t;
+
+/* Consecutive units, dealt round and round over consecutive hosts, `block` seats at a time. */
+typedef struct {
+  int32_t first_unit, count;
+  int32_t first_host, num_hosts;
+  int32_t first_seat, block;
+} dart_run_t;
+
+/* Finds the interval that holds a number. */
+typedef struct {
+  int32_t *starts;    /* ascending, one more than there are intervals */
+  int32_t *directory; /* the interval that holds each multiple of 1 << shift */
+  int shift;
+} dart_intervals_t;
+
+typedef struct {
+  int32_t num_units, num_hosts;
+  dart_intervals_t intervals; /* with runs, each run's units; with tables, each host's seats */
+
+  int32_t num_runs;
+  dart_run_t *runs;
+  int32_t *first_link, *links; /* host h has the runs in links[first_link[h] to first_link[h+1]] */
+
+  int32_t *seat_of_unit, *unit_on_seat; /* seats are numbered through the job; NULL with runs */
+} dart_unit_map_t;
+
+/*
+ * Host h has the seats from first_seat[h] to first_seat[h + 1]. `unit_on_seat` must hold each unit
+ * once. Takes over both arrays. Release the map after a failure too.
+ */
+dart_ret_t dart_unit_map_init(dart_unit_map_t *map, int32_t num_hosts, int32_t *first_seat,
+                              int32_t *unit_on_seat);
+void dart_unit_map_release(dart_unit_map_t *map);
+
+dart_place_t dart_unit_map_locate(const dart_unit_map_t *map, int32_t unit);
+int32_t dart_unit_map_unit_at(const dart_unit_map_t *map, dart_place_t place);
+
+void dart_unit_map_pack(const dart_unit_map_t *map, dart_buffer_t *out);
+
+/* Takes over `first_seat`, as dart_unit_map_init does. */
+dart_ret_t dart_unit_map_unpack(dart_unit_map_t *map, dart_unpacker_t *in, int32_t num_hosts,
+                                int32_t *first_seat);
+
+#endif

@@ -1,0 +1,3 @@
+target_sources(dart_mpi_internal PRIVATE
+  collective.c
+)

@@ -1,0 +1,2 @@
+target_sources(dart_core_internal PRIVATE
+)
