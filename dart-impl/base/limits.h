@@ -13,6 +13,10 @@ enum {
   DART_LIMIT_HOST_UNITS = 1 << 16,
   DART_LIMIT_CPUS = 1 << 14, /* CPU numbers are below it; Linux stops at 8,192 */
   DART_LIMIT_MHZ = 1000000,
+  DART_LIMIT_SWITCHES = 1 << 20,
+  DART_LIMIT_CABLES = 1 << 23, /* between switches, and again to hosts */
+  DART_LIMIT_SWITCH_LEVELS = 32,
+  DART_LIMIT_NETWORK_DIMS = 8,
 };
 
 #endif
