@@ -17,6 +17,9 @@ enum {
   DART_LIMIT_CABLES = 1 << 23, /* between switches, and again to hosts */
   DART_LIMIT_SWITCH_LEVELS = 32,
   DART_LIMIT_NETWORK_DIMS = 8,
+  DART_LIMIT_MESH_POSITIONS = 1 << 24,
+  DART_LIMIT_MESH_DIMS = 64,
+  DART_LIMIT_MESH_WEIGHT = 1000000,
 };
 
 #endif
