@@ -17,10 +17,19 @@ typedef struct {
   int width; /* of the lower bound, which sets the padding */
 } span_t;
 
+/* One pair of brackets, as a wheel of an odometer. */
+typedef struct {
+  const char *bracket, *end;
+  const char *cursor; /* just after the present span */
+  span_t span;
+  int64_t number;
+} wheel_t;
+
 typedef struct {
   dart_hostlist_visitor_t *visit;
   void *context;
   char name[DART_LIMIT_HOST_NAME_BYTES + MOST_DIGITS + 2];
+  wheel_t wheels[DART_LIMIT_HOST_NAME_BYTES]; /* each gives a digit or more */
 } expansion_t;
 
 static bool ends_entry(char c) {
@@ -86,22 +95,53 @@ static dart_ret_t measure_entry(const char **cursor, int64_t *count) {
   return DART_OK;
 }
 
-/* Visits the names that the rest of an entry gives, after `length` bytes of name. */
-static dart_ret_t expand_rest(expansion_t *expansion, const char *rest, size_t length) {
-  while (!ends_entry(*rest) && *rest != '[')
-    expansion->name[length++] = *rest++;
-  expansion->name[length] = '\0';
-  if (*rest != '[')
-    return expansion->visit(expansion->name, expansion->context);
-  const char *after = strchr(rest, ']') + 1;
-  while (*rest != ']') {
-    span_t span;
-    DART_TRY(scan_span(&rest, &span));
-    for (int64_t number = span.first; number <= span.last; number++) {
-      const int width = snprintf(expansion->name + length, sizeof expansion->name - length,
-                                 "%0*" PRId64, span.width, number);
-      DART_TRY(expand_rest(expansion, after, length + (size_t)width));
+/* Moves a wheel on, and tells whether it has come round to its first number. */
+static bool turn(wheel_t *wheel) {
+  if (wheel->number < wheel->span.last) {
+    wheel->number++;
+    return false;
+  }
+  const bool wraps = *wheel->cursor == ']';
+  if (wraps)
+    wheel->cursor = wheel->bracket;
+  (void)scan_span(&wheel->cursor, &wheel->span); /* measure_entry has checked it */
+  wheel->number = wheel->span.first;
+  return wraps;
+}
+
+static void spell(expansion_t *expansion, const char *entry) {
+  const wheel_t *wheel = expansion->wheels;
+  size_t length = 0;
+  for (; !ends_entry(*entry); entry++) {
+    if (*entry != '[') {
+      expansion->name[length++] = *entry;
+      continue;
     }
+    length += (size_t)snprintf(expansion->name + length, sizeof expansion->name - length,
+                               "%0*" PRId64, wheel->span.width, wheel->number);
+    entry = wheel++->end;
+  }
+  expansion->name[length] = '\0';
+}
+
+/* As in Slurm, the last bracket turns fastest, and then the first, the second and so on. */
+static dart_ret_t expand_entry(expansion_t *expansion, const char *entry) {
+  int count = 0;
+  for (const char *next = entry; !ends_entry(*next); next++) {
+    if (*next != '[')
+      continue;
+    wheel_t *wheel = &expansion->wheels[count++];
+    const char *end = strchr(next, ']');
+    *wheel = (wheel_t){.bracket = next, .end = end, .cursor = end};
+    turn(wheel);
+    next = end;
+  }
+  for (int wrapped = -1; wrapped < count;) {
+    spell(expansion, entry);
+    DART_TRY(expansion->visit(expansion->name, expansion->context));
+    wrapped = 0;
+    while (wrapped < count && turn(&expansion->wheels[(wrapped + count - 1) % count]))
+      wrapped++;
   }
   return DART_OK;
 }
@@ -121,7 +161,7 @@ static dart_ret_t walk(const char *list, expansion_t *expansion) {
     if (total > DART_LIMIT_HOSTS)
       return DART_FAIL(DART_ERR_INVAL, "it is past the limit of %d hosts", DART_LIMIT_HOSTS);
     if (expansion)
-      DART_TRY(expand_rest(expansion, entry, 0));
+      DART_TRY(expand_entry(expansion, entry));
   }
   return DART_OK;
 }
@@ -129,7 +169,10 @@ static dart_ret_t walk(const char *list, expansion_t *expansion) {
 dart_ret_t dart_hostlist_expand(const char *list, dart_hostlist_visitor_t *visit, void *context) {
   if (walk(list, NULL) != DART_OK)
     return DART_FAIL_WITHIN(DART_ERR_INVAL, "the host list '%.80s'", list);
-  return walk(list, &(expansion_t){.visit = visit, .context = context});
+  expansion_t expansion; /* too large to clear for each line of a file */
+  expansion.visit = visit;
+  expansion.context = context;
+  return walk(list, &expansion);
 }
 
 /* A name as the text before its last digits, those digits, and the text after them. */

@@ -8,6 +8,7 @@ enum {
   DART_LIMIT_JSON_DEPTH = 32,
   DART_LIMIT_JSON_VALUES = 4 << 20,
   DART_LIMIT_HOSTS = 1 << 20,
+  DART_LIMIT_HOST_ENTRIES = 1 << 22, /* mentions of hosts in one host file */
   DART_LIMIT_HOST_NAME_BYTES = 255,
   DART_LIMIT_UNITS = 1 << 24,
   DART_LIMIT_HOST_UNITS = 1 << 16,

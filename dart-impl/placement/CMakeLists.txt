@@ -1,2 +1,5 @@
 target_sources(dart_core_internal PRIVATE
+  hostfile.c
+  quirks.c
+  scheduler.c
 )
