@@ -103,6 +103,10 @@ static inline int32_t dart_list_size(const dart_lists_t *lists, int32_t list) {
        item < (lists)->at + (lists)->first[(list) + 1]; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* The hosts on each switch of a graph. */
+dart_ret_t dart_network_list_plugged(const dart_network_t *network, dart_arena_t *arena,
+                                     dart_lists_t *plugged);
+
 /* The number of positions. Refuses a grid that is past the limits. */
 dart_ret_t dart_grid_measure(const dart_grid_t *grid, int32_t *num_positions);
 void dart_grid_coordinates(const dart_grid_t *grid, int32_t position, int32_t *coordinates);
@@ -132,7 +136,10 @@ dart_ret_t dart_network_select(const dart_network_t *network, const int32_t *hos
 dart_ret_t dart_network_bind(const dart_network_t *network, const char *const *names, int32_t count,
                              dart_network_t **bound);
 
-/* The same, to the nodes of a job. It does not change the job. */
+/* The names of a job's nodes, which the job owns, in an array to free. NULL for lack of memory. */
+const char **dart_job_node_names(const dart_job_t *job);
+
+/* dart_network_bind, to the nodes of a job. It does not change the job. */
 dart_ret_t dart_network_bind_to_job(const dart_network_t *network, const dart_job_t *job,
                                     dart_network_t **bound);
 
