@@ -10,6 +10,13 @@ void *dart_array_new(int64_t count, size_t item_size) {
   return items;
 }
 
+void *dart_array_copy(const void *items, int64_t count, size_t item_size) {
+  void *copy = dart_array_new(count, item_size);
+  if (copy && count > 0)
+    memcpy(copy, items, (size_t)count * item_size);
+  return copy;
+}
+
 dart_ret_t dart_array_reserve(void *items_at, int32_t *capacity, int64_t needed, size_t item_size) {
   if (needed <= *capacity)
     return DART_OK;

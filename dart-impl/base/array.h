@@ -13,6 +13,9 @@
 void *dart_array_new(int64_t count, size_t item_size);
 #define DART_NEW(type, count) ((type *)dart_array_new((count), sizeof(type)))
 
+/* A copy of just the right size, to free(). */
+void *dart_array_copy(const void *items, int64_t count, size_t item_size);
+
 /* Grows the array whose pointer is at `items_at` to `needed` items or more. A failure keeps it. */
 dart_ret_t dart_array_reserve(void *items_at, int32_t *capacity, int64_t needed, size_t item_size);
 #define DART_RESERVE(items, capacity, needed)                                                      \

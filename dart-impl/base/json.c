@@ -44,15 +44,18 @@ static bool scan_value(scanner_t *scanner) {
   return false;
 }
 
-static dart_ret_t check_limits(const dart_document_t *document) {
-  scanner_t scanner = {.next = dart_buffer_text(&document->text), .line = 1};
+dart_ret_t dart_json_check_limits(const char *name, const dart_buffer_t *text) {
+  if (text->size > DART_LIMIT_FILE_BYTES)
+    return DART_FAIL(DART_ERR_INVAL, "%s: the file is past the limit of %d MiB", name,
+                     DART_LIMIT_FILE_BYTES >> 20);
+  scanner_t scanner = {.next = dart_buffer_text(text), .line = 1};
   for (int32_t values = 1; scan_value(&scanner); values++) {
     if (scanner.depth > DART_LIMIT_JSON_DEPTH)
-      return DART_FAIL(DART_ERR_INVAL, "%s:%d: the nesting is past the limit of %d levels",
-                       document->name, scanner.line, DART_LIMIT_JSON_DEPTH);
+      return DART_FAIL(DART_ERR_INVAL, "%s:%d: the nesting is past the limit of %d levels", name,
+                       scanner.line, DART_LIMIT_JSON_DEPTH);
     if (values > DART_LIMIT_JSON_VALUES)
-      return DART_FAIL(DART_ERR_INVAL, "%s:%d: the file is past the limit of %d values",
-                       document->name, scanner.line, DART_LIMIT_JSON_VALUES);
+      return DART_FAIL(DART_ERR_INVAL, "%s:%d: the file is past the limit of %d values", name,
+                       scanner.line, DART_LIMIT_JSON_VALUES);
   }
   return DART_OK;
 }
@@ -62,7 +65,7 @@ dart_ret_t dart_json_parse(dart_json_t *json, const dart_document_t *document) {
   const char *text = dart_buffer_text(&document->text);
   if (*dart_skip_spaces(text) == '\0')
     return DART_FAIL(DART_ERR_INVAL, "%s:1: the file is empty", document->name);
-  DART_TRY(check_limits(document));
+  DART_TRY(dart_json_check_limits(document->name, &document->text));
   json_error_t error;
   errno = 0;
   json->root = json_loadb(text, document->text.size, JSON_REJECT_DUPLICATES, &error);

@@ -11,7 +11,10 @@ typedef struct {
   json_t *root;
 } dart_json_t;
 
-/* Parses within the limits on depth and values. Release it after a failure too. */
+/* Refuses a text that is past the limits on size, depth and values. */
+dart_ret_t dart_json_check_limits(const char *name, const dart_buffer_t *text);
+
+/* Parses within those limits. Release it after a failure too. */
 dart_ret_t dart_json_parse(dart_json_t *json, const dart_document_t *document);
 void dart_json_release(dart_json_t *json);
 

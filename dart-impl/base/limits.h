@@ -12,7 +12,11 @@ enum {
   DART_LIMIT_HOST_NAME_BYTES = 255,
   DART_LIMIT_UNITS = 1 << 24,
   DART_LIMIT_HOST_UNITS = 1 << 16,
-  DART_LIMIT_CPUS = 1 << 14, /* CPU numbers are below it; Linux stops at 8,192 */
+  DART_LIMIT_CPUS = 1 << 14,       /* CPU numbers are below it; Linux stops at 8,192 */
+  DART_LIMIT_MEMORIES = 1 << 12,   /* NUMA nodes in a host; Linux stops at 1,024 */
+  DART_LIMIT_MEMORY_MIB = 1 << 30, /* in one NUMA node */
+  DART_LIMIT_CARDS = 64,
+  DART_LIMIT_DISTINCT_CPUS = 1 << 23, /* in the layouts and masks that differ, summed */
   DART_LIMIT_MHZ = 1000000,
   DART_LIMIT_SWITCHES = 1 << 20,
   DART_LIMIT_CABLES = 1 << 23, /* between switches, and again to hosts */

@@ -1,4 +1,16 @@
 target_sources(dart_core_internal PRIVATE
+  assemble.c
+  builder.c
+  cpulist.c
+  figures.c
+  hwinfo.c
+  job.c
+  job_read.c
+  job_write.c
+  json_list.c
+  layout.c
+  layout_read.c
+  layout_write.c
   network.c
   network_groups.c
   network_hops.c
@@ -8,4 +20,10 @@ target_sources(dart_core_internal PRIVATE
   network_pack.c
   network_select.c
   network_wiring.c
+  seating.c
+  seating_json.c
+  shape.c
+  share.c
+  unit_map.c
+  wire.c
 )

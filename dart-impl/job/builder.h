@@ -35,4 +35,7 @@ dart_ret_t dart_job_builder_add_host(dart_job_builder_t *builder, const dart_hos
 dart_ret_t dart_job_builder_finish(dart_job_builder_t *builder, dart_job_t **job);
 void dart_job_builder_destroy(dart_job_builder_t *builder);
 
+/* N if the name is HOST-micN or HOST-micN.DOMAIN, and then `host` gets the rest. Otherwise -1. */
+int16_t dart_card_number(const char *name, char host[DART_LOCALITY_HOST_MAX_SIZE]);
+
 #endif

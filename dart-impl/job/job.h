@@ -39,6 +39,10 @@ struct dart_job {
   atomic_int references;
 };
 
+/* For those who fill in a job: an empty one, and the last step. Others use job/builder.h. */
+dart_ret_t dart_job_new(dart_job_t **job);
+void dart_job_sum_capacity(dart_job_t *job);
+
 /* Adds an owner, who ends with dart_job_destroy. */
 dart_job_t *dart_job_retain(const dart_job_t *job);
 
@@ -79,8 +83,14 @@ static inline const int32_t *dart_job_memory_mib(const dart_job_t *job, int32_t 
   return job->memory_mib + job->hosts[host].memory;
 }
 
-/* The size of a part's memories on that host, or -1 if it is unknown. */
-int64_t dart_job_part_bytes(const dart_job_t *job, int32_t host, const dart_part_t *part);
+/* The size of some of a host's memories together, or -1 if none of them has a known size. */
+int64_t dart_job_memory_bytes(const dart_job_t *job, int32_t host, const int32_t *memories,
+                              int32_t count);
+
+static inline int64_t dart_job_part_bytes(const dart_job_t *job, int32_t host,
+                                          const dart_part_t *part) {
+  return dart_job_memory_bytes(job, host, part->memories, part->num_memories);
+}
 
 /* Refuses a unit that the job does not have. */
 dart_ret_t dart_job_check_unit(const dart_job_t *job, int32_t unit);

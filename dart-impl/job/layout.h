@@ -21,7 +21,12 @@ typedef enum {
   DART_MHZ_NUM_SOURCES
 } dart_mhz_source_t;
 
+enum {
+  DART_NUM_MEMORY_KINDS = DART_MEMORY_CXL + 1
+};
+
 extern const char *const dart_mhz_source_names[DART_MHZ_NUM_SOURCES];
+extern const char *const dart_memory_kind_names[DART_NUM_MEMORY_KINDS];
 
 typedef struct {
   const char *core_type;     /* hwloc's CoreType, or "" */
@@ -43,7 +48,7 @@ typedef struct {
 
 typedef struct {
   int32_t level; /* from 1 */
-  int32_t index; /* among those of its level */
+  int32_t index; /* among those of its level; set when it is added */
   int64_t bytes; /* -1 if unknown, as is the next */
   int32_t line_bytes;
 } dart_cache_t;
@@ -71,6 +76,7 @@ typedef struct dart_layout {
   dart_numa_t *memories;
   dart_card_t *cards;
   dart_cpulist_t all_cpus;
+  int32_t caches_at_level[DART_LOCALITY_MAX_CACHE_LEVELS];
 
   int32_t os_limit;   /* all OS numbers are below it */
   int32_t *cpu_of_os; /* -1 for a CPU that the host lacks */
@@ -95,6 +101,9 @@ dart_ret_t dart_layout_add_cache(dart_layout_t *layout, const dart_cpuset_t *cpu
 dart_ret_t dart_layout_add_memory(dart_layout_t *layout, const dart_cpuset_t *cpus,
                                   dart_numa_t memory);
 dart_ret_t dart_layout_add_card(dart_layout_t *layout, dart_card_t card);
+
+/* Adds cores whose CPUs take the next OS numbers. */
+dart_ret_t dart_layout_add_cores(dart_layout_t *layout, int32_t count, int32_t threads);
 
 /* Orders the kinds, gives the remaining cores a kind, and finds each core's nearest memory. */
 dart_ret_t dart_layout_finish(dart_layout_t *layout);
@@ -121,6 +130,15 @@ int32_t dart_layout_count(const dart_layout_t *layout, dart_locality_scope_t sco
 
 /* Adds the core's CPUs to the set. */
 void dart_layout_core_cpus(const dart_layout_t *layout, int32_t core, dart_cpuset_t *cpus);
+
+/* Replaces the set by one of `count` nearly equal runs of cores, or of CPUs if cores are too few.
+ */
+void dart_layout_slice(const dart_layout_t *layout, int32_t index, int32_t count,
+                       dart_cpuset_t *cpus);
+
+/* Replaces the set by a list of the host's CPUs, or by all of them for "all". */
+dart_ret_t dart_layout_parse_cpus(const dart_layout_t *layout, const char *text,
+                                  dart_cpuset_t *cpus);
 
 /* Refuses a set that holds a CPU that the host lacks, and names both. */
 dart_ret_t dart_layout_check_cpus(const dart_layout_t *layout, const dart_cpuset_t *cpus);

@@ -22,15 +22,22 @@ typedef struct {
 typedef struct {
   dart_seat_t *seats;
   int32_t count, capacity;
+  int32_t stored_cpus; /* in the lists that it holds */
   dart_arena_t arena;
 } dart_seating_t;
 
 /* Appends a seat. `cpuset` may be NULL. */
 dart_ret_t dart_seating_add(dart_seating_t *seating, const dart_cpuset_t *mask,
                             const dart_cpuset_t *cpuset, dart_seat_settings_t settings);
+dart_ret_t dart_seating_add_copy(dart_seating_t *seating, const dart_seat_t *seat);
 void dart_seating_release(dart_seating_t *seating);
 
 bool dart_seat_settings_are_equal(dart_seat_settings_t a, dart_seat_settings_t b);
+bool dart_seats_are_equal(const dart_seat_t *a, const dart_seat_t *b);
+
+/* How many seats, from `first` on, are equal to it. */
+int32_t dart_seating_count_repeats(const dart_seating_t *seating, int32_t first);
+
 void dart_seat_pack(const dart_seat_t *seat, dart_buffer_t *out);
 void dart_seating_pack(const dart_seating_t *seating, dart_buffer_t *out);
 

@@ -1,0 +1,136 @@
+/* Sorting a machine's cores into kinds, and finding each kind's clocks. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "hardware/papi_clock.h"
+#include "hardware/topology.h"
+#include "job/figures.h"
+
+typedef struct {
+  int32_t core;
+  const char *type;
+  int32_t top_mhz, base_mhz, model_mhz; /* -1 if unknown */
+  int efficiency;                       /* hwloc's rank: higher is more powerful */
+} core_facts_t;
+
+/* Reads the 2.70GHz of "Xeon @ 2.70GHz", in any locale. */
+static int32_t mhz_in_model(const char *model) {
+  const char *at = model ? strrchr(model, '@') : NULL;
+  if (!at)
+    return -1;
+  at = dart_skip_spaces(at + 1);
+  int64_t whole = 0;
+  if (!dart_scan_digits(&at, &whole) || whole > DART_LIMIT_MHZ)
+    return -1;
+  int64_t thousandths = whole * 1000;
+  if (*at == '.')
+    at++;
+  for (int64_t scale = 100; dart_is_digit(*at); at++, scale /= 10)
+    thousandths += (*at - '0') * scale;
+  at = dart_skip_spaces(at);
+  const int64_t mhz = strncmp(at, "GHz", 3) == 0   ? thousandths
+                      : strncmp(at, "MHz", 3) == 0 ? whole
+                                                   : -1;
+  return mhz > 0 && mhz <= DART_LIMIT_MHZ ? (int32_t)mhz : -1;
+}
+
+static void read_cpu_kind(hwloc_topology_t topology, hwloc_obj_t cpu, core_facts_t *facts) {
+  const int kind = hwloc_cpukinds_get_by_cpuset(topology, cpu->cpuset, 0);
+  unsigned count = 0;
+  struct hwloc_info_s *infos = NULL;
+  if (kind < 0 || hwloc_cpukinds_get_info(topology, (unsigned)kind, NULL, &facts->efficiency,
+                                          &count, &infos, 0) != 0)
+    return;
+  for (unsigned i = 0; i < count; i++)
+    if (strcmp(infos[i].name, "CoreType") == 0)
+      facts->type = infos[i].value;
+    else if (strcmp(infos[i].name, "FrequencyMaxMHz") == 0)
+      facts->top_mhz = dart_hwloc_number(infos[i].value, DART_LIMIT_MHZ);
+    else if (strcmp(infos[i].name, "FrequencyBaseMHz") == 0)
+      facts->base_mhz = dart_hwloc_number(infos[i].value, DART_LIMIT_MHZ);
+}
+
+static void gather_facts(hwloc_topology_t topology, const dart_layout_t *layout,
+                         core_facts_t *all) {
+  for (hwloc_obj_t cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, NULL); cpu;
+       cpu = cpu->next_cousin) {
+    const int32_t index = dart_layout_cpu_index(layout, (int32_t)cpu->os_index);
+    if (index < 0 || layout->cores[layout->cpus[index].core].first_cpu != index)
+      continue;
+    core_facts_t *facts = &all[layout->cpus[index].core];
+    *facts = (core_facts_t){layout->cpus[index].core, "", -1, -1, -1, -1};
+    read_cpu_kind(topology, cpu, facts);
+    const char *model = NULL;
+    for (hwloc_obj_t above = cpu; above && !model; above = above->parent)
+      model = hwloc_obj_get_info_by_name(above, "CPUModel");
+    facts->model_mhz = mhz_in_model(model);
+  }
+}
+
+static int compare_facts(const void *left, const void *right) {
+  const core_facts_t *a = left;
+  const core_facts_t *b = right;
+  if (a->top_mhz != b->top_mhz)
+    return DART_COMPARE(b->top_mhz, a->top_mhz);
+  if (a->efficiency != b->efficiency)
+    return DART_COMPARE(b->efficiency, a->efficiency);
+  return DART_COMPARE(a->core, b->core);
+}
+
+static bool is_like(const core_facts_t *core, const core_facts_t *fastest) {
+  return strcmp(core->type, fastest->type) == 0 && (core->top_mhz < 0) == (fastest->top_mhz < 0) &&
+         (core->top_mhz < 0 || dart_clocks_are_alike(core->top_mhz, fastest->top_mhz));
+}
+
+static int32_t lowest_known(int32_t a, int32_t b) {
+  return a < 0 || b < 0 ? DART_MAX(a, b) : DART_MIN(a, b);
+}
+
+static dart_kind_t choose_clocks(const core_facts_t *kind, const dart_topology_view_t *view) {
+  const int32_t candidates[DART_MHZ_NUM_SOURCES] = {[DART_MHZ_SETTING] = view->mhz,
+                                                    [DART_MHZ_BASE] = kind->base_mhz,
+                                                    [DART_MHZ_MODEL] = kind->model_mhz,
+                                                    [DART_MHZ_TOP] = kind->top_mhz};
+  for (int source = 0; source < DART_MHZ_NUM_SOURCES; source++)
+    if (candidates[source] > 0)
+      return (dart_kind_t){kind->type, candidates[source], kind->top_mhz,
+                           (dart_mhz_source_t)source};
+  const int32_t mhz = view->may_ask_papi ? dart_papi_mhz() : -1;
+  return (dart_kind_t){kind->type, mhz, -1, mhz > 0 ? DART_MHZ_PAPI : DART_MHZ_UNKNOWN};
+}
+
+/* The cores come fastest first, and each that has no kind yet starts one. */
+static dart_ret_t add_kinds(const core_facts_t *cores, const dart_topology_view_t *view,
+                            dart_layout_t *layout) {
+  for (int32_t first = 0; first < layout->num_cores; first++) {
+    if (layout->cores[cores[first].core].kind >= 0)
+      continue;
+    core_facts_t kind = cores[first];
+    dart_cpuset_t cpus = {0};
+    for (int32_t i = first; i < layout->num_cores; i++) {
+      if (layout->cores[cores[i].core].kind >= 0 || !is_like(&cores[i], &cores[first]))
+        continue;
+      dart_layout_core_cpus(layout, cores[i].core, &cpus);
+      kind.base_mhz = lowest_known(kind.base_mhz, cores[i].base_mhz);
+      kind.model_mhz = lowest_known(kind.model_mhz, cores[i].model_mhz);
+    }
+    DART_TRY(dart_layout_add_kind(layout, &cpus, choose_clocks(&kind, view)));
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_layout_add_kinds_of(hwloc_topology_t topology, const dart_topology_view_t *view,
+                                    dart_layout_t *layout) {
+  core_facts_t *cores = DART_NEW(core_facts_t, layout->num_cores);
+  if (!cores)
+    return DART_ERR_NOMEM;
+  for (int32_t core = 0; core < layout->num_cores; core++)
+    cores[core] = (core_facts_t){core, "", -1, -1, -1, -1};
+  gather_facts(topology, layout, cores);
+  qsort(cores, (size_t)layout->num_cores, sizeof *cores, compare_facts);
+  const dart_ret_t result = add_kinds(cores, view, layout);
+  free(cores);
+  return result;
+}

@@ -1,0 +1,37 @@
+/* Loading hwloc. Private to this folder, since it shows hwloc's types. */
+#ifndef DART_HARDWARE_TOPOLOGY_H
+#define DART_HARDWARE_TOPOLOGY_H
+
+#include <hwloc.h>
+
+#include "job/layout.h"
+
+/*
+ * `source` is an XML file or a synthetic string. NULL is this machine, or what hwloc's variables
+ * put in its place. The topology includes the CPUs that this process is not allowed.
+ */
+dart_ret_t dart_topology_load(const char *source, hwloc_topology_t *topology);
+
+/* Replaces the set. Refuses a CPU number that is past the limit. */
+dart_ret_t dart_cpuset_from_hwloc(hwloc_const_bitmap_t bitmap, dart_cpuset_t *cpus);
+
+/* What of a topology a layout is to hold. */
+typedef struct {
+  const dart_cpuset_t *cpus;
+  const dart_cpuset_t *memories; /* the OS numbers of NUMA nodes */
+  int32_t mhz;                   /* unless 0, it replaces every base clock */
+  bool may_ask_papi;             /* for a clock that nothing else states */
+} dart_topology_view_t;
+
+/* A finished layout, which the caller releases. */
+dart_ret_t dart_layout_from_topology(hwloc_topology_t topology, const dart_topology_view_t *view,
+                                     dart_layout_t **layout);
+
+/* One step of that, for a layout that has its cores and nothing else. */
+dart_ret_t dart_layout_add_kinds_of(hwloc_topology_t topology, const dart_topology_view_t *view,
+                                    dart_layout_t *layout);
+
+/* A whole number above 0 among hwloc's texts, or -1. Accepts NULL. */
+int32_t dart_hwloc_number(const char *text, int32_t highest);
+
+#endif

@@ -1,0 +1,47 @@
+#include "job/figures.h"
+
+#include "base/array.h"
+
+void dart_capacity_add(dart_capacity_t *sum, const dart_capacity_t *more) {
+  for (int basis = 0; basis < DART_NUM_BASES; basis++)
+    sum->by[basis] += more->by[basis];
+  sum->sources |= more->sources;
+  sum->lacks_top |= more->lacks_top;
+}
+
+dart_basis_t dart_capacity_basis(const dart_capacity_t *sum) {
+  const unsigned stand_ins = 1U << DART_MHZ_TOP;
+  if (sum->sources & 1U << DART_MHZ_UNKNOWN)
+    return DART_BASIS_CPU_COUNT;
+  if (!(sum->sources & stand_ins) || sum->sources == stand_ins)
+    return DART_BASIS_BASE_CLOCK;
+  return sum->lacks_top ? DART_BASIS_CPU_COUNT : DART_BASIS_TOP_CLOCK;
+}
+
+double dart_capacity_dmhz(const dart_capacity_t *capacity) {
+  return capacity->sources & 1U << DART_MHZ_UNKNOWN ? -1 : capacity->by[DART_BASIS_BASE_CLOCK];
+}
+
+void dart_figures_add(dart_figures_t *sum, const dart_figures_t *more) {
+  if (more->num_cores == 0)
+    return;
+  if (sum->num_cores == 0) {
+    *sum = *more;
+    return;
+  }
+  sum->is_mixed |= more->is_mixed || sum->core_type != more->core_type ||
+                   (sum->max_mhz < 0) != (more->max_mhz < 0);
+  sum->num_cores += more->num_cores;
+  sum->num_numa += more->num_numa;
+  sum->min_threads = DART_MIN(sum->min_threads, more->min_threads);
+  sum->max_threads = DART_MAX(sum->max_threads, more->max_threads);
+  sum->min_mhz = DART_MIN(sum->min_mhz, more->min_mhz);
+  sum->max_mhz = sum->max_mhz < 0 || more->max_mhz < 0 ? -1 : DART_MAX(sum->max_mhz, more->max_mhz);
+  sum->lowest_max_mhz = DART_MIN(sum->lowest_max_mhz, more->lowest_max_mhz);
+  dart_capacity_add(&sum->capacity, &more->capacity);
+}
+
+bool dart_figures_are_homogeneous(const dart_figures_t *figures) {
+  return !figures->is_mixed &&
+         (figures->max_mhz < 0 || dart_clocks_are_alike(figures->lowest_max_mhz, figures->max_mhz));
+}

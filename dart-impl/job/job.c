@@ -1,0 +1,69 @@
+#include "job/job.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "job/network.h"
+
+dart_ret_t dart_job_new(dart_job_t **job) {
+  *job = DART_NEW(dart_job_t, 1);
+  if (!*job)
+    return DART_ERR_NOMEM;
+  atomic_init(&(*job)->references, 1);
+  return DART_OK;
+}
+
+void dart_job_sum_capacity(dart_job_t *job) {
+  job->capacity = (dart_capacity_t){0};
+  for (int32_t host = 0; host < job->num_hosts; host++)
+    dart_capacity_add(&job->capacity, &dart_job_shape(job, host)->capacity);
+}
+
+dart_job_t *dart_job_retain(const dart_job_t *job) {
+  /* The count of owners is the one field that changes in a finished job. */
+  const union {
+    const dart_job_t *borrowed;
+    dart_job_t *owned;
+  } same = {job};
+  atomic_fetch_add(&same.owned->references, 1);
+  return same.owned;
+}
+
+void dart_job_destroy(dart_job_t *job) {
+  if (!job || atomic_fetch_sub(&job->references, 1) > 1)
+    return;
+  for (int32_t shape = 0; shape < job->num_shapes; shape++)
+    dart_shape_release(&job->shapes[shape]);
+  free(job->shapes);
+  free(job->hosts);
+  free(job->nodes);
+  free(job->names);
+  free(job->memory_mib);
+  dart_unit_map_release(&job->map);
+  dart_network_destroy(job->network);
+  free(job);
+}
+
+dart_ret_t dart_job_size(const dart_job_t *job, size_t *num_units_out) {
+  DART_REQUIRE(job);
+  DART_REQUIRE(num_units_out);
+  *num_units_out = (size_t)job->num_units;
+  return DART_OK;
+}
+
+int64_t dart_job_memory_bytes(const dart_job_t *job, int32_t host, const int32_t *memories,
+                              int32_t count) {
+  const int32_t *sizes = dart_job_memory_mib(job, host);
+  int64_t bytes = -1;
+  for (int32_t i = 0; i < count; i++)
+    if (sizes[memories[i]] >= 0)
+      bytes = DART_MAX(bytes, 0) + ((int64_t)sizes[memories[i]] << 20);
+  return bytes;
+}
+
+dart_ret_t dart_job_check_unit(const dart_job_t *job, int32_t unit) {
+  if (unit < 0 || unit >= job->num_units)
+    return DART_FAIL(DART_ERR_INVAL, "there is no unit %d: the job has %d units", unit,
+                     job->num_units);
+  return DART_OK;
+}

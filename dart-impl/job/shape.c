@@ -1,0 +1,225 @@
+/* Cutting a host into its domains. job/share.c has what each unit gets. */
+#include "job/shape.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "job/share.h"
+
+static const dart_locality_scope_t level_scopes[DART_NUM_LEVELS] = {
+    DART_LOCALITY_SCOPE_PROC_GROUP, DART_LOCALITY_SCOPE_NUMA, DART_LOCALITY_SCOPE_CACHE};
+
+/* Scratch space, with an entry for each core unless it says otherwise. */
+typedef struct {
+  dart_shape_t *shape;
+  int32_t *leader;       /* a union-find forest, whose roots are each set's first core */
+  int32_t *first_owned;  /* for each owner, and for none: its first core */
+  int32_t *part_of_core; /* the deepest so far */
+  int32_t part_capacity;
+  dart_arena_t arena;
+} cutter_t;
+
+static int32_t find_leader(int32_t *leader, int32_t core) {
+  while (leader[core] != core)
+    core = leader[core] = leader[leader[core]];
+  return core;
+}
+
+static void unite(int32_t *leader, int32_t a, int32_t b) {
+  a = find_leader(leader, a);
+  b = find_leader(leader, b);
+  leader[DART_MAX(a, b)] = DART_MIN(a, b);
+}
+
+static int32_t first_core(const dart_shape_t *shape, int32_t seat) {
+  return shape->layout->cpus[shape->shares[seat].first_cpu].core;
+}
+
+/* Joins those of `cores` that have one owner at the scope. */
+static void unite_by_owner(cutter_t *cutter, const int32_t *cores, int32_t count,
+                           dart_locality_scope_t scope) {
+  const dart_layout_t *layout = cutter->shape->layout;
+  for (int32_t i = count - 1; i >= 0; i--)
+    cutter->first_owned[dart_layout_owner(layout, cores[i], scope) + 1] = cores[i];
+  for (int32_t i = 0; i < count; i++)
+    cutter->leader[cores[i]] = cutter->first_owned[dart_layout_owner(layout, cores[i], scope) + 1];
+}
+
+/* Joins the sets that a mask straddles, for the seats whose cores are in `part`, or for all. */
+static void unite_by_masks(cutter_t *cutter, int32_t part) {
+  const dart_shape_t *shape = cutter->shape;
+  for (int32_t seat = 0; seat < shape->seating.count; seat++) {
+    const dart_cpulist_t mask = shape->seating.seats[seat].mask;
+    const int32_t first = first_core(shape, seat);
+    if ((seat > 0 && mask.at == shape->seating.seats[seat - 1].mask.at) ||
+        (part >= 0 && cutter->part_of_core[first] != part))
+      continue;
+    for (int32_t i = 0; i < mask.count; i++)
+      unite(cutter->leader, first, dart_layout_core_of(shape->layout, mask.at[i]));
+  }
+}
+
+static dart_ret_t list_memories(dart_shape_t *shape, const dart_cpuset_t *cpus, dart_part_t *part) {
+  const dart_layout_t *layout = shape->layout;
+  dart_cpuset_t local = {0};
+  for (int32_t memory = 0; memory < layout->num_memories; memory++)
+    if (part->parent < 0 || dart_cpulist_meets(layout->memories[memory].cpus, cpus))
+      dart_cpuset_add(&local, memory);
+  dart_cpulist_t list;
+  DART_TRY(dart_cpulist_from_set(&shape->arena, &local, &list));
+  part->num_memories = list.count;
+  part->memories = list.at;
+  return DART_OK;
+}
+
+static dart_ret_t add_part(cutter_t *cutter, int32_t parent, dart_locality_scope_t scope,
+                           const int32_t *cores, int32_t count) {
+  dart_shape_t *shape = cutter->shape;
+  DART_TRY(DART_RESERVE(shape->parts, cutter->part_capacity, shape->num_parts + 1));
+  dart_part_t part = {.scope = scope, .parent = parent};
+  dart_cpuset_t cpus = {0};
+  for (int32_t i = 0; i < count; i++) {
+    dart_layout_core_cpus(shape->layout, cores[i], &cpus);
+    cutter->part_of_core[cores[i]] = shape->num_parts;
+    part.is_merged |= dart_layout_owner(shape->layout, cores[i], scope) !=
+                      dart_layout_owner(shape->layout, cores[0], scope);
+  }
+  part.figures = dart_shape_measure(shape, &cpus);
+  DART_TRY(dart_cpulist_from_set(&shape->arena, &cpus, &part.cpus));
+  DART_TRY(list_memories(shape, &cpus, &part));
+  if (parent >= 0)
+    part.index_in_parent = shape->parts[parent].num_children++;
+  shape->parts[shape->num_parts++] = part;
+  return DART_OK;
+}
+
+typedef struct {
+  int32_t rank, core; /* cores of one child have one rank, and children go by rank */
+} ranked_core_t;
+
+static int compare_ranked(const void *left, const void *right) {
+  const ranked_core_t *a = left;
+  const ranked_core_t *b = right;
+  return a->rank != b->rank ? DART_COMPARE(a->rank, b->rank) : DART_COMPARE(a->core, b->core);
+}
+
+/* Processor groups go by their fastest kind, and all else by its first core. */
+static void rank_cores(cutter_t *cutter, const int32_t *cores, int32_t count, dart_level_t level,
+                       ranked_core_t *ranked) {
+  for (int32_t i = 0; i < count; i++)
+    ranked[i] = (ranked_core_t){find_leader(cutter->leader, cores[i]), cores[i]};
+  if (level == DART_LEVEL_GROUP) {
+    const dart_core_t *all = cutter->shape->layout->cores;
+    int32_t *fastest = cutter->first_owned;
+    for (int32_t i = 0; i < count; i++) {
+      const int32_t leader = ranked[i].rank;
+      const int32_t kind = all[cores[i]].kind;
+      fastest[leader] = cores[i] == leader ? kind : DART_MIN(fastest[leader], kind);
+    }
+    for (int32_t i = 0; i < count; i++)
+      ranked[i].rank = fastest[ranked[i].rank];
+  }
+  qsort(ranked, (size_t)count, sizeof *ranked, compare_ranked);
+}
+
+/* Adds the parts below `parent`, which has `cores`. It reorders them. */
+static dart_ret_t cut(cutter_t *cutter, int32_t parent, int32_t *cores, int32_t count,
+                      dart_level_t level) {
+  dart_shape_t *shape = cutter->shape;
+  if (level == DART_NUM_LEVELS || (level == DART_LEVEL_CACHE && shape->layout->num_caches == 0))
+    return DART_OK;
+  ranked_core_t *ranked = DART_ARENA_NEW(&cutter->arena, ranked_core_t, count);
+  if (!ranked)
+    return DART_ERR_NOMEM;
+  unite_by_owner(cutter, cores, count, level_scopes[level]);
+  unite_by_masks(cutter, parent);
+  rank_cores(cutter, cores, count, level, ranked);
+  for (int32_t first = 0, end = 0; first < count; first = end) {
+    for (; end < count && ranked[end].rank == ranked[first].rank; end++)
+      cores[end] = ranked[end].core;
+    DART_TRY(add_part(cutter, parent, level_scopes[level], cores + first, end - first));
+    shape->parts_at[level]++;
+    DART_TRY(cut(cutter, shape->num_parts - 1, cores + first, end - first, level + 1));
+  }
+  return DART_OK;
+}
+
+static void seat_in_parts(const cutter_t *cutter) {
+  dart_shape_t *shape = cutter->shape;
+  for (int32_t seat = 0; seat < shape->seating.count; seat++) {
+    int32_t *parts = shape->shares[seat].parts;
+    const int32_t deepest = cutter->part_of_core[first_core(shape, seat)];
+    const bool is_cache = shape->parts[deepest].scope == DART_LOCALITY_SCOPE_CACHE;
+    parts[DART_LEVEL_CACHE] = deepest;
+    parts[DART_LEVEL_NUMA] = is_cache ? shape->parts[deepest].parent : deepest;
+    parts[DART_LEVEL_GROUP] = shape->parts[parts[DART_LEVEL_NUMA]].parent;
+  }
+}
+
+static void tie_seats(cutter_t *cutter, const int32_t *cores, dart_locality_scope_t scope) {
+  dart_shape_t *shape = cutter->shape;
+  unite_by_owner(cutter, cores, shape->layout->num_cores, scope);
+  unite_by_masks(cutter, -1);
+  for (int32_t seat = 0; seat < shape->seating.count; seat++) {
+    dart_share_t *share = &shape->shares[seat];
+    int32_t *tie = scope == DART_LOCALITY_SCOPE_PACKAGE ? &share->package
+                   : scope == DART_LOCALITY_SCOPE_CACHE ? &share->cache
+                                                        : &share->core;
+    *tie = find_leader(cutter->leader, first_core(shape, seat));
+  }
+}
+
+static dart_ret_t cut_host(cutter_t *cutter) {
+  const dart_layout_t *layout = cutter->shape->layout;
+  const int32_t count = layout->num_cores;
+  const int32_t most_owners = count + layout->num_memories + layout->num_caches + 1;
+  int32_t *cores = DART_ARENA_NEW(&cutter->arena, int32_t, count);
+  cutter->leader = DART_ARENA_NEW(&cutter->arena, int32_t, count);
+  cutter->part_of_core = DART_ARENA_NEW(&cutter->arena, int32_t, count);
+  cutter->first_owned = DART_ARENA_NEW(&cutter->arena, int32_t, most_owners);
+  if (!cores || !cutter->leader || !cutter->part_of_core || !cutter->first_owned)
+    return DART_ERR_NOMEM;
+  for (int32_t core = 0; core < count; core++)
+    cores[core] = core;
+  tie_seats(cutter, cores, DART_LOCALITY_SCOPE_PACKAGE);
+  tie_seats(cutter, cores, DART_LOCALITY_SCOPE_CACHE);
+  tie_seats(cutter, cores, DART_LOCALITY_SCOPE_CORE);
+  DART_TRY(add_part(cutter, -1, DART_LOCALITY_SCOPE_NODE, cores, count));
+  DART_TRY(cut(cutter, DART_PART_WHOLE, cores, count, DART_LEVEL_GROUP));
+  seat_in_parts(cutter);
+  return DART_OK;
+}
+
+dart_ret_t dart_shape_derive(dart_shape_t *shape) {
+  DART_TRY(dart_shape_derive_shares(shape));
+  cutter_t cutter = {.shape = shape};
+  const dart_ret_t result = cut_host(&cutter);
+  dart_arena_release(&cutter.arena);
+  return result;
+}
+
+void dart_shape_release(dart_shape_t *shape) {
+  dart_layout_release(shape->layout);
+  dart_seating_release(&shape->seating);
+  free(shape->parts);
+  dart_arena_release(&shape->arena);
+  *shape = (dart_shape_t){0};
+}
+
+int32_t dart_shape_class(const dart_shape_t *shape, int32_t seat, dart_locality_scope_t scope) {
+  const dart_share_t *share = &shape->shares[seat];
+  switch (scope) {
+  case DART_LOCALITY_SCOPE_PROC_GROUP:
+    return share->parts[DART_LEVEL_GROUP];
+  case DART_LOCALITY_SCOPE_NUMA:
+    return share->parts[DART_LEVEL_NUMA];
+  case DART_LOCALITY_SCOPE_PACKAGE:
+    return share->package;
+  case DART_LOCALITY_SCOPE_CACHE:
+    return shape->layout->num_caches > 0 ? share->cache : share->parts[DART_LEVEL_NUMA];
+  case DART_LOCALITY_SCOPE_CORE:
+    return share->core;
+  default:
+    return 0;
+  }
+}

@@ -1,0 +1,230 @@
+#include "job/share.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/intern.h"
+
+/* A sum of unit fractions: exact while its denominator fits, and very close beyond that. */
+typedef struct {
+  uint64_t whole, numerator, denominator;
+  long double estimate;
+  bool is_inexact;
+} fraction_sum_t;
+
+static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
+  while (b != 0) {
+    const uint64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+static void add_one_over(fraction_sum_t *sum, int32_t divisor) {
+  const uint64_t n = (uint64_t)divisor;
+  sum->estimate += 1.0L / divisor;
+  const uint64_t scale = n / greatest_common_divisor(sum->denominator, n);
+  sum->is_inexact |= sum->denominator > UINT64_MAX / 2 / scale;
+  if (sum->is_inexact)
+    return;
+  sum->denominator *= scale;
+  sum->numerator = sum->numerator * scale + sum->denominator / n;
+  sum->whole += sum->numerator / sum->denominator;
+  sum->numerator %= sum->denominator;
+}
+
+static int32_t rounded_down(const fraction_sum_t *sum) {
+  return sum->is_inexact ? (int32_t)(sum->estimate + 1e-13L) : (int32_t)sum->whole;
+}
+
+static double value_of(const fraction_sum_t *sum) {
+  return sum->is_inexact ? (double)sum->estimate
+                         : (double)sum->whole + (double)sum->numerator / (double)sum->denominator;
+}
+
+/* The clocks of one CPU, after a DART_CPU_MHZ of `set_mhz`, unless that is 0. */
+static dart_kind_t clocks_of(const dart_layout_t *layout, int32_t cpu, int32_t set_mhz) {
+  dart_kind_t kind = layout->kinds[layout->cores[layout->cpus[cpu].core].kind];
+  if (set_mhz > 0) {
+    kind.base_mhz = set_mhz;
+    kind.source = DART_MHZ_SETTING;
+  }
+  return kind;
+}
+
+/* How many of the core's CPUs are in the set, if `cpu` is the first of them; otherwise 0. */
+static int32_t threads_led_by(const dart_layout_t *layout, int32_t cpu, const dart_cpuset_t *cpus) {
+  const dart_core_t *core = &layout->cores[layout->cpus[cpu].core];
+  int32_t threads = 0;
+  for (int32_t other = core->first_cpu; other < core->first_cpu + core->num_cpus; other++) {
+    if (!dart_cpuset_has(cpus, layout->cpus[other].os_index))
+      continue;
+    if (other < cpu)
+      return 0;
+    threads++;
+  }
+  return threads;
+}
+
+static dart_figures_t core_figures(const dart_kind_t *kind, int32_t threads) {
+  const int32_t max_mhz = DART_MAX(kind->top_mhz, kind->base_mhz);
+  return (dart_figures_t){.num_cores = 1,
+                          .min_threads = threads,
+                          .max_threads = threads,
+                          .min_mhz = kind->base_mhz,
+                          .max_mhz = max_mhz,
+                          .lowest_max_mhz = max_mhz};
+}
+
+/* `sharers`, unless NULL, divides each CPU's capacity. `own_mhz`, unless 0, is every base clock. */
+static dart_figures_t measure(const dart_shape_t *shape, const dart_cpuset_t *cpus,
+                              const int32_t *sharers, int32_t own_mhz) {
+  const dart_layout_t *layout = shape->layout;
+  dart_figures_t figures = {0};
+  dart_capacity_t capacity = {0};
+  dart_cpuset_t memories = {0};
+  long double sums[DART_NUM_BASES] = {0}; /* wide, so that whole results come out whole */
+  int32_t first_kind = -1;
+  DART_CPUSET_EACH(os_index, cpus) {
+    const int32_t cpu = layout->cpu_of_os[os_index];
+    const dart_core_t *core = &layout->cores[layout->cpus[cpu].core];
+    const int32_t set_mhz = sharers || !shape->set_mhz ? own_mhz : shape->set_mhz[cpu];
+    const dart_kind_t kind = clocks_of(layout, cpu, set_mhz);
+    const long double divisor = sharers ? sharers[cpu] : 1;
+    sums[DART_BASIS_BASE_CLOCK] += DART_MAX(kind.base_mhz, 0) / divisor;
+    sums[DART_BASIS_TOP_CLOCK] += DART_MAX(kind.top_mhz, 0) / divisor;
+    sums[DART_BASIS_CPU_COUNT] += 1 / divisor;
+    capacity.sources |= (uint16_t)(1U << kind.source);
+    capacity.lacks_top |= kind.top_mhz < 0;
+
+    const int32_t threads = threads_led_by(layout, cpu, cpus);
+    if (threads == 0)
+      continue;
+    const dart_figures_t one = core_figures(&kind, threads);
+    dart_figures_add(&figures, &one);
+    first_kind = first_kind < 0 ? core->kind : first_kind;
+    figures.is_mixed |= core->kind != first_kind;
+    if (core->numa >= 0)
+      dart_cpuset_add(&memories, core->numa);
+  }
+  for (int basis = 0; basis < DART_NUM_BASES; basis++)
+    capacity.by[basis] = (double)sums[basis];
+  figures.capacity = capacity;
+  figures.num_numa = dart_cpuset_count(&memories);
+  if (first_kind >= 0) {
+    const char *type = layout->kinds[first_kind].core_type;
+    figures.core_type = (uint32_t)dart_hash(type, strlen(type));
+  }
+  return figures;
+}
+
+dart_figures_t dart_shape_measure(const dart_shape_t *shape, const dart_cpuset_t *cpus) {
+  return measure(shape, cpus, NULL, 0);
+}
+
+typedef struct {
+  int32_t *of_cpu;  /* how many units' masks hold each CPU */
+  int32_t *of_core; /* how many touch each core */
+} sharers_t;
+
+static dart_ret_t count_seat(dart_shape_t *shape, const dart_seat_t *seat, int32_t repeats,
+                             const sharers_t *sharers) {
+  const dart_layout_t *layout = shape->layout;
+  dart_cpuset_t cpus = {0};
+  dart_cpulist_add_to(seat->cpuset, &cpus);
+  DART_TRY(dart_layout_check_cpus(layout, &cpus));
+  dart_cpuset_clear(&cpus);
+  dart_cpulist_add_to(seat->mask, &cpus);
+  DART_TRY(dart_layout_check_cpus(layout, &cpus));
+  const int32_t mhz = seat->settings.mhz;
+  if (mhz > 0 && !shape->set_mhz) {
+    shape->set_mhz = DART_ARENA_NEW(&shape->arena, int32_t, layout->num_cpus);
+    if (!shape->set_mhz)
+      return DART_ERR_NOMEM;
+  }
+  for (int32_t i = 0; i < seat->mask.count; i++) {
+    const int32_t cpu = layout->cpu_of_os[seat->mask.at[i]];
+    sharers->of_cpu[cpu] += repeats;
+    if (threads_led_by(layout, cpu, &cpus) > 0)
+      sharers->of_core[layout->cpus[cpu].core] += repeats;
+    if (mhz > 0 && (shape->set_mhz[cpu] == 0 || mhz < shape->set_mhz[cpu]))
+      shape->set_mhz[cpu] = mhz;
+  }
+  return DART_OK;
+}
+
+/* When all of a host's units state one clock, it holds for the CPUs that none of them uses, too. */
+static void spread_common_clock(dart_shape_t *shape) {
+  const dart_seating_t *seating = &shape->seating;
+  for (int32_t seat = 0; seat < seating->count; seat++)
+    if (seating->seats[seat].settings.mhz != seating->seats[0].settings.mhz)
+      return;
+  for (int32_t cpu = 0; shape->set_mhz && cpu < shape->layout->num_cpus; cpu++)
+    shape->set_mhz[cpu] = seating->seats[0].settings.mhz;
+}
+
+static dart_share_t share_of(const dart_shape_t *shape, const dart_seat_t *seat,
+                             const sharers_t *sharers) {
+  const dart_layout_t *layout = shape->layout;
+  dart_cpuset_t mask = {0};
+  dart_cpulist_add_to(seat->mask, &mask);
+  dart_share_t share = {.figures = measure(shape, &mask, sharers->of_cpu, seat->settings.mhz),
+                        .first_cpu = INT32_MAX};
+  fraction_sum_t cpus = {.denominator = 1};
+  fraction_sum_t cores = {.denominator = 1};
+  for (int32_t i = 0; i < seat->mask.count; i++) {
+    const int32_t cpu = layout->cpu_of_os[seat->mask.at[i]];
+    share.first_cpu = DART_MIN(share.first_cpu, cpu);
+    add_one_over(&cpus, sharers->of_cpu[cpu]);
+    if (threads_led_by(layout, cpu, &mask) > 0)
+      add_one_over(&cores, sharers->of_core[layout->cpus[cpu].core]);
+  }
+  share.cpus = value_of(&cpus);
+
+  int32_t limit = rounded_down(&cpus);
+  const double quota = seat->settings.quota;
+  if (quota > 0 && quota < share.cpus) {
+    limit = DART_MIN(limit, (int32_t)floor(quota + 1e-9));
+    for (int basis = 0; basis < DART_NUM_BASES; basis++)
+      share.figures.capacity.by[basis] = share.figures.capacity.by[basis] * quota / share.cpus;
+  }
+  if (seat->settings.max_threads > 0)
+    limit = DART_MIN(limit, seat->settings.max_threads);
+  share.thread_limit = DART_MAX(limit, 1);
+  const int32_t whole_cores = DART_MIN(rounded_down(&cores), share.thread_limit);
+  share.figures.num_cores = DART_MAX(whole_cores, 1);
+  share.num_threads =
+      DART_MIN(share.thread_limit / share.figures.num_cores, share.figures.min_threads);
+  return share;
+}
+
+static dart_ret_t divide_host(dart_shape_t *shape, const sharers_t *sharers) {
+  const dart_seating_t *seating = &shape->seating;
+  for (int32_t seat = 0, repeats = 0; seat < seating->count; seat += repeats) {
+    repeats = dart_seating_count_repeats(seating, seat);
+    DART_TRY(count_seat(shape, &seating->seats[seat], repeats, sharers));
+  }
+  spread_common_clock(shape);
+  for (int32_t seat = 0; seat < seating->count;) {
+    const dart_share_t share = share_of(shape, &seating->seats[seat], sharers);
+    for (const int32_t end = seat + dart_seating_count_repeats(seating, seat); seat < end; seat++) {
+      shape->shares[seat] = share;
+      dart_capacity_add(&shape->capacity, &share.figures.capacity);
+    }
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_shape_derive_shares(dart_shape_t *shape) {
+  const dart_layout_t *layout = shape->layout;
+  shape->shares = DART_ARENA_NEW(&shape->arena, dart_share_t, shape->seating.count);
+  int32_t *counts = DART_NEW(int32_t, layout->num_cpus + layout->num_cores);
+  const dart_ret_t result =
+      shape->shares && counts ? divide_host(shape, &(sharers_t){counts, counts + layout->num_cpus})
+                              : DART_ERR_NOMEM;
+  free(counts);
+  return result;
+}

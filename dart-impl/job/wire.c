@@ -1,0 +1,240 @@
+#include "job/wire.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "job/job.h"
+#include "job/layout_json.h"
+#include "job/network.h"
+
+/* A host's flags say which of its less common fields follow. */
+enum {
+  HOST_STARTS_NODE = 1,
+  HOST_IS_CARD = 2,
+  HOST_IS_IMPLIED = 4,
+  HOST_SHARES_MACHINE = 8,
+  HOST_HAS_OWN_SIZES = 16,
+  HOST_ALL_FLAGS = 31
+};
+
+void dart_name_pack(const char *name, const char *like, dart_buffer_t *out) {
+  const size_t length = strlen(name);
+  const size_t like_length = strlen(like);
+  const size_t shorter = DART_MIN(length, like_length);
+  size_t head = 0;
+  size_t tail = 0;
+  while (head < shorter && name[head] == like[head])
+    head++;
+  while (head + tail < shorter && name[length - tail - 1] == like[like_length - tail - 1])
+    tail++;
+  dart_pack_int(out, (int64_t)head);
+  dart_pack_int(out, (int64_t)tail);
+  dart_buffer_append(out, name + head, length - head - tail);
+  dart_pack_text(out, "");
+}
+
+void dart_name_unpack(dart_unpacker_t *in, char name[DART_LOCALITY_HOST_MAX_SIZE]) {
+  const int32_t length = (int32_t)strlen(name);
+  const size_t head = (size_t)dart_unpack_within(in, 0, length);
+  const size_t tail = (size_t)dart_unpack_within(in, 0, length);
+  const char *middle = dart_unpack_text(in);
+  const size_t middle_length = strlen(middle);
+  in->failed |= head + middle_length + tail >= DART_LOCALITY_HOST_MAX_SIZE;
+  if (in->failed)
+    return;
+  memmove(name + head + middle_length, name + length - tail, tail + 1);
+  memcpy(name + head, middle, middle_length); // NOLINT(bugprone-not-null-terminated-result): moved
+}
+
+static void pack_shapes(const dart_job_t *job, dart_buffer_t *out) {
+  dart_intern_t layouts = {0};
+  dart_buffer_t first_shapes = {0}; /* an int32_t for each layout */
+  dart_pack_int(out, job->num_shapes);
+  for (int32_t number = 0; number < job->num_shapes && !out->failed; number++) {
+    const dart_shape_t *shape = &job->shapes[number];
+    const int32_t known = layouts.count;
+    int32_t layout = 0;
+    out->failed |=
+        dart_intern_add(&layouts, &shape->layout, sizeof shape->layout, &layout) != DART_OK;
+    int32_t first = number;
+    if (layout == known)
+      dart_buffer_append(&first_shapes, &first, sizeof first);
+    else if (!out->failed)
+      memcpy(&first, first_shapes.data + (size_t)layout * sizeof first, sizeof first);
+    out->failed |= first_shapes.failed;
+    dart_pack_int(out, first);
+    if (first == number) {
+      dart_layout_write(shape->layout, true, out);
+      dart_pack_text(out, "");
+    }
+    dart_seating_pack(&shape->seating, out);
+  }
+  dart_intern_release(&layouts);
+  dart_buffer_release(&first_shapes);
+}
+
+static void pack_host(const dart_job_t *job, int32_t number, dart_buffer_t *out) {
+  const dart_host_t *host = &job->hosts[number];
+  const dart_layout_t *layout = dart_job_shape(job, number)->layout;
+  const int32_t *sizes = dart_job_memory_mib(job, number);
+  const char *name = dart_job_host_name(job, number);
+  int flags = (job->nodes[host->node].first_host == number ? HOST_STARTS_NODE : 0) |
+              (host->card >= 0 ? HOST_IS_CARD : 0) | (host->is_implied ? HOST_IS_IMPLIED : 0) |
+              (host->machine != number ? HOST_SHARES_MACHINE : 0);
+  for (int32_t i = 0; i < layout->num_memories; i++)
+    flags |= sizes[i] != layout->memories[i].typical_mib ? HOST_HAS_OWN_SIZES : 0;
+  dart_pack_int(out, flags);
+  dart_pack_int(out, host->shape);
+  dart_name_pack(name, number > 0 ? dart_job_host_name(job, number - 1) : "", out);
+  if (flags & HOST_IS_CARD)
+    dart_pack_int(out, host->card);
+  if (flags & HOST_IS_CARD && flags & HOST_STARTS_NODE)
+    dart_name_pack(dart_job_node_name(job, host->node), name, out);
+  if (flags & HOST_SHARES_MACHINE)
+    dart_pack_int(out, host->machine);
+  for (int32_t i = 0; flags & HOST_HAS_OWN_SIZES && i < layout->num_memories; i++)
+    dart_pack_int(out, (int64_t)sizes[i] - layout->memories[i].typical_mib);
+}
+
+void dart_job_pack(const dart_job_t *job, dart_buffer_t *out) {
+  dart_pack_text(out, job->name);
+  pack_shapes(job, out);
+  dart_pack_int(out, job->num_hosts);
+  for (int32_t host = 0; host < job->num_hosts; host++)
+    pack_host(job, host, out);
+  dart_unit_map_pack(&job->map, out);
+  dart_network_pack(job->network, out);
+}
+
+typedef struct {
+  dart_unpacker_t *in;
+  dart_job_t *job;
+  char name[DART_LOCALITY_HOST_MAX_SIZE]; /* of the last host */
+  dart_buffer_t names;
+  int32_t *sizes, *typical_sizes; /* the second is each shape's place in the first */
+  int32_t num_sizes, size_capacity;
+} decoder_t;
+
+static dart_ret_t add_sizes(decoder_t *decoder, const dart_layout_t *layout, bool has_own,
+                            int32_t *first) {
+  *first = decoder->num_sizes;
+  DART_TRY(DART_RESERVE(decoder->sizes, decoder->size_capacity,
+                        (int64_t)decoder->num_sizes + layout->num_memories));
+  for (int32_t i = 0; i < layout->num_memories; i++) {
+    const int32_t typical = layout->memories[i].typical_mib;
+    decoder->sizes[decoder->num_sizes++] =
+        typical +
+        (has_own ? dart_unpack_within(decoder->in, -1 - typical, DART_LIMIT_MEMORY_MIB - typical)
+                 : 0);
+  }
+  return DART_OK;
+}
+
+static dart_ret_t unpack_shapes(decoder_t *decoder) {
+  dart_job_t *job = decoder->job;
+  const int32_t count = dart_unpack_within(decoder->in, 1, DART_LIMIT_DISTINCT_CPUS);
+  job->shapes = DART_NEW(dart_shape_t, count);
+  decoder->typical_sizes = DART_NEW(int32_t, count);
+  if (!job->shapes || !decoder->typical_sizes)
+    return DART_ERR_NOMEM;
+  for (int32_t number = 0; number < count; number++) {
+    dart_shape_t *shape = &job->shapes[job->num_shapes++];
+    const int32_t first = dart_unpack_within(decoder->in, 0, number);
+    const char *text = first == number ? dart_unpack_text(decoder->in) : NULL;
+    DART_TRY(dart_unpack_status(decoder->in));
+    if (text)
+      DART_TRY(dart_layout_parse(text, &shape->layout));
+    else
+      shape->layout = dart_layout_retain(job->shapes[first].layout);
+    DART_TRY(dart_seating_unpack(decoder->in, &shape->seating));
+    DART_TRY(dart_shape_derive(shape));
+    DART_TRY(add_sizes(decoder, shape->layout, false, &decoder->typical_sizes[number]));
+  }
+  return DART_OK;
+}
+
+static int32_t add_name(decoder_t *decoder, const char *name) {
+  const int32_t place = (int32_t)decoder->names.size;
+  dart_pack_text(&decoder->names, name);
+  return place;
+}
+
+static dart_ret_t unpack_host(decoder_t *decoder, int32_t number) {
+  dart_unpacker_t *in = decoder->in;
+  dart_job_t *job = decoder->job;
+  dart_host_t *host = &job->hosts[number];
+  const int32_t flags = dart_unpack_within(in, 0, HOST_ALL_FLAGS);
+  host->shape = dart_unpack_within(in, 0, job->num_shapes - 1);
+  dart_name_unpack(in, decoder->name);
+  host->name = add_name(decoder, decoder->name);
+  host->card = (int16_t)(flags & HOST_IS_CARD ? dart_unpack_within(in, 0, DART_LIMIT_CARDS) : -1);
+  host->is_implied = flags & HOST_IS_IMPLIED;
+  if (flags & HOST_STARTS_NODE || number == 0) {
+    dart_node_t *node = &job->nodes[job->num_nodes++];
+    *node = (dart_node_t){number, host->name};
+    if (flags & HOST_IS_CARD) {
+      char name[DART_LOCALITY_HOST_MAX_SIZE];
+      memcpy(name, decoder->name, sizeof name);
+      dart_name_unpack(in, name);
+      node->name = add_name(decoder, name);
+    }
+  }
+  host->node = job->num_nodes - 1;
+  host->machine = flags & HOST_SHARES_MACHINE ? dart_unpack_within(in, 0, number) : number;
+  host->memory = decoder->typical_sizes[host->shape];
+  if (flags & HOST_HAS_OWN_SIZES)
+    DART_TRY(add_sizes(decoder, dart_job_shape(job, number)->layout, true, &host->memory));
+  return dart_unpack_status(in);
+}
+
+static dart_ret_t unpack_hosts(decoder_t *decoder) {
+  dart_job_t *job = decoder->job;
+  job->num_hosts = dart_unpack_within(decoder->in, 1, DART_LIMIT_HOSTS);
+  job->hosts = DART_NEW(dart_host_t, job->num_hosts);
+  job->nodes = DART_NEW(dart_node_t, job->num_hosts + 1);
+  if (!job->hosts || !job->nodes)
+    return DART_ERR_NOMEM;
+  for (int32_t host = 0; host < job->num_hosts; host++)
+    DART_TRY(unpack_host(decoder, host));
+  job->nodes[job->num_nodes].first_host = job->num_hosts;
+  DART_TRY(dart_buffer_status(&decoder->names));
+  job->names = dart_array_copy(decoder->names.data, (int64_t)decoder->names.size, 1);
+  job->memory_mib = dart_array_copy(decoder->sizes, decoder->num_sizes, sizeof(int32_t));
+  return job->names && job->memory_mib ? DART_OK : DART_ERR_NOMEM;
+}
+
+static dart_ret_t unpack_job(decoder_t *decoder) {
+  dart_job_t *job = decoder->job;
+  snprintf(job->name, sizeof job->name, "%s", dart_unpack_text(decoder->in));
+  DART_TRY(unpack_shapes(decoder));
+  DART_TRY(unpack_hosts(decoder));
+  int32_t *first_seat = DART_NEW(int32_t, job->num_hosts + 1);
+  if (!first_seat)
+    return DART_ERR_NOMEM;
+  for (int32_t host = 0; host < job->num_hosts; host++) {
+    const int32_t end = first_seat[host] + dart_job_shape(job, host)->seating.count;
+    decoder->in->failed |= end > DART_LIMIT_UNITS;
+    first_seat[host + 1] = DART_MIN(end, DART_LIMIT_UNITS);
+  }
+  job->num_units = first_seat[job->num_hosts];
+  DART_TRY(dart_unit_map_unpack(&job->map, decoder->in, job->num_hosts, first_seat));
+  DART_TRY(dart_network_unpack(decoder->in, &job->network));
+  dart_job_sum_capacity(job);
+  return dart_unpack_status(decoder->in);
+}
+
+dart_ret_t dart_job_unpack(dart_unpacker_t *in, dart_job_t **job) {
+  decoder_t decoder = {.in = in};
+  DART_TRY(dart_job_new(&decoder.job));
+  const dart_ret_t result = unpack_job(&decoder);
+  if (result == DART_OK)
+    *job = decoder.job;
+  else
+    dart_job_destroy(decoder.job);
+  dart_buffer_release(&decoder.names);
+  free(decoder.sizes);
+  free(decoder.typical_sizes);
+  return result;
+}
