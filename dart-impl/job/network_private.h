@@ -8,9 +8,6 @@
 dart_ret_t dart_network_new(dart_network_kind_t kind, const char *source, int32_t num_hosts,
                             dart_network_t **network);
 
-/* Ends a constructor: after a failure, destroys the network and leaves NULL. Yields `result`. */
-dart_ret_t dart_network_keep_if(dart_ret_t result, dart_network_t **network);
-
 /* Derives the forest of groups, and the order of the hosts, from the graph. */
 dart_ret_t dart_network_form_groups(dart_network_t *network);
 

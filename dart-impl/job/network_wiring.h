@@ -50,4 +50,7 @@ dart_ret_t dart_host_names_add(dart_intern_t *names, const char *name, int32_t *
 /* Only for the maker of a network, before it is shared: names the file that it came from. */
 dart_ret_t dart_network_set_origin(dart_network_t *network, const char *origin);
 
+/* Ends a constructor: after a failure, destroys the network and leaves NULL. Yields `result`. */
+dart_ret_t dart_network_keep_if(dart_ret_t result, dart_network_t **network);
+
 #endif
