@@ -1,0 +1,3 @@
+foreach(name test_network test_network_files test_probe)
+  dart_add_unit_test(${name} SOURCES network_support.c)
+endforeach()

@@ -21,6 +21,14 @@ typedef enum {
   DART_NETWORK_MESH = 3
 } dart_network_kind_t;
 
+/** What a probe of the network has done. */
+typedef struct {
+  int num_nodes;
+  int num_placed;    /**< Nodes whose place is settled. Below num_nodes if the budget ran out. */
+  int64_t num_pairs; /**< Distinct pairs of nodes that were measured. */
+  double seconds;
+} dart_probe_report_t;
+
 /**
  * Opens "flat", a shape such as "torus:8x8x8" or "mesh:16x16", or a file: Slurm's topology.conf,
  * saved output of ibnetdiscover, SCore's Myrinet wiring, or JSON. The caller destroys the network.
