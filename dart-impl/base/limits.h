@@ -25,6 +25,7 @@ enum {
   DART_LIMIT_MESH_POSITIONS = 1 << 24,
   DART_LIMIT_MESH_DIMS = 64,
   DART_LIMIT_MESH_WEIGHT = 1000000,
+  DART_LIMIT_DRAWN_POSITIONS = 1 << 20, /* of a mesh, in a picture */
 };
 
 #endif

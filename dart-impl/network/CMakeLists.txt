@@ -4,6 +4,22 @@ target_sources(dart_core_internal PRIVATE
   format_myrinet.c
   format_slurm.c
   formats.c
+  mesh_anneal.c
+  mesh_bisect.c
+  mesh_bound.c
+  mesh_crew.c
+  mesh_cut.c
+  mesh_dims.c
+  mesh_fold.c
+  mesh_graph.c
+  mesh_lattice.c
+  mesh_map.c
+  mesh_nodes.c
+  mesh_numa.c
+  mesh_parts.c
+  mesh_place.c
+  mesh_section.c
+  mesh_strips.c
   probe.c
   probe_grid.c
   probe_survey.c

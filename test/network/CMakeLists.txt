@@ -1,3 +1,4 @@
 foreach(name test_network test_network_files test_probe)
   dart_add_unit_test(${name} SOURCES network_support.c)
 endforeach()
+dart_add_unit_test(test_mesh_random SOURCES mesh_case.c)
