@@ -1,0 +1,198 @@
+#include "mesh_scotch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include <scotch.h>
+
+#include "base/array.h"
+#include "network/mesh_place.h"
+
+_Static_assert(sizeof(SCOTCH_Num) == sizeof(int32_t), "this needs Scotch with 32-bit numbers");
+
+typedef struct {
+  const dart_lattice_t *lattice;
+  const dart_mesh_nodes_t *nodes;
+  dart_mesh_graph_t cells;
+  int32_t *node_at;
+  int32_t *first_cell, *next_cell; /* a list of each node's cells, ended by -1 */
+  int32_t *surplus, *towards, *queue;
+  dart_arena_t arena;
+} peer_t;
+
+double bench_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void move_cheapest_cell(peer_t *peer, int32_t from, int32_t to) {
+  int32_t *best = &peer->first_cell[from];
+  int64_t least = INT64_MAX;
+  for (int32_t *link = best; *link >= 0; link = &peer->next_cell[*link]) {
+    int64_t change = 0;
+    DART_MESH_EACH_EDGE(edge, &peer->cells, *link) {
+      change += edge->weight * (dart_mesh_nodes_hops(peer->nodes, to, peer->node_at[edge->to]) -
+                                dart_mesh_nodes_hops(peer->nodes, from, peer->node_at[edge->to]));
+    }
+    if (change < least) {
+      least = change;
+      best = link;
+    }
+  }
+  const int32_t cell = *best;
+  *best = peer->next_cell[cell];
+  peer->next_cell[cell] = peer->first_cell[to];
+  peer->first_cell[to] = cell;
+  peer->node_at[cell] = to;
+  peer->surplus[from]--;
+  peer->surplus[to]++;
+}
+
+/* The nearest node with cells to spare. `towards` leads from there to the needy one. */
+static int32_t find_donor(peer_t *peer, const dart_mesh_graph_t *parts, int32_t needy) {
+  const int32_t count = peer->nodes->count;
+  for (int32_t n = 0; n < count; n++)
+    peer->towards[n] = -1;
+  peer->queue[0] = peer->towards[needy] = needy;
+  for (int32_t head = 0, tail = 1; head < tail; head++) {
+    if (peer->surplus[peer->queue[head]] > 0)
+      return peer->queue[head];
+    DART_MESH_EACH_EDGE(edge, parts, peer->queue[head]) {
+      if (peer->towards[edge->to] < 0) {
+        peer->towards[edge->to] = peer->queue[head];
+        peer->queue[tail++] = edge->to;
+      }
+    }
+  }
+  int32_t donor = -1; /* Scotch left the node empty */
+  for (int32_t n = 0; n < count; n++)
+    if (peer->surplus[n] > 0 && (donor < 0 || dart_mesh_nodes_hops(peer->nodes, n, needy) <
+                                                  dart_mesh_nodes_hops(peer->nodes, donor, needy)))
+      donor = n;
+  peer->towards[donor] = needy;
+  return donor;
+}
+
+static dart_ret_t repair(peer_t *peer) {
+  const dart_mesh_nodes_t *nodes = peer->nodes;
+  for (int32_t n = 0; n < nodes->count; n++) {
+    peer->first_cell[n] = -1;
+    peer->surplus[n] = -nodes->sizes[n];
+  }
+  for (int32_t cell = 0; cell < peer->cells.count; cell++) {
+    peer->next_cell[cell] = peer->first_cell[peer->node_at[cell]];
+    peer->first_cell[peer->node_at[cell]] = cell;
+    peer->surplus[peer->node_at[cell]]++;
+  }
+  dart_mesh_graph_t parts = {0};
+  const dart_ret_t result =
+      dart_mesh_graph_of_parts(&parts, peer->lattice, peer->node_at, nodes->count);
+  for (int32_t needy = 0; result == DART_OK && needy < nodes->count; needy++)
+    while (peer->surplus[needy] < 0)
+      for (int32_t n = find_donor(peer, &parts, needy); n != needy; n = peer->towards[n])
+        move_cheapest_cell(peer, n, peer->towards[n]);
+  dart_mesh_graph_release(&parts);
+  return result;
+}
+
+/* Scotch numbers a grid with its first axis fastest. */
+static int describe_target(const peer_t *peer, SCOTCH_Arch *whole, SCOTCH_Arch *part,
+                           const int32_t *numbers, const SCOTCH_Arch **target) {
+  const dart_mesh_nodes_t *nodes = peer->nodes;
+  *target = whole;
+  if (!nodes->network)
+    return dart_mesh_nodes_are_equal_in_size(nodes)
+               ? SCOTCH_archCmplt(whole, nodes->count)
+               : SCOTCH_archCmpltw(whole, nodes->count, nodes->sizes);
+  const dart_grid_t *grid = &nodes->network->grid;
+  SCOTCH_Num dims[DART_LIMIT_NETWORK_DIMS];
+  for (int32_t d = 0; d < grid->num_dims; d++)
+    dims[d] = grid->dims[grid->num_dims - 1 - d];
+  const int status = grid->wraps[0] ? SCOTCH_archTorusX(whole, grid->num_dims, dims)
+                                    : SCOTCH_archMeshX(whole, grid->num_dims, dims);
+  if (status != 0 || nodes->count == nodes->network->num_hosts)
+    return status;
+  *target = part;
+  return SCOTCH_archSub(part, whole, nodes->count, numbers);
+}
+
+static dart_ret_t try_tolerances(peer_t *peer, SCOTCH_Graph *graph, const SCOTCH_Arch *target,
+                                 dart_mesh_cost_t *best, double *seconds) {
+  static const double tolerances[] = {0, 0.005, 0.01, 0.03};
+  for (size_t t = 0; t < DART_COUNT_OF(tolerances); t++) {
+    SCOTCH_Strat strategy;
+    SCOTCH_stratInit(&strategy);
+    SCOTCH_randomReset();
+    int status = SCOTCH_stratGraphMapBuild(&strategy, SCOTCH_STRATDEFAULT, peer->nodes->count,
+                                           tolerances[t]);
+    const double start = bench_seconds();
+    if (status == 0)
+      status = SCOTCH_graphMap(graph, target, &strategy, peer->node_at);
+    const double taken = bench_seconds() - start;
+    SCOTCH_stratExit(&strategy);
+    if (status != 0)
+      return DART_FAIL(DART_ERR_OTHER, "Scotch failed to map");
+    DART_TRY(repair(peer));
+    const dart_mesh_cost_t cost = dart_mesh_price(peer->lattice, peer->nodes, peer->node_at);
+    if (t == 0 || dart_mesh_compare_costs(peer->nodes, &cost, best) < 0)
+      *best = cost;
+    if (t == 0 || taken < *seconds)
+      *seconds = taken;
+  }
+  return DART_OK;
+}
+
+static dart_ret_t run(peer_t *peer, dart_mesh_cost_t *cost, double *seconds) {
+  const int32_t count = peer->lattice->num_cells;
+  const int64_t most_edges = 2 * (int64_t)count * peer->lattice->num_axes;
+  int32_t *numbers = NULL;
+  int32_t **const arrays[] = {&numbers,       &peer->node_at, &peer->first_cell, &peer->next_cell,
+                              &peer->surplus, &peer->towards, &peer->queue};
+  for (size_t i = 0; i < DART_COUNT_OF(arrays); i++)
+    if (!(*arrays[i] = DART_ARENA_NEW(&peer->arena, int32_t, count)))
+      return DART_ERR_NOMEM;
+  SCOTCH_Num *ends = DART_ARENA_NEW(&peer->arena, SCOTCH_Num, most_edges);
+  SCOTCH_Num *weights = DART_ARENA_NEW(&peer->arena, SCOTCH_Num, most_edges);
+  if (!ends || !weights)
+    return DART_ERR_NOMEM;
+  for (int32_t cell = 0; cell < count; cell++)
+    numbers[cell] = cell;
+  DART_TRY(dart_mesh_graph_of_cells(&peer->cells, peer->lattice, numbers, count, numbers));
+  const int32_t num_edges = peer->cells.first_edge[count];
+  bool is_weighted = false;
+  for (int32_t e = 0; e < num_edges; e++) {
+    ends[e] = peer->cells.edges[e].to;
+    weights[e] = (SCOTCH_Num)peer->cells.edges[e].weight;
+    is_weighted |= weights[e] != 1;
+  }
+
+  SCOTCH_Graph graph;
+  SCOTCH_Arch whole;
+  SCOTCH_Arch part;
+  const SCOTCH_Arch *target = NULL;
+  SCOTCH_graphInit(&graph);
+  SCOTCH_archInit(&whole);
+  SCOTCH_archInit(&part);
+  const bool is_built =
+      SCOTCH_graphBuild(&graph, 0, count, peer->cells.first_edge, NULL, NULL, NULL, num_edges, ends,
+                        is_weighted ? weights : NULL) == 0 &&
+      describe_target(peer, &whole, &part, numbers, &target) == 0;
+  const dart_ret_t result = is_built ? try_tolerances(peer, &graph, target, cost, seconds)
+                                     : DART_FAIL(DART_ERR_OTHER, "Scotch refused the instance");
+  SCOTCH_archExit(&part);
+  SCOTCH_archExit(&whole);
+  SCOTCH_graphExit(&graph);
+  return result;
+}
+
+dart_ret_t scotch_map(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
+                      dart_mesh_cost_t *cost, double *seconds) {
+  setenv("SCOTCH_PTHREAD_NUMBER", "1", 0); /* like the mapper */
+  peer_t peer = {.lattice = lattice, .nodes = nodes};
+  const dart_ret_t result = run(&peer, cost, seconds);
+  dart_mesh_graph_release(&peer.cells);
+  dart_arena_release(&peer.arena);
+  return result;
+}

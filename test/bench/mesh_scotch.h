@@ -1,0 +1,18 @@
+/* Scotch as the mapper's peer. */
+#ifndef DART_BENCH_MESH_SCOTCH_H
+#define DART_BENCH_MESH_SCOTCH_H
+
+#include "network/mesh_lattice.h"
+#include "network/mesh_nodes.h"
+
+/* The processor time of this process. */
+double bench_seconds(void);
+
+/*
+ * Maps with four tolerances of imbalance, and repairs each result to the exact sizes. Yields the
+ * best cost, and the time of the fastest call alone. The nodes are flat, or the first of a grid.
+ */
+dart_ret_t scotch_map(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
+                      dart_mesh_cost_t *cost, double *seconds);
+
+#endif
