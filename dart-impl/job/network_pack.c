@@ -1,40 +1,13 @@
 /* A network in a message: a byte or two a host, and a few a switch. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "job/network_private.h"
+#include "job/wire.h"
 
 enum {
   NO_NETWORK = -1
 };
-
-/* Switch names are long and much alike, so each states only where it differs from the last. */
-static void pack_name(const char *name, const char *last, dart_buffer_t *out) {
-  const size_t length = strlen(name);
-  const size_t last_length = strlen(last);
-  const size_t most = DART_MIN(length, last_length);
-  size_t head = 0;
-  size_t tail = 0;
-  while (head < most && name[head] == last[head])
-    head++;
-  while (head + tail < most && name[length - 1 - tail] == last[last_length - 1 - tail])
-    tail++;
-  dart_pack_int(out, (int64_t)head);
-  dart_pack_int(out, (int64_t)tail);
-  dart_buffer_append(out, name + head, length - head - tail);
-  dart_pack_text(out, "");
-}
-
-static void unpack_name(dart_unpacker_t *in, const char *last, dart_buffer_t *name) {
-  const int32_t last_length = (int32_t)strlen(last);
-  const int32_t head = dart_unpack_within(in, 0, last_length);
-  const int32_t tail = dart_unpack_within(in, 0, last_length - head);
-  dart_buffer_truncate(name, 0);
-  dart_buffer_append(name, last, (size_t)head);
-  dart_buffer_append_text(name, dart_unpack_text(in));
-  dart_buffer_append_text(name, last + last_length - tail);
-}
 
 /* The members of a list that are below `limit`, each as a step from the one before. */
 static void pack_list(const dart_lists_t *lists, int32_t list, int32_t limit, int32_t *last,
@@ -57,8 +30,8 @@ static void pack_switches(const dart_network_t *network, dart_buffer_t *out) {
   int32_t last = 0;
   dart_pack_int(out, count);
   for (int32_t number = 0; number < count; number++) {
-    pack_name(dart_network_switch_name(network, number),
-              number > 0 ? dart_network_switch_name(network, number - 1) : "", out);
+    dart_name_pack(dart_network_switch_name(network, number),
+                   number > 0 ? dart_network_switch_name(network, number - 1) : "", out);
     dart_pack_int(out, network->levels[number]);
     pack_list(&network->neighbors, number, number, &last, out);
   }
@@ -69,14 +42,13 @@ static void pack_switches(const dart_network_t *network, dart_buffer_t *out) {
       pack_list(&network->sockets, network->socket_of[host], count, &last, out);
 }
 
-static dart_ret_t unpack_switch(dart_unpacker_t *in, dart_wiring_t *wiring, dart_buffer_t *name,
+static dart_ret_t unpack_switch(dart_unpacker_t *in, dart_wiring_t *wiring, char *name,
                                 int32_t *last) {
   const int32_t expected = wiring->switch_names.count;
-  unpack_name(in, expected > 0 ? dart_intern_key(&wiring->switch_names, expected - 1) : "", name);
+  dart_name_unpack(in, name);
   DART_TRY(dart_unpack_status(in));
-  DART_TRY(dart_buffer_status(name));
   int32_t number = 0;
-  DART_TRY(dart_wiring_switch(wiring, dart_buffer_text(name), &number));
+  DART_TRY(dart_wiring_switch(wiring, name, &number));
   in->failed = number != expected;
   wiring->levels[number] = dart_unpack_within(in, 1, DART_LIMIT_SWITCH_LEVELS);
   for (int32_t links = dart_unpack_within(in, 0, number); links > 0; links--)
@@ -84,8 +56,8 @@ static dart_ret_t unpack_switch(dart_unpacker_t *in, dart_wiring_t *wiring, dart
   return dart_unpack_status(in);
 }
 
-static dart_ret_t unpack_wiring(dart_unpacker_t *in, int32_t num_hosts, dart_wiring_t *wiring,
-                                dart_buffer_t *name) {
+static dart_ret_t unpack_wiring(dart_unpacker_t *in, int32_t num_hosts, dart_wiring_t *wiring) {
+  char name[DART_LOCALITY_HOST_MAX_SIZE] = "";
   const int32_t count = dart_unpack_within(in, 1, DART_LIMIT_SWITCHES);
   int32_t last = 0;
   for (int32_t number = 0; number < count; number++)
@@ -106,11 +78,9 @@ static dart_ret_t unpack_wiring(dart_unpacker_t *in, int32_t num_hosts, dart_wir
 static dart_ret_t unpack_switches(dart_unpacker_t *in, const char *source, int32_t num_hosts,
                                   dart_network_t **network) {
   dart_wiring_t wiring = {0};
-  dart_buffer_t name = {0};
-  dart_ret_t result = unpack_wiring(in, num_hosts, &wiring, &name);
+  dart_ret_t result = unpack_wiring(in, num_hosts, &wiring);
   if (result == DART_OK)
     result = dart_wiring_finish(&wiring, source, network);
-  dart_buffer_release(&name);
   dart_wiring_release(&wiring);
   return result;
 }

@@ -68,10 +68,10 @@ static char *end_of_value(char *value) {
   for (char *at = value;; at++) {
     if (*at == '[' || *at == ']')
       is_in_brackets = *at == '[';
-    if (*at != '\0' && (is_in_brackets || !dart_is_space(*at)))
+    if (*at != '\0' && !dart_is_space(*at))
       continue;
     const char *next = dart_skip_spaces(at);
-    if (*next == '\0' || recognizes(next) || (*next != ',' && at[-1] != ','))
+    if (*next == '\0' || recognizes(next) || (!is_in_brackets && *next != ',' && at[-1] != ','))
       return at;
     at += next - at - 1;
   }

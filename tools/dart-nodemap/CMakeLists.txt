@@ -1,0 +1,9 @@
+dart_add_program(dart-nodemap
+  main.c
+  map_command.c
+  map_lists.c
+  map_svg.c
+  map_view.c
+  network_view.c
+  show_command.c
+)
