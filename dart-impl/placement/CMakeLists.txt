@@ -1,5 +1,21 @@
 target_sources(dart_core_internal PRIVATE
+  emit.c
+  emit_command.c
+  emit_files.c
+  emit_report.c
+  grid.c
   hostfile.c
+  objects.c
+  packing.c
+  plan.c
+  policy.c
   quirks.c
+  request.c
+  roster.c
   scheduler.c
+  seats.c
+  seats_hydra.c
+  seats_openmpi.c
+  seats_threads.c
+  suggest.c
 )

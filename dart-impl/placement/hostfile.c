@@ -151,9 +151,9 @@ static dart_ret_t set_field(reader_t *reader, const char *first, meaning_t meani
     if (*field_of(entry, meaning) >= 0)
       return DART_FAIL(DART_ERR_INVAL, "'%.*s' gives the host a second value; keep one of them",
                        length, first);
-    if (meaning == FIELD_MAX_SLOTS && value < entry->slots)
+    if (meaning == FIELD_MAX_SLOTS && value < dart_host_entry_count(entry, 1))
       return DART_FAIL(DART_ERR_INVAL, "'%.*s' is below the host's %d slots; raise or delete it",
-                       length, first, entry->slots);
+                       length, first, dart_host_entry_count(entry, 1));
     *field_of(entry, meaning) = value;
   }
   return DART_OK;

@@ -56,6 +56,10 @@ static const verdict_t verdicts[DART_NUM_QUIRKS] = {
     [DART_QUIRK_SECOND_COUNT] = {DART_BY_ANY_OPENMPI,
                                  "refuses a count for a host listed before, in",
                                  "list the host once, with the sum as slots=N"},
+    [DART_QUIRK_SECOND_BINDING] = {DART_BY_HYDRA, "refuses a host's second", "list the host once"},
+    [DART_QUIRK_CEILING_IN_SEQUENCE] = {DART_BY_OPENMPI,
+                                        "binds the rank to core 0, under --map-by seq, for",
+                                        "delete that field"},
     [DART_QUIRK_MERGED_NAMES] = {DART_BY_ANY_OPENMPI, "cuts names at the first dot, and so merges",
                                  "if these are two hosts, list their addresses, or pass --mca "
                                  "orte_keep_fqdn_hostnames 1",

@@ -161,7 +161,13 @@ static void expect_allocation(const char *variable, const char *value, const cha
 static void reads_allocations(void **state) {
   const char *columns = test_write_file("sge", "a 4 q@a <NULL>\nb 1 q@b <NULL>\n");
   const char *ranks = test_write_file("ranks", "a\nb\na\n");
-  clearenv();
+  static const char *const variables[] = {
+      "SLURM_HOSTFILE",       "SLURM_JOB_NODELIST",      "SLURM_NODELIST",
+      "SLURM_TASKS_PER_NODE", "SLURM_JOB_CPUS_PER_NODE", "PBS_NODEFILE",
+      "LSB_DJOB_HOSTFILE",    "LSB_MCPU_HOSTS",          "LSB_HOSTS",
+      "PE_HOSTFILE"};
+  for (size_t i = 0; i < DART_COUNT_OF(variables); i++)
+    unsetenv(variables[i]);
   dart_hostfile_t file;
   assert_fails(dart_hostfile_from_scheduler(&file), DART_ERR_NOTFOUND, "no Slurm");
   expect_allocation("PE_HOSTFILE", columns, "a:4 b:1");

@@ -1,0 +1,59 @@
+#include "planning.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/ranges.h"
+
+dart_ret_t plan_from(const char *topology, const char *hostfile, const char *options,
+                     dart_plan_t **plan) {
+  const char *words[40] = {"--local", "login", "--topology", topology};
+  size_t count = 4;
+  if (hostfile) {
+    words[count++] = "--hostfile";
+    words[count++] = test_write_file("hosts", hostfile);
+  }
+  char copy[400];
+  snprintf(copy, sizeof copy, "%s", options);
+  char *rest = NULL;
+  for (char *word = strtok_r(copy, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+    require(count < DART_COUNT_OF(words) - 1);
+    for (char *mark = strchr(word, '~'); mark; mark = strchr(mark, '~'))
+      *mark = ' ';
+    words[count++] = word;
+  }
+  return dart_plan_create(words, plan);
+}
+
+static void describe(const dart_plan_t *plan, show_t show, dart_buffer_t *text) {
+  size_t size = 0;
+  assert_ok(dart_plan_size(plan, &size));
+  for (int rank = 0; rank < (int)size; rank++) {
+    const char *host = NULL;
+    const int32_t *cpus = NULL;
+    size_t num_cpus = 0;
+    assert_ok(dart_plan_host(plan, rank, &host));
+    assert_ok(dart_plan_cpus(plan, rank, &cpus, &num_cpus));
+    dart_buffer_printf(text, "%s%s%s", rank > 0 ? " " : "", show == SHOW_CPUS ? "" : host,
+                       show == SHOW_BOTH ? "/" : "");
+    if (show != SHOW_HOSTS)
+      dart_ranges_format(cpus, (int32_t)num_cpus, 0, text);
+  }
+}
+
+void plan_expect(const char *topology, show_t show, const plan_case_t *cases, size_t count) {
+  for (const plan_case_t *it = cases; it < cases + count; it++) {
+    dart_plan_t *plan = NULL;
+    dart_buffer_t text = {0};
+    const dart_ret_t result = plan_from(topology, it->hostfile, it->options, &plan);
+    if (result == DART_OK)
+      describe(plan, show, &text);
+    const char *actual = result == DART_OK ? dart_buffer_text(&text) : dart_last_error();
+    if (*it->expected == '!' ? result != DART_ERR_INVAL || !strstr(actual, it->expected + 1)
+                             : strcmp(actual, it->expected) != 0)
+      test_fail_at(__FILE__, __LINE__, "'%s' on '%s': expected '%s', got '%s'", it->options,
+                   it->hostfile ? it->hostfile : "", it->expected, actual);
+    dart_buffer_release(&text);
+    dart_plan_destroy(plan);
+  }
+}
