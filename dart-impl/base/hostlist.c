@@ -109,11 +109,11 @@ static bool turn(wheel_t *wheel) {
   return wraps;
 }
 
-static void spell(expansion_t *expansion, const char *entry) {
+static void spell(expansion_t *expansion, const char *entry, int num_wheels) {
   const wheel_t *wheel = expansion->wheels;
   size_t length = 0;
   for (; !ends_entry(*entry); entry++) {
-    if (*entry != '[') {
+    if (wheel == expansion->wheels + num_wheels || entry != wheel->bracket) {
       expansion->name[length++] = *entry;
       continue;
     }
@@ -137,7 +137,7 @@ static dart_ret_t expand_entry(expansion_t *expansion, const char *entry) {
     next = end;
   }
   for (int wrapped = -1; wrapped < count;) {
-    spell(expansion, entry);
+    spell(expansion, entry, count);
     DART_TRY(expansion->visit(expansion->name, expansion->context));
     wrapped = 0;
     while (wrapped < count && turn(&expansion->wheels[(wrapped + count - 1) % count]))

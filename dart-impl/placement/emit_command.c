@@ -118,7 +118,7 @@ static dart_ret_t find_rules(const dart_emission_t *emission, dart_order_t order
   if (plan->packs_threads) {
     rules->binding = rule_of(DART_WAY_OBJECT, DART_OBJECT_CORE, 1);
     rules->cpus_per_rank = plan->threads;
-  } else if (plan->has_native_flags && plan->file.texts.count == 0) {
+  } else if (plan->has_native_flags) {
     *rules = plan->rules;
     dart_rules_settle_openmpi(rules, plan->num_ranks, false);
     if (order == DART_ORDER_BY_NODE || rules->ranking.way != DART_WAY_OBJECT)
@@ -127,6 +127,10 @@ static dart_ret_t find_rules(const dart_emission_t *emission, dart_order_t order
       DART_TRY(find_ppr(emission, rules->mapping.object, &rules->mapping));
     if (rules->mapping.way < DART_WAY_OBJECT)
       rules->mapping.way = DART_WAY_SLOT;
+  }
+  if (rules->binding.way != DART_WAY_OBJECT || rules->binding.count > 1) {
+    *fits = false;
+    return DART_OK;
   }
   DART_TRY(try_rules(plan, rules, fits));
 
@@ -161,11 +165,8 @@ static void append_rules(const dart_rules_t *rules, dart_order_t order, dart_buf
 
 /* Whether the hosts are few, and have nothing that only a file can say. */
 static bool can_list_hosts(const dart_emission_t *emission) {
-  const dart_hostfile_t *file = &emission->plan->file;
-  for (int32_t i = 0; i < file->num_entries; i++)
-    if (file->entries[i].port >= 0 || file->entries[i].user >= 0)
-      return false;
-  return emission->num_used <= MOST_INLINE_HOSTS;
+  return emission->num_used <= MOST_INLINE_HOSTS &&
+         !dart_hostfile_has_logins(&emission->plan->file);
 }
 
 static dart_ret_t write_openmpi(dart_emission_t *emission, dart_buffer_t *lines) {

@@ -67,10 +67,7 @@ void dart_emit_slots_lines(const dart_emission_t *emission, dart_buffer_t *text)
 }
 
 static void note_lost_bindings(dart_emission_t *emission, const char *form) {
-  const dart_plan_t *plan = emission->plan;
-  if (dart_plan_is_bound(plan) &&
-      (plan->packs_threads || plan->rules.binding.way != DART_WAY_DEFAULT ||
-       plan->rules.cpus_per_rank > 0 || plan->rules.mapping.way >= DART_WAY_OBJECT))
+  if (dart_plan_is_bound(emission->plan))
     dart_buffer_printf(&emission->notes, "this file holds no bindings; --emit %s does\n", form);
 }
 
@@ -138,6 +135,9 @@ dart_ret_t dart_emit_rankfile(dart_emission_t *emission) {
   DART_TRY(dart_emit_check_names(emission, DART_LAUNCHER_OPENMPI));
   if (splits_a_core(emission->plan))
     tell_flags(emission, " --use-hwthread-cpus");
+  if (dart_hostfile_has_logins(&emission->plan->file))
+    dart_buffer_append_text(&emission->notes,
+                            "a rankfile holds no users or ports; pass the --hostfile too\n");
   bool counts_hwthreads = false;
   return dart_emit_rank_lines(emission, &emission->text, &counts_hwthreads);
 }

@@ -436,6 +436,13 @@ dart_ret_t dart_hostfile_from_list(dart_hostfile_t *file, const char *source, co
   return finish(&reader, result);
 }
 
+bool dart_hostfile_has_logins(const dart_hostfile_t *file) {
+  for (int32_t i = 0; i < file->num_entries; i++)
+    if (file->entries[i].port >= 0 || file->entries[i].user >= 0)
+      return true;
+  return false;
+}
+
 void dart_hostfile_release(dart_hostfile_t *file) {
   dart_buffer_release(&file->source);
   free(file->entries);

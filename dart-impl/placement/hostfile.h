@@ -66,6 +66,9 @@ static inline int32_t dart_host_entry_count(const dart_host_entry_t *entry, int3
   return entry->slots >= 0 ? entry->slots : entry->max_slots >= 0 ? entry->max_slots : otherwise;
 }
 
+/* Whether any entry gives a user or a port. */
+bool dart_hostfile_has_logins(const dart_hostfile_t *file);
+
 /* Whether a name has only letters, digits and ".-_", and cannot be taken for an option. */
 bool dart_is_plain_name(const char *name);
 

@@ -17,7 +17,7 @@ int32_t dart_object_of_core(const dart_layout_t *layout, dart_object_t kind, int
   case DART_OBJECT_NUMA:
     return it->numa;
   case DART_OBJECT_SOCKET:
-    return it->package;
+    return layout->num_packages > 0 ? it->package : 0;
   case DART_OBJECT_NODE:
     return 0;
   default:

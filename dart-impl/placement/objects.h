@@ -41,7 +41,10 @@ dart_ret_t dart_objects_require(const dart_layout_t *layout, dart_object_t kind,
 dart_ret_t dart_objects_of_cores(const dart_layout_t *layout, dart_object_t kind, const char *flag,
                                  dart_objects_t *objects);
 
-/* The core's object, or -1. Of several NUMA nodes it is the nearest. Not for threads. */
+/*
+ * The core's object, or -1. Of several NUMA nodes it is the nearest, and a layout without packages
+ * is one socket. Not for threads.
+ */
 int32_t dart_object_of_core(const dart_layout_t *layout, dart_object_t kind, int32_t core);
 
 static inline dart_span_t dart_span_of_core(const dart_layout_t *layout, int32_t core) {

@@ -126,10 +126,11 @@ static int64_t set_quotas(dart_plan_t *plan, const int32_t *num_sound, bool fill
     const int32_t fitting = count_fitting(plan, number);
     /* A count that fits is one of ranks. A larger one is of cores. */
     const bool counts_ranks = host->has_count && host->slots <= fitting;
-    if (!counts_ranks && plan->rules.ranks_per_host == 0)
+    if (!counts_ranks)
       host->slots = fitting;
-    const bool is_exact = plan->rules.ranks_per_host > 0 || (counts_ranks && fills_slots);
-    host->quota = is_exact ? host->slots : DART_MIN(host->slots, num_sound[host->topology]);
+    if (plan->rules.ranks_per_host == 0)
+      host->quota = counts_ranks && fills_slots ? host->slots
+                                                : DART_MIN(host->slots, num_sound[host->topology]);
     total += host->quota;
   }
   return total;

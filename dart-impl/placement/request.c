@@ -17,9 +17,9 @@ typedef struct {
 
 typedef struct {
   const char *names;
-  bool has_value;
   dart_ret_t (*read)(reading_t *reading);
-  unsigned launchers;
+  bool has_value;
+  unsigned launchers; /* those that know it */
   const char *cure;
 } option_t;
 
@@ -308,32 +308,32 @@ enum {
 };
 
 static const option_t options[] = {
-    {"hostfile machinefile f", true, read_hostfile, DART_BY_ALL, NULL},
-    {"hosts hostlist", true, read_hosts, DART_BY_ALL, NULL},
-    {"host H", true, read_host, DART_BY_ALL, NULL},
-    {"n np c", true, read_ranks, DART_BY_ALL, NULL},
-    {"launcher", true, read_launcher, DART_BY_ALL, NULL},
-    {"local", true, read_local, DART_BY_ALL, NULL},
-    {"topology", true, read_topology, DART_BY_ALL, NULL},
-    {"threads", true, read_threads, DART_BY_ALL, NULL},
-    {"strict", false, read_strict, DART_BY_ALL, NULL},
+    {"hostfile machinefile f", read_hostfile, true, DART_BY_ALL, NULL},
+    {"hosts hostlist", read_hosts, true, DART_BY_ALL, NULL},
+    {"host H", read_host, true, DART_BY_ALL, NULL},
+    {"n np c", read_ranks, true, DART_BY_ALL, NULL},
+    {"launcher", read_launcher, true, DART_BY_ALL, NULL},
+    {"local", read_local, true, DART_BY_ALL, NULL},
+    {"topology", read_topology, true, DART_BY_ALL, NULL},
+    {"threads", read_threads, true, DART_BY_ALL, NULL},
+    {"strict", read_strict, false, DART_BY_ALL, NULL},
 
-    {"map-by", true, read_map_by, BY_BINDERS, NULL},
-    {"rank-by", true, read_rank_by, DART_BY_OPENMPI, NULL},
-    {"bind-to", true, read_bind_to, BY_BINDERS, NULL},
-    {"byslot", false, read_way, DART_BY_ANY_OPENMPI, "leave it out"},
-    {"bynode", false, read_way, DART_BY_ANY_OPENMPI, "Hydra has -ppn 1"},
-    {"npernode N", true, read_shorthand, DART_BY_ANY_OPENMPI, "Hydra has -ppn"},
-    {"pernode", false, read_shorthand, DART_BY_ANY_OPENMPI, "Hydra has -ppn 1"},
-    {"npersocket", true, read_shorthand, DART_BY_OPENMPI, NULL},
-    {"ppn", true, read_ppn, DART_BY_HYDRA, "Open MPI has --npernode"},
-    {"cpus-per-proc cpus-per-rank", true, read_cpus_per_rank, DART_BY_OPENMPI, NULL},
-    {"use-hwthread-cpus", false, read_hwthreads, DART_BY_OPENMPI, "leave it out"},
-    {"oversubscribe", false, read_oversubscribe, DART_BY_OPENMPI, "leave it out of the launch"},
-    {"nooversubscribe", false, read_nooversubscribe, DART_BY_ANY_OPENMPI, "leave it out"},
-    {"nolocal", false, read_nolocal, DART_BY_ALL & ~DART_BY_HYDRA, "write -skip-launch-node"},
-    {"skip-launch-node", false, read_nolocal, DART_BY_HYDRA, "write -nolocal"},
-    {"ncpus", true, read_ncpus, DART_BY_MPICH1, "give the count in the host file"},
+    {"map-by", read_map_by, true, BY_BINDERS, NULL},
+    {"rank-by", read_rank_by, true, DART_BY_OPENMPI, NULL},
+    {"bind-to", read_bind_to, true, BY_BINDERS, NULL},
+    {"byslot", read_way, false, DART_BY_ANY_OPENMPI, "leave it out"},
+    {"bynode", read_way, false, DART_BY_ANY_OPENMPI, "Hydra has -ppn 1"},
+    {"npernode N", read_shorthand, true, DART_BY_ANY_OPENMPI, "Hydra has -ppn"},
+    {"pernode", read_shorthand, false, DART_BY_ANY_OPENMPI, "Hydra has -ppn 1"},
+    {"npersocket", read_shorthand, true, DART_BY_OPENMPI, NULL},
+    {"ppn", read_ppn, true, DART_BY_HYDRA, "Open MPI has --npernode"},
+    {"cpus-per-proc cpus-per-rank", read_cpus_per_rank, true, DART_BY_OPENMPI, NULL},
+    {"use-hwthread-cpus", read_hwthreads, false, DART_BY_OPENMPI, "leave it out"},
+    {"oversubscribe", read_oversubscribe, false, DART_BY_OPENMPI, "leave it out of the launch"},
+    {"nooversubscribe", read_nooversubscribe, false, DART_BY_ANY_OPENMPI, "leave it out"},
+    {"nolocal", read_nolocal, false, DART_BY_ALL & ~DART_BY_HYDRA, "write -skip-launch-node"},
+    {"skip-launch-node", read_nolocal, false, DART_BY_HYDRA, "write -nolocal"},
+    {"ncpus", read_ncpus, true, DART_BY_MPICH1, "give the count in the host file"},
 };
 
 bool dart_option_is(const char *word, const char *names) {

@@ -232,14 +232,13 @@ static dart_ret_t equip_host(dart_plan_t *plan, dart_plan_host_t *host) {
   dart_plan_topology_t *topology = &plan->topologies[host->topology];
   if (!topology->layout)
     DART_TRY(dart_describe_topology(topology->source, 0, &topology->layout, NULL));
-  if (plan->rules.ranks_per_host > 0) {
-    host->slots = plan->rules.ranks_per_host;
-    host->has_count = true;
-  }
+  const int32_t ranks_per_host = plan->rules.ranks_per_host;
+  if (!host->has_count && ranks_per_host > 0)
+    host->slots = ranks_per_host;
   if (!host->has_count && plan->launcher == DART_LAUNCHER_OPENMPI)
     host->slots =
         plan->rules.counts_hwthreads ? topology->layout->num_cpus : topology->layout->num_cores;
-  host->quota = host->slots;
+  host->quota = ranks_per_host > 0 ? ranks_per_host : host->slots;
   return DART_OK;
 }
 

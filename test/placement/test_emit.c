@@ -32,6 +32,7 @@ static void expect_form(const char *form, const plan_case_t *cases, size_t count
   } while (0)
 
 static void writes_host_files(void **state) {
+  (void)state;
   EXPECT_FORM("hosts", {"a:1\nb:1", "-n 3", "a\nb\na\n"});
   EXPECT_FORM("hostfile", {"a:2\nb:1 user=me\nc:1", "-n 3", "a slots=2\nme@b slots=1\n"},
               {"a slots=2 port=22\nb slots=1", "--bynode",
@@ -49,6 +50,7 @@ static void writes_host_files(void **state) {
 }
 
 static void writes_bindings(void **state) {
+  (void)state;
   EXPECT_FORM(
       "rankfile", {"a", "--threads 2", "rank 0=a slot=0-1\nrank 1=a slot=3-4\n"},
       {"a:1", "", "rank 0=a slot=0-5\n"},
@@ -71,6 +73,7 @@ static void writes_bindings(void **state) {
 }
 
 static void writes_commands(void **state) {
+  (void)state;
   EXPECT_FORM("command", {"a slots=2", "-np=2 --map-by=socket", "*/hosts' -n 2 --map-by socket\n"},
               {"a:2", "--ppn=1", "*/hosts' -n 1 -ppn 1\n"},
               {"a:2", "--launcher mpich1 --nolocal", "*/hosts' -np 2 -nolocal\n"},
@@ -94,6 +97,7 @@ static void writes_commands(void **state) {
 }
 
 static void lets_no_name_inject(void **state) {
+  (void)state;
   static const char *const forms[] = {"command", "slurm", "rankfile", "hydra", "hostfile"};
   static const plan_case_t cases[] = {{"a;reboot", "", "!not safe"},
                                       {"$(reboot)", "", "!not safe"},
@@ -104,9 +108,11 @@ static void lets_no_name_inject(void **state) {
 }
 
 static void reports_hosts(void **state) {
+  (void)state;
   EXPECT_FORM(
       "table", {"a:1\nb:2", "-n 4", "*\na     1      2      oversubscribed  0,3\n"},
       {"a:1\nb:2", "-n 2", "*\nb     2      1      undersubscribed  1\n"},
+      {"a:1", "-ppn 2", "*\na     1      2      oversubscribed"},
       {"a:1", "", "*Launcher: hydra (chosen for the dialect: host:N)\n"},
       {"a:1\nb:1\na:1", "", "*counts as another node"},
       {"a", "--threads 3", "*\n1     a     1       1     3-5    6-11\n"},
@@ -115,6 +121,7 @@ static void reports_hosts(void **state) {
 }
 
 static void suggests_splits(void **state) {
+  (void)state;
   EXPECT_FORM("suggest",
               {"a", "--topology package:2~numa:1~core:28~pu:2",
                "*\n4x14   0           one NUMA domain, socket\n2x28   0           one NUMA domain, "

@@ -47,6 +47,7 @@ static void expect_warning(const dart_hostfile_t *file, dart_launcher_t launcher
 }
 
 static void reads_each_dialect(void **state) {
+  (void)state;
   static const struct {
     const char *text, *entries, *openmpi, *hydra;
   } cases[] = {
@@ -84,6 +85,7 @@ static void reads_each_dialect(void **state) {
 }
 
 static void reads_utf16(void **state) {
+  (void)state;
   static const char bytes[] = {'\xff', '\xfe', 'a', 0, ':', 0, '2', 0, '\n', 0};
   dart_hostfile_t file;
   assert_ok(read_bytes(&file, bytes, sizeof bytes));
@@ -93,6 +95,7 @@ static void reads_utf16(void **state) {
 }
 
 static void sums_up_repeated_warnings(void **state) {
+  (void)state;
   dart_buffer_t text = {0};
   for (int i = 0; i < DART_QUIRKS_KEPT + 5; i++)
     dart_buffer_printf(&text, "n%d:2\n", i);
@@ -104,6 +107,7 @@ static void sums_up_repeated_warnings(void **state) {
 }
 
 static void refuses_nonsense(void **state) {
+  (void)state;
   static const char *const cases[][2] = {
       {"# nothing\n", "F names no host"},
       {"a\nb slots=two\n", "F:2: 'slots=two': the count must be a whole number"},
@@ -132,6 +136,7 @@ static void refuses_nonsense(void **state) {
 }
 
 static void reads_lists(void **state) {
+  (void)state;
   dart_hostfile_t file;
   assert_ok(dart_hostfile_from_list(&file, "--hosts", "a,n[1-2]:3,r[1-2]s[1-2]t[1,3]"));
   expect_warning(&file, DART_LAUNCHER_OPENMPI, NULL);
@@ -139,6 +144,7 @@ static void reads_lists(void **state) {
 }
 
 static void folds_lists(void **state) {
+  (void)state;
   static const char *const names[] = {"n08", "n09", "n10", "n12", "n012", "login", "a1x", "a2x"};
   dart_buffer_t list = {0};
   dart_hostlist_fold(names, DART_COUNT_OF(names), &list);
@@ -159,6 +165,7 @@ static void expect_allocation(const char *variable, const char *value, const cha
 
 /* Each variable outranks those before it. */
 static void reads_allocations(void **state) {
+  (void)state;
   const char *columns = test_write_file("sge", "a 4 q@a <NULL>\nb 1 q@b <NULL>\n");
   const char *ranks = test_write_file("ranks", "a\nb\na\n");
   static const char *const variables[] = {

@@ -31,6 +31,7 @@ static void expect_launch(const json_t *launch) {
 
 /* Launches of Open MPI 4.1.4 and Hydra 4.0.2, as they really went. */
 static void predicts_recorded_launches(void **state) {
+  (void)state;
   dart_document_t document;
   assert_ok(dart_document_load(&document, test_source_path("test/placement/data/launches.jsonl")));
   for (char *line = NULL; dart_document_next_line(&document, &line) == DART_OK && line;) {
@@ -44,6 +45,7 @@ static void predicts_recorded_launches(void **state) {
 }
 
 static void follows_classic_rules(void **state) {
+  (void)state;
   static const plan_case_t cases[] = {
       {SLOTS, "--launcher openmpi1 -np 10", "t t a a c c h h h h"},
       {SLOTS, "--launcher openmpi1 -np 13 --byslot", "t t a a c c h h h h t t a"},
@@ -63,6 +65,7 @@ static void follows_classic_rules(void **state) {
 }
 
 static void follows_flags(void **state) {
+  (void)state;
   static const plan_case_t cases[] = {
       {SLOTS, "", "t t a a c c h h h h"},
       {SLOTS, "-n 7 --rank-by node", "t a c h t a c"},
@@ -93,6 +96,7 @@ static void follows_flags(void **state) {
 
 /* Each is planned as it was meant, with a warning, and refused by --strict. */
 static void forgives_what_launchers_refuse(void **state) {
+  (void)state;
   static const struct {
     plan_case_t lenient;
     const char *words;
@@ -126,6 +130,7 @@ static void forgives_what_launchers_refuse(void **state) {
 }
 
 static void refuses_bad_options(void **state) {
+  (void)state;
   static const plan_case_t cases[] = {
       {NULL, "-n ten", "!-n must be a whole number"},
       {NULL, "-np 0", "!at least 1"},
@@ -156,6 +161,7 @@ static void refuses_bad_options(void **state) {
 }
 
 static void checks_arguments(void **state) {
+  (void)state;
   dart_plan_t *plan = NULL;
   const char *name = NULL;
   assert_fails(dart_plan_create(NULL, &plan), DART_ERR_INVAL, "words is NULL");

@@ -6,6 +6,7 @@
 #include "planning.h"
 
 static void binds_like_openmpi(void **state) {
+  (void)state;
   static const plan_case_t cases[] = {
       {"a", "-n 2", "0-1 2-3"},
       {"a", "-n 5", "0-7 8-15 16-23 24-31 0-7"},
@@ -33,6 +34,7 @@ static void binds_like_openmpi(void **state) {
   };
   plan_expect(PLAN_BIG_NODE, SHOW_CPUS, cases, DART_COUNT_OF(cases));
   static const plan_case_t crowded[] = {
+      {"a\nb\n", "--map-by ppr:1:socket --bind-to socket", "0-1 0-1"},
       {"a slots=2\nb slots=3\n", "--map-by core", "0 1 0-1 0-1 0-1"},
       {"a slots=2\nb slots=3\n", "--map-by core --oversubscribe", "0 1 0 1 0"},
   };
@@ -40,6 +42,7 @@ static void binds_like_openmpi(void **state) {
 }
 
 static void binds_like_hydra(void **state) {
+  (void)state;
   static const plan_case_t cases[] = {
       {"a:2", "-map-by socket", "0-31 0-31"},
       {"a:3", "-bind-to socket", "0-15 16-31 0-15"},
@@ -58,6 +61,7 @@ static void binds_like_hydra(void **state) {
 }
 
 static void gives_threads_their_cores(void **state) {
+  (void)state;
   static const plan_case_t cases[] = {
       {"a\nb", "--threads 6", "a/0-5 a/6-11 b/0-5 b/6-11"},
       {"a\nb", "--threads 4", "a/0-3 a/6-9 b/0-3 b/6-9"},
@@ -126,6 +130,7 @@ static void expect_sound_blocks(const char *topology, int32_t threads, int32_t n
 }
 
 static void straddles_only_where_it_must(void **state) {
+  (void)state;
   uint64_t seed = 4;
   for (int round = 0; round < 150; round++) {
     int32_t sizes[4];
@@ -144,6 +149,7 @@ static void straddles_only_where_it_must(void **state) {
 }
 
 static void packs_real_machines(void **state) {
+  (void)state;
   static const struct {
     const char *file;
     int32_t cores;
@@ -157,6 +163,7 @@ static void packs_real_machines(void **state) {
 }
 
 static void becomes_a_job(void **state) {
+  (void)state;
   dart_plan_t *plan = NULL;
   dart_job_t *job = NULL;
   assert_ok(plan_from(PLAN_BIG_NODE, NULL, "--hosts n[1-99] --threads 8 --map-by node", &plan));

@@ -13,7 +13,7 @@ export SLURM_CONF=$PWD/slurm.conf
 lists=("r[1-2]n[08-11],gpu7" "n[9-010]" "n[1,1,03],n1" "[8-11]" "a[1-2][3-4]" "a,,b c")
 for ((round = 0; round < ${PLAN_ROUNDS:-30}; round++)); do
   list=
-  for separator in "" ,; do
+  for separator in "" ","; do
     list+=$separator
     draw 5
     for ((brackets = drawn; brackets > 0; brackets--)); do

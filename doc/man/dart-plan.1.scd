@@ -1,0 +1,140 @@
+dart-plan(1)
+
+# NAME
+
+dart-plan - predict where an MPI launcher puts each rank, and make it do better
+
+# SYNOPSIS
+
+*dart-plan* [_option_...] [_launcher-flag_...] [*--* _program_ [_argument_...]]
+
+# DESCRIPTION
+
+*dart-plan* reads a host file and a launcher's flags, and shows the host and the
+CPUs of each rank. It can write the files and the command that make Open MPI,
+Hydra or Slurm follow a plan. It starts nothing, and looks up no host name.
+
+It plans what a file or flag means, and warns as _FILE_:_LINE_: on standard error
+where the launcher would refuse or misread it.
+
+Every option takes one dash or two, and its value after a space or "=".
+
+# OPTIONS
+
+*--hostfile* _file_, *-machinefile* _file_, *-f* _file_
+	The hosts, as bare names, _host_ slots=_N_, _host_:_N_ or bracket lists.
+
+*--hosts* _list_
+	The same, as in a:4,n[01-16]. With neither option, the hosts are the
+	allocation in the environment, or else the launching host.
+
+*-n* _N_, *-np* _N_
+	The number of ranks. By default they fill the slots.
+
+*--launcher* openmpi|hydra|openmpi1|mpich1
+	Open MPI 4, MPICH's Hydra, or the classic rules of either. The default is
+	hydra for _host_:_N_, and otherwise openmpi.
+
+*--local* _host_
+	The host that will run the launcher. The default is this one.
+
+*--topology* [_hosts_=]_topology_
+	An hwloc XML file or synthetic string, for the bracket list _hosts_ or for
+	all others. It may be repeated. The default is this machine.
+
+*--threads* _T_
+	Give each rank _T_ cores of its own, within one NUMA domain where that is
+	possible. Launch such a plan with what *--emit* writes.
+
+*--strict*
+	Refuse what the launcher would refuse or misread.
+
+*--suggest*
+	List the splits into ranks and threads that fit the hardware, and recommend
+	one, as a table or with *--emit json*.
+
+*--emit* _form_
+	What to print; see *FORMS*.
+
+*--save* _file_
+	Also write a job file, for *dart-domain-dump --job*.
+
+*--help*, *--version*
+	Print that, and exit.
+
+# LAUNCHER FLAGS
+
+An _object_ is hwthread, core, l1cache, l2cache, l3cache, numa or socket.
+
+Open MPI
+	*--map-by* slot|node|seq|_object_|ppr:_N_:node|ppr:_N_:_object_, with the
+	modifiers :PE=_N_, :OVERSUBSCRIBE and :NOOVERSUBSCRIBE;
+	*--rank-by* slot|node|_object_;
+	*--bind-to* none|_object_[:overload-allowed];
+	*--byslot*, *--bynode*, *--npernode* _N_, *--pernode*, *--npersocket* _N_,
+	*--cpus-per-proc* _N_, *--use-hwthread-cpus*, *--oversubscribe*,
+	*--nooversubscribe*, *--nolocal*; and *--host* _list_, which selects Open MPI
+	and gives a bare name one slot.
+
+Hydra
+	*-ppn* _N_, *-skip-launch-node*, *-map-by* _object_[:_N_], and
+	*-bind-to* none|_object_[:_N_]|user:_list_.
+
+MPICH 1
+	*-nolocal*, and *--ncpus* _N_ for the slots of the launching host.
+
+# FORMS
+
+A form that cannot express the plan is refused. A file that needs flags names
+them in its first line.
+
+table
+	Each host with its ranks, and whether it is oversubscribed or
+	undersubscribed; then each rank's CPUs. This is the default.
+
+hosts
+	The host of each rank, one a line.
+
+json
+	The whole plan.
+
+hostfile, machinefile
+	A host file for Open MPI, or for Hydra, without bindings.
+
+rankfile
+	A file for Open MPI's *--rankfile*.
+
+hydra
+	A host file for Hydra, with bindings.
+
+slurm
+	A batch script that holds Slurm's host file and CPU masks. Its arguments are
+	the program.
+
+command
+	The launch line, with its OpenMP variables and _program_. Where flags are not
+	enough, it first writes a file named dart-plan.\* in the current folder.
+
+# ENVIRONMENT
+
+The first that is set gives the hosts: *SLURM_HOSTFILE*; *SLURM_JOB_NODELIST* or
+*SLURM_NODELIST*, with *SLURM_TASKS_PER_NODE* or *SLURM_JOB_CPUS_PER_NODE*;
+*PBS_NODEFILE*; *LSB_DJOB_HOSTFILE*, *LSB_MCPU_HOSTS* or *LSB_HOSTS*;
+*PE_HOSTFILE*.
+
+# EXIT STATUS
+
+0 if there is a plan. 2 for bad usage, bad input, a launch that cannot happen, or
+a form that cannot express it.
+
+# EXAMPLES
+
+```
+dart-plan --hostfile hosts -np 10 --map-by node
+dart-plan --topology node.xml --suggest
+dart-plan --hosts 'n[01-16]' --topology node.xml --threads 8 --emit command -- ./solver
+```
+
+# SEE ALSO
+
+*dart-domain-dump*(1), *dart-nodemap*(1), *lstopo*(1), *mpiexec*(1)
