@@ -17,8 +17,8 @@ void dart_error_set(const char *format, ...) DART_PRINTF(1, 2);
 void dart_error_prefix(const char *format, ...) DART_PRINTF(1, 2);
 
 /* These yield their code, so that a failure sets its text and returns in one statement. */
-#define DART_FAIL(code, ...) (dart_error_set(__VA_ARGS__), (code))
-#define DART_FAIL_WITHIN(code, ...) (dart_error_prefix(__VA_ARGS__), (code))
+#define DART_FAIL(code, ...) (dart_error_set(__VA_ARGS__), (dart_ret_t)(code))
+#define DART_FAIL_WITHIN(code, ...) (dart_error_prefix(__VA_ARGS__), (dart_ret_t)(code))
 #define DART_FAIL_NOMEM() DART_FAIL(DART_ERR_NOMEM, "out of memory")
 
 /* Returns a failure to the caller. For functions that hold nothing to release. */
@@ -35,5 +35,9 @@ void dart_error_prefix(const char *format, ...) DART_PRINTF(1, 2);
     if ((pointer) == NULL)                                                                         \
       return DART_FAIL(DART_ERR_INVAL, "%s: %s is NULL", __func__, #pointer);                      \
   } while (0)
+
+/* The same as a value, for a collective, which must go on to tell the other units. */
+#define DART_CHECK_POINTER(pointer)                                                                \
+  ((pointer) ? DART_OK : DART_FAIL(DART_ERR_INVAL, "%s: %s is NULL", __func__, #pointer))
 
 #endif

@@ -26,4 +26,16 @@ double dart_unpack_real(dart_unpacker_t *in);
 const char *dart_unpack_text(dart_unpacker_t *in);
 dart_ret_t dart_unpack_status(const dart_unpacker_t *in);
 
+/* One message from each of several senders: sender r's is from starts[r] to starts[r + 1]. */
+typedef struct {
+  int32_t count;
+  const char *bytes;
+  const int *starts;
+} dart_messages_t;
+
+static inline dart_unpacker_t dart_message_of(dart_messages_t messages, int32_t sender) {
+  return dart_unpacker_of(messages.bytes + messages.starts[sender],
+                          (size_t)(messages.starts[sender + 1] - messages.starts[sender]));
+}
+
 #endif

@@ -1,2 +1,22 @@
 target_sources(dart_core_internal PRIVATE
+  aliases.c
+  balance.c
+  build.c
+  copy.c
+  edit.c
+  graft.c
+  listing.c
+  locality.c
+  members.c
+  outline.c
+  partition.c
+  picks.c
+  prune.c
+  regroup.c
+  scope.c
+  split.c
+  store.c
+  tag.c
+  tally.c
+  unit_set.c
 )

@@ -1,0 +1,34 @@
+/*
+ * Living inside an MPI program. The library talks only on communicators of its own, and leaves
+ * the caller's error handlers alone.
+ */
+#ifndef DART_IF_MPI_H
+#define DART_IF_MPI_H
+
+#include <mpi.h>
+
+#include <dash/dart/if/dart.h>
+
+DART_BEGIN_DECLS
+
+/**
+ * dart_init for the ranks of one intracommunicator, and collective over it alone. A unit's global
+ * id is its rank there. The caller keeps `comm`, and may free it at once.
+ */
+DART_API dart_ret_t dart_init_comm(MPI_Comm comm);
+
+/**
+ * Local. Lends a communicator for the caller's own traffic, whose ranks are the team's unit ids.
+ * It ends with the team. Its error handler is that of the communicator that the library started on.
+ */
+DART_API dart_ret_t dart_team_comm(dart_team_t team, MPI_Comm *comm_out);
+
+/**
+ * Collective over `comm`, whose ranks must all be units. Unit ids follow the global order, whatever
+ * the ranks are. MPI_COMM_NULL yields DART_TEAM_NULL. The caller keeps `comm`.
+ */
+DART_API dart_ret_t dart_team_from_comm(MPI_Comm comm, dart_team_t *team_out);
+
+DART_END_DECLS
+
+#endif

@@ -1,0 +1,401 @@
+#include "domain/build.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "domain/tally.h"
+#include "job/network.h"
+
+enum {
+  INDEX_NETWORK,
+  INDEX_NODE,
+  INDEX_GROUP,
+  INDEX_NUMA,
+  INDEX_CACHE,
+  INDEX_LEAF,
+  NUM_INDEXES
+};
+
+typedef struct {
+  size_t domains, ids;
+} tree_size_t;
+
+typedef struct {
+  const dart_outline_t *outline;
+  const dart_job_t *job;
+  dart_store_t *store;
+  dart_team_t team;
+
+  /* The unused rest of each region of the block. */
+  dart_domain_t *domains;
+  dart_domain_t **pointers;
+  int32_t *ids;
+
+  int next_index[NUM_INDEXES];
+  int32_t **branch_ids;
+
+  /* For the host in hand: each of the node's units' floor, or -1; and each part's units. */
+  int32_t *floors, *part_counts;
+  int32_t **part_ids;
+} builder_t;
+
+static bool is_floor(const dart_part_t *part, unsigned flags) {
+  return part->num_children == 0 ||
+         (part->scope == DART_LOCALITY_SCOPE_NUMA && !(flags & DART_TREE_CACHE));
+}
+
+static bool is_shown(const dart_part_t *part, unsigned flags) {
+  return part->scope != DART_LOCALITY_SCOPE_CACHE || flags & DART_TREE_CACHE;
+}
+
+static int32_t count_hosts(const dart_job_t *job, int32_t node) {
+  return job->nodes[node + 1].first_host - job->nodes[node].first_host;
+}
+
+static void add_node_size(const dart_outline_t *outline, const dart_branch_t *node,
+                          tree_size_t *size) {
+  const dart_job_t *job = outline->job;
+  const int32_t first = job->nodes[node->subject].first_host;
+  const int32_t *parts = dart_job_shape(job, first)->parts_at;
+  const bool has_main = job->hosts[first].card < 0;
+  const int32_t groups =
+      count_hosts(job, node->subject) + (has_main ? parts[DART_LEVEL_GROUP] - 1 : 0);
+  const int32_t numas = has_main ? parts[DART_LEVEL_NUMA] : 0;
+  const int32_t caches = has_main && outline->flags & DART_TREE_CACHE ? parts[DART_LEVEL_CACHE] : 0;
+  size->domains += (size_t)(groups + numas + caches);
+  size->domains += outline->flags & DART_TREE_BARE ? 0 : (size_t)node->num_units;
+  /* An only child shares its parent's array of units. */
+  size->ids += (size_t)node->num_units *
+               (size_t)((groups > 1) + (numas > parts[DART_LEVEL_GROUP]) + (caches > numas));
+}
+
+static tree_size_t measure_tree(const dart_outline_t *outline) {
+  tree_size_t size = {.domains = (size_t)outline->num_branches - 1};
+  for (int32_t i = 0; i < outline->num_branches; i++) {
+    size.ids += (size_t)outline->branches[i].num_units;
+    if (outline->branches[i].scope == DART_LOCALITY_SCOPE_NODE)
+      add_node_size(outline, &outline->branches[i], &size);
+  }
+  return size;
+}
+
+size_t dart_tree_bytes(const dart_outline_t *outline) {
+  const tree_size_t size = measure_tree(outline);
+  return size.domains * (sizeof(dart_domain_t) + sizeof(dart_domain_t *)) +
+         size.ids * sizeof(int32_t);
+}
+
+static void reserve_children(builder_t *builder, dart_domain_t *domain, int count) {
+  domain->children = count > 0 ? builder->pointers : NULL;
+  domain->private_next_label = (uint32_t)count;
+  builder->pointers += count;
+}
+
+static void set_units(dart_domain_t *domain, int32_t *ids, int32_t count) {
+  domain->num_units = count;
+  domain->unit_ids = count > 0 ? (dart_global_unit_t *)ids : NULL;
+}
+
+static void start_domain(builder_t *builder, dart_domain_t *domain, dart_locality_scope_t scope) {
+  domain->scope = scope;
+  domain->team = builder->team;
+  domain->private_host = DART_NO_HOST;
+  domain->private_part = DART_PART_NONE;
+  dart_domain_seal(domain, builder->store);
+  dart_domain_mark(domain, DART_IS_INTACT, true);
+}
+
+static dart_domain_t *add_child(builder_t *builder, dart_domain_t *parent,
+                                dart_locality_scope_t scope, int index_kind, const char *host) {
+  dart_domain_t *child = builder->domains++;
+  start_domain(builder, child, scope);
+  memcpy(child->host, host, strnlen(host, sizeof child->host - 1));
+  child->level = parent->level + 1;
+  child->global_index = builder->next_index[index_kind]++;
+  child->relative_index = parent->num_domains;
+  child->private_label = (uint32_t)parent->num_domains;
+  child->parent = parent;
+  memcpy(child->domain_tag, parent->domain_tag, DART_TAG_SIZE);
+  dart_tag_append(child->domain_tag, dart_tag_stem(parent->domain_tag), child->private_label);
+  parent->children[parent->num_domains++] = child;
+  return child;
+}
+
+static void set_share(dart_domain_t *leaf, const dart_job_t *job, int32_t unit) {
+  const dart_share_t *share = dart_job_share(job, dart_job_locate(job, unit));
+  dart_domain_set_figures(leaf, &share->figures);
+  leaf->num_threads = share->num_threads;
+}
+
+/* `leaf` is zeroed. This is done once for each unit, so it writes no more than it must. */
+static void make_leaf(const dart_domain_t *floor, int index, size_t host_length, size_t stem,
+                      dart_domain_t *leaf) {
+  memcpy(leaf->host, floor->host, host_length);
+  memcpy(leaf->domain_tag, floor->domain_tag, DART_TAG_SIZE);
+  dart_tag_append(leaf->domain_tag, stem, (uint32_t)index);
+  leaf->level = floor->level + 1;
+  leaf->relative_index = index;
+  leaf->private_label = (uint32_t)index;
+  leaf->parent = dart_domain_writable(floor);
+  leaf->is_symmetric = 1;
+  leaf->team = floor->team;
+  leaf->private_part = DART_PART_LEAF;
+  leaf->private_host = floor->private_host;
+  leaf->num_units = 1;
+  leaf->unit_ids = floor->unit_ids + index;
+  leaf->num_nodes = 1;
+  leaf->node_id = floor->node_id;
+  leaf->shared_mem_bytes = floor->shared_mem_bytes;
+  leaf->memory_bytes = floor->memory_bytes;
+  dart_domain_seal(leaf, floor->private_store);
+  set_share(leaf, floor->private_store->job, floor->unit_ids[index].id);
+}
+
+static dart_locality_scope_t leaf_scope(unsigned flags) {
+  return flags & DART_TREE_CORE_LEAVES ? DART_LOCALITY_SCOPE_CORE : DART_LOCALITY_SCOPE_UNIT;
+}
+
+const dart_domain_t *dart_domain_child(const dart_domain_t *domain, int index,
+                                       dart_domain_t *scratch) {
+  if (!dart_domain_has(domain, DART_IS_BARE))
+    return domain->children[index];
+  memset(scratch, 0, sizeof *scratch);
+  make_leaf(domain, index, strlen(domain->host), strlen(domain->domain_tag), scratch);
+  scratch->scope = leaf_scope(domain->private_store->flags);
+  scratch->global_index = (int)domain->private_next_label + index;
+  return scratch;
+}
+
+/* A bare floor keeps its first leaf's global index in place of its next label. */
+static void leave_bare(builder_t *builder, dart_domain_t *floor) {
+  dart_domain_mark(floor, DART_IS_BARE, true);
+  floor->private_next_label = (uint32_t)builder->next_index[INDEX_LEAF];
+  builder->next_index[INDEX_LEAF] += floor->num_units;
+  dart_domain_t first = {0};
+  dart_domain_t other = {0};
+  floor->is_symmetric = 1;
+  for (int i = 0; i < floor->num_units && floor->is_symmetric; i++) {
+    set_share(i == 0 ? &first : &other, builder->job, floor->unit_ids[i].id);
+    floor->is_symmetric = i == 0 || dart_domains_agree(&first, &other);
+  }
+}
+
+static void add_leaves(builder_t *builder, dart_domain_t *floor) {
+  dart_domain_mark(floor, DART_IS_FLOOR, true);
+  if (builder->outline->flags & DART_TREE_BARE) {
+    leave_bare(builder, floor);
+    return;
+  }
+  const size_t host_length = strlen(floor->host);
+  const size_t stem = strlen(floor->domain_tag);
+  reserve_children(builder, floor, floor->num_units);
+  for (int i = 0; i < floor->num_units; i++) {
+    dart_domain_t *leaf = floor->children[i] = builder->domains++;
+    make_leaf(floor, i, host_length, stem, leaf);
+    leaf->scope = leaf_scope(builder->outline->flags);
+    leaf->global_index = builder->next_index[INDEX_LEAF]++;
+  }
+  floor->num_domains = floor->num_units;
+  floor->is_symmetric = dart_children_agree(floor);
+}
+
+/* Gives each part of the host its array of the node's units, which stay ascending. */
+static void deal_units(builder_t *builder, const dart_domain_t *node, int32_t host) {
+  const dart_job_t *job = builder->job;
+  const unsigned flags = builder->outline->flags;
+  const dart_part_t *parts = dart_job_shape(job, host)->parts;
+  const bool is_card = job->hosts[host].card >= 0;
+  const int32_t top = is_card ? DART_PART_WHOLE : 1;
+  const int32_t end = is_card ? 1 : dart_job_shape(job, host)->num_parts;
+  int32_t *counts = memset(builder->part_counts, 0, (size_t)end * sizeof *counts);
+  for (int i = 0; i < node->num_units; i++) {
+    const dart_place_t place = dart_job_locate(job, node->unit_ids[i].id);
+    builder->floors[i] = place.host == host ? dart_floor_of(job, place, flags) : -1;
+    for (int32_t part = builder->floors[i]; part >= top; part = parts[part].parent)
+      counts[part]++;
+  }
+  for (int32_t part = top; part < end; part++) {
+    const int32_t parent = parts[part].parent;
+    const bool is_only_child =
+        parent < top ? node->private_next_label == 1 : parts[parent].num_children == 1;
+    builder->part_ids[part] = !is_only_child ? builder->ids
+                              : parent < top ? dart_domain_ids(node)
+                                             : builder->part_ids[parent];
+    builder->ids += is_only_child ? 0 : counts[part];
+    counts[part] = 0;
+  }
+  for (int i = 0; i < node->num_units; i++)
+    for (int32_t part = builder->floors[i]; part >= top; part = parts[part].parent)
+      builder->part_ids[part][counts[part]++] = node->unit_ids[i].id;
+}
+
+/* Yields the next part that is not below this one. */
+static int32_t add_part(builder_t *builder, dart_domain_t *parent, int32_t host, int32_t number) {
+  const dart_shape_t *shape = dart_job_shape(builder->job, host);
+  const dart_part_t *part = &shape->parts[number];
+  const bool is_card = number == DART_PART_WHOLE;
+  const dart_locality_scope_t scope = is_card ? DART_LOCALITY_SCOPE_PROC_GROUP : part->scope;
+  const int index_kind = scope == DART_LOCALITY_SCOPE_PROC_GROUP ? INDEX_GROUP
+                         : scope == DART_LOCALITY_SCOPE_NUMA     ? INDEX_NUMA
+                                                                 : INDEX_CACHE;
+  dart_domain_t *domain =
+      add_child(builder, parent, scope, index_kind, dart_job_host_name(builder->job, host));
+  domain->private_host = host;
+  domain->private_part = (uint16_t)number;
+  set_units(domain, builder->part_ids[number], builder->part_counts[number]);
+  const dart_tally_t tally = dart_tally_of_part(builder->job, host, number);
+  dart_domain_set_tally(domain, &tally);
+
+  int32_t next = number + 1;
+  if (is_card || is_floor(part, builder->outline->flags)) {
+    add_leaves(builder, domain);
+    while (next < shape->num_parts && !is_shown(&shape->parts[next], builder->outline->flags))
+      next++;
+    return next;
+  }
+  reserve_children(builder, domain, part->num_children);
+  for (int32_t i = 0; i < part->num_children; i++)
+    next = add_part(builder, domain, host, next);
+  domain->is_symmetric = dart_children_agree(domain);
+  return next;
+}
+
+static dart_tally_t fill_node(builder_t *builder, dart_domain_t *domain, int32_t node) {
+  const dart_job_t *job = builder->job;
+  const int32_t first = job->nodes[node].first_host;
+  const int32_t main_groups =
+      job->hosts[first].card < 0 ? dart_job_shape(job, first)->parts_at[DART_LEVEL_GROUP] : 1;
+  domain->private_host = first;
+  domain->private_part = DART_PART_WHOLE;
+  reserve_children(builder, domain, main_groups + count_hosts(job, node) - 1);
+  dart_tally_t tally = {0};
+  for (int32_t host = first; host < first + count_hosts(job, node); host++) {
+    deal_units(builder, domain, host);
+    if (job->hosts[host].card >= 0)
+      add_part(builder, domain, host, DART_PART_WHOLE);
+    else
+      for (int32_t part = 1; part < dart_job_shape(job, host)->num_parts;)
+        part = add_part(builder, domain, host, part);
+    const dart_tally_t whole = dart_tally_of_part(job, host, DART_PART_WHOLE);
+    dart_tally_add(&tally, &whole);
+  }
+  return tally;
+}
+
+static dart_tally_t fill_branch(builder_t *builder, dart_domain_t *domain, int32_t number) {
+  const dart_outline_t *outline = builder->outline;
+  const dart_branch_t *branch = &outline->branches[number];
+  dart_tally_t tally = {0};
+  set_units(domain, builder->branch_ids[number] - branch->num_units, branch->num_units);
+  if (branch->scope == DART_LOCALITY_SCOPE_NODE)
+    tally = fill_node(builder, domain, branch->subject);
+  else
+    reserve_children(builder, domain, branch->num_children);
+  for (int32_t i = 0; i < branch->num_children; i++) {
+    const int32_t below = outline->children[branch->first_child + i];
+    const int32_t subject = outline->branches[below].subject;
+    const bool is_node = outline->branches[below].scope == DART_LOCALITY_SCOPE_NODE;
+    dart_domain_t *child = add_child(builder, domain, outline->branches[below].scope,
+                                     is_node ? INDEX_NODE : INDEX_NETWORK,
+                                     is_node ? dart_job_node_name(builder->job, subject)
+                                             : builder->job->network->groups[subject].name);
+    child->private_host = DART_FIRST_SWITCH - subject;
+    const dart_tally_t of_child = fill_branch(builder, child, below);
+    dart_tally_add(&tally, &of_child);
+  }
+  dart_domain_set_tally(domain, &tally);
+  domain->is_symmetric = dart_children_agree(domain);
+  return tally;
+}
+
+/* One ascending pass over the members needs no sorting. It leaves each array's end behind. */
+static void deal_members(builder_t *builder) {
+  const dart_outline_t *outline = builder->outline;
+  for (int32_t i = 0; i < outline->num_branches; i++) {
+    builder->branch_ids[i] = builder->ids;
+    builder->ids += outline->branches[i].num_units;
+  }
+  for (int32_t i = 0; i < outline->members->count; i++) {
+    const int32_t unit = dart_members_at(outline->members, i);
+    for (int32_t branch = outline->branch_of_node[dart_job_node_of(builder->job, unit)];
+         branch >= 0; branch = outline->branches[branch].parent)
+      *builder->branch_ids[branch]++ = unit;
+  }
+}
+
+dart_ret_t dart_tree_build_in(const dart_outline_t *outline, dart_team_t team, dart_store_t *store,
+                              void *block) {
+  const dart_job_t *job = outline->job;
+  int32_t most_units = 0;
+  int32_t most_parts = 0;
+  for (int32_t i = 0; i < outline->num_branches; i++)
+    if (outline->branches[i].scope == DART_LOCALITY_SCOPE_NODE)
+      most_units = DART_MAX(most_units, outline->branches[i].num_units);
+  for (int32_t shape = 0; shape < job->num_shapes; shape++)
+    most_parts = DART_MAX(most_parts, job->shapes[shape].num_parts);
+  const tree_size_t size = measure_tree(outline);
+  builder_t builder = {.outline = outline,
+                       .job = job,
+                       .store = store,
+                       .team = team,
+                       .domains = block,
+                       .branch_ids = DART_NEW(int32_t *, outline->num_branches),
+                       .floors = DART_NEW(int32_t, most_units),
+                       .part_counts = DART_NEW(int32_t, most_parts),
+                       .part_ids = DART_NEW(int32_t *, most_parts)};
+  builder.pointers = (dart_domain_t **)(builder.domains + size.domains);
+  builder.ids = (int32_t *)(builder.pointers + size.domains);
+  const bool has_room =
+      builder.branch_ids && builder.floors && builder.part_counts && builder.part_ids;
+  if (has_room) {
+    store->flags = outline->flags;
+    deal_members(&builder);
+    start_domain(&builder, store->root, DART_LOCALITY_SCOPE_GLOBAL);
+    store->root->domain_tag[0] = '.';
+    fill_branch(&builder, store->root, 0);
+    dart_domain_name_summary(store->root, job);
+  }
+  free(builder.branch_ids);
+  free(builder.floors);
+  free(builder.part_counts);
+  free(builder.part_ids);
+  return has_room ? DART_OK : DART_ERR_NOMEM;
+}
+
+dart_ret_t dart_tree_build(const dart_outline_t *outline, dart_team_t team, dart_store_t **store) {
+  dart_store_t *made = NULL;
+  DART_TRY(dart_store_new(outline->job, &made));
+  const size_t bytes = dart_tree_bytes(outline);
+  void *block = dart_store_alloc(made, bytes);
+  const dart_ret_t result =
+      block ? dart_tree_build_in(outline, team, made, block)
+            : DART_FAIL(DART_ERR_NOMEM, "out of memory for a tree of %zu MiB", (bytes >> 20) + 1);
+  if (result == DART_OK)
+    *store = made;
+  else
+    dart_store_destroy(made);
+  return result;
+}
+
+dart_ret_t dart_tree_of_members(const dart_job_t *job, const dart_members_t *members,
+                                unsigned flags, dart_domain_t **root) {
+  dart_outline_t outline;
+  dart_store_t *store = NULL;
+  dart_ret_t result = dart_outline_init(&outline, job, members, flags);
+  if (result == DART_OK)
+    result = dart_tree_build(&outline, DART_TEAM_ALL, &store);
+  dart_outline_release(&outline);
+  *root = store ? store->root : NULL;
+  return result;
+}
+
+dart_ret_t dart_job_tree(const dart_job_t *job, unsigned flags, dart_domain_t **root_out) {
+  DART_REQUIRE(job);
+  DART_REQUIRE(root_out);
+  if (flags > (DART_TREE_NETWORK | DART_TREE_CACHE | DART_TREE_CORE_LEAVES))
+    return DART_FAIL(DART_ERR_INVAL, "dart_job_tree: 0x%x holds an unknown flag", flags);
+  const dart_members_t all = dart_members_all(job->num_units);
+  return dart_tree_of_members(job, &all, flags, root_out);
+}

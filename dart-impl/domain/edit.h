@@ -1,0 +1,64 @@
+/*
+ * One edit of a tree, as a transaction. An operation says which children each domain is to have.
+ * Finishing then works out all that follows from that, or puts everything back.
+ */
+#ifndef DART_DOMAIN_EDIT_H
+#define DART_DOMAIN_EDIT_H
+
+#include "domain/store.h"
+
+typedef struct {
+  dart_store_t *store;
+  const dart_job_t *job;
+  dart_chunk_t *last_old_chunk;
+  struct dart_saved_domain *saved;
+  int32_t num_saved, capacity;
+  bool changes_aliases;
+  const dart_domain_t *unchanged; /* it and its ancestors keep their units and hardware */
+} dart_edit_t;
+
+/* Refuses a domain that is no longer in its tree. Otherwise the edit must be finished. */
+dart_ret_t dart_edit_begin(dart_edit_t *edit, dart_domain_t *domain);
+
+/* The same for a new store, in which all is fair. */
+dart_edit_t dart_edit_of(dart_store_t *store);
+
+/* Call it before writing to a domain. */
+dart_ret_t dart_edit_save(dart_edit_t *edit, dart_domain_t *domain);
+
+/* Once for a domain, at most. Children that are new to it must have been attached. */
+dart_ret_t dart_edit_set_children(dart_edit_t *edit, dart_domain_t *domain,
+                                  dart_domain_t *const *children, int count);
+
+/* Gives `child` its new parent, and the next label there. */
+dart_ret_t dart_edit_attach(dart_edit_t *edit, dart_domain_t *parent, dart_domain_t *child);
+
+/* Commits if `so_far` and all the rest succeed. Otherwise the tree is as it was. */
+dart_ret_t dart_edit_finish(dart_edit_t *edit, dart_ret_t so_far);
+
+/* The step of finishing that finds the domains that stand for the same hardware. */
+dart_ret_t dart_edit_relink_aliases(dart_edit_t *edit);
+
+/* Makes `copy` a domain of the store like `model`, with no parent, children, units or aliases. */
+void dart_domain_copy_alone(dart_domain_t *copy, const dart_domain_t *model, dart_store_t *store);
+
+/* A growing list of domains. Start it as {0}, and free `at`. */
+typedef struct {
+  dart_domain_t **at;
+  int32_t count, capacity;
+} dart_domain_list_t;
+
+dart_ret_t dart_domain_list_add(dart_domain_list_t *list, const dart_domain_t *domain);
+
+/* Appends the domains of a scope, as dart_domain_scope_domains lists them. */
+dart_ret_t dart_domain_list_scope(dart_domain_list_t *list, const dart_domain_t *domain,
+                                  dart_locality_scope_t scope);
+
+/* The ancestor of `domain` at that level, or itself. */
+static inline dart_domain_t *dart_domain_at_level(dart_domain_t *domain, int level) {
+  while (domain->level > level)
+    domain = domain->parent;
+  return domain;
+}
+
+#endif

@@ -1,0 +1,235 @@
+#include "domain/locality.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "domain/build.h"
+#include "domain/scope.h"
+
+enum {
+  PAGE_RECORDS = 256
+};
+
+struct dart_record_page {
+  dart_unit_locality_t *records[PAGE_RECORDS];
+};
+
+struct dart_team_tree {
+  dart_store_t *store;
+  bool is_from_source;
+};
+
+static void weigh_members(dart_locality_t *locality) {
+  const int32_t count = locality->members.count;
+  dart_capacity_t sum = locality->job->capacity;
+  if (count < locality->job->num_units) {
+    sum = (dart_capacity_t){0};
+    for (int32_t unit = 0; unit < count; unit++)
+      dart_capacity_add(&sum, &dart_locality_share(locality, unit)->figures.capacity);
+  }
+  locality->basis = dart_capacity_basis(&sum);
+  locality->mean_capacity = sum.by[locality->basis] / DART_MAX(count, 1);
+}
+
+void dart_locality_init(dart_locality_t *locality, const dart_job_t *job, dart_members_t members,
+                        unsigned flags, dart_team_t team) {
+  *locality = (dart_locality_t){.job = dart_job_retain(job),
+                                .members = members,
+                                .flags = flags,
+                                .team = team,
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
+  weigh_members(locality);
+}
+
+static int32_t count_pages(const dart_locality_t *locality) {
+  return (locality->members.count + PAGE_RECORDS - 1) / PAGE_RECORDS;
+}
+
+static dart_unit_locality_t *find_record(const dart_locality_t *locality, int32_t unit) {
+  const struct dart_record_page *page =
+      locality->pages ? locality->pages[unit / PAGE_RECORDS] : NULL;
+  return page ? page->records[unit % PAGE_RECORDS] : NULL;
+}
+
+static void write_tag(const dart_locality_t *locality, dart_unit_locality_t *record, int32_t unit) {
+  if (locality->moved_leaves && locality->moved_leaves[unit])
+    memcpy(record->domain_tag, locality->moved_leaves[unit]->domain_tag, DART_TAG_SIZE);
+  else
+    dart_outline_unit_tag(&locality->outline, dart_members_at(&locality->members, unit),
+                          record->domain_tag);
+}
+
+static void write_record(const dart_locality_t *locality, dart_unit_locality_t *record,
+                         int32_t unit) {
+  record->unit.id = unit;
+  record->team = locality->team;
+  dart_job_hwinfo(locality->job, DART_GLOBAL_UNIT_ID(dart_members_at(&locality->members, unit)),
+                  &record->hwinfo);
+  write_tag(locality, record, unit);
+}
+
+/* From here on, no edit of the present tree reaches the records. */
+static void retire_tree(dart_locality_t *locality) {
+  dart_store_t *tree = atomic_exchange(&locality->tree, NULL);
+  if (tree)
+    tree->watcher = (dart_tree_watcher_t){0};
+  free(locality->moved_leaves);
+  locality->moved_leaves = NULL;
+}
+
+static void close_trees(dart_locality_t *locality) {
+  retire_tree(locality);
+  while (locality->num_trees > 0) {
+    const struct dart_team_tree *tree = &locality->trees[--locality->num_trees];
+    if (tree->is_from_source)
+      locality->source->close(locality->source->context, tree->store);
+    else
+      dart_store_destroy(tree->store);
+  }
+}
+
+void dart_locality_drop_trees(dart_locality_t *locality) {
+  const bool was_edited = locality->moved_leaves != NULL;
+  close_trees(locality);
+  for (int32_t unit = 0; was_edited && unit < locality->members.count; unit++)
+    if (find_record(locality, unit))
+      write_tag(locality, find_record(locality, unit), unit);
+}
+
+void dart_locality_release(dart_locality_t *locality) {
+  close_trees(locality);
+  for (int32_t page = 0; locality->pages && page < count_pages(locality); page++) {
+    for (int i = 0; locality->pages[page] && i < PAGE_RECORDS; i++)
+      free(locality->pages[page]->records[i]);
+    free(locality->pages[page]);
+  }
+  free(locality->pages);
+  free(locality->trees);
+  dart_outline_release(&locality->outline);
+  dart_members_release(&locality->members);
+  dart_job_destroy(locality->job);
+  pthread_mutex_destroy(&locality->lock);
+}
+
+static dart_ret_t need_outline(dart_locality_t *locality) {
+  if (locality->outline.branches)
+    return DART_OK;
+  const dart_ret_t result =
+      dart_outline_init(&locality->outline, locality->job, &locality->members, locality->flags);
+  if (result != DART_OK)
+    dart_outline_release(&locality->outline);
+  return result;
+}
+
+static dart_ret_t prepare_for_edit(void *context) {
+  dart_locality_t *locality = context;
+  if (!locality->moved_leaves)
+    locality->moved_leaves = DART_NEW(const dart_domain_t *, locality->members.count);
+  return locality->moved_leaves ? DART_OK : DART_ERR_NOMEM;
+}
+
+static void follow_leaf(void *context, const dart_domain_t *leaf) {
+  const dart_locality_t *locality = context;
+  const int32_t unit = dart_members_index(&locality->members, leaf->unit_ids[0].id);
+  if (unit < 0)
+    return;
+  locality->moved_leaves[unit] = leaf;
+  if (find_record(locality, unit))
+    write_tag(locality, find_record(locality, unit), unit);
+}
+
+static dart_ret_t need_tree(dart_locality_t *locality) {
+  if (atomic_load(&locality->tree))
+    return DART_OK;
+  DART_TRY(need_outline(locality));
+  DART_TRY(DART_RESERVE(locality->trees, locality->tree_capacity, locality->num_trees + 1));
+  const dart_tree_source_t *source = locality->source;
+  dart_store_t *store =
+      source ? source->open(source->context, &locality->outline, locality->team) : NULL;
+  const bool is_from_source = store != NULL;
+  if (!is_from_source)
+    DART_TRY(dart_tree_build(&locality->outline, locality->team, &store));
+  store->root_kind = DART_ROOT_BORROWED;
+  store->watcher = (dart_tree_watcher_t){prepare_for_edit, follow_leaf, locality};
+  locality->trees[locality->num_trees++] = (struct dart_team_tree){store, is_from_source};
+  atomic_store(&locality->tree, store);
+  return DART_OK;
+}
+
+dart_ret_t dart_locality_root(dart_locality_t *locality, dart_domain_t **root) {
+  if (!atomic_load(&locality->tree)) {
+    pthread_mutex_lock(&locality->lock);
+    const dart_ret_t result = need_tree(locality);
+    pthread_mutex_unlock(&locality->lock);
+    DART_TRY(result);
+  }
+  *root = atomic_load(&locality->tree)->root;
+  return DART_OK;
+}
+
+static dart_ret_t need_record(dart_locality_t *locality, int32_t unit) {
+  DART_TRY(need_outline(locality));
+  if (!locality->pages &&
+      !(locality->pages = DART_NEW(struct dart_record_page *, count_pages(locality))))
+    return DART_ERR_NOMEM;
+  struct dart_record_page **page = &locality->pages[unit / PAGE_RECORDS];
+  if (!*page && !(*page = DART_NEW(struct dart_record_page, 1)))
+    return DART_ERR_NOMEM;
+  dart_unit_locality_t **record = &(*page)->records[unit % PAGE_RECORDS];
+  if (*record)
+    return DART_OK;
+  if (!(*record = DART_NEW(dart_unit_locality_t, 1)))
+    return DART_ERR_NOMEM;
+  write_record(locality, *record, unit);
+  return DART_OK;
+}
+
+dart_ret_t dart_locality_record(dart_locality_t *locality, int32_t unit,
+                                dart_unit_locality_t **record) {
+  pthread_mutex_lock(&locality->lock);
+  const dart_ret_t result = need_record(locality, unit);
+  *record = find_record(locality, unit);
+  pthread_mutex_unlock(&locality->lock);
+  return result;
+}
+
+dart_ret_t dart_locality_prepare_job(const dart_locality_t *locality, const dart_job_t *job,
+                                     dart_outline_t *outline) {
+  *outline = (dart_outline_t){0};
+  return locality->pages ? dart_outline_init(outline, job, &locality->members, locality->flags)
+                         : DART_OK;
+}
+
+void dart_locality_commit_job(dart_locality_t *locality, const dart_job_t *job,
+                              dart_outline_t *outline) {
+  dart_job_t *old = locality->job;
+  locality->job = dart_job_retain(job);
+  dart_job_destroy(old);
+  retire_tree(locality);
+  dart_outline_release(&locality->outline);
+  locality->outline = *outline;
+  *outline = (dart_outline_t){0};
+  weigh_members(locality);
+  for (int32_t unit = 0; locality->pages && unit < locality->members.count; unit++)
+    if (find_record(locality, unit))
+      write_record(locality, find_record(locality, unit), unit);
+}
+
+void dart_locality_local_rank(const dart_locality_t *locality, int32_t unit,
+                              dart_locality_scope_t scope, int *rank, int *count) {
+  const dart_job_t *job = locality->job;
+  const int32_t global = dart_members_at(&locality->members, unit);
+  const int64_t class = dart_unit_class(job, global, scope);
+  const dart_node_t *node = &job->nodes[dart_job_node_of(job, global)];
+  *rank = *count = 0;
+  for (int32_t host = node->first_host; host < node[1].first_host; host++)
+    for (int32_t seat = 0; seat < dart_job_shape(job, host)->seating.count; seat++) {
+      const int32_t other = dart_job_unit_at(job, host, seat);
+      if (dart_unit_class(job, other, scope) != class ||
+          dart_members_index(&locality->members, other) < 0)
+        continue;
+      ++*count;
+      *rank += other < global;
+    }
+}

@@ -1,0 +1,80 @@
+/*
+ * All that a team knows of where its units are, with no MPI. Its tree and its unit records are made
+ * when they are first wanted, by whichever thread that is.
+ */
+#ifndef DART_DOMAIN_LOCALITY_H
+#define DART_DOMAIN_LOCALITY_H
+
+#include <pthread.h>
+
+#include "domain/outline.h"
+
+/* Where a team's trees may come from, other than from memory of its own. */
+typedef struct {
+  /* A store with a root that is DART_ROOT_BORROWED, or NULL to have a private tree built. */
+  dart_store_t *(*open)(void *context, const dart_outline_t *outline, dart_team_t team);
+  void (*close)(void *context, dart_store_t *store);
+  void *context;
+} dart_tree_source_t;
+
+typedef struct {
+  dart_job_t *job; /* retained */
+  dart_members_t members;
+  unsigned flags;
+  dart_team_t team;
+  dart_basis_t basis;
+  double mean_capacity;
+  const dart_tree_source_t *source; /* may be NULL */
+
+  pthread_mutex_t lock; /* for making what follows */
+  _Atomic(dart_store_t *) tree;
+  dart_outline_t outline;
+  struct dart_team_tree *trees; /* the present one, and those from before a rebinding */
+  int32_t num_trees, tree_capacity;
+  struct dart_record_page **pages;
+  const dart_domain_t **moved_leaves; /* by team unit, once an edit may have retagged one */
+} dart_locality_t;
+
+/* Takes over `members`. It allocates nothing, and so cannot fail. */
+void dart_locality_init(dart_locality_t *locality, const dart_job_t *job, dart_members_t members,
+                        unsigned flags, dart_team_t team);
+void dart_locality_release(dart_locality_t *locality);
+
+dart_ret_t dart_locality_root(dart_locality_t *locality, dart_domain_t **root);
+
+/* `unit` is an id within the team, here and below. */
+dart_ret_t dart_locality_record(dart_locality_t *locality, int32_t unit,
+                                dart_unit_locality_t **record);
+
+/* Frees the trees. Records stay, with the tags of the tree that comes next. */
+void dart_locality_drop_trees(dart_locality_t *locality);
+
+/*
+ * Moves to a job of the same units with other masks, in two steps, of which only the first can
+ * fail. Earlier trees stay readable, and records are rewritten in place. An outline that is not
+ * committed must be released.
+ */
+dart_ret_t dart_locality_prepare_job(const dart_locality_t *locality, const dart_job_t *job,
+                                     dart_outline_t *outline);
+void dart_locality_commit_job(dart_locality_t *locality, const dart_job_t *job,
+                              dart_outline_t *outline);
+
+static inline dart_place_t dart_locality_place(const dart_locality_t *locality, int32_t unit) {
+  return dart_job_locate(locality->job, dart_members_at(&locality->members, unit));
+}
+
+static inline const dart_share_t *dart_locality_share(const dart_locality_t *locality,
+                                                      int32_t unit) {
+  return dart_job_share(locality->job, dart_locality_place(locality, unit));
+}
+
+static inline double dart_locality_weight(const dart_locality_t *locality, int32_t unit) {
+  return dart_locality_share(locality, unit)->figures.capacity.by[locality->basis] /
+         locality->mean_capacity;
+}
+
+/* Counts the members in the unit's domain of a scope at or below NODE, and those before it. */
+void dart_locality_local_rank(const dart_locality_t *locality, int32_t unit,
+                              dart_locality_scope_t scope, int *rank, int *count);
+
+#endif

@@ -1,0 +1,93 @@
+/* Dividing items by weights, by largest remainders. Integers make it the same on every machine. */
+#include <dash/dart/if/dart_balance.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "domain/weights.h"
+
+__extension__ typedef unsigned __int128 wide_t;
+
+typedef struct {
+  uint64_t remainder; /* at first, its weight */
+  int part;
+} claim_t;
+
+dart_ret_t dart_weights_check(const double *weights, int count) {
+  bool has_weight = false;
+  for (int i = 0; i < count; i++) {
+    if (!isfinite(weights[i]) || weights[i] < 0)
+      return DART_FAIL(DART_ERR_INVAL, "weight %d is %s", i,
+                       weights[i] < 0 ? "negative" : "not a finite number");
+    has_weight |= weights[i] > 0;
+  }
+  return has_weight ? DART_OK : DART_FAIL(DART_ERR_INVAL, "all weights are zero");
+}
+
+/* Scales by a power of two, which is exact, to whole numbers whose sum is near 2^62. */
+static uint64_t scale_weights(const double *weights, int count, claim_t *claims) {
+  double largest = 0;
+  for (int i = 0; i < count; i++)
+    largest = DART_MAX(largest, weights[i]);
+  const int shift = -ilogb(largest);
+  double sum = 0;
+  for (int i = 0; i < count; i++)
+    sum += ldexp(weights[i], shift);
+  uint64_t total = 0;
+  for (int i = 0; i < count; i++) {
+    claims[i] = (claim_t){(uint64_t)ldexp(weights[i], shift + 62 - ilogb(sum)), i};
+    total += claims[i].remainder;
+  }
+  return total;
+}
+
+static int compare_claims(const void *left, const void *right) {
+  const claim_t *a = left;
+  const claim_t *b = right;
+  return a->remainder != b->remainder ? DART_COMPARE(b->remainder, a->remainder)
+                                      : DART_COMPARE(a->part, b->part);
+}
+
+static void deal_blocks(int64_t num_blocks, int count, const double *weights, claim_t *claims,
+                        int64_t *blocks) {
+  const uint64_t total = scale_weights(weights, count, claims);
+  int64_t left = num_blocks;
+  for (int i = 0; i < count; i++) {
+    const wide_t product = (wide_t)claims[i].remainder * (uint64_t)num_blocks;
+    blocks[i] = (int64_t)(product / total);
+    claims[i].remainder = (uint64_t)(product % total);
+    left -= blocks[i];
+  }
+  qsort(claims, (size_t)count, sizeof *claims, compare_claims);
+  for (int i = 0; i < left; i++)
+    blocks[claims[i].part]++;
+}
+
+dart_ret_t dart_partition(int64_t num_items, int64_t block_size, int num_parts,
+                          const double *weights, int64_t *counts_out, int64_t *offsets_out) {
+  DART_REQUIRE(weights);
+  if (num_items < 0 || block_size < 0 || num_parts < 1)
+    return DART_FAIL(DART_ERR_INVAL, "%lld items in blocks of %lld cannot go to %d parts",
+                     (long long)num_items, (long long)block_size, num_parts);
+  DART_TRY(dart_weights_check(weights, num_parts));
+  const int64_t block = DART_MAX(block_size, 1);
+  claim_t *claims = DART_NEW(claim_t, num_parts);
+  int64_t *blocks = DART_NEW(int64_t, num_parts);
+  const bool has_room = claims && blocks;
+  if (has_room)
+    deal_blocks(num_items / block + (num_items % block != 0), num_parts, weights, claims, blocks);
+  int64_t offset = 0;
+  for (int i = 0; has_room && i < num_parts; i++) {
+    const int64_t left = num_items - offset;
+    const int64_t count = blocks[i] > left / block ? left : blocks[i] * block;
+    if (counts_out)
+      counts_out[i] = count;
+    if (offsets_out)
+      offsets_out[i] = offset;
+    offset += count;
+  }
+  free(claims);
+  free(blocks);
+  return has_room ? DART_OK : DART_ERR_NOMEM;
+}

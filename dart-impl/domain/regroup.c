@@ -1,0 +1,98 @@
+/* Gathering domains under a new GROUP domain. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "domain/edit.h"
+#include "domain/picks.h"
+#include "domain/tag.h"
+
+static dart_ret_t pick_all(dart_picks_t *picks, dart_domain_t *top, int count,
+                           const char *const *tags, dart_domain_t **ancestor) {
+  *ancestor = NULL;
+  for (int i = 0; i < count; i++) {
+    dart_domain_t *named = NULL;
+    DART_TRY(dart_domain_find(top, tags[i], &named));
+    if (named == top)
+      return DART_FAIL(DART_ERR_INVAL, "the domain %s cannot be put in a group below itself",
+                       tags[i]);
+    DART_TRY(dart_picks_add(picks, top, named));
+    if (!*ancestor)
+      *ancestor = named->parent;
+    while (dart_domain_at_level(named->parent, (*ancestor)->level) != *ancestor)
+      *ancestor = (*ancestor)->parent;
+  }
+  return DART_OK;
+}
+
+/* A domain like `model` under `parent`, whose children get labels from 0. */
+static dart_domain_t *new_child(dart_edit_t *edit, dart_domain_t *parent,
+                                const dart_domain_t *model) {
+  dart_domain_t *child = dart_store_alloc(edit->store, sizeof *child);
+  if (!child)
+    return NULL;
+  dart_domain_copy_alone(child, model, edit->store);
+  child->private_next_label = 0;
+  return dart_edit_attach(edit, parent, child) == DART_OK ? child : NULL;
+}
+
+/* Moves what is picked below `source` to below `target`. `source` also gains `extra`, if any. */
+static dart_ret_t move_picked(dart_edit_t *edit, const dart_picks_t *picks, dart_domain_t *source,
+                              dart_domain_t *target, dart_domain_t *extra) {
+  dart_domain_list_t staying = {0};
+  dart_domain_list_t going = {0};
+  dart_ret_t result = DART_OK;
+  for (int i = 0; i < source->num_domains && result == DART_OK; i++) {
+    dart_domain_t *child = source->children[i];
+    const dart_pick_t pick = dart_picks_of(picks, child);
+    result = pick == DART_PICK_NAMED ? dart_edit_attach(edit, target, child)
+                                     : dart_domain_list_add(&staying, child);
+    if (result == DART_OK && pick == DART_PICK_ABOVE) {
+      dart_domain_t *copy = new_child(edit, target, child);
+      result = copy ? move_picked(edit, picks, child, copy, NULL) : DART_ERR_NOMEM;
+      edit->changes_aliases = true;
+      child = copy;
+    }
+    if (result == DART_OK && pick != DART_PICK_NONE)
+      result = dart_domain_list_add(&going, child);
+  }
+  if (result == DART_OK && extra)
+    result = dart_domain_list_add(&staying, extra);
+  if (result == DART_OK)
+    result = dart_edit_set_children(edit, source, staying.at, staying.count);
+  if (result == DART_OK)
+    result = dart_edit_set_children(edit, target, going.at, going.count);
+  free(staying.at);
+  free(going.at);
+  return result;
+}
+
+dart_ret_t dart_domain_group(dart_domain_t *domain, int num_tags, const char **tags,
+                             char *group_tag_out) {
+  DART_REQUIRE_DOMAIN(domain);
+  DART_REQUIRE(group_tag_out);
+  DART_TRY(dart_tags_check(num_tags, tags, __func__));
+  if (num_tags == 0)
+    return DART_FAIL(DART_ERR_INVAL, "a group needs at least one domain");
+  dart_edit_t edit;
+  DART_TRY(dart_edit_begin(&edit, domain));
+  const dart_domain_t model = {.scope = DART_LOCALITY_SCOPE_GROUP,
+                               .global_index = edit.store->next_group_index,
+                               .private_host = DART_NO_HOST,
+                               .private_part = DART_PART_NONE};
+  dart_picks_t picks = {0};
+  dart_domain_t *ancestor = NULL;
+  dart_domain_t *group = NULL;
+  dart_ret_t result = pick_all(&picks, domain, num_tags, tags, &ancestor);
+  if (result == DART_OK) {
+    edit.unchanged = ancestor;
+    group = new_child(&edit, ancestor, &model);
+    result = group ? move_picked(&edit, &picks, ancestor, group, group) : DART_ERR_NOMEM;
+  }
+  dart_picks_release(&picks);
+  result = dart_edit_finish(&edit, result);
+  if (result == DART_OK && group) {
+    edit.store->next_group_index++;
+    memcpy(group_tag_out, group->domain_tag, strlen(group->domain_tag) + 1);
+  }
+  return result;
+}

@@ -1,0 +1,37 @@
+/* Tags: "." for the root, and below it the parent's tag with a dot and a label. */
+#ifndef DART_DOMAIN_TAG_H
+#define DART_DOMAIN_TAG_H
+
+#include "domain/store.h"
+
+enum {
+  DART_TAG_SIZE = DART_LOCALITY_DOMAIN_TAG_MAX_SIZE,
+  DART_TAG_MAX_DEPTH = DART_TAG_SIZE / 2
+};
+
+dart_ret_t dart_tag_check(const char *tag);
+
+/* Checks the array and each tag, for the public call of that name. */
+dart_ret_t dart_tags_check(int count, const char *const *tags, const char *call);
+
+/* How much of the tag its children's tags start with: all of it, but for the root's. */
+size_t dart_tag_stem(const char *tag);
+
+/* What a dot and the label add to a stem. */
+size_t dart_label_length(uint32_t label);
+
+/* Writes them after the first `stem` characters, which must leave room. Yields the new length. */
+size_t dart_tag_append(char tag[DART_TAG_SIZE], size_t stem, uint32_t label);
+
+/* Whether `tag` is `ancestor`, or below it. */
+bool dart_tag_is_within(const char *tag, const char *ancestor);
+
+dart_ret_t dart_refuse_long_tag(void);
+
+/* The child with that label, or NULL. */
+dart_domain_t *dart_domain_child_labelled(const dart_domain_t *domain, uint32_t label);
+
+/* The domain of a well-formed tag, at or below `domain`, or NULL. */
+dart_domain_t *dart_domain_lookup(const dart_domain_t *domain, const char *tag);
+
+#endif

@@ -1,0 +1,40 @@
+/* Adding up a domain's hardware, each piece once, and writing the figures into the domain. */
+#ifndef DART_DOMAIN_TALLY_H
+#define DART_DOMAIN_TALLY_H
+
+#include "domain/store.h"
+
+/* {0} is nothing. */
+typedef struct {
+  dart_figures_t figures;
+  int64_t memory_bytes; /* of the memories whose size is known */
+  bool knows_memory;
+  int32_t num_nodes, node; /* the last node counted */
+} dart_tally_t;
+
+/* `more` must hold other nodes than `sum`, or just the last one of `sum`. */
+void dart_tally_add(dart_tally_t *sum, const dart_tally_t *more);
+
+dart_tally_t dart_tally_of_part(const dart_job_t *job, int32_t host, int32_t part);
+
+/* Walks what edits have changed. A leaf counts as the CPUs of its mask. */
+dart_ret_t dart_tally_of_domain(const dart_job_t *job, const dart_domain_t *domain,
+                                dart_tally_t *tally);
+
+/* The hardware at or below `domain`, or a leaf's share. */
+dart_ret_t dart_domain_capacity(const dart_domain_t *domain, dart_capacity_t *capacity);
+
+/* Replaces the set by the domain's CPUs on its first host: for a node, not those of its cards. */
+dart_ret_t dart_domain_cpus(const dart_domain_t *domain, dart_cpuset_t *cpus);
+
+void dart_domain_set_figures(dart_domain_t *domain, const dart_figures_t *figures);
+void dart_domain_set_tally(dart_domain_t *domain, const dart_tally_t *tally);
+
+/* The root and GROUP domains have their one node's name, unless the job has a name for the root. */
+void dart_domain_name_summary(dart_domain_t *domain, const dart_job_t *job);
+
+/* Whether two siblings agree, as is_symmetric asks. */
+bool dart_domains_agree(const dart_domain_t *a, const dart_domain_t *b);
+bool dart_children_agree(const dart_domain_t *domain);
+
+#endif

@@ -1,0 +1,10 @@
+/* What every call that takes weights asks of them. */
+#ifndef DART_DOMAIN_WEIGHTS_H
+#define DART_DOMAIN_WEIGHTS_H
+
+#include "base/error.h"
+
+/* Refuses weights that are negative, not finite, or all zero. */
+dart_ret_t dart_weights_check(const double *weights, int count);
+
+#endif
