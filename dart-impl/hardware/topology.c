@@ -85,16 +85,25 @@ static dart_ret_t load_synthetic(hwloc_topology_t topology, const char *descript
   return DART_OK;
 }
 
+static const char *replacement(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+bool dart_topology_is_replaced(void) {
+  return replacement("HWLOC_SYNTHETIC") || replacement("HWLOC_XMLFILE");
+}
+
 static dart_ret_t load_from(hwloc_topology_t topology, const char *source) {
   if (source)
     return is_synthetic(source) ? load_synthetic(topology, source) : load_xml(topology, source);
-  static const char *const names[] = {"HWLOC_SYNTHETIC", "HWLOC_XMLFILE"};
-  for (size_t i = 0; i < 2; i++) {
-    const char *value = getenv(names[i]);
-    if (!value || !*value)
-      continue;
-    const dart_ret_t result = i == 0 ? load_synthetic(topology, value) : load_xml(topology, value);
-    return result == DART_OK ? result : DART_FAIL_WITHIN(result, "%s", names[i]);
+  if (dart_topology_is_replaced()) {
+    const char *synthetic = replacement("HWLOC_SYNTHETIC");
+    const dart_ret_t result = synthetic ? load_synthetic(topology, synthetic)
+                                        : load_xml(topology, replacement("HWLOC_XMLFILE"));
+    return result == DART_OK
+               ? result
+               : DART_FAIL_WITHIN(result, "%s", synthetic ? "HWLOC_SYNTHETIC" : "HWLOC_XMLFILE");
   }
   if (hwloc_topology_load(topology) != 0)
     return DART_FAIL(DART_ERR_OTHER, "hwloc cannot describe this machine: %s", strerror(errno));

@@ -12,6 +12,9 @@
  */
 dart_ret_t dart_topology_load(const char *source, hwloc_topology_t *topology);
 
+/* Whether one of hwloc's variables puts a described machine in place of this one. */
+bool dart_topology_is_replaced(void);
+
 /* Replaces the set. Refuses a CPU number that is past the limit. */
 dart_ret_t dart_cpuset_from_hwloc(hwloc_const_bitmap_t bitmap, dart_cpuset_t *cpus);
 

@@ -2,6 +2,7 @@ target_sources(dart_core_internal PRIVATE
   assemble.c
   builder.c
   cpulist.c
+  exchange.c
   figures.c
   hwinfo.c
   job.c
@@ -20,6 +21,7 @@ target_sources(dart_core_internal PRIVATE
   network_pack.c
   network_select.c
   network_wiring.c
+  reseat.c
   seating.c
   seating_json.c
   shape.c

@@ -73,13 +73,26 @@ int32_t dart_seating_count_repeats(const dart_seating_t *seating, int32_t first)
   return end - first;
 }
 
+void dart_seat_settings_pack(dart_seat_settings_t settings, dart_buffer_t *out) {
+  dart_pack_real(out, settings.quota);
+  dart_pack_int(out, settings.mhz);
+  dart_pack_int(out, settings.max_threads);
+  dart_pack_int(out, settings.omp_threads);
+}
+
+dart_seat_settings_t dart_seat_settings_unpack(dart_unpacker_t *in) {
+  dart_seat_settings_t settings;
+  settings.quota = dart_unpack_real(in);
+  settings.mhz = dart_unpack_within(in, 0, DART_LIMIT_MHZ);
+  settings.max_threads = dart_unpack_within(in, 0, INT32_MAX);
+  settings.omp_threads = dart_unpack_within(in, 0, INT32_MAX);
+  return settings;
+}
+
 void dart_seat_pack(const dart_seat_t *seat, dart_buffer_t *out) {
   dart_cpulist_pack(seat->mask, out);
   dart_cpulist_pack(seat->cpuset, out);
-  dart_pack_real(out, seat->settings.quota);
-  dart_pack_int(out, seat->settings.mhz);
-  dart_pack_int(out, seat->settings.max_threads);
-  dart_pack_int(out, seat->settings.omp_threads);
+  dart_seat_settings_pack(seat->settings, out);
 }
 
 void dart_seating_pack(const dart_seating_t *seating, dart_buffer_t *out) {
@@ -93,11 +106,7 @@ dart_ret_t dart_seat_unpack(dart_unpacker_t *in, dart_seating_t *seating) {
   dart_cpuset_t cpuset = {0};
   dart_cpuset_unpack(in, &mask);
   dart_cpuset_unpack(in, &cpuset);
-  dart_seat_settings_t settings;
-  settings.quota = dart_unpack_real(in);
-  settings.mhz = dart_unpack_within(in, 0, DART_LIMIT_MHZ);
-  settings.max_threads = dart_unpack_within(in, 0, INT32_MAX);
-  settings.omp_threads = dart_unpack_within(in, 0, INT32_MAX);
+  const dart_seat_settings_t settings = dart_seat_settings_unpack(in);
   DART_TRY(dart_unpack_status(in));
   return dart_seating_add(seating, &mask, &cpuset, settings);
 }

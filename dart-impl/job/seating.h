@@ -38,10 +38,12 @@ bool dart_seats_are_equal(const dart_seat_t *a, const dart_seat_t *b);
 /* How many seats, from `first` on, are equal to it. */
 int32_t dart_seating_count_repeats(const dart_seating_t *seating, int32_t first);
 
+void dart_seat_settings_pack(dart_seat_settings_t settings, dart_buffer_t *out);
+dart_seat_settings_t dart_seat_settings_unpack(dart_unpacker_t *in);
 void dart_seat_pack(const dart_seat_t *seat, dart_buffer_t *out);
 void dart_seating_pack(const dart_seating_t *seating, dart_buffer_t *out);
 
-/* These append what the two above wrote. */
+/* These append what the last two wrote. */
 dart_ret_t dart_seat_unpack(dart_unpacker_t *in, dart_seating_t *seating);
 dart_ret_t dart_seating_unpack(dart_unpacker_t *in, dart_seating_t *seating);
 

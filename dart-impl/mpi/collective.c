@@ -130,6 +130,27 @@ dart_ret_t dart_split_comm(MPI_Comm comm, dart_ret_t so_far, int color, int key,
   return result;
 }
 
+dart_ret_t dart_agree_on_number(MPI_Comm comm, dart_ret_t so_far, int64_t number,
+                                const char *what) {
+  DART_TRY(dart_agree(comm, so_far));
+  const int64_t mine[2] = {number, ~number};
+  int64_t highest[2] = {0};
+  DART_TRY(DART_MPI(MPI_Allreduce, mine, highest, 2, MPI_INT64_T, MPI_MAX, comm));
+  if (highest[0] != ~highest[1])
+    return DART_FAIL(DART_ERR_INVAL, "the units do not all pass the same %s", what);
+  return DART_OK;
+}
+
+dart_ret_t dart_check_callers_comm(MPI_Comm comm) {
+  int is_inter = 0;
+  if (comm == MPI_COMM_NULL)
+    return DART_FAIL(DART_ERR_INVAL, "the communicator is MPI_COMM_NULL");
+#ifndef SMPI_H /* SimGrid has no intercommunicators, and aborts if asked */
+  DART_TRY(DART_MPI(MPI_Comm_test_inter, comm, &is_inter));
+#endif
+  return is_inter ? DART_FAIL(DART_ERR_INVAL, "the communicator is an intercommunicator") : DART_OK;
+}
+
 void dart_free_comm(MPI_Comm *comm) {
   if (*comm != MPI_COMM_NULL)
     MPI_Comm_free(comm);

@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#include "base/buffer.h"
+#include "base/pack.h"
 
 /* Turns what the MPI function `call` returned into one of our results. */
 dart_ret_t dart_mpi_check(int code, const char *call);
@@ -40,7 +40,17 @@ dart_ret_t dart_gather_bytes(MPI_Comm comm, dart_ret_t so_far, const dart_buffer
 /* MPI_Comm_split, to a communicator that returns its errors. MPI_COMM_NULL after a failure. */
 dart_ret_t dart_split_comm(MPI_Comm comm, dart_ret_t so_far, int color, int key, MPI_Comm *part);
 
+static inline dart_messages_t dart_gathered_messages(const dart_gathered_t *all, int ranks) {
+  return (dart_messages_t){ranks, all->bytes, all->starts};
+}
+
 void dart_gathered_release(dart_gathered_t *all);
+
+/* Collective. Fails on all, unless all bring the same `number`. The error calls it `what`. */
+dart_ret_t dart_agree_on_number(MPI_Comm comm, dart_ret_t so_far, int64_t number, const char *what);
+
+/* Refuses MPI_COMM_NULL and an intercommunicator. */
+dart_ret_t dart_check_callers_comm(MPI_Comm comm);
 
 /* Accepts MPI_COMM_NULL. */
 void dart_free_comm(MPI_Comm *comm);

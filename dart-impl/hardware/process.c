@@ -1,0 +1,129 @@
+#include "hardware/process.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/file.h"
+#include "base/text.h"
+
+/* These are NULL in a program without OpenMP. */
+extern int omp_get_proc_bind(void) __attribute__((weak));
+extern int omp_get_num_places(void) __attribute__((weak));
+extern int omp_get_place_num_procs(int place) __attribute__((weak));
+extern void omp_get_place_proc_ids(int place, int *ids) __attribute__((weak));
+
+static const char *setting(const char *name) {
+  const char *value = getenv(name);
+  return value && *dart_skip_spaces(value) ? dart_skip_spaces(value) : NULL;
+}
+
+static dart_ret_t read_count(const char *name, int32_t highest, int32_t *count) {
+  const char *value = setting(name);
+  return value ? dart_parse_int(value, name, 1, highest, count) : DART_OK;
+}
+
+dart_ret_t dart_seat_settings_from_environment(dart_seat_settings_t *settings) {
+  *settings = (dart_seat_settings_t){0};
+  /* That variable is OpenMP's to refuse. Its first number is for the outermost threads. */
+  const char *threads = setting("OMP_NUM_THREADS");
+  int64_t count = 0;
+  if (threads && dart_scan_digits(&threads, &count) && count <= INT32_MAX)
+    settings->omp_threads = (int32_t)count;
+  DART_TRY(read_count("DART_CPU_MHZ", DART_LIMIT_MHZ, &settings->mhz));
+  return read_count("DART_MAX_UNIT_THREADS", INT32_MAX, &settings->max_threads);
+}
+
+/* LLVM's runtime starts when it is first asked, so it is asked only if it may have places. */
+static bool openmp_binds(void) {
+  return omp_get_proc_bind && omp_get_num_places && omp_get_place_num_procs &&
+         omp_get_place_proc_ids &&
+         (setting("OMP_PROC_BIND") || setting("OMP_PLACES") || setting("GOMP_CPU_AFFINITY") ||
+          setting("KMP_AFFINITY")) &&
+         omp_get_proc_bind() != 0;
+}
+
+static dart_ret_t add_openmp_places(dart_cpuset_t *mask) {
+  for (int place = 0; place < omp_get_num_places(); place++) {
+    const int count = omp_get_place_num_procs(place);
+    int *cpus = DART_NEW(int, count);
+    if (!cpus)
+      return DART_ERR_NOMEM;
+    omp_get_place_proc_ids(place, cpus);
+    for (int i = 0; i < count; i++)
+      if (cpus[i] >= 0 && cpus[i] < DART_LIMIT_CPUS)
+        dart_cpuset_add(mask, cpus[i]);
+    free(cpus);
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_process_mask(dart_cpuset_t *mask) {
+  dart_cpuset_clear(mask);
+  if (openmp_binds())
+    DART_TRY(add_openmp_places(mask));
+  if (dart_cpuset_count(mask) > 0)
+    return DART_OK;
+  cpu_set_t sets[DART_LIMIT_CPUS / CPU_SETSIZE];
+  if (sched_getaffinity(getpid(), sizeof sets, sets) != 0)
+    return DART_FAIL(DART_ERR_OTHER, "cannot read this process's CPU mask: %s", strerror(errno));
+  for (int32_t cpu = 0, left = CPU_COUNT_S(sizeof sets, sets); left > 0; cpu++)
+    if (CPU_ISSET_S((size_t)cpu, sizeof sets, sets)) {
+      dart_cpuset_add(mask, cpu);
+      left--;
+    }
+  return DART_OK;
+}
+
+static dart_ret_t read_allowed_memories(dart_cpuset_t *memories) {
+  static const char key[] = "\nMems_allowed_list:";
+  dart_buffer_t status = {0};
+  const dart_ret_t result = dart_file_read_optional("/proc/self/status", &status);
+  char *line = result == DART_OK && status.data ? strstr(status.data, key) : NULL;
+  if (line) {
+    line += strlen(key);
+    line[strcspn(line, "\n")] = '\0';
+  }
+  if (!line || dart_cpuset_parse(memories, line) != DART_OK)
+    dart_cpuset_clear(memories);
+  dart_buffer_release(&status);
+  return result;
+}
+
+dart_ret_t dart_process_inspect(int32_t unit, dart_process_t *process) {
+  *process = (dart_process_t){.unit = unit};
+  DART_TRY(dart_seat_settings_from_environment(&process->settings));
+  DART_TRY(dart_process_mask(&process->mask));
+  DART_TRY(read_allowed_memories(&process->memories));
+  return dart_cgroup_read("", &process->limits);
+}
+
+void dart_process_pack(const dart_process_t *process, dart_buffer_t *out) {
+  dart_pack_int(out, process->unit);
+  dart_cpuset_pack(&process->mask, out);
+  dart_cpuset_pack(&process->memories, out);
+  dart_cpuset_pack(&process->limits.cpuset, out);
+  dart_seat_settings_pack(process->settings, out);
+  dart_pack_int(out, process->limits.num_quotas);
+  for (int32_t i = 0; i < process->limits.num_quotas; i++) {
+    dart_pack_int(out, process->limits.quotas[i].group);
+    dart_pack_real(out, process->limits.quotas[i].cpus);
+  }
+}
+
+dart_ret_t dart_process_unpack(dart_unpacker_t *in, dart_process_t *process) {
+  process->unit = dart_unpack_within(in, 0, INT32_MAX);
+  dart_cpuset_unpack(in, &process->mask);
+  dart_cpuset_unpack(in, &process->memories);
+  dart_cpuset_unpack(in, &process->limits.cpuset);
+  process->settings = dart_seat_settings_unpack(in);
+  process->limits.num_quotas = dart_unpack_within(in, 0, DART_MAX_QUOTAS);
+  for (int32_t i = 0; i < process->limits.num_quotas; i++) {
+    process->limits.quotas[i].group = dart_unpack_int(in);
+    process->limits.quotas[i].cpus = dart_unpack_real(in);
+  }
+  return dart_unpack_status(in);
+}

@@ -1,0 +1,26 @@
+/* What each unit finds out about itself, without loading hwloc, and sends to its node's leader. */
+#ifndef DART_HARDWARE_PROCESS_H
+#define DART_HARDWARE_PROCESS_H
+
+#include "hardware/cgroup.h"
+#include "job/seating.h"
+
+typedef struct {
+  int32_t unit;
+  dart_cpuset_t mask;
+  dart_cpuset_t memories; /* the NUMA nodes that it may use; empty for all */
+  dart_cgroup_limits_t limits;
+  dart_seat_settings_t settings; /* without the quota, which depends on the other units */
+} dart_process_t;
+
+/* Reads DART_CPU_MHZ, DART_MAX_UNIT_THREADS and OMP_NUM_THREADS. */
+dart_ret_t dart_seat_settings_from_environment(dart_seat_settings_t *settings);
+
+/* The main thread's CPUs, or all of OpenMP's places if its runtime binds threads. */
+dart_ret_t dart_process_mask(dart_cpuset_t *mask);
+
+dart_ret_t dart_process_inspect(int32_t unit, dart_process_t *process);
+void dart_process_pack(const dart_process_t *process, dart_buffer_t *out);
+dart_ret_t dart_process_unpack(dart_unpacker_t *in, dart_process_t *process);
+
+#endif

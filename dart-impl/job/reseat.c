@@ -1,0 +1,79 @@
+#include "job/reseat.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "job/builder.h"
+#include "job/network.h"
+
+typedef struct {
+  const dart_job_t *job;
+  dart_reseater_t *change;
+  void *context;
+  dart_job_builder_t *builder;
+  int32_t *layout_of_shape; /* the builder's number plus 1, or 0 */
+  int32_t *unit_ids;
+  int32_t id_capacity;
+} reseating_t;
+
+static dart_ret_t seat_again(reseating_t *work, int32_t host, dart_seating_t *seating) {
+  const dart_seating_t *old = &dart_job_shape(work->job, host)->seating;
+  DART_TRY(DART_RESERVE(work->unit_ids, work->id_capacity, old->count));
+  dart_cpuset_t mask = {0};
+  dart_cpuset_t cpuset = {0};
+  for (int32_t seat = 0; seat < old->count; seat++) {
+    dart_seat_settings_t settings = old->seats[seat].settings;
+    dart_cpuset_clear(&mask);
+    dart_cpuset_clear(&cpuset);
+    dart_cpulist_add_to(old->seats[seat].mask, &mask);
+    dart_cpulist_add_to(old->seats[seat].cpuset, &cpuset);
+    work->unit_ids[seat] = dart_job_unit_at(work->job, host, seat);
+    DART_TRY(work->change(work->context, work->unit_ids[seat], &mask, &settings));
+    DART_TRY(dart_seating_add(seating, &mask, &cpuset, settings));
+  }
+  return DART_OK;
+}
+
+static dart_ret_t add_host(reseating_t *work, int32_t host) {
+  const dart_job_t *job = work->job;
+  int32_t *layout = &work->layout_of_shape[job->hosts[host].shape];
+  if (*layout == 0) {
+    DART_TRY(dart_job_builder_add_layout(work->builder, dart_job_shape(job, host)->layout, layout));
+    ++*layout;
+  }
+  dart_host_spec_t spec = {.name = dart_job_host_name(job, host),
+                           .memory_mib = dart_job_memory_mib(job, host),
+                           .boot_id = (uint64_t)job->hosts[host].machine + 1};
+  dart_seating_t seating = {0};
+  dart_ret_t result = seat_again(work, host, &seating);
+  if (result == DART_OK)
+    result = dart_job_builder_add_seating(work->builder, *layout - 1, &seating, &spec.seating);
+  dart_seating_release(&seating);
+  spec.unit_ids = work->unit_ids;
+  return result == DART_OK ? dart_job_builder_add_host(work->builder, &spec) : result;
+}
+
+dart_ret_t dart_job_reseat(const dart_job_t *job, dart_reseater_t *change, void *context,
+                           dart_job_t **changed) {
+  reseating_t work = {job, change, context, .layout_of_shape = DART_NEW(int32_t, job->num_shapes)};
+  dart_ret_t result =
+      work.layout_of_shape ? dart_job_builder_new(job->name, &work.builder) : DART_ERR_NOMEM;
+  for (int32_t host = 0; host < job->num_hosts && result == DART_OK; host++)
+    if (!job->hosts[host].is_implied)
+      result = add_host(&work, host);
+  if (result == DART_OK)
+    result = dart_job_builder_finish(work.builder, changed);
+  if (result == DART_OK)
+    (*changed)->network = dart_network_retain(job->network);
+  dart_job_builder_destroy(work.builder);
+  free(work.layout_of_shape);
+  free(work.unit_ids);
+  return result;
+}
+
+void dart_seat_settings_override(dart_seat_settings_t *settings, dart_seat_settings_t stated) {
+  settings->quota = stated.quota > 0 ? stated.quota : settings->quota;
+  settings->mhz = stated.mhz > 0 ? stated.mhz : settings->mhz;
+  settings->max_threads = stated.max_threads > 0 ? stated.max_threads : settings->max_threads;
+  settings->omp_threads = stated.omp_threads > 0 ? stated.omp_threads : settings->omp_threads;
+}

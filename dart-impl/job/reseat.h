@@ -1,0 +1,18 @@
+/* Deriving a job from another, with other masks or settings for its units. */
+#ifndef DART_JOB_RESEAT_H
+#define DART_JOB_RESEAT_H
+
+#include "job/job.h"
+
+/* Gets a unit's mask and settings, and may change them. */
+typedef dart_ret_t dart_reseater_t(void *context, int32_t unit, dart_cpuset_t *mask,
+                                   dart_seat_settings_t *settings);
+
+/* The hosts, nodes, unit ids and network stay. The caller destroys the new job. */
+dart_ret_t dart_job_reseat(const dart_job_t *job, dart_reseater_t *change, void *context,
+                           dart_job_t **changed);
+
+/* Writes those of `stated` that are not 0 over the settings. */
+void dart_seat_settings_override(dart_seat_settings_t *settings, dart_seat_settings_t stated);
+
+#endif

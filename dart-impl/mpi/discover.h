@@ -1,0 +1,21 @@
+/* Finding out the job that a communicator's ranks make up. It keeps no state. */
+#ifndef DART_MPI_DISCOVER_H
+#define DART_MPI_DISCOVER_H
+
+#include "job/job.h"
+#include "mpi/collective.h"
+
+/* What the job says of the calling unit's host. */
+typedef enum {
+  DART_ORIGIN_MACHINE,  /* it is the real one */
+  DART_ORIGIN_REPLACED, /* it is what hwloc's variables describe */
+  DART_ORIGIN_JOB_FILE
+} dart_origin_t;
+
+/*
+ * Collective over `comm`, which must be the library's own, and return its errors. It starts with an
+ * agreement on `so_far`. Rank r is unit r. `origin` may be NULL. The caller destroys the job.
+ */
+dart_ret_t dart_discover(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin, dart_job_t **job);
+
+#endif

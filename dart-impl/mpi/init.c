@@ -1,0 +1,142 @@
+/* Starting and ending the library. */
+#include <dash/dart/if/dart_mpi.h>
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/log.h"
+#include "domain/scope.h"
+#include "mpi/runtime.h"
+
+dart_runtime_t dart_runtime;
+
+dart_ret_t dart_runtime_check(void) {
+  if (!dart_initialized())
+    return DART_FAIL(DART_ERR_NOTINIT, "dart_init has not been called");
+  return DART_OK;
+}
+
+bool dart_initialized(void) {
+  return atomic_load(&dart_runtime.is_initialized);
+}
+
+static bool mpi_is_running(void) {
+  int has_started = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  return has_started && !has_ended;
+}
+
+/* After a failed start MPI stays up, for another try. This ends it if none succeeds. */
+static void end_abandoned_mpi(void) {
+  if (dart_runtime.owns_mpi && !dart_initialized() && mpi_is_running())
+    MPI_Finalize();
+}
+
+static dart_ret_t check_not_initialized(void) {
+  if (dart_initialized())
+    return DART_FAIL(DART_ERR_OTHER, "dart_init has been called already, and dart_exit has not");
+  return DART_OK;
+}
+
+static dart_ret_t start_mpi(int *argc, char ***argv, int thread_level) {
+  DART_TRY(check_not_initialized());
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  if (has_started && !mpi_is_running())
+    return DART_FAIL(DART_ERR_OTHER, "MPI has ended, and cannot start again: to repeat dart_init, "
+                                     "call MPI_Init first");
+  if (has_started)
+    return DART_OK;
+  int provided = 0;
+  DART_TRY(
+      DART_MPI(MPI_Init_thread, argv ? argc : NULL, argc ? argv : NULL, thread_level, &provided));
+  dart_runtime.owns_mpi = true;
+  return DART_OK;
+}
+
+/* Launchers do not always forward the environment, so unit 0's settings hold for all. */
+static dart_ret_t share_tree_flags(MPI_Comm comm) {
+  dart_runtime.tree_flags = 0;
+  const dart_ret_t result = dart_rank_in(comm) == 0
+                                ? dart_tree_flags_from_environment(&dart_runtime.tree_flags)
+                                : DART_OK;
+  DART_TRY(DART_MPI(MPI_Bcast, &dart_runtime.tree_flags, 1, MPI_UNSIGNED, 0, comm));
+  return result;
+}
+
+static void release_runtime(void) {
+  atomic_store(&dart_runtime.is_initialized, false);
+  for (int64_t team = DART_MIN(dart_runtime.ids_spent, INT16_MAX); team >= 0; team--)
+    dart_team_end((dart_team_t)team);
+  if (dart_runtime.callers_handler != MPI_ERRHANDLER_NULL && mpi_is_running())
+    MPI_Errhandler_free(&dart_runtime.callers_handler);
+  dart_job_destroy(dart_runtime.job);
+  dart_runtime.job = NULL;
+  dart_runtime.ids_spent = 0;
+}
+
+static dart_ret_t start_on(MPI_Comm callers, dart_ret_t so_far) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  DART_TRY(DART_MPI(MPI_Comm_dup, callers, &comm));
+  dart_runtime.my_id = dart_rank_in(comm);
+  dart_runtime.callers_handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(comm, &dart_runtime.callers_handler);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  dart_ret_t result = share_tree_flags(comm);
+  result = dart_discover(comm, so_far == DART_OK ? result : so_far, &dart_runtime.origin,
+                         &dart_runtime.job);
+  dart_team_t all = DART_TEAM_NULL;
+  result = dart_team_found(comm, result, comm, dart_members_all(dart_size_of(comm)), DART_TEAM_ALL,
+                           &all);
+  if (result == DART_OK) {
+    atomic_store(&dart_runtime.is_initialized, true);
+    return DART_OK;
+  }
+  dart_log(DART_LOG_ERROR, "dart_init failed: %s", dart_last_error());
+  release_runtime();
+  static bool will_end_mpi;
+  if (dart_runtime.owns_mpi && !will_end_mpi)
+    will_end_mpi = atexit(end_abandoned_mpi) == 0;
+  return result;
+}
+
+dart_ret_t dart_init(int *argc, char ***argv) {
+  /* The programs that ask for thread limits have threads, though those do not call MPI. */
+  DART_TRY(start_mpi(argc, argv, MPI_THREAD_FUNNELED));
+  return start_on(MPI_COMM_WORLD, DART_OK);
+}
+
+dart_ret_t dart_init_thread(int *argc, char ***argv, dart_thread_support_level_t *provided_out) {
+  DART_TRY(start_mpi(argc, argv, MPI_THREAD_MULTIPLE));
+  DART_TRY(start_on(MPI_COMM_WORLD, DART_CHECK_POINTER(provided_out)));
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  if (provided_out)
+    *provided_out = level == MPI_THREAD_MULTIPLE ? DART_THREAD_MULTIPLE : DART_THREAD_SINGLE;
+  return DART_OK;
+}
+
+dart_ret_t dart_init_comm(MPI_Comm comm) {
+  DART_TRY(check_not_initialized());
+  if (!mpi_is_running())
+    return DART_FAIL(DART_ERR_OTHER, "dart_init_comm needs MPI to be running");
+  DART_TRY(dart_check_callers_comm(comm));
+  return start_on(comm, DART_OK);
+}
+
+dart_ret_t dart_exit(void) {
+  if (!dart_initialized())
+    return DART_FAIL(DART_ERR_OTHER, "dart_exit has no dart_init before it");
+  release_runtime();
+  const bool ends_mpi = dart_runtime.owns_mpi && mpi_is_running();
+  dart_runtime.owns_mpi = false;
+  return ends_mpi ? dart_mpi_check(MPI_Finalize(), "MPI_Finalize") : DART_OK;
+}
+
+void dart_abort(int exit_status) {
+  if (mpi_is_running())
+    MPI_Abort(MPI_COMM_WORLD, exit_status);
+  exit(exit_status);
+}
