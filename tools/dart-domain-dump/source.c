@@ -1,0 +1,70 @@
+#include "source.h"
+
+#include <dash/dart/if/dart_mpi.h>
+
+#include "base/array.h"
+#include "hardware/process.h"
+#include "job/reseat.h"
+
+static dart_ret_t open_live(dump_source_t *source) {
+  const dart_ret_t result = dart_init(NULL, NULL);
+  int has_started = 0;
+  int rank = 0;
+  MPI_Initialized(&has_started);
+  if (has_started)
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  source->is_silent = rank != 0;
+  source->is_live = result == DART_OK;
+  return result == DART_OK ? dart_job_current(&source->job) : result;
+}
+
+static dart_ret_t apply_settings(void *stated, int32_t unit, dart_cpuset_t *mask,
+                                 dart_seat_settings_t *settings) {
+  (void)unit;
+  (void)mask;
+  dart_seat_settings_override(settings, *(const dart_seat_settings_t *)stated);
+  return DART_OK;
+}
+
+static dart_ret_t restate(dump_source_t *source, dart_seat_settings_t settings) {
+  if (source->is_silent || dart_seat_settings_are_equal(settings, (dart_seat_settings_t){0}))
+    return DART_OK;
+  dart_job_t *changed = NULL;
+  DART_TRY(dart_job_reseat(source->job, apply_settings, &settings, &changed));
+  dart_job_destroy(source->job);
+  source->job = changed;
+  return DART_OK;
+}
+
+/* Offline, this process's variables stand for those of every unit. */
+static dart_ret_t open_offline(dump_source_t *source, const dump_options_t *options,
+                               dart_seat_settings_t *settings) {
+  dart_seat_settings_t stated = *settings;
+  DART_TRY(dart_seat_settings_from_environment(settings));
+  if (options->job_file)
+    settings->omp_threads = 0; /* the file has the job's own, and this shell's is no part of it */
+  dart_seat_settings_override(settings, stated);
+  if (options->job_file)
+    return dart_job_load(options->job_file, &source->job);
+  const int32_t mhz = settings->mhz;
+  settings->mhz = 0;
+  return dart_job_describe(options->topology, DART_MAX(options->num_nodes, 1), options->num_units,
+                           options->units, mhz, &source->job);
+}
+
+dart_ret_t dump_source_open(dump_source_t *source, const dump_options_t *options) {
+  *source = (dump_source_t){0};
+  dart_seat_settings_t settings = {.mhz = options->mhz};
+  DART_TRY(options->topology || options->job_file ? open_offline(source, options, &settings)
+                                                  : open_live(source));
+  return restate(source, settings);
+}
+
+int dump_source_close(dump_source_t *source, int exit_status) {
+  dart_job_destroy(source->job);
+  if (source->is_live) {
+    MPI_Bcast(&exit_status, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    dart_exit();
+  }
+  return exit_status;
+}

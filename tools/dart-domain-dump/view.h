@@ -1,0 +1,35 @@
+/* What the renderers draw: the job's tree after the edits, from the chosen domain. */
+#ifndef DUMP_VIEW_H
+#define DUMP_VIEW_H
+
+#include "domain/build.h"
+#include "options.h"
+
+/* The tree may be bare, so reach children through dart_domain_child. */
+typedef struct {
+  const dump_options_t *options;
+  const dart_job_t *job;
+  const dart_domain_t *top;
+  dart_domain_t *parts; /* those of --split */
+  int num_parts;
+
+  dart_domain_t *root;
+  dart_domain_t leaf; /* where `top` is, if it is a leaf of a bare tree */
+} dump_view_t;
+
+/* Close it after a failure too. */
+dart_ret_t dump_view_open(dump_view_t *view, const dart_job_t *job, const dump_options_t *options);
+void dump_view_close(dump_view_t *view);
+
+/* Whether CPU numbers mean something for the domain. */
+static inline bool dump_is_within_node(const dart_domain_t *domain) {
+  return domain->num_nodes == 1 && domain->scope != DART_LOCALITY_SCOPE_GLOBAL &&
+         domain->scope != DART_LOCALITY_SCOPE_NETWORK;
+}
+
+const dart_share_t *dump_share_of(const dart_domain_t *leaf);
+
+/* Over the mean of the whole job's units. */
+double dump_weight_of(const dart_domain_t *leaf);
+
+#endif
