@@ -87,10 +87,14 @@ static void rank_counts(placer_t *placer) {
   deal(placer);
 }
 
+/* The remainder goes to the earlier hosts, counted from the first that has a slot. */
 static void split_evenly(placer_t *placer, int32_t num_ranks) {
   const int32_t num_hosts = placer->plan->num_hosts;
-  for (int32_t host = 0; host < num_hosts; host++)
-    placer->counts[host] += num_ranks / num_hosts + (host < num_ranks % num_hosts);
+  int32_t first = 0;
+  while (first < num_hosts && placer->plan->hosts[first].quota == 0)
+    first++;
+  for (int32_t i = 0; i < num_hosts; i++)
+    placer->counts[(first + i) % num_hosts] += num_ranks / num_hosts + (i < num_ranks % num_hosts);
 }
 
 /* ---- Open MPI 4 ---- */

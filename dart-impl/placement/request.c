@@ -471,9 +471,12 @@ dart_ret_t dart_request_rules(const dart_request_t *request, dart_launcher_t lau
   if (rules->may_oversubscribe && rules->may_not_oversubscribe)
     return DART_FAIL(DART_ERR_INVAL, "give only one of --oversubscribe and --nooversubscribe");
   settle_ranks_per_host(request, launcher, rules, warnings);
-  if (launcher == DART_LAUNCHER_OPENMPI && (request->threads == 0 || rules->cpus_per_rank > 0))
-    rules->counts_hwthreads |= is_object(rules->mapping, DART_OBJECT_HWTHREAD) ||
-                               is_object(rules->binding, DART_OBJECT_HWTHREAD);
+  if (launcher == DART_LAUNCHER_OPENMPI && (request->threads == 0 || rules->cpus_per_rank > 0)) {
+    rules->has_hwthread_slots =
+        rules->counts_hwthreads || is_object(rules->binding, DART_OBJECT_HWTHREAD);
+    rules->counts_hwthreads =
+        rules->has_hwthread_slots || is_object(rules->mapping, DART_OBJECT_HWTHREAD);
+  }
   return check_cpus_per_rank(rules);
 }
 

@@ -27,9 +27,10 @@ typedef struct {
 /* The flags that decide where ranks go. Start it as {0}, which is the launcher's default. */
 typedef struct {
   dart_rule_t mapping, ranking, binding;
-  int32_t cpus_per_rank;  /* Open MPI's PE, or 0 */
-  int32_t ranks_per_host; /* Hydra's -ppn, or 0 */
-  bool counts_hwthreads;
+  int32_t cpus_per_rank;   /* Open MPI's PE, or 0 */
+  int32_t ranks_per_host;  /* Hydra's -ppn, or 0 */
+  bool counts_hwthreads;   /* as the CPUs that Open MPI binds to */
+  bool has_hwthread_slots; /* and as the slots of a host without a count */
   bool may_oversubscribe, may_not_oversubscribe, may_overload;
   bool overloads_default_binding; /* as --oversubscribe does, unlike the modifier of --map-by */
   bool skips_local;

@@ -237,7 +237,7 @@ static dart_ret_t equip_host(dart_plan_t *plan, dart_plan_host_t *host) {
     host->slots = ranks_per_host;
   if (!host->has_count && plan->launcher == DART_LAUNCHER_OPENMPI)
     host->slots =
-        plan->rules.counts_hwthreads ? topology->layout->num_cpus : topology->layout->num_cores;
+        plan->rules.has_hwthread_slots ? topology->layout->num_cpus : topology->layout->num_cores;
   host->quota = ranks_per_host > 0 ? ranks_per_host : host->slots;
   return DART_OK;
 }
