@@ -27,6 +27,9 @@ dart_ret_t dart_network_read_lines(dart_document_t *document, dart_line_reader_t
     DART_TRY(dart_document_next_line(document, &line));
     if (!line)
       return DART_OK;
+    /* Lines that were pasted from a web page hold no-break spaces. */
+    for (char *at = line; (at = strstr(at, "\xc2\xa0"));)
+      at[0] = at[1] = ' ';
     line = dart_trim(line);
     const dart_ret_t result = *line == '\0' || *line == '#' ? DART_OK : read(line, context);
     if (result != DART_OK)

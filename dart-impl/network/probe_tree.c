@@ -15,7 +15,9 @@
 enum {
   PAIRS_PER_N_LOG_N = 8,
   MOST_SEARCHES = 4,
-  TOP = DART_LIMIT_SWITCH_LEVELS - 1 /* more remote than any band */
+  AGREEING_PER_DIFFERING = 10,
+  TOP =
+      DART_LIMIT_SWITCH_LEVELS - 1 /* more remote than any band: for hosts that were never placed */
 };
 
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
   leaf_t *leaves;
   int32_t num_leaves;
   int32_t *leaf_of;
+  int32_t *heads; /* room for the first leaf of each leaf's group */
 } sorter_t;
 
 /* Where a search ends: on a host's own leaf if `remoteness` is 0, else where its leaf belongs. */
@@ -109,20 +112,30 @@ static dart_ret_t place_all(sorter_t *sorter) {
   return DART_OK;
 }
 
-/* On switches, the near pairs are just those on one leaf. Chance would not arrange them so. */
-static bool explains_samples(const sorter_t *sorter) {
+/*
+ * Whether the edges up to a remoteness make a true level: one whose groups hold just the pairs that
+ * are so near. Chance would not arrange them so, and nor do the upper links of a dragonfly.
+ */
+static bool is_a_level(const sorter_t *sorter, int32_t remoteness) {
   const dart_survey_t *survey = sorter->survey;
+  int32_t *heads = sorter->heads;
+  for (int32_t number = 0; number < sorter->num_leaves; number++) {
+    const leaf_t *leaf = &sorter->leaves[number];
+    heads[number] = number == 0 || leaf->remoteness > remoteness ? number : heads[leaf->parent];
+  }
   int32_t agreeing = 0;
   int32_t differing = 0;
   for (int32_t i = 0; i < survey->num_calibrated; i++) {
     const dart_sample_t *sample = &survey->samples[i];
-    const bool is_near = dart_survey_remoteness(survey, sample) == 0;
-    const bool shares_leaf = sorter->leaf_of[sample->a] == sorter->leaf_of[sample->b];
-    agreeing += is_near && shares_leaf;
-    differing += is_near != shares_leaf;
+    if (sorter->leaves[sorter->leaf_of[sample->a]].remoteness == TOP ||
+        sorter->leaves[sorter->leaf_of[sample->b]].remoteness == TOP)
+      continue;
+    const bool is_near = dart_survey_remoteness(survey, sample) <= remoteness;
+    const bool is_joined = heads[sorter->leaf_of[sample->a]] == heads[sorter->leaf_of[sample->b]];
+    agreeing += is_near && is_joined;
+    differing += is_near != is_joined;
   }
-  return sorter->num_leaves > 1 &&
-         (5 * differing <= agreeing || survey->report.num_placed < survey->report.num_nodes);
+  return AGREEING_PER_DIFFERING * differing <= agreeing;
 }
 
 static dart_ret_t add_switch(dart_wiring_t *wiring, int32_t level, int32_t *number) {
@@ -150,14 +163,16 @@ static dart_ret_t add_level(const sorter_t *sorter, int32_t remoteness, int32_t 
 
 static dart_ret_t wire(const sorter_t *sorter, int32_t *tops, dart_wiring_t *wiring) {
   bool is_used[TOP + 1] = {false};
+  int32_t farthest = 0;
   for (int32_t number = 0; number < sorter->num_leaves; number++) {
     DART_TRY(add_switch(wiring, 1, &tops[number]));
     is_used[sorter->leaves[number].remoteness] = true;
+    farthest = DART_MAX(farthest, sorter->leaves[number].remoteness);
   }
   for (int32_t host = 0; host < sorter->survey->prober->num_hosts; host++)
     DART_TRY(dart_wiring_plug(wiring, host, tops[sorter->leaf_of[host]]));
-  for (int32_t remoteness = 1, level = 1; remoteness <= TOP; remoteness++)
-    if (is_used[remoteness])
+  for (int32_t remoteness = 1, level = 1; remoteness <= farthest; remoteness++)
+    if (remoteness == farthest || (is_used[remoteness] && is_a_level(sorter, remoteness)))
       DART_TRY(add_level(sorter, remoteness, ++level, tops, wiring));
   return DART_OK;
 }
@@ -168,10 +183,12 @@ dart_ret_t dart_survey_as_tree(dart_survey_t *survey, dart_network_t **network) 
   dart_wiring_t wiring = {0};
   sorter_t sorter = {.survey = survey,
                      .leaves = DART_ARENA_NEW(&scratch, leaf_t, count),
-                     .leaf_of = DART_ARENA_NEW(&scratch, int32_t, count)};
+                     .leaf_of = DART_ARENA_NEW(&scratch, int32_t, count),
+                     .heads = DART_ARENA_NEW(&scratch, int32_t, count)};
   int32_t *tops = DART_ARENA_NEW(&scratch, int32_t, count);
-  dart_ret_t result = sorter.leaves && sorter.leaf_of && tops ? place_all(&sorter) : DART_ERR_NOMEM;
-  if (result == DART_OK && explains_samples(&sorter)) {
+  dart_ret_t result =
+      sorter.leaves && sorter.leaf_of && sorter.heads && tops ? place_all(&sorter) : DART_ERR_NOMEM;
+  if (result == DART_OK && sorter.num_leaves > 1 && is_a_level(&sorter, 0)) {
     result = wire(&sorter, tops, &wiring);
     if (result == DART_OK)
       result = dart_wiring_finish(&wiring, "probe", network);

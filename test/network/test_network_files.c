@@ -129,7 +129,7 @@ static void test_slurm_trees_may_be_uneven_or_blocks(void **state) {
   dart_network_t *network = network_of("SwitchName=top Switches=mid,near\n"
                                        "SwitchName=mid Switches=a,b\n"
                                        "SwitchName=a Nodes=a[1-2]\n"
-                                       "SwitchName=near Nodes=c1\n"
+                                       "SwitchName=near\xc2\xa0Nodes=c1\n"
                                        "SwitchName=b Nodes=b1\n");
   expect_groups(network, "top(mid(a(0 1) b(3)) near(2))");
   assert_int_equal(hops(network, "a1", "c1"), 5);

@@ -116,7 +116,7 @@ static void test_a_slow_uplink_shows_in_throughput_alone(void **state) {
 static void test_noise_does_not_split_a_flat_network(void **state) {
   for (uint64_t seed = 0; seed < 1000; seed++)
     expect_recovery((model_t){.truth = flat(1 + (int32_t)seed % 12),
-                              .jitter = seed % 5 * 0.5,
+                              .jitter = (double)(seed % 5) / 2,
                               .stall_percent = (int32_t)(seed % 7) * 5,
                               .bias = 0.1,
                               .seed = seed},
