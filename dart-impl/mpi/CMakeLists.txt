@@ -3,8 +3,14 @@ target_sources(dart_mpi_internal PRIVATE
   discover.c
   group.c
   init.c
+  network_detect.c
+  network_probe.c
+  nodemap.c
   query.c
+  reorder.c
   team.c
   team_split.c
   team_table.c
 )
+
+add_subdirectory(preload)

@@ -8,6 +8,7 @@
 #include "hardware/survey.h"
 #include "job/reseat.h"
 #include "job/wire.h"
+#include "mpi/network_detect.h"
 
 typedef struct {
   MPI_Comm all;
@@ -184,8 +185,8 @@ static dart_ret_t discover(discovery_t *discovery, dart_origin_t *origin) {
   return spread_job(discovery, take_settings(discovery, loaded));
 }
 
-dart_ret_t dart_discover(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
-                         dart_job_t **job) {
+dart_ret_t dart_discover_nodes(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
+                               dart_job_t **job) {
   DART_TRY(dart_agree(comm, so_far));
   discovery_t discovery = {.all = comm, .host = MPI_COMM_NULL, .leaders = MPI_COMM_NULL};
   dart_origin_t unwanted;
@@ -202,4 +203,18 @@ dart_ret_t dart_discover(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin
              discovery.job->num_nodes);
   *job = discovery.job;
   return DART_OK;
+}
+
+dart_ret_t dart_discover(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
+                         dart_job_t **job) {
+  dart_origin_t found = DART_ORIGIN_MACHINE;
+  DART_TRY(dart_discover_nodes(comm, so_far, &found, job));
+  if (origin)
+    *origin = found;
+  const dart_ret_t result = dart_detect_network(comm, found == DART_ORIGIN_JOB_FILE, *job);
+  if (result != DART_OK) {
+    dart_job_destroy(*job);
+    *job = NULL;
+  }
+  return result;
 }

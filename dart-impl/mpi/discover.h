@@ -18,4 +18,8 @@ typedef enum {
  */
 dart_ret_t dart_discover(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin, dart_job_t **job);
 
+/* The same, but it does not look for the network. */
+dart_ret_t dart_discover_nodes(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
+                               dart_job_t **job);
+
 #endif

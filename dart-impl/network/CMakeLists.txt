@@ -25,4 +25,5 @@ target_sources(dart_core_internal PRIVATE
   probe_survey.c
   probe_tree.c
   queries.c
+  site.c
 )

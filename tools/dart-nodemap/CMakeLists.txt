@@ -5,5 +5,7 @@ dart_add_program(dart-nodemap
   map_svg.c
   map_view.c
   network_view.c
+  probe_command.c
   show_command.c
 )
+target_link_libraries(dart-nodemap PRIVATE dart_mpi_internal)

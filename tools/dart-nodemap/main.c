@@ -14,6 +14,7 @@ static const struct {
     {"map", "place a mesh of ranks on nodes, and print the cost", nodemap_map_command},
     {"show", "print a network's hosts and switches", nodemap_show_command},
     {"distance", "print the links between two hosts", nodemap_distance_command},
+    {"probe", "measure the network of the MPI job that runs it", nodemap_probe_command},
 };
 
 static void print_usage(FILE *stream) {

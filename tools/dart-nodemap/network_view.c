@@ -18,7 +18,7 @@ typedef struct {
   dart_arena_t arena;
 } printer_t;
 
-static dart_ret_t name_hosts(printer_t *printer, const char *const *given) {
+static dart_ret_t name_hosts(printer_t *printer) {
   const dart_network_t *network = printer->network;
   printer->names = DART_ARENA_NEW(&printer->arena, const char *, network->num_hosts);
   printer->sorted = DART_ARENA_NEW(&printer->arena, const char *, network->num_hosts);
@@ -29,8 +29,7 @@ static dart_ret_t name_hosts(printer_t *printer, const char *const *given) {
     snprintf(number, sizeof number, "%d", host);
     printer->names[host] = network->host_names.count > 0
                                ? dart_intern_key(&network->host_names, host)
-                           : given ? given[host]
-                                   : dart_arena_copy_text(&printer->arena, number);
+                               : dart_arena_copy_text(&printer->arena, number);
     if (!printer->names[host])
       return DART_ERR_NOMEM;
   }
@@ -116,7 +115,7 @@ static dart_ret_t print_groups(printer_t *printer) {
 static dart_ret_t print_text(printer_t *printer, const network_view_t *view) {
   const dart_network_t *network = printer->network;
   dart_buffer_t *out = &printer->out;
-  const bool has_names = view->names || network->host_names.count > 0;
+  const bool has_names = network->host_names.count > 0;
   append_heading(out, network);
   DART_TRY(print_groups(printer));
   if (has_names && network->kind == DART_NETWORK_FLAT) {
@@ -239,7 +238,7 @@ static dart_ret_t print_json(printer_t *printer, const dart_probe_report_t *prob
 
 dart_ret_t network_view_print(const network_view_t *view, bool as_json) {
   printer_t printer = {.network = view->network};
-  dart_ret_t result = name_hosts(&printer, view->names);
+  dart_ret_t result = name_hosts(&printer);
   if (result == DART_OK)
     result = as_json ? print_json(&printer, view->probe) : print_text(&printer, view);
   if (result == DART_OK)

@@ -6,7 +6,6 @@
 
 typedef struct {
   const dart_network_t *network;
-  const char *const *names;         /* for a network that has none; may be NULL */
   const dart_probe_report_t *probe; /* NULL unless it was measured */
 } network_view_t;
 

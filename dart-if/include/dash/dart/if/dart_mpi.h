@@ -8,6 +8,7 @@
 #include <mpi.h>
 
 #include <dash/dart/if/dart.h>
+#include <dash/dart/if/dart_mpi_nodemap.h>
 
 DART_BEGIN_DECLS
 

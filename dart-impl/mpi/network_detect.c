@@ -1,0 +1,191 @@
+#include "mpi/network_detect.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/log.h"
+#include "job/job.h"
+#include "mpi/network_probe.h"
+#include "network/address.h"
+#include "network/site.h"
+
+typedef struct source source_t;
+
+/* Collective. Only rank 0 gets the network, and the ranks have yet to agree on the result. */
+typedef dart_ret_t finder_t(const source_t *source, MPI_Comm comm, const dart_job_t *job,
+                            dart_network_t **network);
+
+struct source {
+  const char *name; /* for DART_NETWORK; may be NULL */
+  finder_t *find;
+  dart_ret_t (*address)(dart_buffer_t *address); /* if each node knows its own place */
+  dart_ret_t (*load)(dart_network_t **network);  /* if unit 0 can learn all of it */
+  bool (*is_present)(void);                      /* if it is tried unasked; an address always is */
+};
+
+int32_t dart_node_leader(const dart_job_t *job, int32_t node) {
+  if (node == dart_job_node_of(job, 0))
+    return 0;
+  for (int32_t host = job->nodes[node].first_host; host < job->nodes[node + 1].first_host; host++)
+    if (dart_job_shape(job, host)->seating.count > 0)
+      return dart_job_unit_at(job, host, 0);
+  return -1;
+}
+
+static dart_ret_t join_addresses(const source_t *source, const dart_job_t *job,
+                                 const dart_gathered_t *all, int num_leaders,
+                                 dart_network_t **network) {
+  const char **addresses = DART_NEW(const char *, job->num_nodes);
+  const char **names = addresses ? dart_job_node_names(job) : NULL;
+  for (int32_t node = 0; names && node < job->num_nodes; node++)
+    addresses[node] = node < num_leaders ? all->bytes + all->starts[node] : "";
+  const dart_ret_t result =
+      names ? dart_network_from_addresses(source->name, addresses, names, job->num_nodes, network)
+            : DART_ERR_NOMEM;
+  free(names);
+  free(addresses);
+  return result;
+}
+
+static dart_ret_t find_by_address(const source_t *source, MPI_Comm comm, const dart_job_t *job,
+                                  dart_network_t **network) {
+  const int rank = dart_rank_in(comm);
+  const int32_t node = dart_job_node_of(job, rank);
+  MPI_Comm leaders = MPI_COMM_NULL;
+  DART_TRY(dart_split_comm(comm, DART_OK, dart_node_leader(job, node) == rank ? 0 : MPI_UNDEFINED,
+                           node, &leaders));
+  if (leaders == MPI_COMM_NULL)
+    return DART_OK;
+  dart_buffer_t address = {0};
+  dart_gathered_t all;
+  dart_ret_t result = source->address(&address);
+  dart_pack_text(&address, "");
+  result = dart_gather_bytes(leaders, result, &address, &all);
+  if (result == DART_OK && rank == 0)
+    result = join_addresses(source, job, &all, dart_size_of(leaders), network);
+  dart_gathered_release(&all);
+  dart_buffer_release(&address);
+  dart_free_comm(&leaders);
+  return result;
+}
+
+static dart_ret_t find_by_loading(const source_t *source, MPI_Comm comm, const dart_job_t *job,
+                                  dart_network_t **network) {
+  if (dart_rank_in(comm) != 0)
+    return DART_OK;
+  dart_network_t *whole = NULL;
+  dart_ret_t result = source->load(&whole);
+  if (result == DART_OK)
+    result = dart_network_bind_to_job(whole, job, network);
+  dart_network_destroy(whole);
+  return result;
+}
+
+static dart_ret_t find_by_probing(const source_t *source, MPI_Comm comm, const dart_job_t *job,
+                                  dart_network_t **network) {
+  (void)source;
+  dart_probe_report_t report = {0};
+  DART_TRY(dart_probe_job(comm, job, NULL, network, &report));
+  if (report.num_placed < report.num_nodes)
+    dart_log(DART_LOG_WARN, "the probe's budget ran out with %d of %d nodes placed",
+             report.num_placed, report.num_nodes);
+  return DART_OK;
+}
+
+static dart_ret_t address_of_this_system(dart_buffer_t *address) {
+  return dart_address_of_system("", address);
+}
+
+static dart_ret_t load_named(dart_network_t **network) {
+  return dart_network_open(getenv("DART_NETWORK"), network);
+}
+
+/* In the order in which they are tried. The first takes each value that names no other. */
+static const source_t sources[] = {
+    {NULL, find_by_loading, .load = load_named},
+    {"system", find_by_address, .address = address_of_this_system},
+    {"slurm", find_by_address, .address = dart_address_of_scheduler},
+    {"ibnetdiscover", find_by_loading, .load = dart_site_run_ibnetdiscover},
+    {"probe", find_by_probing, NULL, NULL, NULL},
+    {NULL, find_by_loading, .load = dart_site_load_file, .is_present = dart_site_has_file},
+    {NULL, find_by_loading, .load = dart_site_load_slurm, .is_present = dart_site_has_slurm},
+};
+
+typedef struct {
+  unsigned to_try; /* a bit for each source */
+  bool is_forced;
+  dart_ret_t result;
+} plan_t;
+
+static plan_t make_plan(bool is_from_file) {
+  const char *setting = getenv("DART_NETWORK");
+  plan_t plan = {.is_forced = setting && *setting && strcasecmp(setting, "auto") != 0};
+  if (plan.is_forced) {
+    plan.to_try = strcasecmp(setting, "none") == 0 || strcasecmp(setting, "off") == 0 ? 0 : 1;
+    for (size_t i = 0; i < DART_COUNT_OF(sources); i++)
+      if (sources[i].name && strcasecmp(setting, sources[i].name) == 0)
+        plan.to_try = 1U << i;
+    return plan;
+  }
+  for (size_t i = 0; i < DART_COUNT_OF(sources) && !is_from_file && plan.result == DART_OK; i++) {
+    dart_buffer_t address = {0};
+    if (sources[i].address)
+      plan.result = sources[i].address(&address);
+    if (address.size > 0 || (sources[i].is_present && sources[i].is_present()))
+      plan.to_try |= 1U << i;
+    dart_buffer_release(&address);
+  }
+  return plan;
+}
+
+dart_ret_t dart_broadcast_network(MPI_Comm comm, dart_ret_t so_far, dart_network_t **network) {
+  const bool is_root = dart_rank_in(comm) == 0;
+  dart_buffer_t bytes = {0};
+  if (so_far == DART_OK && is_root)
+    dart_network_pack(*network, &bytes);
+  dart_ret_t result = dart_broadcast_bytes(comm, so_far, &bytes);
+  if (result == DART_OK) {
+    dart_unpacker_t in = dart_unpacker_of(bytes.data, bytes.size);
+    result = dart_agree(comm, is_root ? DART_OK : dart_network_unpack(&in, network));
+  }
+  dart_buffer_release(&bytes);
+  if (result != DART_OK) {
+    dart_network_destroy(*network);
+    *network = NULL;
+  }
+  return result;
+}
+
+dart_ret_t dart_detect_network(MPI_Comm comm, bool is_from_file, dart_job_t *job) {
+  const bool is_root = dart_rank_in(comm) == 0;
+  plan_t plan = {0};
+  if (is_root)
+    plan = make_plan(is_from_file);
+  DART_TRY(DART_MPI(MPI_Bcast, &plan, (int)sizeof plan, MPI_BYTE, 0, comm));
+  if (plan.result != DART_OK)
+    return dart_agree(comm, is_root ? plan.result : DART_OK);
+
+  dart_network_t *network = NULL;
+  for (size_t i = 0; i < DART_COUNT_OF(sources) && !network; i++) {
+    if ((plan.to_try >> i & 1) == 0)
+      continue;
+    dart_ret_t result = sources[i].find(&sources[i], comm, job, &network);
+    result = dart_broadcast_network(comm, result, &network);
+    if (result != DART_OK && plan.is_forced)
+      return DART_FAIL_WITHIN(result, "DART_NETWORK");
+    if (result == DART_ERR_NOMEM)
+      return result;
+    /* What the site provides for all jobs must stop none that never asked for it. */
+    if (result != DART_OK && is_root)
+      dart_log(DART_LOG_WARN, "passing over a source of the network: %s", dart_last_error());
+  }
+  if (network || plan.is_forced) {
+    dart_network_destroy(job->network);
+    job->network = network;
+  }
+  if (is_root && job->network)
+    dart_log(DART_LOG_INFO, "the network comes from the source '%s'", job->network->source);
+  return DART_OK;
+}

@@ -1,0 +1,250 @@
+/* The calls of dart_mpi_nodemap.h. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "job/job.h"
+#include "job/network_wiring.h"
+#include "mpi/discover.h"
+#include "mpi/network_detect.h"
+#include "mpi/network_probe.h"
+#include "mpi/reorder.h"
+#include "mpi/runtime.h"
+#include "network/mesh_map.h"
+
+/* What one call works with. Start it with open_call, and close it after a failure too. */
+typedef struct {
+  MPI_Comm comm; /* like the caller's, but ours alone, and it returns its errors */
+  dart_live_job_t live;
+  dart_job_t *discovered;
+} call_t;
+
+/* Without a usable communicator the ranks cannot agree, so only this much fails locally. */
+static dart_ret_t check_comm(MPI_Comm comm) {
+  int has_started = 0;
+  int has_ended = 0;
+  int is_inter = 0;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  if (!has_started || has_ended)
+    return DART_FAIL(DART_ERR_NOTINIT, "MPI is not running: call MPI_Init or dart_init first");
+  if (comm != MPI_COMM_NULL)
+    DART_TRY(DART_MPI(MPI_Comm_test_inter, comm, &is_inter));
+  if (comm == MPI_COMM_NULL || is_inter)
+    return DART_FAIL(DART_ERR_INVAL, "the communicator is %s",
+                     is_inter ? "an intercommunicator" : "MPI_COMM_NULL");
+  return DART_OK;
+}
+
+static dart_ret_t open_call(MPI_Comm comm, dart_ret_t so_far, call_t *call) {
+  *call = (call_t){.comm = MPI_COMM_NULL};
+  DART_TRY(check_comm(comm));
+  const dart_ret_t result = dart_split_comm(comm, so_far, 0, 0, &call->comm);
+  return result == DART_OK ? so_far : result;
+}
+
+static void close_call(call_t *call) {
+  dart_job_destroy(call->discovered);
+  dart_free_comm(&call->comm);
+}
+
+/* The job of dart_init if it holds every rank, and otherwise the communicator's own. */
+static dart_ret_t find_job(call_t *call) {
+  if (atomic_load(&dart_runtime.is_initialized))
+    call->live = (dart_live_job_t){dart_runtime.job, dart_runtime.teams[DART_TEAM_ALL]->comm};
+  const int mine = call->live.job && dart_live_job_holds(call->live, call->comm);
+  int holds_all = 0;
+  DART_TRY(DART_MPI(MPI_Allreduce, &mine, &holds_all, 1, MPI_INT, MPI_MIN, call->comm));
+  if (holds_all)
+    return DART_OK;
+  DART_TRY(dart_discover(call->comm, DART_OK, NULL, &call->discovered));
+  call->live = (dart_live_job_t){call->discovered, call->comm};
+  return DART_OK;
+}
+
+static dart_ret_t check_mesh(MPI_Comm comm, const dart_mesh_t *mesh,
+                             const MPI_Comm *comm_cart_out) {
+  DART_REQUIRE(mesh);
+  DART_REQUIRE(comm_cart_out);
+  int32_t num_positions = 0;
+  DART_TRY(check_comm(comm));
+  DART_TRY(dart_mesh_measure(mesh, &num_positions));
+  if (num_positions > dart_size_of(comm))
+    return DART_FAIL(DART_ERR_INVAL, "the mesh has %d positions, and the communicator %d ranks",
+                     num_positions, dart_size_of(comm));
+  return DART_OK;
+}
+
+/* Ranks that disagreed would otherwise wait for each other for ever. */
+static dart_ret_t check_same_mesh(MPI_Comm comm, const dart_mesh_t *mesh, bool reorder) {
+  uint64_t hash = reorder;
+  for (int axis = 0; axis < mesh->num_dims; axis++) {
+    const uint64_t facts[] = {hash, (uint64_t)mesh->dims[axis],
+                              mesh->periods && mesh->periods[axis]};
+    hash = dart_hash(facts, sizeof facts);
+  }
+  const int mine[] = {(int)(hash & INT32_MAX), -(int)(hash & INT32_MAX)};
+  int most[2] = {0};
+  DART_TRY(DART_MPI(MPI_Allreduce, mine, most, 2, MPI_INT, MPI_MAX, comm));
+  if (most[0] != -most[1])
+    return DART_FAIL(DART_ERR_INVAL, "the ranks ask for different meshes");
+  return DART_OK;
+}
+
+static dart_ret_t make_mesh(call_t *call, const dart_mesh_t *mesh, bool reorder,
+                            dart_mesh_effort_t effort, MPI_Comm *cart, dart_mesh_report_t *report) {
+  DART_TRY(check_same_mesh(call->comm, mesh, reorder));
+  if (!reorder)
+    return dart_make_cart(call->comm, mesh, cart);
+  DART_TRY(find_job(call));
+  DART_TRY(dart_reorder_for_mesh(call->live, call->comm, mesh, effort, cart, report));
+  return DART_MPI(MPI_Bcast, report, (int)sizeof *report, MPI_BYTE, 0, call->comm);
+}
+
+/* Ends a call that has made a communicator: it gets the caller's error handler, or is freed. */
+static dart_ret_t hand_over(call_t *call, dart_ret_t result, MPI_Comm callers, MPI_Comm made,
+                            MPI_Comm *out) {
+  if (result == DART_OK && made != MPI_COMM_NULL)
+    result = dart_inherit_errhandler(callers, made);
+  if (call->comm != MPI_COMM_NULL)
+    result = dart_agree(call->comm, result);
+  if (result != DART_OK)
+    dart_free_comm(&made);
+  if (out)
+    *out = made;
+  close_call(call);
+  return result;
+}
+
+static dart_ret_t create_cart(MPI_Comm comm, const dart_mesh_t *mesh, bool reorder,
+                              dart_mesh_effort_t effort, MPI_Comm *cart_out,
+                              dart_mesh_report_t *report_out) {
+  call_t call;
+  MPI_Comm cart = MPI_COMM_NULL;
+  dart_mesh_report_t report = {0};
+  dart_ret_t result = open_call(comm, check_mesh(comm, mesh, cart_out), &call);
+  if (result == DART_OK)
+    result = make_mesh(&call, mesh, reorder, effort, &cart, &report);
+  result = hand_over(&call, result, comm, cart, cart_out);
+  if (result == DART_OK && report_out)
+    *report_out = report;
+  return result;
+}
+
+dart_ret_t dart_cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[],
+                            int reorder, MPI_Comm *comm_cart_out) {
+  const dart_mesh_t mesh = {.num_dims = ndims, .dims = dims, .periods = periods};
+  return create_cart(comm_old, &mesh, reorder != 0, DART_MESH_EFFORT_DEFAULT, comm_cart_out, NULL);
+}
+
+dart_ret_t dart_cart_create_mesh(MPI_Comm comm_old, const dart_mesh_t *mesh,
+                                 dart_mesh_effort_t effort, MPI_Comm *comm_cart_out,
+                                 dart_mesh_report_t *report_out) {
+  return create_cart(comm_old, mesh, true, effort, comm_cart_out, report_out);
+}
+
+static dart_ret_t require_output(const void *pointer, const char *function, const char *name) {
+  return pointer ? DART_OK : DART_FAIL(DART_ERR_INVAL, "%s: %s is NULL", function, name);
+}
+
+dart_ret_t dart_comm_network_order(MPI_Comm comm, MPI_Comm *ordered_out) {
+  call_t call;
+  MPI_Comm ordered = MPI_COMM_NULL;
+  dart_ret_t result = open_call(comm, require_output(ordered_out, __func__, "ordered_out"), &call);
+  if (result == DART_OK)
+    result = find_job(&call);
+  if (result == DART_OK)
+    result = dart_reorder_along_network(call.live, call.comm, &ordered);
+  return hand_over(&call, result, comm, ordered, ordered_out);
+}
+
+/* Rank 0's choice: the dims, and then the weights. */
+static dart_ret_t choose_dims(const call_t *call, int ndims, const int64_t *extents,
+                              const int *periods, const int *dims, dart_buffer_t *choice) {
+  for (int half = 0; half < 2; half++)
+    dart_buffer_append(choice, dims, (size_t)ndims * sizeof *dims);
+  DART_TRY(dart_buffer_status(choice));
+  int *units = NULL;
+  int *numbers = (int *)(void *)choice->data;
+  DART_TRY(dart_translate_ranks(call->comm, call->live.comm, &units));
+  const dart_ret_t result =
+      dart_mesh_dims_create(call->live.job, dart_size_of(call->comm), units, ndims, extents,
+                            periods, numbers, numbers + ndims);
+  free(units);
+  return result;
+}
+
+static dart_ret_t share_dims(call_t *call, int ndims, const int64_t *extents, const int *periods,
+                             const int *dims, dart_buffer_t *choice) {
+  DART_TRY(find_job(call));
+  dart_ret_t result = DART_OK;
+  if (dart_rank_in(call->comm) == 0)
+    result = choose_dims(call, ndims, extents, periods, dims, choice);
+  DART_TRY(dart_broadcast_bytes(call->comm, result, choice));
+  if (choice->size != 2 * (size_t)ndims * sizeof *dims)
+    result = DART_FAIL(DART_ERR_INVAL, "the ranks ask for different meshes");
+  return dart_agree(call->comm, result);
+}
+
+dart_ret_t dart_dims_create(MPI_Comm comm, int ndims, const int64_t extents[], const int periods[],
+                            int dims[], int weights_out[]) {
+  call_t call;
+  dart_buffer_t choice = {0};
+  dart_ret_t result = require_output(dims, __func__, "dims");
+  if (ndims < 1)
+    result = DART_FAIL(DART_ERR_INVAL, "%s: ndims must be at least 1", __func__);
+  result = open_call(comm, result, &call);
+  if (result == DART_OK)
+    result = share_dims(&call, ndims, extents, periods, dims, &choice);
+  if (result == DART_OK)
+    memcpy(dims, dart_buffer_text(&choice), choice.size / 2);
+  if (result == DART_OK && weights_out)
+    memcpy(weights_out, dart_buffer_text(&choice) + choice.size / 2, choice.size / 2);
+  dart_buffer_release(&choice);
+  close_call(&call);
+  return result;
+}
+
+static dart_ret_t name_if_possible(const dart_job_t *job, dart_network_t **network) {
+  const char **names = dart_job_node_names(job);
+  dart_network_t *named = NULL;
+  const dart_ret_t result =
+      names ? dart_network_name_hosts(*network, names, &named) : DART_ERR_NOMEM;
+  free(names);
+  if (result == DART_OK) {
+    dart_network_destroy(*network);
+    *network = named;
+  }
+  return result == DART_ERR_INVAL ? DART_OK : result;
+}
+
+static dart_ret_t probe(call_t *call, const dart_probe_options_t *options, dart_network_t **network,
+                        dart_probe_report_t *report) {
+  DART_TRY(dart_discover_nodes(call->comm, DART_OK, NULL, &call->discovered));
+  DART_TRY(dart_probe_job(call->comm, call->discovered, options, network, report));
+  const dart_ret_t told = DART_MPI(MPI_Bcast, report, (int)sizeof *report, MPI_BYTE, 0, call->comm);
+  DART_TRY(dart_broadcast_network(call->comm, told, network));
+  return dart_agree(call->comm, name_if_possible(call->discovered, network));
+}
+
+dart_ret_t dart_network_probe(MPI_Comm comm, const dart_probe_options_t *options,
+                              dart_network_t **network_out, dart_probe_report_t *report_out) {
+  call_t call;
+  dart_network_t *network = NULL;
+  dart_probe_report_t report = {0};
+  dart_ret_t result = open_call(comm, require_output(network_out, __func__, "network_out"), &call);
+  if (result == DART_OK)
+    result = probe(&call, options, &network, &report);
+  close_call(&call);
+  result = dart_network_keep_if(result, &network);
+  if (network_out)
+    *network_out = network;
+  if (result == DART_OK && report_out)
+    *report_out = report;
+  return result;
+}
+
+dart_ret_t dart_unit_hops(dart_global_unit_t a, dart_global_unit_t b, int *hops_out) {
+  DART_TRY(dart_runtime_check());
+  return dart_job_hops(dart_runtime.job, a, b, hops_out);
+}
