@@ -9,3 +9,6 @@ if(SCOTCH_INCLUDE_DIR AND SCOTCH_LIBRARY AND SCOTCH_ERROR_LIBRARY)
   target_link_libraries(bench_mesh PRIVATE
     dart_tools_common ${SCOTCH_LIBRARY} ${SCOTCH_ERROR_LIBRARY})
 endif()
+
+dart_add_simulated_program(simulated_halo
+  simulated_halo.c ${PROJECT_SOURCE_DIR}/test/mpi/cart_support.c)

@@ -1,0 +1,22 @@
+
+# Programs that know only MPI, for the preload.
+add_library(cart_support STATIC cart_support.c)
+target_include_directories(cart_support PUBLIC ${PROJECT_SOURCE_DIR}/test)
+target_compile_definitions(cart_support PUBLIC _GNU_SOURCE)
+target_link_libraries(cart_support PUBLIC MPI::MPI_C ${CMAKE_DL_LIBS})
+foreach(name cart_checks collective_checks traffic)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE cart_support)
+endforeach()
+set_target_properties(collective_checks PROPERTIES ENABLE_EXPORTS ON)
+add_executable(cart_checks_linked cart_checks.c)
+target_link_libraries(cart_checks_linked PRIVATE DartLocality::nodemap cart_support)
+add_executable(nodemap_calls nodemap_calls.c)
+target_link_libraries(nodemap_calls PRIVATE DartLocality::dart cart_support)
+
+dart_add_script_test(test_nodemap_calls LABELS mpi)
+dart_add_script_test(test_preload LABELS mpi)
+dart_add_script_test(test_preload_clients LABELS mpi)
+dart_add_script_test(test_preload_fortran LABELS mpi)
+dart_add_script_test(test_simulated_probe LABELS once)
+dart_add_script_test(test_uplink LABELS once)

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# libdart-nodemap under programs that know nothing of it.
+# shellcheck source=test/support/script.sh
+source "$DART_TEST_SOURCE/test/support/script.sh"
+need_namespaces
+
+# An open 2x4 mesh on two hosts has 2 edges between them at best, and 4 in rank order.
+two=(--hosts "a:4,b:4" -n 8)
+expect_equal "$(launch "${two[@]}" with-preload DART_NODEMAP=report cart_checks \
+  world:2x4:00:1 world:2x4:00:0 reversed:2x4:00:1 world:4x2:00:1 world:2x1x3:000:1 \
+  world:3x3:00:1 2>report)" "cut 2 moved
+cut 4 unmoved
+cut 2 moved
+cut 2 unmoved
+cut 2 moved
+errors 1"
+expect_contains "$(<report)" \
+  "dart-nodemap: 2x4 mesh: 2 edges between nodes (rank order 4, lower bound 2)"
+
+expect_equal "$(launch --hosts a:4,b:8 -n 12 with-preload cart_checks thread odd:2x3:00:1 \
+  2>errors)" "cut 2 moved"
+expect_equal "$(<errors)" ""
+expect_equal "$(launch "${two[@]}" cart_checks_linked world:2x4:00:1)" "cut 2 moved"
+
+# Rank 0's settings hold for all.
+expect_equal "$(launch --hosts a:4,b:4 -n 1 with-preload DART_NODEMAP=off cart_checks \
+  world:2x4:00:1 : -n 7 with-preload cart_checks world:2x4:00:1)" "cut 4 unmoved"
+
+# expect_fallback WORDS SETTING: the program runs in MPI's order, with one warning.
+expect_fallback() {
+  expect_equal "$(launch "${two[@]}" with-preload "$2" cart_checks world:2x4:00:1 2>warning)" \
+    "cut 4 unmoved"
+  expect_equal "$(wc -l <warning)" 1
+  expect_contains "$(<warning)" "$1"
+}
+echo "SwitchName=s Nodes=a" >partial.conf
+expect_fallback "partial.conf: the network has no host 'b'" "DART_NETWORK=$PWD/partial.conf"
+expect_fallback "DART_NODEMAP holds 'fast'" DART_NODEMAP=report,fast
+
+printf 'SwitchName=s1 Nodes=a,d\nSwitchName=s2 Nodes=b,c\nSwitchName=t Switches=s[1-2]\n' >tree.conf
+four=(--hosts "a:2,b:1,c:3,d:2" -n 8 with-preload "DART_NETWORK=$PWD/tree.conf")
+expect_equal "$(launch "${four[@]}" DART_NODEMAP=collectives collective_checks)" \
+  "bcast sums allgather errors checked"
+expect_equal "$(launch "${four[@]}" collective_checks)" checked
+
+expect_equal "$(nm -D --defined-only "$DART_TEST_BUILD/lib/libdart-nodemap.so" |
+  grep -Eiv ' mpi_(init|init_thread|cart_create|cart_map|bcast|reduce|allreduce|allgather)(_|__|_f08_)?$' ||
+  true)" ""
+if readelf -d "$DART_TEST_BUILD/lib/libdart-nodemap.so" | grep -q 'NEEDED.*libdart'; then
+  fail "the preload needs another library of ours"
+fi
