@@ -18,7 +18,10 @@ target_sources(dart_core_internal PRIVATE
   mesh_numa.c
   mesh_parts.c
   mesh_place.c
+  mesh_polish.c
+  mesh_region.c
   mesh_section.c
+  mesh_slabs.c
   mesh_strips.c
   probe.c
   probe_grid.c

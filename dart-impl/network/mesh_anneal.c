@@ -9,6 +9,8 @@ enum {
   NUM_STAGES = 24,
 
   /* Work, in instructions. */
+  WORK_OF_FAST_COOLING = 1000, /* for each vertex, as is the next */
+  WORK_OF_SLOW_COOLING = 100000,
   WORK_OF_TRY = 90,
   WORK_OF_EDGE = 32,
   WORK_OF_EDGE_WITHOUT_TABLE = 170
@@ -166,21 +168,22 @@ static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) 
   int64_t weight = 0;
   for (int32_t e = 0; e < graph->first_edge[graph->count]; e++)
     weight += graph->edges[e].weight;
-  const int64_t heat = weight / graph->count * 256 / (2 * (int64_t)graph->num_axes) *
+  const int64_t heat = DART_MIN(weight / graph->count, INT64_C(1) << 36) * 256 /
+                       (2 * (int64_t)graph->num_axes) *
                        (nodes->num_dims > 0 ? 1 : DART_HOPS_ON_ONE_SWITCH);
 
   /* Much heat finds better maps, but only if there is the work to cool down slowly. */
-  if (work / graph->count > 100000) {
-    cool(state, heat * 12 / 8, work / 4 * 3);
+  if (work / graph->count > WORK_OF_SLOW_COOLING) {
+    cool(state, heat * 9 / 8, work / 4 * 3);
     work /= 4;
   }
-  cool(state, heat * 4 / 8, work);
+  cool(state, heat / 2, work);
   return DART_OK;
 }
 
 dart_ret_t dart_mesh_anneal(const dart_mesh_graph_t *graph, const dart_mesh_nodes_t *nodes,
                             int64_t work, int32_t *node_of) {
-  if (work < (int64_t)graph->count * 1000)
+  if (work < (int64_t)graph->count * WORK_OF_FAST_COOLING)
     return DART_OK;
   dart_arena_t arena = {0};
   annealing_t state = {.graph = graph, .nodes = nodes, .best = node_of};

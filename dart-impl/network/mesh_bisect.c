@@ -35,8 +35,8 @@ typedef struct {
   uint64_t chance;
   int64_t work_done;
 
-  /* For each axis of the grid: its rank among equally long ones, and the mesh axis it follows. */
-  int32_t preference[DART_LIMIT_NETWORK_DIMS];
+  /* For each axis of the grid: how much longer it seems, and the mesh axis that it follows. */
+  int32_t stretch[DART_LIMIT_NETWORK_DIMS];
   int32_t follows[DART_LIMIT_NETWORK_DIMS];
   bool may_reverse[DART_LIMIT_NETWORK_DIMS];
 
@@ -48,6 +48,11 @@ typedef struct {
   int64_t *pull;         /* what a vertex's edges to other regions cost more in the second half */
   bool *is_second;
 } bisection_t;
+
+/* The others halve a grid into oblong regions, and blur the costs a little. */
+static bool is_plain(const bisection_t *state) {
+  return state->variant % 16 < 4;
+}
 
 /* Moves the items that are not marked to the front, and keeps their order otherwise. */
 static void separate(int32_t *items, int32_t count, const bool *is_second, int32_t *spare) {
@@ -106,9 +111,9 @@ static int32_t halve_on_grid(bisection_t *state, region_t *region, int32_t *dim_
     int32_t low = 0;
     int32_t high = 0;
     measure_region(state, region, d, &low, &high);
-    if (high - low > longest || (high > low && high - low == longest &&
-                                 state->preference[d] > state->preference[*dim_out])) {
-      longest = high - low;
+    const int32_t length = high > low ? (high - low + 1) * state->stretch[d] : 0;
+    if (length > longest) {
+      longest = length;
       middle = (low + high) / 2;
       *dim_out = d;
     }
@@ -221,8 +226,8 @@ static int32_t choose_cut(bisection_t *state, const region_t *region, const regi
       continue;
     mark_halves(state, region, halves[0].num_nodes, cut / 2, cut % 2);
     int64_t cost = cost_of_marks(state, region, apart);
-    if (state->variant > 0 && dim == ANY)
-      cost += cost / 16 * dart_mesh_random(&state->chance, 4);
+    if (dim == ANY ? state->variant > 0 : !is_plain(state))
+      cost += llabs(cost) / 16 * dart_mesh_random(&state->chance, 4);
     if (best == ANY || cost < least) {
       best = cut;
       least = cost;
@@ -275,7 +280,7 @@ static void choose_habits(bisection_t *state) {
   const int32_t shift = dart_mesh_random(&state->chance, DART_MAX(num_dims, 1));
   for (int32_t i = 0; i < num_dims; i++) {
     const int32_t d = (i + shift) % num_dims;
-    state->preference[d] = dart_mesh_random(&state->chance, 64);
+    state->stretch[d] = 256 + dart_mesh_random(&state->chance, is_plain(state) ? 16 : 1536);
     state->follows[d] = state->variant % 2 == 1 && i < num_axes ? axes[i] : ANY;
     state->may_reverse[d] = num_axes != num_dims;
   }

@@ -21,9 +21,9 @@ enum {
  */
 static void stack_layers(const dart_axis_t *axis, int32_t layer_cells, int32_t largest,
                          const int64_t *in_layer, int64_t *stacks, int64_t *kept) {
-  const int32_t columns = DART_MIN(layer_cells, largest) + 1;
+  const int32_t columns = DART_MIN(layer_cells, largest / 2) + 1;
   for (int32_t n = 0; n <= largest; n++) {
-    kept[n] = n < columns ? in_layer[n] : NONE;
+    kept[n] = n <= layer_cells ? in_layer[n] : NONE;
     for (int32_t u = 0; u < columns; u++)
       stacks[n * columns + u] = u <= n ? kept[n] : NONE;
   }
@@ -45,7 +45,7 @@ static void stack_layers(const dart_axis_t *axis, int32_t layer_cells, int32_t l
 /* Fills kept[0] to kept[largest]. */
 static dart_ret_t tabulate(const dart_lattice_t *lattice, int32_t largest, int64_t *kept) {
   const int32_t last_layer = lattice->num_cells / lattice->axes[lattice->num_axes - 1].size;
-  const int64_t columns = DART_MIN(last_layer, largest) + 1;
+  const int64_t columns = DART_MIN(last_layer, largest / 2) + 1;
   int64_t *in_layer = DART_NEW(int64_t, (largest + 1) * (columns + 1));
   if (!in_layer)
     return DART_ERR_NOMEM;
@@ -60,31 +60,42 @@ static dart_ret_t tabulate(const dart_lattice_t *lattice, int32_t largest, int64
   return DART_OK;
 }
 
+/* Unlike the C library's, it rounds the same on every processor. */
+static double logarithm(double number) {
+  int exponent = 0;
+  const double mantissa = frexp(number, &exponent);
+  const double ratio = (mantissa - 1) / (mantissa + 1);
+  double series = 0;
+  for (int power = 31; power >= 1; power -= 2)
+    series = series * ratio * ratio + 1.0 / power;
+  return 2 * ratio * series + exponent * M_LN2;
+}
+
 /*
  * A row of `length` cells lacks one edge, unless it is a ring. By Han's inequality, the logarithms
  * of the lengths of the rows through a cell sum, on average, to at most that of the set's size.
  * Each `price` on that sum gives a bound on the weight that a cell lacks.
  */
 static double least_loss(const dart_lattice_t *lattice, int32_t size, double price) {
-  double loss = -price * log(size);
+  double loss = -price * logarithm(size);
   for (int32_t a = 0; a < lattice->num_axes; a++) {
     const dart_axis_t *axis = &lattice->axes[a];
     const double weight = (double)axis->weight;
     const double length = fmax(1, fmin(weight / price, DART_MIN(axis->size, size)));
-    const double open = weight / length + price * log(length);
-    loss += axis->wraps && axis->size <= size ? fmin(open, price * log(axis->size)) : open;
+    const double open = weight / length + price * logarithm(length);
+    loss += axis->wraps && axis->size <= size ? fmin(open, price * logarithm(axis->size)) : open;
   }
   return loss;
 }
 
-/* The looser bound for large sets. If rounding moves it by one, the map stays the same. */
+/* The looser bound for large sets. */
 static int64_t estimate_from_above(const dart_lattice_t *lattice, int32_t size) {
   int64_t weights = 0;
   for (int32_t a = 0; a < lattice->num_axes; a++)
     weights += lattice->axes[a].weight;
   double low = 0;
   double high = (double)weights + 1;
-  for (int round = 0; round < 100; round++) {
+  for (int round = 0; round < 60; round++) {
     const double third = (high - low) / 3;
     if (least_loss(lattice, size, low + third) < least_loss(lattice, size, high - third))
       low += third;
@@ -95,14 +106,35 @@ static int64_t estimate_from_above(const dart_lattice_t *lattice, int32_t size) 
   return weights * size - (int64_t)ceil(fmax(loss, 0));
 }
 
-dart_ret_t dart_mesh_most_kept(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
-                               int64_t *most_kept) {
+static int32_t largest_in_table(const int32_t *sizes, int32_t count) {
   int32_t largest = 1;
   for (int32_t i = 0; i < count; i++)
     if (sizes[i] <= LARGEST_TABLE)
       largest = DART_MAX(largest, sizes[i]);
-  int64_t table[LARGEST_TABLE + 1] = {0};
+  return largest;
+}
+
+dart_ret_t dart_mesh_tabulate(dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
+                              dart_arena_t *arena) {
+  const int32_t largest = largest_in_table(sizes, count);
+  int64_t *table = DART_ARENA_NEW(arena, int64_t, largest + 1);
+  if (!table)
+    return DART_ERR_NOMEM;
   DART_TRY(tabulate(lattice, largest, table));
+  lattice->num_tabulated = largest;
+  lattice->most_kept = table;
+  return DART_OK;
+}
+
+dart_ret_t dart_mesh_most_kept(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
+                               int64_t *most_kept) {
+  const int32_t largest = largest_in_table(sizes, count);
+  int64_t fresh[LARGEST_TABLE + 1] = {0};
+  const int64_t *table = lattice->most_kept;
+  if (largest > lattice->num_tabulated) {
+    DART_TRY(tabulate(lattice, largest, fresh));
+    table = fresh;
+  }
   for (int32_t i = 0; i < count; i++) {
     if (sizes[i] <= largest)
       most_kept[i] = table[sizes[i]];

@@ -58,13 +58,6 @@ int64_t dart_lattice_weight(const dart_lattice_t *lattice) {
   return weight;
 }
 
-int64_t dart_lattice_unit(const dart_lattice_t *lattice) {
-  int64_t sum = 0;
-  for (int32_t a = 0; a < lattice->num_axes; a++)
-    sum += lattice->axes[a].weight;
-  return sum > lattice->num_axes ? sum / DART_MAX(lattice->num_axes, 1) : 1;
-}
-
 bool dart_lattice_next_edges(const dart_lattice_t *lattice, dart_edge_run_t *run) {
   if (run->block == lattice->num_cells) {
     run->block = 0;
@@ -95,27 +88,4 @@ int64_t dart_lattice_cut(const dart_lattice_t *lattice, const int32_t *label_at)
     cut += run.weight * count;
   }
   return cut;
-}
-
-void dart_lattice_grow_box(const dart_lattice_t *lattice, const uint8_t *axes, int32_t num_axes,
-                           int64_t volume, int32_t *extent) {
-  int64_t present = 1;
-  for (int32_t i = 0; i < num_axes; i++)
-    present *= extent[axes[i]];
-  while (present < volume) {
-    /* The best sides are in proportion to the weights. */
-    int32_t best = -1;
-    for (int32_t i = num_axes - 1; i >= 0; i--) {
-      const int32_t a = axes[i];
-      if (extent[a] < lattice->axes[a].size &&
-          (best < 0 || (2 * extent[a] + 1) * lattice->axes[best].weight <
-                           (2 * extent[best] + 1) * lattice->axes[a].weight))
-        best = a;
-    }
-    if (best < 0)
-      return;
-    const int32_t step = DART_MIN(1 + extent[best] / 64, lattice->axes[best].size - extent[best]);
-    present += present / extent[best] * step;
-    extent[best] += step;
-  }
 }

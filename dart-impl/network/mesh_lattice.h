@@ -25,6 +25,8 @@ typedef struct {
 typedef struct {
   int32_t num_axes, num_cells;
   dart_axis_t axes[DART_MAX_AXES];
+  int32_t num_tabulated; /* set by dart_mesh_tabulate, as is the next; else 0 */
+  const int64_t *most_kept;
 } dart_lattice_t;
 
 dart_ret_t dart_mesh_check_num_dims(int num_dims, const int *dims);
@@ -34,9 +36,6 @@ dart_ret_t dart_lattice_init(dart_lattice_t *lattice, const dart_mesh_t *mesh);
 
 /* The weight of all edges. */
 int64_t dart_lattice_weight(const dart_lattice_t *lattice);
-
-/* The mean weight of the axes, at least 1: the scale of a small change in cost. */
-int64_t dart_lattice_unit(const dart_lattice_t *lattice);
 
 /* The edges from each cell of [first, end) to the cell `offset` further on. Start it as {0}. */
 typedef struct {
@@ -73,13 +72,6 @@ static inline bool dart_box_advance(int32_t num_axes, const int32_t *extent, int
   }
   return false;
 }
-
-/*
- * Extends `extent` along the listed axes to the box of at least `volume` cells, or all that there
- * are, that has about the least weighted surface.
- */
-void dart_lattice_grow_box(const dart_lattice_t *lattice, const uint8_t *axes, int32_t num_axes,
-                           int64_t volume, int32_t *extent);
 
 static inline int32_t dart_common_divisor(int32_t a, int32_t b) {
   while (b > 0) {

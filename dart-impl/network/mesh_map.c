@@ -3,11 +3,16 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "network/mesh_bound.h"
 #include "network/mesh_cut.h"
 #include "network/mesh_numa.h"
 #include "network/mesh_place.h"
 
 _Static_assert(sizeof(int) == sizeof(int32_t), "the public arrays of int are used as they are");
+
+enum {
+  LARGE_MESH = 10000
+};
 
 typedef struct {
   const dart_mesh_ranks_t *ranks;
@@ -19,14 +24,22 @@ typedef struct {
   dart_arena_t arena;
 } mapping_t;
 
-/* The instructions that a search may take. */
-static int64_t allowance(const dart_lattice_t *lattice, dart_mesh_effort_t effort) {
+/*
+ * The instructions that a search may take. In a small mesh most parts touch the boundary or a turn,
+ * and searching pays. A large one is mostly regular, and its job can least afford to wait.
+ */
+static int64_t allowance(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
+                         dart_mesh_effort_t effort) {
   const int64_t cells = lattice->num_cells;
+  const int64_t ample = cells * DART_MIN(cells, 500) * 2000;
   if (effort == DART_MESH_EFFORT_MAX)
-    return DART_MIN(cells * cells * 100000, INT64_C(10000000000));
-  if (cells >= 10000)
-    return DART_MIN(cells * 2000, 60000000);
-  return DART_MIN(cells * DART_MIN(cells, 200) * 1000, 300 * 1000000);
+    return DART_MIN(50 * ample, INT64_C(20000000000));
+  if (cells < LARGE_MESH)
+    return DART_MIN(ample, 400000000);
+  const int64_t per_cell = lattice->num_axes > 2 ? 1800 : 500;
+  if (nodes->num_dims > 0) /* on a grid, placing the parts is as hard as cutting them */
+    return DART_MIN(cells * 2 * per_cell, 96000000);
+  return DART_MIN(cells * per_cell, DART_MIN(nodes->count, 16) * INT64_C(2000000));
 }
 
 /* Searches on from `node_at`, whose cost is given, and keeps the map if it is the best so far. */
@@ -34,7 +47,7 @@ static dart_ret_t map_crew(mapping_t *state, const dart_mesh_crew_t *crew, dart_
   const dart_lattice_t *lattice = &state->lattice;
   const dart_mesh_nodes_t *nodes = &crew->nodes;
   for (int effort = DART_MESH_EFFORT_DEFAULT; effort <= (int)state->effort; effort++) {
-    const int64_t work = allowance(lattice, (dart_mesh_effort_t)effort);
+    const int64_t work = allowance(lattice, nodes, (dart_mesh_effort_t)effort);
     DART_TRY(dart_mesh_place(lattice, nodes, work, state->node_at, &cost));
     DART_TRY(dart_mesh_seat_ranks(lattice, crew, state->ranks->numa_of, state->node_at, work / 4,
                                   state->draft));
@@ -61,6 +74,7 @@ static dart_ret_t map_lattice(mapping_t *state) {
   dart_mesh_report_t *report = &state->report;
   dart_mesh_crew_t crew;
   DART_TRY(dart_mesh_crew_of_first(ranks, count, &state->arena, &crew));
+  DART_TRY(dart_mesh_tabulate(&state->lattice, crew.nodes.sizes, crew.nodes.count, &state->arena));
   state->node_at = DART_ARENA_NEW(&state->arena, int32_t, count);
   state->draft = DART_ARENA_NEW(&state->arena, int32_t, count);
   state->rank_at = DART_ARENA_NEW(&state->arena, int32_t, count);

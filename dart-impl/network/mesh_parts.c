@@ -46,6 +46,52 @@ dart_ret_t dart_parts_init(dart_parts_t *parts, const int32_t *sizes, int32_t co
   return find_usual_sizes(parts, position, arena);
 }
 
+/* Extends a box along `axes` to `volume` cells or all there are, with little weighted surface. */
+static void grow_box(const dart_lattice_t *lattice, const uint8_t *axes, int32_t num_axes,
+                     int64_t volume, int32_t *extent) {
+  int64_t present = 1;
+  for (int32_t i = 0; i < num_axes; i++)
+    present *= extent[axes[i]];
+  while (present < volume) {
+    /* The best sides are in proportion to the weights. */
+    int32_t best = -1;
+    for (int32_t i = num_axes - 1; i >= 0; i--) {
+      const int32_t a = axes[i];
+      if (extent[a] < lattice->axes[a].size &&
+          (best < 0 || (2 * extent[a] + 1) * lattice->axes[best].weight <
+                           (2 * extent[best] + 1) * lattice->axes[a].weight))
+        best = a;
+    }
+    if (best < 0)
+      return;
+    const int32_t step = DART_MIN(1 + extent[best] / 64, lattice->axes[best].size - extent[best]);
+    present += present / extent[best] * step;
+    extent[best] += step;
+  }
+}
+
+void dart_parts_ideal_widths(const dart_parts_t *parts, const dart_lattice_t *lattice,
+                             const uint8_t *axes, int32_t num_axes, int32_t across,
+                             int32_t *widths) {
+  const int32_t sizes[] = {parts->large, parts->small};
+  for (size_t s = 0; s < DART_COUNT_OF(sizes); s++) {
+    const int32_t volume = (sizes[s] + across / 2) / across;
+    int32_t compact[DART_MAX_AXES];
+    int32_t closed[DART_MAX_AXES];
+    for (int32_t a = 0; a < DART_MAX_AXES; a++)
+      compact[a] = closed[a] = 1;
+    grow_box(lattice, axes, num_axes, volume, compact);
+    for (int32_t i = 0; i < num_axes; i++) {
+      const dart_axis_t *axis = &lattice->axes[axes[i]];
+      if (axis->wraps && axis->size <= DART_MIN(3 * compact[axes[i]], volume))
+        closed[axes[i]] = axis->size;
+    }
+    grow_box(lattice, axes, num_axes, volume, closed);
+    *widths++ = compact[axes[0]];
+    *widths++ = closed[axes[0]];
+  }
+}
+
 void dart_cutting_offer(dart_cutting_t *cutting, const dart_parts_t *parts) {
   const int64_t cut = dart_lattice_cut(cutting->lattice, cutting->draft);
   if (cut >= cutting->cut)

@@ -46,6 +46,19 @@ static inline int32_t dart_parts_first_alike(const dart_parts_t *parts, int32_t 
   return start + length <= run->end ? run->start + (start - run->start) % run->size : start;
 }
 
+enum {
+  DART_NUM_IDEAL_WIDTHS = 4
+};
+
+/*
+ * How wide along axes[0] a compact part would be that spreads along `axes`, and is `across` cells
+ * thick in the other directions. The first answer is for a large part that closes no ring; the
+ * others are for small parts and for closed rings.
+ */
+void dart_parts_ideal_widths(const dart_parts_t *parts, const dart_lattice_t *lattice,
+                             const uint8_t *axes, int32_t num_axes, int32_t across,
+                             int32_t *widths);
+
 /* Hands out the positions in order. Start it as {.sizes = ..., .part = -1}. */
 typedef struct {
   const int32_t *sizes;
@@ -59,6 +72,9 @@ static inline int32_t dart_part_cursor_next(dart_part_cursor_t *cursor) {
   cursor->left--;
   return cursor->part;
 }
+
+/* A search unwinds with this when its work has run out. No caller ever sees it. */
+#define DART_OUT_OF_WORK DART_PENDING
 
 /* The best cut so far, which the methods improve in turn. */
 typedef struct {

@@ -13,8 +13,9 @@ enum {
   MAX_VARIANTS = 2000,
 
   /* Work, in instructions. */
-  WORK_OF_CELL_GRAPH = 2500, /* to build it and bisect it once, for each cell */
-  MAX_WORK_OF_VERTEX = 20000000
+  MOST_WORK_OF_PAIR = 20000, /* of nodes: a few nodes have few ways to sit on switches */
+  MOST_WORK_OF_FOLD = 400000000,
+  WORK_OF_CELL_GRAPH = 1000 /* to build it and bisect it once, for each cell and axis */
 };
 
 typedef struct {
@@ -76,7 +77,7 @@ static dart_ret_t bisect_best(const dart_mesh_graph_t *graph, const dart_mesh_no
   int64_t done = 0;
   const int32_t num_variants = DART_MIN(4 * nodes->count, MAX_VARIANTS);
   for (int32_t variant = 0; result == DART_OK && variant < num_variants; variant++) {
-    if (variant > 0 && done + done / variant > *work * 3 / 8)
+    if (variant > 0 && done + done / variant > *work / 2)
       break;
     result = dart_mesh_bisect(graph, nodes, variant, draft, &done);
     const int64_t hops = dart_mesh_graph_hops(graph, nodes, draft);
@@ -111,13 +112,6 @@ static void offer_parts(placing_t *state, const int32_t *part_at, const int32_t 
   offer_draft(state);
 }
 
-static int32_t *count_up(dart_arena_t *arena, int32_t count) {
-  int32_t *numbers = DART_ARENA_NEW(arena, int32_t, count);
-  for (int32_t i = 0; numbers && i < count; i++)
-    numbers[i] = i;
-  return numbers;
-}
-
 /* Gives the parts of each size, in their order, to the nodes of that size in theirs. */
 static dart_ret_t match_in_order(placing_t *state, const int32_t *part_sizes, int32_t *node_of) {
   const dart_mesh_nodes_t *nodes = state->nodes;
@@ -134,16 +128,12 @@ static dart_ret_t match_in_order(placing_t *state, const int32_t *part_sizes, in
   return DART_OK;
 }
 
-/* Moves whole parts of `part_at`: from scratch, or else on from the nodes of their numbers. */
-static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, bool is_fresh,
-                             int64_t work) {
-  int32_t *node_of = count_up(&state->arena, state->nodes->count);
+static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, int64_t work) {
+  int32_t *node_of = DART_ARENA_NEW(&state->arena, int32_t, state->nodes->count);
   if (!node_of)
     return DART_ERR_NOMEM;
-  dart_mesh_graph_release(&state->graph);
   DART_TRY(dart_mesh_graph_of_parts(&state->graph, state->lattice, part_at, state->nodes->count));
-  DART_TRY(is_fresh ? dart_mesh_place_graph(&state->graph, state->nodes, work, node_of)
-                    : dart_mesh_anneal(&state->graph, state->nodes, work, node_of));
+  DART_TRY(dart_mesh_place_graph(&state->graph, state->nodes, work, node_of));
   offer_parts(state, part_at, node_of);
   return DART_OK;
 }
@@ -233,32 +223,37 @@ static dart_ret_t place_by_cut(placing_t *state, int64_t work) {
   if (nodes->num_sites < 2)
     return DART_OK;
 
-  work = DART_MIN(work, (int64_t)nodes->count * nodes->count * 20000);
+  work = DART_MIN(work, (int64_t)nodes->count * nodes->count * MOST_WORK_OF_PAIR);
   if (box[0] > 0 && cutting.cut == state->cost->cut) {
     work /= 2;
     DART_TRY(place_boxes(state, cutting.part_at, box, work / 2));
   }
-  return move_parts(state, state->node_at, true, work / 2);
+  return move_parts(state, state->node_at, work / 2);
 }
 
 /* Grids */
 
-/* Moves single cells: from scratch if `work` is not 0, and then on from the best map. */
-static dart_ret_t move_cells(placing_t *state, int64_t work, int64_t work_on_best) {
+/* Bisects single cells, and then anneals the best map so far. */
+static dart_ret_t move_cells(placing_t *state, int64_t work) {
   const int32_t count = state->lattice->num_cells;
-  const int32_t *cells = count_up(&state->arena, count);
-  if (!cells)
-    return DART_ERR_NOMEM;
+  int32_t *cells = state->draft;
+  for (int32_t cell = 0; cell < count; cell++)
+    cells[cell] = cell;
   dart_mesh_graph_release(&state->graph);
   DART_TRY(dart_mesh_graph_of_cells(&state->graph, state->lattice, cells, count, cells));
-  if (work > 0) {
-    DART_TRY(bisect_best(&state->graph, state->nodes, &work, state->draft));
-    offer_draft(state);
-  }
+  DART_TRY(bisect_best(&state->graph, state->nodes, &work, state->draft));
+  offer_draft(state);
   memcpy(state->draft, state->node_at, (size_t)count * sizeof *state->draft);
-  DART_TRY(dart_mesh_anneal(&state->graph, state->nodes, work + work_on_best, state->draft));
+  DART_TRY(dart_mesh_anneal(&state->graph, state->nodes, work, state->draft));
   offer_draft(state);
   return DART_OK;
+}
+
+static bool vary_in_size(const dart_mesh_nodes_t *nodes) {
+  int32_t unusual = 0;
+  for (int32_t n = 0; n < nodes->count; n++)
+    unusual += nodes->sizes[n] != nodes->sizes[nodes->count / 2];
+  return unusual > 1;
 }
 
 static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
@@ -273,23 +268,27 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   if (!nodes->share_positions)
     DART_TRY(dart_mesh_lower_bound(lattice, nodes->sizes, nodes->count, &goal));
   if (state->cost->hops > goal && dart_mesh_can_fold(nodes)) {
-    DART_TRY(dart_mesh_fold(lattice, nodes, DART_MIN(work / 4, 400000000), goal, state->draft));
+    DART_TRY(
+        dart_mesh_fold(lattice, nodes, DART_MIN(work / 4, MOST_WORK_OF_FOLD), goal, state->draft));
     offer_draft(state);
     work -= work / 4;
   }
   if (state->cost->hops <= goal)
     return DART_OK;
-  if (nodes->count == lattice->num_cells)
-    return move_cells(state, work, 0);
 
+  /* Parts only fit nodes of their size, so single cells do better if the sizes vary a lot. */
+  const bool affords_cells =
+      work > (int64_t)lattice->num_cells * lattice->num_axes * WORK_OF_CELL_GRAPH;
+  if (nodes->count == lattice->num_cells || (!affords_cells && vary_in_size(nodes)))
+    return move_cells(state, work);
+  const int64_t for_cells = affords_cells ? work / 8 * 5 : 0;
+  const int64_t for_cut = (work - for_cells) / 3;
   dart_cutting_t cutting;
   int32_t box[DART_MAX_AXES];
   DART_TRY(
-      dart_mesh_cut(lattice, nodes->sizes, nodes->count, work / 8, &state->arena, &cutting, box));
-  DART_TRY(move_parts(state, cutting.part_at, true, work * 3 / 8));
-  if (state->cost->hops <= goal)
-    return DART_OK;
-  return move_cells(state, work * (7 - 3) / 8, 0);
+      dart_mesh_cut(lattice, nodes->sizes, nodes->count, for_cut, &state->arena, &cutting, box));
+  DART_TRY(move_parts(state, cutting.part_at, 2 * for_cut));
+  return affords_cells && state->cost->hops > goal ? move_cells(state, for_cells) : DART_OK;
 }
 
 dart_ret_t dart_mesh_place(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,

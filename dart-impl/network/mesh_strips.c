@@ -73,9 +73,6 @@ typedef struct {
   dart_arena_t arena;
 } search_t;
 
-/* Planning yields this when the work has run out. */
-#define OUT_OF_WORK DART_PENDING
-
 /* Shapes */
 
 static void add_width(shape_t *shape, int32_t width) {
@@ -90,39 +87,15 @@ static void add_width(shape_t *shape, int32_t width) {
   shape->widths[place] = width;
 }
 
-/* The width of a compact part of `size` cells. With `rings`, it closes the rings that it can. */
-static int32_t ideal_width(const search_t *search, const shape_t *shape, int32_t size, bool rings) {
-  const dart_lattice_t *lattice = search->lattice;
-  const uint8_t *axes = shape->order + shape->level;
-  const int32_t num_axes = lattice->num_axes - shape->level;
-  int32_t across = 1;
-  for (int32_t i = 0; i < shape->level; i++)
-    across *= shape->extent[shape->order[i]];
-  const int32_t volume = (size + across / 2) / across;
-
-  int32_t compact[DART_MAX_AXES];
-  int32_t closed[DART_MAX_AXES];
-  for (int32_t a = 0; a < DART_MAX_AXES; a++)
-    compact[a] = closed[a] = 1;
-  dart_lattice_grow_box(lattice, axes, num_axes, volume, compact);
-  if (!rings)
-    return compact[axes[0]];
-  for (int32_t i = 0; i < num_axes; i++) {
-    const dart_axis_t *axis = &lattice->axes[axes[i]];
-    if (axis->wraps && axis->size <= DART_MIN(3 * compact[axes[i]], volume))
-      closed[axes[i]] = axis->size;
-  }
-  dart_lattice_grow_box(lattice, axes, num_axes, volume, closed);
-  return closed[axes[0]];
-}
-
 /* Nearly equal widths come first: they always add up to the whole. */
 static void choose_widths(const search_t *search, shape_t *shape) {
   const int32_t length = shape->extent[shape->order[shape->level]];
-  const int32_t ideals[] = {ideal_width(search, shape, search->parts->large, false),
-                            ideal_width(search, shape, search->parts->large, true),
-                            ideal_width(search, shape, search->parts->small, false),
-                            ideal_width(search, shape, search->parts->small, true)};
+  int32_t across = 1;
+  for (int32_t i = 0; i < shape->level; i++)
+    across *= shape->extent[shape->order[i]];
+  int32_t ideals[DART_NUM_IDEAL_WIDTHS];
+  dart_parts_ideal_widths(search->parts, search->lattice, shape->order + shape->level,
+                          search->lattice->num_axes - shape->level, across, ideals);
   for (int32_t stray = 0; stray <= search->reach; stray++) {
     for (size_t i = 0; i < (search->must_finish ? 1 : DART_COUNT_OF(ideals)); i++) {
       const int32_t even_count = DART_MAX((length + ideals[i] / 2) / ideals[i], 1);
@@ -133,7 +106,9 @@ static void choose_widths(const search_t *search, shape_t *shape) {
           add_width(shape, (length + count - 1) / count);
         }
         if (search->reach > 0)
-          add_width(shape, ideals[i] + sign * stray);
+          add_width(shape,
+                    ideals[i] +
+                        sign * (stray <= 2 ? stray : 2 + (stray - 2) * (1 + ideals[i] / 10)));
       }
     }
   }
@@ -166,7 +141,7 @@ static dart_ret_t new_shape(search_t *search, const shape_t *model, shape_t **sh
   const int32_t area = shape->volume / shape->extent[shape->order[num_axes - 1]];
   search->work -= WORK_OF_SHAPE / 2 + (int64_t)area * num_axes * WORK_OF_SECTION_CELL;
   if (search->work < 0 && !search->must_finish)
-    return OUT_OF_WORK;
+    return DART_OUT_OF_WORK;
   dart_section_t *section = DART_ARENA_NEW(&search->arena, dart_section_t, 1);
   if (!section)
     return DART_ERR_NOMEM;
@@ -290,7 +265,7 @@ static dart_ret_t choose_slices(search_t *search, shape_t *shape, int32_t start,
   const int32_t face = shape->volume / axis->size;
   search->work -= 10 * (int64_t)axis->size;
   if (search->work < 0 && !search->must_finish)
-    return OUT_OF_WORK;
+    return DART_OUT_OF_WORK;
   if (!search->steps[a] && !(search->steps[a] = DART_NEW(step_t, axis->size + 1)))
     return DART_ERR_NOMEM;
   step_t *steps = search->steps[a];
@@ -340,7 +315,7 @@ static dart_ret_t plan_in_order(search_t *search, shape_t *shape, int32_t start,
 static dart_ret_t plan_slice(search_t *search, shape_t *shape, int32_t start, const plan_t **plan) {
   search->work -= WORK_OF_STEP;
   if (search->work < 0 && !search->must_finish)
-    return OUT_OF_WORK;
+    return DART_OUT_OF_WORK;
   start = dart_parts_first_alike(search->parts, start, shape->volume);
   const uint64_t key = (uint64_t)shape->number << 32 | (uint64_t)start;
   *plan = find_memo(search, key)->plan;
@@ -503,17 +478,18 @@ static dart_ret_t search_plans(search_t *search, dart_cutting_t *cutting) {
       search->reach += search->reach < 2 ? 1 : 2;
     search->must_finish = false;
   }
-  if (result != DART_OK && result != OUT_OF_WORK)
+  if (result != DART_OK && result != DART_OUT_OF_WORK)
     return result;
   return best && !is_offered ? offer_plan(cutting, search->parts, best) : DART_OK;
 }
 
-dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t work) {
+dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t *work) {
   search_t search = {
-      .lattice = cutting->lattice, .parts = parts, .work = work, .must_finish = true};
+      .lattice = cutting->lattice, .parts = parts, .work = *work, .must_finish = true};
   const dart_ret_t result = search_plans(&search, cutting);
   for (int32_t a = 0; a < DART_MAX_AXES; a++)
     free(search.steps[a]);
+  *work = search.work;
   free(search.memos);
   dart_arena_release(&search.arena);
   return result;

@@ -4,7 +4,7 @@
 
 #include "network/mesh_parts.h"
 
-/* Always offers a cut, and searches on for about `work` instructions. */
-dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t work);
+/* Always offers a cut, and searches on for about `work` instructions, of which some may be left. */
+dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t *work);
 
 #endif
