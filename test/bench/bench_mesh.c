@@ -107,7 +107,7 @@ static dart_ret_t measure(const row_t *row, instance_t *instance, summary_t *sum
   if (!instance->rank_at)
     return DART_ERR_NOMEM;
 
-  /* Scotch gets the fastest of four calls, so the mapper does too where the two are timed. */
+  /* Scotch gets the fastest of several calls, so the mapper does too where the two are timed. */
   const bool is_timed = with_scotch && ranks.count >= LARGE && effort == DART_MESH_EFFORT_DEFAULT;
   dart_mesh_report_t report;
   double seconds = INFINITY;

@@ -120,13 +120,15 @@ static int describe_target(const peer_t *peer, SCOTCH_Arch *whole, SCOTCH_Arch *
 
 static dart_ret_t try_tolerances(peer_t *peer, SCOTCH_Graph *graph, const SCOTCH_Arch *target,
                                  dart_mesh_cost_t *best, double *seconds) {
+  static const SCOTCH_Num flags[] = {SCOTCH_STRATDEFAULT,
+                                     SCOTCH_STRATQUALITY | SCOTCH_STRATBALANCE};
   static const double tolerances[] = {0, 0.005, 0.01, 0.03};
-  for (size_t t = 0; t < DART_COUNT_OF(tolerances); t++) {
+  for (size_t t = 0; t < 2 * DART_COUNT_OF(tolerances); t++) {
     SCOTCH_Strat strategy;
     SCOTCH_stratInit(&strategy);
     SCOTCH_randomReset();
-    int status = SCOTCH_stratGraphMapBuild(&strategy, SCOTCH_STRATDEFAULT, peer->nodes->count,
-                                           tolerances[t]);
+    int status =
+        SCOTCH_stratGraphMapBuild(&strategy, flags[t % 2], peer->nodes->count, tolerances[t / 2]);
     const double start = bench_seconds();
     if (status == 0)
       status = SCOTCH_graphMap(graph, target, &strategy, peer->node_at);
