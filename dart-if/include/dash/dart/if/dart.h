@@ -3,12 +3,15 @@
 #define DART_IF_DART_H
 
 #include <dash/dart/if/dart_balance.h>
+#include <dash/dart/if/dart_bind.h>
 #include <dash/dart/if/dart_communication.h>
 #include <dash/dart/if/dart_config.h>
 #include <dash/dart/if/dart_error.h>
 #include <dash/dart/if/dart_initialization.h>
 #include <dash/dart/if/dart_job.h>
 #include <dash/dart/if/dart_locality.h>
+#include <dash/dart/if/dart_measure.h>
+#include <dash/dart/if/dart_memory.h>
 #include <dash/dart/if/dart_mesh.h>
 #include <dash/dart/if/dart_network.h>
 #include <dash/dart/if/dart_query.h>
