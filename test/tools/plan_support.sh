@@ -6,6 +6,8 @@ unset "${!SLURM_@}" "${!PBS_@}" "${!LSB_@}" PE_HOSTFILE
 # The launchers read these, so that a command runs in the test bed just as it was printed.
 export OMPI_MCA_plm_rsh_agent=$DART_TEST_SOURCE/test/bed/fake-ssh OMPI_MCA_plm_rsh_no_tree_spawn=1
 export OMPI_MCA_oob_tcp_if_include=lo
+# In the test bed every user is root, and would want the same session folder.
+export OMPI_MCA_orte_tmpdir_base=$PWD
 export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$OMPI_MCA_plm_rsh_agent
 
 seed=${PLAN_SEED:-1}
@@ -40,6 +42,8 @@ in_bed() {
 # A program that prints "RANK HOST CPUS".
 cat >where <<'END'
 #!/bin/sh
+# Hydra can die of a broken pipe if rank 0 is gone before its input has ended.
+[ "$PMI_RANK" != 0 ] || cat >/dev/null
 echo "$PMI_RANK$OMPI_COMM_WORLD_RANK $(uname -n) $(sed -n 's/^Cpus_allowed_list:\t//p' /proc/self/status)"
 END
 chmod +x where

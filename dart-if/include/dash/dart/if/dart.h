@@ -14,6 +14,7 @@
 #include <dash/dart/if/dart_memory.h>
 #include <dash/dart/if/dart_mesh.h>
 #include <dash/dart/if/dart_network.h>
+#include <dash/dart/if/dart_plan.h>
 #include <dash/dart/if/dart_query.h>
 #include <dash/dart/if/dart_team_group.h>
 #include <dash/dart/if/dart_team_split.h>
