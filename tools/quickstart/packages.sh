@@ -44,6 +44,7 @@ check_packages=(
   scdoc
   shellcheck
   slurm-client
+  time
   valgrind
 )
 
