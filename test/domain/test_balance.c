@@ -1,0 +1,123 @@
+/* Comparing capacities, and dividing items by weights. */
+#include <float.h>
+#include <math.h>
+
+#include "support/tree.h"
+
+#define PAIR(first, second)                                                                        \
+  "'nodes': [{'hosts': 'a', 'layout': {'cores': 2" first "}},"                                     \
+  "{'hosts': 'b', 'layout': {'cores': 4" second "}}]"
+
+static void like_is_compared_with_like(void **state) {
+  static const struct {
+    const char *job;
+    double factor;
+  } rows[] = {
+      {PAIR(", 'mhz': 3000, 'top_mhz': 4000", ", 'mhz': 1000"), 1.5},
+      {PAIR(", 'top_mhz': 4000", ", 'top_mhz': 1000"), 2},
+      {PAIR(", 'mhz': 1000, 'top_mhz': 3000", ", 'top_mhz': 2000"), 0.75},
+      {PAIR(", 'mhz': 9000", ", 'top_mhz': 2000"), 0.5},
+      {PAIR(", 'mhz': 9000", ""), 0.5},
+  };
+  (void)state;
+  for (size_t i = 0; i < DART_COUNT_OF(rows); i++) {
+    dart_domain_t *root = test_tree(rows[i].job, 0);
+    double factor = 0;
+    double weights[2];
+    assert_ok(dart_domain_balance_factor(root->children[0], root->children[1], &factor));
+    assert_near(factor, rows[i].factor);
+    assert_ok(dart_domain_weights(root, weights));
+    assert_near(weights[0] / weights[1], rows[i].factor);
+    assert_near(weights[0] + weights[1], 2);
+    assert_ok(dart_domain_destroy(root));
+  }
+}
+
+static void queries_read_the_edited_domain(void **state) {
+  (void)state;
+  dart_domain_t *root = test_tree(PAIR("", ""), 0);
+  dart_domain_t *b = root->children[1];
+  bool shares = true;
+  double factor = 0;
+  int threads = 0;
+  assert_ok(dart_domain_shares_memory(root, &shares));
+  assert_false(shares);
+  assert_ok(dart_domain_exclude(root, 2, (const char *[]){".0", ".1.0"}));
+  assert_ok(dart_domain_shares_memory(root, &shares));
+  assert_true(shares);
+  assert_fails(dart_domain_balance_factor(root, b, &factor), DART_ERR_INVAL, "no cores");
+  assert_fails(dart_domain_thread_limit(b, &threads), DART_ERR_INVAL, "no unit");
+  assert_ok(dart_domain_destroy(root));
+}
+
+static void partitions_are_as_people_expect(void **state) {
+  static const struct {
+    int64_t items, block;
+    double weights[3];
+    int64_t counts[3];
+  } rows[] = {
+      {10, 0, {1, 1, 1}, {4, 3, 3}},
+      {10, 1, {1.4, 1.6, 7}, {1, 2, 7}},
+      {2, 1, {0, 5, 5}, {0, 1, 1}},
+      {0, 8, {1, 2, 3}, {0, 0, 0}},
+      {100, 16, {1, 1, 1}, {48, 32, 20}},
+      {5, 16, {1, 3, 1}, {0, 5, 0}},
+      {6, 1, {DBL_MAX, DBL_MAX, DBL_MAX}, {2, 2, 2}},
+      {4, 1, {5e-324, 0, 5e-324}, {2, 0, 2}},
+      {INT64_MAX, 1, {1, 1, 0}, {INT64_MAX / 2 + 1, INT64_MAX / 2, 0}},
+      {INT64_MAX, INT64_MAX - 1, {1, 1, 0}, {INT64_MAX - 1, 1, 0}},
+  };
+  (void)state;
+  for (size_t i = 0; i < DART_COUNT_OF(rows); i++) {
+    int64_t counts[3];
+    assert_ok(dart_partition(rows[i].items, rows[i].block, 3, rows[i].weights, counts, NULL));
+    assert_memory_equal(counts, rows[i].counts, sizeof counts);
+  }
+}
+
+static void random_partitions_add_up_and_are_fair(void **state) {
+  (void)state;
+  uint64_t random = 5;
+  for (int trial = 0; trial < 2000; trial++) {
+    double weights[40];
+    int64_t counts[40];
+    int64_t offsets[40];
+    const int parts = 1 + test_random(&random, 40);
+    const int64_t items = (int64_t)test_random(&random, 1 << 30) << test_random(&random, 20);
+    const int64_t block = 1 + test_random(&random, 3) * test_random(&random, 100);
+    long double total = 0;
+    for (int i = 0; i < parts; i++)
+      total += weights[i] = ldexp(1 + test_random(&random, 1000), test_random(&random, 20));
+    assert_ok(dart_partition(items, block, parts, weights, counts, offsets));
+    int64_t sum = 0;
+    for (int i = 0; i < parts; sum += counts[i++]) {
+      assert_true(offsets[i] == sum && (sum % block == 0 || sum == items));
+      assert_true(fabsl(counts[i] - items * (weights[i] / total)) < 2 * block);
+    }
+    assert_true(sum == items);
+  }
+}
+
+static void bad_weights_are_refused(void **state) {
+  (void)state;
+  int64_t counts[2] = {7, 7};
+  assert_fails(dart_partition(1, 1, 2, (double[]){1, -1}, counts, NULL), DART_ERR_INVAL,
+               "negative");
+  assert_fails(dart_partition(1, 1, 2, (double[]){NAN, 1}, counts, NULL), DART_ERR_INVAL, "finite");
+  assert_fails(dart_partition(1, 1, 2, (double[]){0, 0}, counts, NULL), DART_ERR_INVAL, "zero");
+  assert_fails(dart_partition(-1, 1, 2, (double[]){1, 1}, counts, NULL), DART_ERR_INVAL,
+               "-1 items");
+  assert_fails(dart_partition(1, 1, 2, NULL, counts, NULL), DART_ERR_INVAL, "NULL");
+  assert_true(counts[0] == 7 && counts[1] == 7);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(like_is_compared_with_like),
+      cmocka_unit_test(queries_read_the_edited_domain),
+      cmocka_unit_test(partitions_are_as_people_expect),
+      cmocka_unit_test(random_partitions_add_up_and_are_fair),
+      cmocka_unit_test(bad_weights_are_refused),
+  };
+  return cmocka_run_group_tests_name("balance", tests, NULL, NULL);
+}
