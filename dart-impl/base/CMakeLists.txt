@@ -6,6 +6,7 @@ target_sources(dart_core_internal PRIVATE
   document.c
   error.c
   file.c
+  host_file.c
   hostlist.c
   intern.c
   json.c

@@ -11,6 +11,7 @@ target_sources(dart_core_internal PRIVATE
   outline.c
   partition.c
   picks.c
+  pool.c
   prune.c
   regroup.c
   scope.c

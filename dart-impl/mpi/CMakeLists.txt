@@ -8,6 +8,7 @@ target_sources(dart_mpi_internal PRIVATE
   nodemap.c
   query.c
   reorder.c
+  sharing.c
   team.c
   team_split.c
   team_table.c

@@ -185,13 +185,16 @@ static dart_ret_t discover(discovery_t *discovery, dart_origin_t *origin) {
   return spread_job(discovery, take_settings(discovery, loaded));
 }
 
-dart_ret_t dart_discover_nodes(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
-                               dart_job_t **job) {
+static dart_ret_t find_nodes(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
+                             MPI_Comm *host, dart_job_t **job) {
   DART_TRY(dart_agree(comm, so_far));
   discovery_t discovery = {.all = comm, .host = MPI_COMM_NULL, .leaders = MPI_COMM_NULL};
   dart_origin_t unwanted;
   const dart_ret_t result = discover(&discovery, origin ? origin : &unwanted);
-  dart_free_comm(&discovery.host);
+  if (host)
+    *host = discovery.host;
+  else
+    dart_free_comm(&discovery.host);
   dart_free_comm(&discovery.leaders);
   dart_host_report_release(&discovery.report);
   if (result != DART_OK) {
@@ -205,10 +208,20 @@ dart_ret_t dart_discover_nodes(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *
   return DART_OK;
 }
 
+dart_ret_t dart_discover_nodes(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
+                               dart_job_t **job) {
+  return find_nodes(comm, so_far, origin, NULL, job);
+}
+
 dart_ret_t dart_discover(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
                          dart_job_t **job) {
+  return dart_discover_with_host(comm, so_far, origin, NULL, job);
+}
+
+dart_ret_t dart_discover_with_host(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
+                                   MPI_Comm *host, dart_job_t **job) {
   dart_origin_t found = DART_ORIGIN_MACHINE;
-  DART_TRY(dart_discover_nodes(comm, so_far, &found, job));
+  DART_TRY(find_nodes(comm, so_far, &found, host, job));
   if (origin)
     *origin = found;
   const dart_ret_t result = dart_detect_network(comm, found == DART_ORIGIN_JOB_FILE, *job);

@@ -18,7 +18,14 @@ typedef enum {
  */
 dart_ret_t dart_discover(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin, dart_job_t **job);
 
-/* The same, but it does not look for the network. */
+/*
+ * The same, and `host`, which starts as MPI_COMM_NULL, gets the units that really share memory with
+ * this one. The caller frees it, after a failure too.
+ */
+dart_ret_t dart_discover_with_host(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
+                                   MPI_Comm *host, dart_job_t **job);
+
+/* Like dart_discover, but it does not look for the network. */
 dart_ret_t dart_discover_nodes(MPI_Comm comm, dart_ret_t so_far, dart_origin_t *origin,
                                dart_job_t **job);
 

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "domain/scope.h"
 #include "mpi/runtime.h"
+#include "mpi/sharing.h"
 
 dart_runtime_t dart_runtime;
 
@@ -56,13 +57,32 @@ static dart_ret_t start_mpi(int *argc, char ***argv, int thread_level) {
   return DART_OK;
 }
 
+typedef struct {
+  unsigned flags;
+  dart_sharing_t sharing;
+} tree_settings_t;
+
 /* Launchers do not always forward the environment, so unit 0's settings hold for all. */
-static dart_ret_t share_tree_flags(MPI_Comm comm) {
-  dart_runtime.tree_flags = 0;
-  const dart_ret_t result = dart_rank_in(comm) == 0
-                                ? dart_tree_flags_from_environment(&dart_runtime.tree_flags)
-                                : DART_OK;
-  DART_TRY(DART_MPI(MPI_Bcast, &dart_runtime.tree_flags, 1, MPI_UNSIGNED, 0, comm));
+static dart_ret_t share_tree_settings(MPI_Comm comm, tree_settings_t *settings) {
+  dart_ret_t result = DART_OK;
+  if (dart_rank_in(comm) == 0)
+    result = dart_tree_flags_from_environment(&settings->flags);
+  if (dart_rank_in(comm) == 0 && result == DART_OK)
+    result = dart_sharing_from_environment(&settings->sharing);
+  DART_TRY(DART_MPI(MPI_Bcast, settings, sizeof *settings, MPI_BYTE, 0, comm));
+  return result;
+}
+
+static dart_ret_t find_job(MPI_Comm comm, dart_ret_t so_far) {
+  tree_settings_t settings = {0};
+  MPI_Comm host = MPI_COMM_NULL;
+  dart_ret_t result = share_tree_settings(comm, &settings);
+  dart_runtime.tree_flags = settings.flags;
+  result = dart_discover_with_host(comm, so_far == DART_OK ? result : so_far, &dart_runtime.origin,
+                                   &host, &dart_runtime.job);
+  if (result == DART_OK)
+    dart_runtime.pool = dart_share_pool(host, settings.sharing, dart_runtime.job, settings.flags);
+  dart_free_comm(&host);
   return result;
 }
 
@@ -72,6 +92,8 @@ static void release_runtime(void) {
     dart_team_end((dart_team_t)team);
   if (dart_runtime.callers_handler != MPI_ERRHANDLER_NULL && mpi_is_running())
     MPI_Errhandler_free(&dart_runtime.callers_handler);
+  dart_pool_destroy(dart_runtime.pool);
+  dart_runtime.pool = NULL;
   dart_job_destroy(dart_runtime.job);
   dart_runtime.job = NULL;
   dart_runtime.ids_spent = 0;
@@ -84,9 +106,7 @@ static dart_ret_t start_on(MPI_Comm callers, dart_ret_t so_far) {
   dart_runtime.callers_handler = MPI_ERRHANDLER_NULL;
   MPI_Comm_get_errhandler(comm, &dart_runtime.callers_handler);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-  dart_ret_t result = share_tree_flags(comm);
-  result = dart_discover(comm, so_far == DART_OK ? result : so_far, &dart_runtime.origin,
-                         &dart_runtime.job);
+  dart_ret_t result = find_job(comm, so_far);
   dart_team_t all = DART_TEAM_NULL;
   result = dart_team_found(comm, result, comm, dart_members_all(dart_size_of(comm)), DART_TEAM_ALL,
                            &all);

@@ -2,7 +2,7 @@
 #ifndef DART_MPI_RUNTIME_H
 #define DART_MPI_RUNTIME_H
 
-#include "domain/locality.h"
+#include "domain/pool.h"
 #include "mpi/discover.h"
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
   dart_job_t *job;
   dart_origin_t origin;
   unsigned tree_flags;
+  dart_pool_t *pool; /* NULL if trees are not shared */
   int32_t my_id;
   MPI_Errhandler callers_handler;
   int64_t ids_spent; /* never wraps, so that units agree on which of them is further on */

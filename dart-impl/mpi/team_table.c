@@ -80,6 +80,7 @@ dart_ret_t dart_team_found(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm,
   state->callers_comm = callers_comm;
   state->my_id = dart_rank_in(comm);
   dart_locality_init(&state->locality, dart_runtime.job, members, dart_runtime.tree_flags, id);
+  state->locality.source = dart_runtime.pool ? &dart_runtime.pool->source : NULL;
   atomic_store(&dart_runtime.teams[id], state);
   *team = id;
   return DART_OK;

@@ -1,0 +1,336 @@
+/*
+ * The file starts with a directory, which is only used under its lock. Each slot has a lock too,
+ * which every mapping of its tree holds. So the kernel counts a tree's users, through kills and
+ * forks, and a slot whose lock nobody holds is rubbish: its users left, or its builder died.
+ */
+#include "domain/pool.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/intern.h"
+#include "base/log.h"
+#include "domain/build.h"
+#include "job/wire.h"
+
+enum {
+  DIRECTORY_LOCK = DART_POOL_SLOTS,
+  PATIENCE_MS = 10000
+};
+
+/* All that a tree depends on. Disjoint teams can have one id, and a rebinding makes a new job. */
+typedef struct {
+  uint64_t job_hash, ids_hash;
+  int32_t count, first, stride, team;
+  uint64_t flags;
+} tree_key_t;
+
+typedef struct {
+  tree_key_t key;
+  uint64_t offset, bytes; /* whole pages; no bytes in an empty slot */
+} slot_t;
+
+typedef struct {
+  const dart_pool_t *pool;
+  int fd;
+  slot_t slots[DART_POOL_SLOTS];
+} directory_t;
+
+/* A mapping. Its first page holds what differs between processes, and so becomes their own. */
+typedef struct {
+  dart_store_t store;
+  dart_domain_t root;
+  int32_t slot;
+  size_t bytes;
+  dart_domain_t block[];
+} view_t;
+
+static uint64_t whole_pages(uint64_t bytes) {
+  const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+  return (bytes + page - 1) / page * page;
+}
+
+/* An address is a hint and never MAP_FIXED, so that nothing of the program's can be lost. */
+static dart_ret_t map_at(uint64_t address, size_t bytes, int protection, int flags, int fd,
+                         uint64_t offset, void **mapped) {
+  void *const wanted = (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+  void *const got = mmap(wanted, bytes, protection, flags, fd, (off_t)offset);
+  if (got == MAP_FAILED)
+    return DART_FAIL(DART_ERR_OTHER, "mmap: %s", strerror(errno));
+  if (got != wanted) {
+    munmap(got, bytes);
+    return DART_FAIL(DART_ERR_OTHER, "the address %p is in use", wanted);
+  }
+  *mapped = got;
+  return DART_OK;
+}
+
+static dart_ret_t map_slot(const directory_t *directory, int32_t number, int flags, view_t **view) {
+  const slot_t *slot = &directory->slots[number];
+  void *mapped = NULL;
+  DART_TRY(map_at(directory->pool->address + slot->offset, slot->bytes, PROT_READ | PROT_WRITE,
+                  flags, directory->fd, slot->offset, &mapped));
+  *view = mapped;
+  return DART_OK;
+}
+
+static void close_directory(const directory_t *directory) {
+  dart_host_file_unlock(directory->fd, DIRECTORY_LOCK);
+  close(directory->fd);
+}
+
+static dart_ret_t open_directory(const dart_pool_t *pool, directory_t *directory) {
+  directory->pool = pool;
+  DART_TRY(dart_host_file_open(&pool->terms.file, &directory->fd));
+  dart_ret_t result =
+      dart_host_file_lock(directory->fd, DIRECTORY_LOCK, DART_LOCK_EXCLUSIVE, pool->patience_ms);
+  if (result == DART_OK)
+    result = dart_host_file_read(directory->fd, 0, directory->slots, sizeof directory->slots);
+  if (result != DART_OK)
+    close_directory(directory);
+  return result;
+}
+
+static dart_ret_t write_slot(directory_t *directory, int32_t number, const slot_t *slot) {
+  DART_TRY(dart_host_file_write(directory->fd, (size_t)number * sizeof *slot, slot, sizeof *slot));
+  directory->slots[number] = *slot;
+  return DART_OK;
+}
+
+/* If this fails, the slot stays rubbish, for the next builder to clear. */
+static void clear_if_unused(directory_t *directory, int32_t number) {
+  const slot_t *slot = &directory->slots[number];
+  if (slot->bytes > 0 && !dart_host_file_is_locked(directory->fd, number) &&
+      dart_host_file_discard(directory->fd, slot->offset, slot->bytes) == DART_OK)
+    (void)write_slot(directory, number, &(slot_t){0});
+}
+
+static int32_t find_tree(const directory_t *directory, const slot_t *wanted) {
+  for (int32_t number = 0; number < DART_POOL_SLOTS; number++) {
+    const slot_t *slot = &directory->slots[number];
+    if (slot->bytes == wanted->bytes && memcmp(&slot->key, &wanted->key, sizeof slot->key) == 0 &&
+        dart_host_file_is_locked(directory->fd, number))
+      return number;
+  }
+  return -1;
+}
+
+/* The lowest offset with that much room. */
+static uint64_t find_room(const directory_t *directory, uint64_t bytes) {
+  uint64_t offset = whole_pages(sizeof directory->slots);
+  for (uint64_t tried = 0; tried != offset;) {
+    tried = offset;
+    for (const slot_t *slot = directory->slots; slot < directory->slots + DART_POOL_SLOTS; slot++)
+      if (slot->offset < offset + bytes && offset < slot->offset + slot->bytes)
+        offset = slot->offset + slot->bytes;
+  }
+  return offset;
+}
+
+/* The slot is written before its memory is taken, so that a builder's death cannot lose that. */
+static dart_ret_t claim_slot(directory_t *directory, slot_t slot, int32_t *claimed) {
+  *claimed = -1;
+  for (int32_t number = DART_POOL_SLOTS - 1; number >= 0; number--) {
+    clear_if_unused(directory, number);
+    if (directory->slots[number].bytes == 0)
+      *claimed = number;
+  }
+  if (*claimed < 0)
+    return DART_FAIL(DART_ERR_OTHER, "the host shares %d trees already", DART_POOL_SLOTS);
+  slot.offset = find_room(directory, slot.bytes);
+  return write_slot(directory, *claimed, &slot);
+}
+
+static void start_store(view_t *view, const dart_outline_t *outline) {
+  dart_store_init(&view->store, outline->job, DART_ROOT_BORROWED);
+  view->store.root = &view->root;
+  view->store.flags = outline->flags;
+}
+
+static dart_ret_t build_tree(const directory_t *directory, int32_t number,
+                             const dart_outline_t *outline, dart_team_t team) {
+  const slot_t *slot = &directory->slots[number];
+  view_t *view = NULL;
+  DART_TRY(dart_host_file_allocate(directory->fd, slot->offset, slot->bytes));
+  DART_TRY(map_slot(directory, number, MAP_SHARED | MAP_POPULATE, &view));
+  start_store(view, outline);
+  const dart_ret_t result = dart_tree_build_in(outline, team, &view->store, view->block);
+  dart_store_release(&view->store);
+  munmap(view, slot->bytes);
+  return result;
+}
+
+/* Each process that holds the same job finds the same hash, whichever way it came by it. */
+static dart_ret_t hash_job(dart_pool_t *pool, const dart_job_t *job, uint64_t *hash) {
+  dart_buffer_t bytes = {0};
+  pthread_mutex_lock(&pool->lock);
+  if (pool->hashed_job != job)
+    dart_job_pack(job, &bytes);
+  const dart_ret_t result = dart_buffer_status(&bytes);
+  if (pool->hashed_job != job && result == DART_OK) {
+    dart_job_destroy(pool->hashed_job);
+    pool->hashed_job = dart_job_retain(job);
+    pool->job_hash = dart_hash(bytes.data, bytes.size);
+  }
+  *hash = pool->job_hash;
+  pthread_mutex_unlock(&pool->lock);
+  dart_buffer_release(&bytes);
+  return result;
+}
+
+static dart_ret_t make_key(dart_pool_t *pool, const dart_outline_t *outline, dart_team_t team,
+                           tree_key_t *key) {
+  const dart_members_t *members = outline->members;
+  *key = (tree_key_t){.count = members->count,
+                      .first = members->first,
+                      .stride = members->stride,
+                      .team = team,
+                      .flags = outline->flags};
+  if (members->ids)
+    key->ids_hash = dart_hash(members->ids, (size_t)members->count * sizeof *members->ids);
+  return hash_job(pool, outline->job, &key->job_hash);
+}
+
+static dart_ret_t view_tree(directory_t *directory, const slot_t *wanted,
+                            const dart_outline_t *outline, dart_team_t team, view_t **view) {
+  int32_t number = find_tree(directory, wanted);
+  dart_ret_t result = DART_OK;
+  if (number < 0) {
+    DART_TRY(claim_slot(directory, *wanted, &number));
+    result = build_tree(directory, number, outline, team);
+  }
+  if (result == DART_OK)
+    result = dart_host_file_lock(directory->fd, number, DART_LOCK_SHARED, 0);
+  if (result == DART_OK)
+    result = map_slot(directory, number, MAP_PRIVATE | MAP_NORESERVE, view);
+  if (result != DART_OK) {
+    dart_host_file_unlock(directory->fd, number);
+    clear_if_unused(directory, number);
+    return result;
+  }
+  start_store(*view, outline);
+  (*view)->slot = number;
+  (*view)->bytes = wanted->bytes;
+  return DART_OK;
+}
+
+static dart_ret_t share_tree(dart_pool_t *pool, const dart_outline_t *outline, dart_team_t team,
+                             size_t bytes, view_t **view) {
+  slot_t wanted = {.bytes = whole_pages(sizeof(view_t) + bytes)};
+  DART_TRY(make_key(pool, outline, team, &wanted.key));
+  directory_t directory;
+  DART_TRY(open_directory(pool, &directory));
+  const dart_ret_t result = view_tree(&directory, &wanted, outline, team, view);
+  close_directory(&directory);
+  return result;
+}
+
+static dart_store_t *open_tree(void *context, const dart_outline_t *outline, dart_team_t team) {
+  dart_pool_t *pool = context;
+  const size_t bytes = dart_tree_bytes(outline);
+  view_t *view = NULL;
+  if (bytes < pool->terms.least_bytes)
+    return NULL;
+  if (share_tree(pool, outline, team, bytes, &view) != DART_OK) {
+    dart_log(DART_LOG_INFO, "the tree of team %d is a private copy: %s", team, dart_last_error());
+    return NULL;
+  }
+  dart_log(DART_LOG_DEBUG, "the tree of team %d is shared: %zu bytes", team, view->bytes);
+  return &view->store;
+}
+
+static void close_tree(void *context, dart_store_t *store) {
+  const dart_pool_t *pool = context;
+  view_t *view = (view_t *)store;
+  const int32_t number = view->slot;
+  dart_store_release(store);
+  munmap(view, view->bytes);
+  directory_t directory;
+  if (open_directory(pool, &directory) == DART_OK) {
+    clear_if_unused(&directory, number);
+    close_directory(&directory);
+  }
+}
+
+static dart_ret_t new_pool(dart_pool_offer_t terms, dart_pool_t **pool) {
+  *pool = DART_NEW(dart_pool_t, 1);
+  if (!*pool) {
+    dart_host_file_release(&terms.file);
+    return DART_ERR_NOMEM;
+  }
+  **pool = (dart_pool_t){.source = {open_tree, close_tree, *pool},
+                         .terms = terms,
+                         .patience_ms = PATIENCE_MS,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
+  return DART_OK;
+}
+
+/*
+ * Linux puts the program at two thirds of the address space, and other mappings at its top, at a
+ * third or at a sixth. In between are terabytes that it never hands out by itself, so nothing needs
+ * to be reserved, and a limit on address space is charged only for trees in use. The later choices
+ * are for sanitizers and valgrind.
+ */
+static void propose_addresses(uint64_t addresses[DART_POOL_ADDRESSES]) {
+  const uint64_t on_first_stack = getauxval(AT_RANDOM);
+  uint64_t top = UINT64_C(1) << 30;
+  while (top < on_first_stack)
+    top *= 2;
+  addresses[0] = top / 16 * 7;
+  addresses[1] = top / 16 * 9;
+  addresses[2] = top / 4;
+  addresses[3] = top / 512;
+}
+
+dart_ret_t dart_pool_create(size_t least_bytes, dart_pool_t **pool) {
+  dart_pool_offer_t terms = {.least_bytes = least_bytes};
+  propose_addresses(terms.addresses);
+  DART_TRY(dart_host_file_create(&terms.file));
+  return new_pool(terms, pool);
+}
+
+dart_ret_t dart_pool_join(const dart_pool_offer_t *offer, dart_pool_t **pool) {
+  dart_pool_offer_t terms = *offer;
+  /* A simulator runs all its ranks in one process, which has each address just once. */
+  if (offer->file.pid == getpid())
+    return DART_FAIL(DART_ERR_OTHER, "the units have one process id");
+  DART_TRY(dart_host_file_join(&offer->file, &terms.file));
+  return new_pool(terms, pool);
+}
+
+unsigned dart_pool_free_addresses(const dart_pool_t *pool) {
+  const size_t probed = 1 << 20;
+  unsigned free_here = 0;
+  for (int i = 0; i < DART_POOL_ADDRESSES; i++) {
+    void *mapped = NULL;
+    if (map_at(pool->terms.addresses[i], probed, PROT_NONE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0, &mapped) != DART_OK)
+      continue;
+    munmap(mapped, probed);
+    free_here |= 1U << i;
+  }
+  return free_here;
+}
+
+dart_ret_t dart_pool_settle(dart_pool_t *pool, unsigned free_for_all) {
+  for (int i = 0; i < DART_POOL_ADDRESSES; i++)
+    if (free_for_all >> i & 1) {
+      pool->address = pool->terms.addresses[i];
+      return DART_OK;
+    }
+  return DART_FAIL(DART_ERR_OTHER, "no address is free in all processes of the host");
+}
+
+void dart_pool_destroy(dart_pool_t *pool) {
+  if (!pool)
+    return;
+  dart_host_file_release(&pool->terms.file);
+  dart_job_destroy(pool->hashed_job);
+  pthread_mutex_destroy(&pool->lock);
+  free(pool);
+}

@@ -1,0 +1,73 @@
+#include "mpi/sharing.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/log.h"
+#include "domain/build.h"
+
+dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing) {
+  static const char *const names[] = {
+      [DART_SHARE_AUTO] = "auto", [DART_SHARE_NEVER] = "never", [DART_SHARE_ALWAYS] = "always"};
+  const char *value = getenv("DART_SHARE_TREES");
+  *sharing = DART_SHARE_AUTO;
+  if (!value || !*value)
+    return DART_OK;
+  for (size_t i = 0; i < DART_COUNT_OF(names); i++)
+    if (strcasecmp(value, names[i]) == 0) {
+      *sharing = (dart_sharing_t)i;
+      return DART_OK;
+    }
+  return DART_FAIL(DART_ERR_INVAL, "DART_SHARE_TREES: '%.80s' is none of auto, always and never",
+                   value);
+}
+
+/* No team has a larger tree than that of all units. */
+static dart_ret_t create_if_useful(size_t least_bytes, const dart_job_t *job, unsigned flags,
+                                   dart_pool_t **pool) {
+  const dart_members_t all = dart_members_all(job->num_units);
+  dart_outline_t outline;
+  dart_ret_t result = dart_outline_init(&outline, job, &all, flags);
+  if (result == DART_OK && dart_tree_bytes(&outline) >= least_bytes)
+    result = dart_pool_create(least_bytes, pool);
+  dart_outline_release(&outline);
+  return result;
+}
+
+/* Collective. Only now may the leader leave, since the others find the file through it. */
+static dart_ret_t agree_on_address(MPI_Comm host, dart_pool_t *pool) {
+  const unsigned stays_alone = 1U << DART_POOL_ADDRESSES;
+  const bool leads = dart_rank_in(host) == 0;
+  const unsigned mine = pool ? dart_pool_free_addresses(pool) | (leads ? stays_alone : 0) : ~0U;
+  unsigned common = 0;
+  DART_TRY(DART_MPI(MPI_Allreduce, &mine, &common, 1, MPI_UNSIGNED, MPI_BAND, host));
+  if (pool && common & stays_alone)
+    return DART_FAIL(DART_ERR_OTHER, "no other unit of the host can reach its shared memory");
+  return pool ? dart_pool_settle(pool, common) : DART_OK;
+}
+
+dart_pool_t *dart_share_pool(MPI_Comm host, dart_sharing_t sharing, const dart_job_t *job,
+                             unsigned flags) {
+  if (sharing == DART_SHARE_NEVER || dart_size_of(host) == 1)
+    return NULL;
+  dart_pool_t *pool = NULL;
+  dart_ret_t result = DART_OK;
+  if (dart_rank_in(host) == 0)
+    result = create_if_useful(sharing == DART_SHARE_ALWAYS ? 0 : DART_POOL_GAIN_BYTES, job, flags,
+                              &pool);
+  dart_pool_offer_t offer = pool ? pool->terms : (dart_pool_offer_t){.file.fd = -1};
+  if (DART_MPI(MPI_Bcast, &offer, sizeof offer, MPI_BYTE, 0, host) != DART_OK)
+    result = DART_ERR_OTHER;
+  if (offer.file.fd >= 0) {
+    if (result == DART_OK && !pool)
+      result = dart_pool_join(&offer, &pool);
+    if (agree_on_address(host, pool) != DART_OK)
+      result = DART_ERR_OTHER;
+  }
+  if (result == DART_OK)
+    return pool;
+  dart_log(DART_LOG_INFO, "trees will be private copies: %s", dart_last_error());
+  dart_pool_destroy(pool);
+  return NULL;
+}
