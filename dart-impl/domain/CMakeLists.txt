@@ -8,6 +8,7 @@ target_sources(dart_core_internal PRIVATE
   listing.c
   locality.c
   members.c
+  memories.c
   outline.c
   partition.c
   picks.c

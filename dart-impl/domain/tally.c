@@ -110,22 +110,30 @@ static void sort_pieces(collector_t *collector) {
     }
 }
 
+/* Adds the CPUs of one host's pieces to the set, unless they are the whole host: then it is true.
+ */
+static bool unite_pieces(const dart_job_t *job, const piece_t *pieces, int32_t count,
+                         dart_cpuset_t *cpus) {
+  bool is_in_node = false;
+  for (int32_t i = 0; i < count; i++) {
+    if (pieces[i].part == DART_PART_WHOLE)
+      return true;
+    if (i == 0 || pieces[i].cpus.at != pieces[i - 1].cpus.at)
+      dart_cpulist_add_to(pieces[i].cpus, cpus);
+    is_in_node |= pieces[i].is_in_node;
+  }
+  /* A node that has all its CPUs also has the memories that are local to none. */
+  return is_in_node &&
+         dart_cpuset_count(cpus) == dart_job_shape(job, pieces->host)->layout->num_cpus;
+}
+
 static dart_tally_t tally_host(const dart_job_t *job, const piece_t *pieces, int32_t count) {
   const int32_t host = pieces->host;
   if (count == 1 && pieces->part >= 0)
     return dart_tally_of_part(job, host, pieces->part);
   const dart_shape_t *shape = dart_job_shape(job, host);
   dart_cpuset_t cpus = {0};
-  bool is_in_node = false;
-  for (int32_t i = 0; i < count; i++) {
-    if (pieces[i].part == DART_PART_WHOLE)
-      return dart_tally_of_part(job, host, DART_PART_WHOLE);
-    if (i == 0 || pieces[i].cpus.at != pieces[i - 1].cpus.at)
-      dart_cpulist_add_to(pieces[i].cpus, &cpus);
-    is_in_node |= pieces[i].is_in_node;
-  }
-  /* A node that has all its CPUs also has the memories that are local to none. */
-  if (is_in_node && dart_cpuset_count(&cpus) == shape->layout->num_cpus)
+  if (unite_pieces(job, pieces, count, &cpus))
     return dart_tally_of_part(job, host, DART_PART_WHOLE);
   int64_t bytes = -1;
   for (int32_t memory = 0; memory < shape->layout->num_memories; memory++) {
@@ -173,6 +181,25 @@ dart_ret_t dart_domain_cpus(const dart_domain_t *domain, dart_cpuset_t *cpus) {
     host = host < 0 && piece->cpus.count > 0 ? piece->host : host;
     if (piece->host == host)
       dart_cpulist_add_to(piece->cpus, cpus);
+  }
+  free(collector.pieces);
+  return result;
+}
+
+dart_ret_t dart_domain_visit_hosts(const dart_domain_t *domain, dart_host_visitor_t *visit,
+                                   void *context) {
+  const dart_job_t *job = domain->private_store->job;
+  collector_t collector = {.job = job};
+  dart_ret_t result = collect(&collector, domain, false);
+  sort_pieces(&collector);
+  dart_cpuset_t cpus = {0};
+  for (int32_t first = 0, end = 0; result == DART_OK && first < collector.count; first = end) {
+    const int32_t host = collector.pieces[first].host;
+    while (end < collector.count && collector.pieces[end].host == host)
+      end++;
+    dart_cpuset_clear(&cpus);
+    const bool is_whole = unite_pieces(job, collector.pieces + first, end - first, &cpus);
+    result = visit(context, host, is_whole ? NULL : &cpus);
   }
   free(collector.pieces);
   return result;

@@ -27,6 +27,13 @@ dart_ret_t dart_domain_capacity(const dart_domain_t *domain, dart_capacity_t *ca
 /* Replaces the set by the domain's CPUs on its first host: for a node, not those of its cards. */
 dart_ret_t dart_domain_cpus(const dart_domain_t *domain, dart_cpuset_t *cpus);
 
+/* Gets the domain's CPUs on one host: NULL if it has all of the host, with every memory. */
+typedef dart_ret_t dart_host_visitor_t(void *context, int32_t host, const dart_cpuset_t *cpus);
+
+/* Visits the domain's hosts in order, up to the first failure. */
+dart_ret_t dart_domain_visit_hosts(const dart_domain_t *domain, dart_host_visitor_t *visit,
+                                   void *context);
+
 void dart_domain_set_figures(dart_domain_t *domain, const dart_figures_t *figures);
 void dart_domain_set_tally(dart_domain_t *domain, const dart_tally_t *tally);
 

@@ -1,6 +1,9 @@
 /* jansson would hold all of a million domains in memory, so this writes them as it goes. */
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "common/cli.h"
+#include "domain/memories.h"
 #include "domain/scope.h"
 #include "domain/tally.h"
 #include "render.h"
@@ -96,6 +99,28 @@ static dart_ret_t put_cpus(dart_buffer_t *out, const dart_domain_t *domain) {
   return DART_OK;
 }
 
+static dart_ret_t put_memories(dart_buffer_t *out, const dart_domain_t *domain) {
+  if (!dump_is_within_node(domain))
+    return DART_OK;
+  dart_memory_list_t list;
+  DART_TRY(dart_domain_list_memories(domain, &list));
+  put_key(out, "memories");
+  dart_buffer_append_text(out, "[");
+  for (int32_t i = 0; i < list.count; i++) {
+    dart_buffer_append_text(out, i > 0 ? ", {\"kind\": " : "{\"kind\": ");
+    dart_append_json(out, dart_memory_kind_names[list.at[i].kind]);
+    put_int(out, "bytes", list.at[i].bytes);
+    put_int(out, "os_index", list.at[i].os_index);
+    put_int(out, "mbps", list.at[i].mbps);
+    if (list.at[i].card >= 0)
+      put_int(out, "card", list.at[i].card);
+    dart_buffer_append_text(out, "}");
+  }
+  dart_buffer_append_text(out, "]");
+  free(list.at);
+  return DART_OK;
+}
+
 static void put_aliases(dart_buffer_t *out, const dart_domain_t *domain) {
   put_key(out, "aliases");
   dart_buffer_append_text(out, "[");
@@ -119,6 +144,7 @@ static dart_ret_t put_domain(dart_buffer_t *out, const dart_domain_t *domain, in
   DART_TRY(put_units(out, domain));
   DART_TRY(put_figures(out, domain));
   DART_TRY(put_cpus(out, domain));
+  DART_TRY(put_memories(out, domain));
   put_aliases(out, domain);
   const int count = dart_domain_count_children(domain);
   put_int(out, "num_domains", count);

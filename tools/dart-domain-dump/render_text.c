@@ -5,6 +5,7 @@
 #include "base/ranges.h"
 #include "base/text.h"
 #include "common/cli.h"
+#include "domain/memories.h"
 #include "domain/scope.h"
 #include "domain/tally.h"
 #include "fold.h"
@@ -30,14 +31,39 @@ static void append_span(dart_buffer_t *text, int low, int high) {
   dart_buffer_printf(text, low == high ? "%d" : "%d-%d", low, high);
 }
 
-static void put_size(dump_lines_t *lines, int64_t bytes) {
+static void append_size(dart_buffer_t *text, int64_t bytes) {
   static const char *const units[] = {"MiB", "GiB", "TiB", "PiB"};
   double size = (double)bytes / (1 << 20);
   size_t unit = 0;
   for (; size >= 1024 && unit + 1 < DART_COUNT_OF(units); unit++)
     size /= 1024;
-  dart_append_real(&lines->item, size, size < 100);
-  dump_line_printf(lines, DUMP_PLAIN, " %s", units[unit]);
+  dart_append_real(text, size, size < 100);
+  dart_buffer_printf(text, " %s", units[unit]);
+}
+
+/* The whole size, and the part of it that is not plain DRAM: "28 GiB (4 GiB HBM)". */
+static dart_ret_t put_memory(dump_lines_t *lines, const dart_domain_t *domain) {
+  if (domain->memory_bytes <= 0)
+    return DART_OK;
+  dart_memory_list_t list = {0};
+  if (dump_is_within_node(domain))
+    DART_TRY(dart_domain_list_memories(domain, &list));
+  int64_t bytes[DART_NUM_MEMORY_KINDS] = {0};
+  for (int32_t i = 0; i < list.count; i++)
+    bytes[list.at[i].kind] += DART_MAX(list.at[i].bytes, 0);
+  free(list.at);
+  append_size(&lines->item, domain->memory_bytes);
+  bool has_other = false;
+  for (int kind = DART_MEMORY_DRAM + 1; kind < DART_NUM_MEMORY_KINDS; kind++)
+    if (bytes[kind] > 0) {
+      dart_buffer_append_text(&lines->item, has_other ? ", " : " (");
+      append_size(&lines->item, bytes[kind]);
+      dart_buffer_printf(&lines->item, " %s", dart_memory_kind_names[kind]);
+      has_other = true;
+    }
+  dart_buffer_append_text(&lines->item, has_other ? ")" : "");
+  dump_line_put(lines, DUMP_PLAIN);
+  return DART_OK;
 }
 
 /* --all gives whole lists, which may take several lines. */
@@ -74,7 +100,7 @@ static void put_share(dump_lines_t *lines, const dart_domain_t *leaf) {
   dump_line_put(lines, DUMP_PLAIN);
 }
 
-static void put_hardware(printer_t *printer, const dart_domain_t *domain) {
+static dart_ret_t put_hardware(printer_t *printer, const dart_domain_t *domain) {
   dump_lines_t *lines = &printer->lines;
   if (domain->num_nodes > 1)
     dump_line_printf(lines, DUMP_PLAIN, "%d nodes", domain->num_nodes);
@@ -89,9 +115,9 @@ static void put_hardware(printer_t *printer, const dart_domain_t *domain) {
     dump_line_printf(lines, DUMP_PLAIN, " MHz");
   }
   put_dmhz(lines, domain);
-  if (domain->memory_bytes > 0)
-    put_size(lines, domain->memory_bytes);
+  DART_TRY(put_memory(lines, domain));
   put_ids(printer, dart_domain_ids(domain), domain->num_units, DUMP_PLAIN);
+  return DART_OK;
 }
 
 static void put_remarks(printer_t *printer, const dart_domain_t *domain) {
@@ -132,7 +158,7 @@ static dart_ret_t print_line(printer_t *printer, const dart_domain_t *domain, si
   if (dart_domain_is_leaf(domain))
     put_share(lines, domain);
   else
-    put_hardware(printer, domain);
+    DART_TRY(put_hardware(printer, domain));
   dart_cpuset_t cpus = {0};
   if (dump_is_within_node(domain) && (domain->scope != DART_LOCALITY_SCOPE_NODE || indent == 0))
     DART_TRY(dart_domain_cpus(domain, &cpus));
