@@ -2,10 +2,13 @@
 #include "mpi/network_probe.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "base/array.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "job/job.h"
 #include "mpi/network_detect.h"
@@ -24,9 +27,17 @@ enum {
   SMALL_ROUNDS = 12,
   LARGE_BYTES = 256 << 10, /* well past the bursts that a slow link lets through at full speed */
   LARGE_ROUNDS = 3,
+  SPIN_NS = 50000,
   FIRST_NAP_NS = 20000,
   LEADER_NAP_NS = 500000,
   BYSTANDER_NAP_NS = 20000000
+};
+
+enum {
+  TIME_SMALL,
+  TIME_LARGE,
+  TIME_UNDISTURBED, /* of a small message during which the sender kept its CPU */
+  NUM_TIMES
 };
 
 typedef enum {
@@ -47,50 +58,81 @@ typedef struct {
   double last_time;
 } court_t;
 
-/* MPI's own waiting spins, which would slow down the ranks that are being timed. */
-static dart_ret_t sleep_until_done(MPI_Request *request, long longest_nap) {
-#ifdef SMPI_H /* in a simulation waiting is free, and polling is not */
+#ifdef SMPI_H /* in a simulation waiting is free, polling is not, and no CPU is ever lost */
+
+static dart_ret_t wait_for(MPI_Request *request, long longest_nap) {
   (void)longest_nap;
   return DART_MPI(MPI_Wait, request, MPI_STATUS_IGNORE);
+}
+
+static long times_preempted(void) {
+  return 0;
+}
+
 #else
+
+/*
+ * MPI's own waiting spins, which would hold up the ranks that are being timed. With no nap, this
+ * spins only briefly, and then lets a partner on the same CPU run.
+ */
+static dart_ret_t wait_for(MPI_Request *request, long longest_nap) {
+  const double spin_until = MPI_Wtime() + SPIN_NS * 1e-9;
   for (long nap = FIRST_NAP_NS;; nap = DART_MIN(2 * nap, longest_nap)) {
     int is_done = 0;
     DART_TRY(DART_MPI(MPI_Test, request, &is_done, MPI_STATUS_IGNORE));
     if (is_done)
       return DART_OK;
-    nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+    if (longest_nap > 0)
+      nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+    else if (MPI_Wtime() > spin_until)
+      sched_yield();
   }
-#endif
 }
+
+static long times_preempted(void) {
+  struct rusage usage;
+  return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nivcsw : 0;
+}
+
+#endif
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test ends a request
 static dart_ret_t receive_asleep(const court_t *court, void *items, int count, MPI_Datatype type,
                                  int from, int tag) {
   MPI_Request request = MPI_REQUEST_NULL;
   DART_TRY(DART_MPI(MPI_Irecv, items, count, type, from, tag, court->comm, &request));
-  return sleep_until_done(&request, LEADER_NAP_NS);
+  return wait_for(&request, LEADER_NAP_NS);
 }
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
-/* Half of the fastest round trip. The first rounds also wake the partner, and connect to it. */
-static dart_ret_t rally(const court_t *court, order_t order, int bytes, int rounds, double *best) {
-  *best = INFINITY;
-  for (int round = 0; round < rounds; round++) {
-    const double start = MPI_Wtime();
-    for (int turn = 0; turn < 2; turn++)
-      DART_TRY((turn == 0) == (order.role == ROLE_SERVE)
-                   ? DART_MPI(MPI_Send, court->ball, bytes, MPI_BYTE, order.partner, TAG_BALL,
-                              court->comm)
-                   : DART_MPI(MPI_Recv, court->ball, bytes, MPI_BYTE, order.partner, TAG_BALL,
-                              court->comm, MPI_STATUS_IGNORE));
-    *best = fmin(*best, (MPI_Wtime() - start) / 2);
+static dart_ret_t round_trip(const court_t *court, order_t order, int bytes) {
+  for (int turn = 0; turn < 2; turn++) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    DART_TRY((turn == 0) == (order.role == ROLE_SERVE)
+                 ? DART_MPI(MPI_Isend, court->ball, bytes, MPI_BYTE, order.partner, TAG_BALL,
+                            court->comm, &request)
+                 : DART_MPI(MPI_Irecv, court->ball, bytes, MPI_BYTE, order.partner, TAG_BALL,
+                            court->comm, &request));
+    DART_TRY(wait_for(&request, 0));
   }
   return DART_OK;
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
-static dart_ret_t play(const court_t *court, order_t order, double times[2]) {
-  DART_TRY(rally(court, order, SMALL_BYTES, SMALL_ROUNDS, &times[0]));
-  return rally(court, order, LARGE_BYTES, LARGE_ROUNDS, &times[1]);
+/* Keeps half of the fastest round trips. The first also wake the partner, and connect to it. */
+static dart_ret_t play(const court_t *court, order_t order, double times[NUM_TIMES]) {
+  for (int kind = 0; kind < NUM_TIMES; kind++)
+    times[kind] = INFINITY;
+  for (int round = 0; round < SMALL_ROUNDS + LARGE_ROUNDS; round++) {
+    const int kind = round < SMALL_ROUNDS ? TIME_SMALL : TIME_LARGE;
+    const long preempted = order.role == ROLE_SERVE ? times_preempted() : 0;
+    const double start = MPI_Wtime();
+    DART_TRY(round_trip(court, order, kind == TIME_SMALL ? SMALL_BYTES : LARGE_BYTES));
+    const double time = (MPI_Wtime() - start) / 2;
+    times[kind] = fmin(times[kind], time);
+    if (kind == TIME_SMALL && order.role == ROLE_SERVE && times_preempted() == preempted)
+      times[TIME_UNDISTURBED] = fmin(times[TIME_UNDISTURBED], time);
+  }
+  return DART_OK;
 }
 
 static dart_ret_t send_order(const court_t *court, int to, role_t role, int partner) {
@@ -101,14 +143,14 @@ static dart_ret_t send_order(const court_t *court, int to, role_t role, int part
 static dart_ret_t follow_orders(const court_t *court) {
   for (;;) {
     int words[2] = {ROLE_STOP};
-    double times[2] = {0};
+    double times[NUM_TIMES] = {0};
     DART_TRY(receive_asleep(court, words, 2, MPI_INT, 0, TAG_ORDER));
     const order_t order = {words[0], words[1]};
     if (order.role == ROLE_STOP)
       return DART_OK;
     DART_TRY(play(court, order, times));
     if (order.role == ROLE_SERVE)
-      DART_TRY(DART_MPI(MPI_Send, times, 2, MPI_DOUBLE, 0, TAG_TIMES, court->comm));
+      DART_TRY(DART_MPI(MPI_Send, times, NUM_TIMES, MPI_DOUBLE, 0, TAG_TIMES, court->comm));
   }
 }
 
@@ -116,17 +158,20 @@ static dart_ret_t measure(void *context, int32_t a, int32_t b, dart_timing_t *ti
   court_t *court = context;
   const int server = dart_node_leader(court->job, DART_MIN(a, b));
   const int returner = dart_node_leader(court->job, DART_MAX(a, b));
-  double times[2] = {0};
+  double times[NUM_TIMES] = {0};
   DART_TRY(send_order(court, returner, ROLE_RETURN, server));
   if (server == 0) {
     DART_TRY(play(court, (order_t){ROLE_SERVE, returner}, times));
   } else {
     DART_TRY(send_order(court, server, ROLE_SERVE, returner));
-    DART_TRY(receive_asleep(court, times, 2, MPI_DOUBLE, server, TAG_TIMES));
+    DART_TRY(receive_asleep(court, times, NUM_TIMES, MPI_DOUBLE, server, TAG_TIMES));
   }
   const double now = MPI_Wtime();
-  *timing = (dart_timing_t){times[0], times[1] / LARGE_BYTES, now - court->last_time};
+  *timing = (dart_timing_t){times[TIME_SMALL], times[TIME_LARGE] / LARGE_BYTES,
+                            now - court->last_time, isinf(times[TIME_UNDISTURBED])};
   court->last_time = now;
+  dart_log(DART_LOG_DEBUG, "probe: nodes %d and %d: %.0f ns, %.0f MB/s%s", a, b,
+           1e9 * timing->latency, 1e-6 / timing->byte_time, timing->is_crowded ? ", crowded" : "");
   return DART_OK;
 }
 
@@ -170,7 +215,7 @@ static dart_ret_t direct(court_t *court, dart_network_t **network, dart_probe_re
 static dart_ret_t meet_asleep(MPI_Comm comm) {
   MPI_Request request = MPI_REQUEST_NULL;
   DART_TRY(DART_MPI(MPI_Ibarrier, comm, &request));
-  return sleep_until_done(&request, BYSTANDER_NAP_NS);
+  return wait_for(&request, BYSTANDER_NAP_NS);
 }
 
 static dart_ret_t prepare(court_t *court, int rank) {

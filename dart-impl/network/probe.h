@@ -9,6 +9,7 @@ typedef struct {
   double latency;   /* seconds for a small message */
   double byte_time; /* seconds for each byte of a large one */
   double elapsed;   /* seconds that the measurement took */
+  bool is_crowded;  /* the sender lost its CPU during each of the small messages */
 } dart_timing_t;
 
 typedef struct {

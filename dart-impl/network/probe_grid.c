@@ -11,6 +11,7 @@
 
 enum {
   MOST_NEIGHBORS = 2 * DART_LIMIT_NETWORK_DIMS,
+  FEWEST_HOSTS = 5, /* with fewer, any slow pair or two would make a line or a square */
   REPEATS = 2
 };
 
@@ -34,7 +35,7 @@ typedef struct {
 
 static int32_t hops_of(const dart_survey_t *survey, const dart_sample_t *sample) {
   const double *middles = survey->bands[DART_BY_LATENCY].middles;
-  const double steps = (sample->best[DART_BY_LATENCY] - middles[0]) / (middles[1] - middles[0]);
+  const double steps = (sample->times[DART_BY_LATENCY][0] - middles[0]) / (middles[1] - middles[0]);
   return 1 + (int32_t)lround(fmin(fmax(steps, 0), DART_LIMIT_HOSTS));
 }
 
@@ -229,6 +230,8 @@ static bool explains_samples(const dart_survey_t *survey, const dart_network_t *
 }
 
 static dart_ret_t chart(charter_t *charter, dart_network_t **network) {
+  if (charter->count < FEWEST_HOSTS)
+    return DART_ERR_NOTFOUND;
   DART_TRY(find_neighbors(charter));
   DART_TRY(find_axes(charter));
   join_squares(charter);

@@ -8,7 +8,6 @@
 
 enum {
   FEWEST_PASSES = 3,
-  MOST_PASSES = 8,
   SPREAD_SAMPLES = 128, /* in each of the rows that are not measured in full */
   FEW_SAMPLES = 64      /* so few that chance could order them, and that passes cost little */
 };
@@ -17,16 +16,21 @@ enum {
 static const double least_gap[DART_NUM_METRICS] = {1.15, 1.5};
 static const double certain_gap = 3;
 
-static void record(dart_sample_t *sample, int metric, double time) {
-  time = fmax(time, 1e-15); /* a coarse clock may read 0 */
-  if (sample->count == 0) {
-    sample->best[metric] = sample->worst[metric] = time;
-    sample->runner_up[metric] = INFINITY;
-    return;
-  }
-  sample->runner_up[metric] = fmin(sample->runner_up[metric], fmax(sample->best[metric], time));
-  sample->best[metric] = fmin(sample->best[metric], time);
-  sample->worst[metric] = fmax(sample->worst[metric], time);
+static void record(dart_sample_t *sample, int metric, double seconds) {
+  float *times = sample->times[metric];
+  float time = (float)fmax(seconds, 1e-15); /* a coarse clock may read 0 */
+  for (int32_t i = 0; i <= sample->count && i < DART_MOST_PASSES; i++)
+    if (i == sample->count || time < times[i]) {
+      const float slower = times[i];
+      times[i] = time;
+      time = slower;
+    }
+}
+
+/* How much slower than its best a pair is, but for the worst quarter of its measurements. */
+static double spread(const dart_sample_t *sample, int metric) {
+  const int32_t count = DART_MIN(sample->count, DART_MOST_PASSES);
+  return sample->times[metric][count - 1 - count / 4] / sample->times[metric][0];
 }
 
 static dart_ret_t find_sample(dart_survey_t *survey, int32_t a, int32_t b, dart_sample_t **sample) {
@@ -48,6 +52,7 @@ static dart_ret_t measure_again(dart_survey_t *survey, dart_sample_t *sample) {
   DART_TRY(prober->measure(prober->context, sample->a, sample->b, &timing));
   record(sample, DART_BY_LATENCY, timing.latency);
   record(sample, DART_BY_THROUGHPUT, timing.byte_time);
+  sample->is_crowded = timing.is_crowded && (sample->count == 0 || sample->is_crowded);
   survey->report.num_pairs += sample->count++ == 0;
   survey->report.seconds += timing.elapsed;
   if (prober->on_progress)
@@ -69,7 +74,7 @@ int32_t dart_survey_remoteness(const dart_survey_t *survey, const dart_sample_t 
   int32_t gaps = 0;
   for (int metric = 0; metric < DART_NUM_METRICS; metric++)
     for (int32_t gap = 0; gap < survey->bands[metric].num_gaps; gap++)
-      gaps += sample->best[metric] > survey->bands[metric].thresholds[gap];
+      gaps += sample->times[metric][0] > survey->bands[metric].thresholds[gap];
   return gaps;
 }
 
@@ -121,14 +126,14 @@ static dart_ret_t choose_samples(dart_survey_t *survey) {
 
 static bool is_steady(const dart_sample_t *sample) {
   for (int metric = 0; metric < DART_NUM_METRICS; metric++)
-    if (sample->worst[metric] > sample->best[metric] * sqrt(least_gap[metric]))
+    if (spread(sample, metric) > sqrt(least_gap[metric]) || sample->is_crowded)
       return false;
   return true;
 }
 
 /* Whole passes spread a pair's measurements over time, so that one disturbance spoils only one. */
 static dart_ret_t measure_samples(dart_survey_t *survey) {
-  for (int32_t pass = 0; pass < MOST_PASSES; pass++) {
+  for (int32_t pass = 0; pass < DART_MOST_PASSES; pass++) {
     const bool is_optional = pass >= FEWEST_PASSES;
     int32_t num_steady = 0;
     for (int32_t i = 0; is_optional && i < survey->num_calibrated; i++)
@@ -146,56 +151,76 @@ static dart_ret_t measure_samples(dart_survey_t *survey) {
 }
 
 typedef struct {
-  double low, high;
-} span_t;
+  double best, runner_up, spread;
+  bool is_crowded;
+} point_t;
 
-static int compare_spans(const void *a, const void *b) {
-  return DART_COMPARE(((const span_t *)a)->low, ((const span_t *)b)->low);
+static int compare_by_time(const void *a, const void *b) {
+  return DART_COMPARE(((const point_t *)a)->best, ((const point_t *)b)->best);
 }
 
-/* How much slower than its best a typical pair has been. */
-static double typical_noise(const dart_survey_t *survey, int metric, span_t *spans) {
-  for (int32_t i = 0; i < survey->num_calibrated; i++)
-    spans[i].low = survey->samples[i].worst[metric] / survey->samples[i].best[metric];
-  qsort(spans, (size_t)survey->num_calibrated, sizeof *spans, compare_spans);
-  return spans[survey->num_calibrated / 2].low;
+static int compare_by_spread(const void *a, const void *b) {
+  return DART_COMPARE(((const point_t *)a)->spread, ((const point_t *)b)->spread);
+}
+
+/* Waiting for a CPU swamps the time of a small message, so those samples are left out. */
+static int32_t collect_points(const dart_survey_t *survey, int metric, point_t *points) {
+  int32_t count = 0;
+  for (int32_t i = 0; i < survey->num_calibrated; i++) {
+    const dart_sample_t *sample = &survey->samples[i];
+    if (metric != DART_BY_LATENCY || !sample->is_crowded)
+      points[count++] = (point_t){sample->times[metric][0], sample->times[metric][1],
+                                  spread(sample, metric), sample->is_crowded};
+  }
+  return count;
+}
+
+/* A slow link makes pairs slow every time. Pairs that are slow by chance are erratic. */
+static bool are_truly_slow(const point_t *points, int32_t count, double gap) {
+  int32_t alike = 0;
+  int32_t convincing = 0;
+  for (; alike < count && points[alike].best < points[0].best * sqrt(gap); alike++)
+    convincing += gap > points[alike].spread * (points[alike].is_crowded ? certain_gap : 1);
+  return 2 * convincing > alike;
 }
 
 /*
  * A gap is repeated if each pair below it was there twice, and no pair above it ever was. It is
- * clear if it is wider than the noise, and than the band below it.
+ * clear if it is wider than the typical noise, and than the band below it.
  */
-static void find_bands(dart_survey_t *survey, int metric, span_t *spans) {
-  const int32_t count = survey->num_calibrated;
-  const double noise = fmax(least_gap[metric], typical_noise(survey, metric, spans));
-  for (int32_t i = 0; i < count; i++)
-    spans[i] = (span_t){survey->samples[i].best[metric], survey->samples[i].runner_up[metric]};
-  qsort(spans, (size_t)count, sizeof *spans, compare_spans);
+static void find_bands(dart_survey_t *survey, int metric, point_t *points) {
+  const int32_t count = collect_points(survey, metric, points);
+  if (count == 0)
+    return;
+  qsort(points, (size_t)count, sizeof *points, compare_by_spread);
+  const double noise = least_gap[metric] * points[count / 2].spread;
+  qsort(points, (size_t)count, sizeof *points, compare_by_time);
   dart_bands_t *bands = &survey->bands[metric];
   int32_t first = 0;
   double highest = 0;
-  for (int32_t i = 0; i + 1 < count && bands->num_gaps < DART_MOST_GAPS; i++) {
-    highest = fmax(highest, spans[i].high);
-    const double needed = fmin(certain_gap, fmax(noise, spans[i].low / spans[first].low));
-    if (spans[i + 1].low <= highest * needed)
+  for (int32_t i = 1; i < count && bands->num_gaps < DART_MOST_GAPS; i++) {
+    highest = fmax(highest, points[i - 1].runner_up);
+    const double gap = points[i].best / highest;
+    if (gap <= fmin(certain_gap, fmax(noise, points[i - 1].best / points[first].best)) ||
+        !are_truly_slow(points + i, count - i, gap))
       continue;
-    bands->middles[bands->num_gaps] = spans[(first + i) / 2].low;
-    bands->thresholds[bands->num_gaps++] = sqrt(highest * spans[i + 1].low);
-    first = i + 1;
+    bands->middles[bands->num_gaps] = points[(first + i - 1) / 2].best;
+    bands->thresholds[bands->num_gaps++] = sqrt(highest * points[i].best);
+    first = i;
   }
-  bands->middles[bands->num_gaps] = spans[(first + count - 1) / 2].low;
+  bands->middles[bands->num_gaps] = points[(first + count - 1) / 2].best;
 }
 
 dart_ret_t dart_survey_calibrate(dart_survey_t *survey) {
   DART_TRY(order_hosts(survey));
   DART_TRY(choose_samples(survey));
   DART_TRY(measure_samples(survey));
-  span_t *spans = DART_NEW(span_t, survey->num_calibrated);
-  if (!spans)
+  point_t *points = DART_NEW(point_t, survey->num_calibrated);
+  if (!points)
     return DART_ERR_NOMEM;
   for (int metric = 0; metric < DART_NUM_METRICS; metric++)
-    find_bands(survey, metric, spans);
-  free(spans);
+    find_bands(survey, metric, points);
+  free(points);
   return DART_OK;
 }
 

@@ -8,13 +8,15 @@ enum {
   DART_BY_LATENCY,
   DART_BY_THROUGHPUT,
   DART_NUM_METRICS,
-  DART_MOST_GAPS = (DART_LIMIT_SWITCH_LEVELS - 1) / DART_NUM_METRICS
+  DART_MOST_GAPS = (DART_LIMIT_SWITCH_LEVELS - 1) / DART_NUM_METRICS,
+  DART_MOST_PASSES = 8
 };
 
 /* Noise only ever slows a message down, so the best time is the true one. */
 typedef struct {
   int32_t a, b, count;
-  double best[DART_NUM_METRICS], runner_up[DART_NUM_METRICS], worst[DART_NUM_METRICS];
+  bool is_crowded; /* in every measurement: its times may be the scheduler's, not the network's */
+  float times[DART_NUM_METRICS][DART_MOST_PASSES]; /* the best ones, ascending */
 } dart_sample_t;
 
 typedef struct {

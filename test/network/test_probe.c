@@ -9,9 +9,10 @@ typedef struct {
   double hop_latency;    /* on top of 1 for any message */
   double uplink_penalty; /* multiplies the time a byte between switches, if set */
   double jitter;         /* each time is up to this share too long */
-  int32_t stall_percent; /* of measurements, which take up to 20 times as long */
+  int32_t stall_percent; /* of measurements, which take up to 20 longer */
   double bias;           /* each pair is always up to this share too slow */
   double budget;         /* in measurements, if set */
+  int32_t num_cpus;      /* if set, the hosts take turns on so many CPUs */
   int32_t failing_call;
   uint64_t seed;
   int32_t calls, reports;
@@ -23,8 +24,8 @@ static double chance(uint64_t *seed) {
 
 static double disturbed(model_t *model, double time) {
   const bool stalls = test_random(&model->seed, 100) < model->stall_percent;
-  return time *
-         (1 + model->jitter * chance(&model->seed) + (stalls ? 19 * chance(&model->seed) : 0));
+  return time * (1 + model->jitter * chance(&model->seed)) +
+         (stalls ? 20 * chance(&model->seed) : 0);
 }
 
 static dart_ret_t measure(void *context, int32_t a, int32_t b, dart_timing_t *timing) {
@@ -38,6 +39,9 @@ static dart_ret_t measure(void *context, int32_t a, int32_t b, dart_timing_t *ti
   timing->latency = disturbed(model, bias * (1 + model->hop_latency * links));
   timing->byte_time = disturbed(model, bias * (links > 2 ? fmax(model->uplink_penalty, 1) : 1));
   timing->elapsed = 1;
+  timing->is_crowded = model->num_cpus > 0 && a % model->num_cpus == b % model->num_cpus;
+  timing->latency *= timing->is_crowded ? 50 : 1;
+  timing->byte_time *= timing->is_crowded ? 2 : 1;
   return DART_OK;
 }
 
@@ -123,6 +127,16 @@ static void test_noise_does_not_split_a_flat_network(void **state) {
                     DART_NETWORK_FLAT);
   const model_t large = {.truth = flat(2000), .jitter = 0.05, .stall_percent = 2, .bias = 0.3};
   assert_in_range(expect_recovery(large, DART_NETWORK_FLAT), 1, 2 * 2000);
+}
+
+static void test_hosts_that_share_a_cpu_are_not_far_apart(void **state) {
+  for (uint64_t seed = 0; seed < 12; seed++) {
+    model_t model = {.truth = flat(3 + (int32_t)seed), .num_cpus = 2 + (int32_t)seed % 3};
+    expect_recovery(model, DART_NETWORK_FLAT);
+    model.truth = mixed_up(fat_tree(1, 2, 2), seed);
+    model.uplink_penalty = 30;
+    expect_recovery(model, DART_NETWORK_SWITCHES);
+  }
 }
 
 static void test_uneven_trees(void **state) {
@@ -221,6 +235,7 @@ int main(void) {
       cmocka_unit_test(test_stalls_do_not_mislead_it),
       cmocka_unit_test(test_a_slow_uplink_shows_in_throughput_alone),
       cmocka_unit_test(test_noise_does_not_split_a_flat_network),
+      cmocka_unit_test(test_hosts_that_share_a_cpu_are_not_far_apart),
       cmocka_unit_test(test_uneven_trees),
       cmocka_unit_test(test_tori_and_meshes),
       cmocka_unit_test(test_the_budget_holds),
