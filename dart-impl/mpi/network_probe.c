@@ -58,6 +58,7 @@ typedef struct {
   double last_time;
 } court_t;
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test ends a request
 #ifdef SMPI_H /* in a simulation waiting is free, polling is not, and no CPU is ever lost */
 
 static dart_ret_t wait_for(MPI_Request *request, long longest_nap) {
@@ -96,7 +97,6 @@ static long times_preempted(void) {
 
 #endif
 
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that MPI_Test ends a request
 static dart_ret_t receive_asleep(const court_t *court, void *items, int count, MPI_Datatype type,
                                  int from, int tag) {
   MPI_Request request = MPI_REQUEST_NULL;

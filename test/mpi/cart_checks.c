@@ -12,7 +12,8 @@
 static int errors_seen;
 
 static void count_error(MPI_Comm *comm, int *code, ...) {
-  errors_seen++;
+  (void)code;
+  errors_seen += *comm != MPI_COMM_NULL;
 }
 
 static MPI_Comm comm_called(const char *name) {

@@ -79,6 +79,7 @@ static void check_sums(void) {
 
 /* Joins runs of ranks, and spoils the result unless they come in order. */
 static void join_runs(void *in, void *inout, int *count, MPI_Datatype *type) {
+  CHECK(*count == 1 && *type == MPI_2INT);
   const int *left = in;
   int *right = inout;
   right[0] = left[0] >= 0 && left[1] + 1 == right[0] ? left[0] : -1;
@@ -100,7 +101,7 @@ static void check_order_of_operands(void) {
 static void check_allgather_of(int count, int is_in_place) {
   static int own[LARGE];
   static int all[2 * MOST_RANKS * LARGE];
-  const int step = 1 + rank % 2;
+  const int step = rank % 2 ? 2 : 1;
   MPI_Datatype spaced = spaced_int();
   memset(all, -1, sizeof(int) * (size_t)(step * size * count));
   for (int i = 0; i < count; i++)
@@ -120,6 +121,7 @@ static void check_allgather(void) {
 }
 
 static void count_error(MPI_Comm *comm, int *code, ...) {
+  (void)code;
   errors_seen += *comm == MPI_COMM_WORLD ? 1 : 100;
 }
 

@@ -13,6 +13,7 @@ static dart_network_t *opened(const char *shape) {
 }
 
 static void test_shapes_have_their_distances(void **state) {
+  (void)state;
   dart_network_t *torus = opened("torus:8x4x3");
   dart_network_t *mesh = opened("Mesh: 8 X 4 x 3");
   dart_network_t *flat = opened("flat");
@@ -38,6 +39,7 @@ static void test_shapes_have_their_distances(void **state) {
 }
 
 static void test_bad_shapes_are_refused(void **state) {
+  (void)state;
   static const char *const cases[][2] = {{"torus:", "expected sizes"},
                                          {"torus:8x", "expected sizes"},
                                          {"mesh:8,8", "expected sizes"},
@@ -58,6 +60,7 @@ static int32_t hops_in_fat_tree(int32_t a, int32_t b, int32_t width, int32_t hos
 }
 
 static void test_a_fat_tree_has_leaves_and_pods(void **state) {
+  (void)state;
   dart_network_t *network = fat_tree(2, 2, 2);
   expect_groups(network, "core0-0(pod0-0(leaf0-0(0 1) leaf0-1(2 3)) "
                          "pod1-0(leaf1-0(4 5) leaf1-1(6 7)))");
@@ -68,6 +71,7 @@ static void test_a_fat_tree_has_leaves_and_pods(void **state) {
 }
 
 static void test_a_stray_host_on_a_spine_keeps_the_pods(void **state) {
+  (void)state;
   dart_network_t *network = network_of(
       "{\"format\": \"dart-network\", \"version\": 1, \"switches\": ["
       "{\"name\": \"a\", \"hosts\": \"a[1-8]\"}, {\"name\": \"b\", \"hosts\": \"b[1-2]\"},"
@@ -79,6 +83,7 @@ static void test_a_stray_host_on_a_spine_keeps_the_pods(void **state) {
 }
 
 static void test_hosts_forward_nothing(void **state) {
+  (void)state;
   dart_network_t *network = network_of("SwitchName=a Nodes=n1,n2,both\n"
                                        "SwitchName=b Nodes=both,n3\n");
   assert_int_equal(hops(network, "n1", "both"), 2);
@@ -152,6 +157,7 @@ static size_t expect_round_trips(const dart_network_t *network) {
 }
 
 static void test_random_graphs_agree_with_floyd_and_warshall(void **state) {
+  (void)state;
   enum {
     HOSTS = 20
   };
@@ -179,6 +185,7 @@ static void test_random_graphs_agree_with_floyd_and_warshall(void **state) {
 }
 
 static void test_a_job_carries_few_bytes_a_node(void **state) {
+  (void)state;
   dart_network_t *network = fat_tree(24, 12, 12);
   int32_t *hosts = shuffled(network->num_hosts, 7);
   for (int32_t count = 4; count <= network->num_hosts; count *= 4) {
@@ -193,6 +200,7 @@ static void test_a_job_carries_few_bytes_a_node(void **state) {
 }
 
 static void test_parts_of_grids_round_trip(void **state) {
+  (void)state;
   dart_network_t *torus = opened("torus:5x4x3");
   int32_t *hosts = shuffled(60, 3);
   dart_network_t *part = NULL;
@@ -206,6 +214,7 @@ static void test_parts_of_grids_round_trip(void **state) {
 }
 
 static void test_a_message_that_is_cut_short_is_refused(void **state) {
+  (void)state;
   dart_network_t *networks[] = {fat_tree(2, 2, 2), opened("mesh:3x3"), opened("flat"), NULL};
   for (size_t i = 0; i < DART_COUNT_OF(networks); i++) {
     dart_buffer_t packed = {0};
@@ -223,6 +232,7 @@ static void test_a_message_that_is_cut_short_is_refused(void **state) {
 }
 
 static void test_binding_matches_names_loosely(void **state) {
+  (void)state;
   dart_network_t *network = network_of("SwitchName=a Nodes=n1,N2.lab.example,10.0.0.1\n"
                                        "SwitchName=b Nodes=n10,twin.x.example,twin.y.example\n"
                                        "SwitchName=idle Nodes=n20\n"
@@ -272,6 +282,7 @@ static void *ask_at_random(void *context) {
 
 /* The second network has more leaves than the table has rows, and too many to prune by paths. */
 static void test_threads_share_the_table(void **state) {
+  (void)state;
   static const int32_t pods[] = {50, 3500};
   for (size_t size = 0; size < DART_COUNT_OF(pods); size++) {
     dart_network_t *whole = fat_tree(pods[size], 2, 1);

@@ -32,6 +32,7 @@ static void expect_the_fabric(dart_network_t *network) {
 }
 
 static void test_every_kind_of_file_gives_the_same_fabric(void **state) {
+  (void)state;
   for (size_t i = 0; i < DART_COUNT_OF(fabrics); i++) {
     dart_buffer_t text = fixture(fabrics[i][0]);
     dart_network_t *network = network_of(text.data);
@@ -53,6 +54,7 @@ static void test_every_kind_of_file_gives_the_same_fabric(void **state) {
 
 /* These formats can tell. A topology.conf that ends after a whole line is just a smaller one. */
 static void test_a_file_cut_anywhere_is_refused_or_loses_nothing(void **state) {
+  (void)state;
   static const char *const names[] = {"fabric.ibnetdiscover", "fabric.ports", "switches-v1.json"};
   for (size_t i = 0; i < DART_COUNT_OF(names); i++) {
     dart_buffer_t text = fixture(names[i]);
@@ -70,6 +72,7 @@ static void test_a_file_cut_anywhere_is_refused_or_loses_nothing(void **state) {
 #define JSON(rest) "{\"format\": \"dart-network\", \"version\": 1,\n" rest "}"
 
 static void test_bad_files_name_the_line_and_the_cause(void **state) {
+  (void)state;
   static const char *const cases[][2] = {
       {"", "net:1: the file is empty"},
       {"# nothing\n# more\n", "net:2: the file holds only comments"},
@@ -126,6 +129,7 @@ static void test_bad_files_name_the_line_and_the_cause(void **state) {
 }
 
 static void test_slurm_trees_may_be_uneven_or_blocks(void **state) {
+  (void)state;
   dart_network_t *network = network_of("SwitchName=top Switches=mid,near\n"
                                        "SwitchName=mid Switches=a,b\n"
                                        "SwitchName=a Nodes=a[1-2]\n"
@@ -140,6 +144,7 @@ static void test_slurm_trees_may_be_uneven_or_blocks(void **state) {
 }
 
 static void test_version_1_files_are_written_as_they_are_read(void **state) {
+  (void)state;
   static const char *const names[] = {"switches-v1.json", "torus-v1.json"};
   for (size_t i = 0; i < DART_COUNT_OF(names); i++) {
     dart_buffer_t text = fixture(names[i]);
@@ -165,6 +170,7 @@ static dart_network_t *saved_and_opened(const dart_network_t *network, const cha
 }
 
 static void test_saving_as_a_topology_conf(void **state) {
+  (void)state;
   dart_network_t *network = NULL;
   assert_ok(dart_network_open(test_source_path("doc/examples/topology.conf"), &network));
   dart_network_t *copy = saved_and_opened(network, "tree.conf");
@@ -188,6 +194,7 @@ static void test_saving_as_a_topology_conf(void **state) {
 }
 
 static void test_real_files(void **state) {
+  (void)state;
   static const struct {
     const char *file;
     int32_t num_hosts, num_switches;
@@ -218,6 +225,7 @@ static void expect_address(dart_buffer_t *address, const char *expected) {
 }
 
 static void test_addresses(void **state) {
+  (void)state;
   static const char *const slurm[][3] = {
       {"top.s1.n1", "switch.switch.node", "top/s1/n1"},
       {"top.s1.n1.lab.example", "switch.switch.node", "top/s1/n1.lab.example"},
@@ -250,6 +258,7 @@ static void test_addresses(void **state) {
 }
 
 static void test_a_network_from_addresses(void **state) {
+  (void)state;
   const char *names[] = {"n1", "n2", "n3", "n4"};
   const char *addresses[] = {"t[1-2]/a/n1", "t[1-2]/b/n2", "t[1-2]/a/n3", "t2/m/c/n4"};
   dart_network_t *network = NULL;

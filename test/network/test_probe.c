@@ -46,6 +46,7 @@ static dart_ret_t measure(void *context, int32_t a, int32_t b, dart_timing_t *ti
 }
 
 static void count_report(void *context, const dart_probe_report_t *so_far) {
+  require(so_far->num_pairs > 0 && so_far->num_placed <= so_far->num_nodes);
   ((model_t *)context)->reports++;
 }
 
@@ -88,6 +89,7 @@ static dart_network_t *flat(int32_t count) {
 }
 
 static void test_fat_trees_take_n_log_n_pairs(void **state) {
+  (void)state;
   for (int32_t width = 2; width <= 16; width *= 2) {
     const double count = pow(width, 3);
     model_t model = {.truth = fat_tree(width, width, width), .hop_latency = 0.2, .jitter = 0.03};
@@ -98,6 +100,7 @@ static void test_fat_trees_take_n_log_n_pairs(void **state) {
 }
 
 static void test_stalls_do_not_mislead_it(void **state) {
+  (void)state;
   for (uint64_t seed = 0; seed < 20; seed++)
     expect_recovery((model_t){.truth = mixed_up(fat_tree(3, 4, 6), seed),
                               .hop_latency = 0.3,
@@ -108,6 +111,7 @@ static void test_stalls_do_not_mislead_it(void **state) {
 }
 
 static void test_a_slow_uplink_shows_in_throughput_alone(void **state) {
+  (void)state;
   for (uint64_t seed = 0; seed < 100; seed++)
     expect_recovery((model_t){.truth = mixed_up(fat_tree(1, 2, 2), seed),
                               .uplink_penalty = 10,
@@ -118,6 +122,7 @@ static void test_a_slow_uplink_shows_in_throughput_alone(void **state) {
 }
 
 static void test_noise_does_not_split_a_flat_network(void **state) {
+  (void)state;
   for (uint64_t seed = 0; seed < 1000; seed++)
     expect_recovery((model_t){.truth = flat(1 + (int32_t)seed % 12),
                               .jitter = (double)(seed % 5) / 2,
@@ -130,6 +135,7 @@ static void test_noise_does_not_split_a_flat_network(void **state) {
 }
 
 static void test_hosts_that_share_a_cpu_are_not_far_apart(void **state) {
+  (void)state;
   for (uint64_t seed = 0; seed < 12; seed++) {
     model_t model = {.truth = flat(3 + (int32_t)seed), .num_cpus = 2 + (int32_t)seed % 3};
     expect_recovery(model, DART_NETWORK_FLAT);
@@ -140,6 +146,7 @@ static void test_hosts_that_share_a_cpu_are_not_far_apart(void **state) {
 }
 
 static void test_uneven_trees(void **state) {
+  (void)state;
   const char *lonely_first = "SwitchName=a Nodes=a1\nSwitchName=b Nodes=b[1-5]\n"
                              "SwitchName=c Nodes=c[1-3]\nSwitchName=top Switches=a,b,c\n";
   expect_recovery((model_t){.truth = network_of(lonely_first), .hop_latency = 0.3},
@@ -165,6 +172,7 @@ static void test_uneven_trees(void **state) {
 }
 
 static void test_tori_and_meshes(void **state) {
+  (void)state;
   static const char *const shapes[] = {"torus:4x4x4", "torus:8x8",   "torus:3x3x3", "torus:7x5x2",
                                        "torus:9",     "torus:8x8x8", "mesh:6x5",    "mesh:3x4x5",
                                        "mesh:7",      "torus:6x4x3"};
@@ -180,6 +188,7 @@ static void test_tori_and_meshes(void **state) {
 }
 
 static void test_the_budget_holds(void **state) {
+  (void)state;
   model_t model = {.truth = mixed_up(fat_tree(4, 4, 8), 1), .hop_latency = 0.3};
   int32_t num_partial = 0;
   for (int32_t budget = 10; budget < 4000; budget += 97) {
@@ -203,6 +212,7 @@ static void test_the_budget_holds(void **state) {
 }
 
 static void test_pairs_stay_bounded_with_very_many_leaves(void **state) {
+  (void)state;
   model_t model = {.truth = fat_tree(500, 1, 2), .hop_latency = 0.3};
   dart_network_t *found = NULL;
   dart_probe_report_t report;
@@ -214,6 +224,7 @@ static void test_pairs_stay_bounded_with_very_many_leaves(void **state) {
 }
 
 static void test_a_failed_measurement_fails_the_probe(void **state) {
+  (void)state;
   model_t model = {.truth = fat_tree(2, 2, 4), .hop_latency = 0.3};
   dart_network_t *found = NULL;
   dart_probe_report_t report;

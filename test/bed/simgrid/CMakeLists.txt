@@ -25,7 +25,7 @@ target_include_directories(dart_smpi PUBLIC ${PROJECT_SOURCE_DIR}/test ${PROJECT
 target_compile_options(dart_smpi PUBLIC "SHELL:-include smpi_helpers.h")
 target_link_options(dart_smpi PUBLIC LINKER:-z,defs)
 target_link_libraries(dart_smpi PUBLIC dart_core_internal ${SIMGRID_LIBRARY})
-set_target_properties(dart_smpi PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(dart_smpi PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF)
 
 get_target_property(sources dart-nodemap SOURCES)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/tools/dart-nodemap/)
