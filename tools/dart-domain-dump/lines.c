@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "common/cli.h"
 
 void dump_line_start(dump_lines_t *lines, size_t indent, size_t hanging) {
@@ -75,4 +76,14 @@ dart_ret_t dump_lines_finish(dump_lines_t *lines, dart_ret_t so_far) {
   dart_buffer_release(&lines->out);
   dart_buffer_release(&lines->item);
   return result;
+}
+
+void dump_append_size(dart_buffer_t *text, int64_t bytes) {
+  static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB"};
+  double size = (double)bytes / 1024;
+  size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < DART_COUNT_OF(units); unit++)
+    size /= 1024;
+  dart_append_real(text, size, size < 100);
+  dart_buffer_printf(text, " %s", units[unit]);
 }

@@ -40,4 +40,7 @@ dart_ret_t dump_line_end(dump_lines_t *lines);
 /* Writes what is left unless `so_far` is a failure, and releases the buffers. */
 dart_ret_t dump_lines_finish(dump_lines_t *lines, dart_ret_t so_far);
 
+/* Appends such as "1.5 GiB". */
+void dump_append_size(dart_buffer_t *text, int64_t bytes);
+
 #endif

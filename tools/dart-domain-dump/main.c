@@ -3,13 +3,18 @@
 #include "render.h"
 #include "source.h"
 
+static dart_ret_t (*const renderers[])(const dump_view_t *view) = {[DUMP_TEXT] = dump_render_text,
+                                                                   [DUMP_JSON] = dump_render_json,
+                                                                   [DUMP_SVG] = dump_render_svg,
+                                                                   [DUMP_HTML] = dump_render_html};
+
 static dart_ret_t show(const dart_job_t *job, const dump_options_t *options) {
   dump_view_t view;
   dart_ret_t result = dump_view_open(&view, job, options);
   if (result == DART_OK && options->save_path)
     result = dart_job_save(job, options->save_path);
   if (result == DART_OK)
-    result = options->form == DUMP_JSON ? dump_render_json(&view) : dump_render_text(&view);
+    result = renderers[options->form](&view);
   dump_view_close(&view);
   return result;
 }

@@ -34,6 +34,8 @@ static const char usage[] =
     "  --depth N                  stop N levels below it\n"
     "  --all                      do not fold domains that are alike\n"
     "  --json                     print JSON\n"
+    "  --svg                      print a picture\n"
+    "  --html                     print a web page with the picture, the findings and a search\n"
     "  --save FILE                also write a job file\n"
     "  --help, --version\n";
 
@@ -52,6 +54,8 @@ enum {
   OPTION_DEPTH,
   OPTION_ALL,
   OPTION_JSON,
+  OPTION_SVG,
+  OPTION_HTML,
   OPTION_SAVE,
   OPTION_VERSION
 };
@@ -71,6 +75,8 @@ static const struct option known_options[] = {
     {"depth", required_argument, NULL, OPTION_DEPTH},
     {"all", no_argument, NULL, OPTION_ALL},
     {"json", no_argument, NULL, OPTION_JSON},
+    {"svg", no_argument, NULL, OPTION_SVG},
+    {"html", no_argument, NULL, OPTION_HTML},
     {"save", required_argument, NULL, OPTION_SAVE},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -98,6 +104,13 @@ static dart_ret_t read_split(dump_options_t *options, char *text) {
   *colon = '\0';
   DART_TRY(dart_scope_parse(text, &options->split_scope));
   return dart_parse_int(colon + 1, "the number of parts", 1, DART_LIMIT_HOSTS, &options->num_parts);
+}
+
+static dart_ret_t choose_form(dump_options_t *options, dump_form_t form) {
+  if (options->form != DUMP_TEXT && options->form != form)
+    return DART_FAIL(DART_ERR_INVAL, "give just one of --json, --svg and --html");
+  options->form = form;
+  return DART_OK;
 }
 
 static dart_ret_t read_option(dump_options_t *options, int code, char *const *argv) {
@@ -135,8 +148,11 @@ static dart_ret_t read_option(dump_options_t *options, int code, char *const *ar
     options->unfolds = true;
     return DART_OK;
   case OPTION_JSON:
-    options->form = DUMP_JSON;
-    return DART_OK;
+    return choose_form(options, DUMP_JSON);
+  case OPTION_SVG:
+    return choose_form(options, DUMP_SVG);
+  case OPTION_HTML:
+    return choose_form(options, DUMP_HTML);
   case OPTION_SAVE:
     options->save_path = optarg;
     return DART_OK;

@@ -18,7 +18,9 @@ typedef struct {
 
 typedef enum {
   DUMP_TEXT,
-  DUMP_JSON
+  DUMP_JSON,
+  DUMP_SVG,
+  DUMP_HTML
 } dump_form_t;
 
 /* Texts point into the arguments. Counts are 0 where the option is absent. */

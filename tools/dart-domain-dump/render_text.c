@@ -31,16 +31,6 @@ static void append_span(dart_buffer_t *text, int low, int high) {
   dart_buffer_printf(text, low == high ? "%d" : "%d-%d", low, high);
 }
 
-static void append_size(dart_buffer_t *text, int64_t bytes) {
-  static const char *const units[] = {"MiB", "GiB", "TiB", "PiB"};
-  double size = (double)bytes / (1 << 20);
-  size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < DART_COUNT_OF(units); unit++)
-    size /= 1024;
-  dart_append_real(text, size, size < 100);
-  dart_buffer_printf(text, " %s", units[unit]);
-}
-
 /* The whole size, and the part of it that is not plain DRAM: "28 GiB (4 GiB HBM)". */
 static dart_ret_t put_memory(dump_lines_t *lines, const dart_domain_t *domain) {
   if (domain->memory_bytes <= 0)
@@ -52,12 +42,12 @@ static dart_ret_t put_memory(dump_lines_t *lines, const dart_domain_t *domain) {
   for (int32_t i = 0; i < list.count; i++)
     bytes[list.at[i].kind] += DART_MAX(list.at[i].bytes, 0);
   free(list.at);
-  append_size(&lines->item, domain->memory_bytes);
+  dump_append_size(&lines->item, domain->memory_bytes);
   bool has_other = false;
   for (int kind = DART_MEMORY_DRAM + 1; kind < DART_NUM_MEMORY_KINDS; kind++)
     if (bytes[kind] > 0) {
       dart_buffer_append_text(&lines->item, has_other ? ", " : " (");
-      append_size(&lines->item, bytes[kind]);
+      dump_append_size(&lines->item, bytes[kind]);
       dart_buffer_printf(&lines->item, " %s", dart_memory_kind_names[kind]);
       has_other = true;
     }

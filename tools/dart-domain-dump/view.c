@@ -71,9 +71,11 @@ const dart_share_t *dump_share_of(const dart_domain_t *leaf) {
   return dart_job_share(job, dart_job_locate(job, leaf->unit_ids[0].id));
 }
 
-double dump_weight_of(const dart_domain_t *leaf) {
-  const dart_job_t *job = leaf->private_store->job;
+double dump_weight_of_share(const dart_job_t *job, const dart_share_t *share) {
   const dart_basis_t basis = dart_capacity_basis(&job->capacity);
-  return dump_share_of(leaf)->figures.capacity.by[basis] /
-         (job->capacity.by[basis] / job->num_units);
+  return share->figures.capacity.by[basis] / (job->capacity.by[basis] / job->num_units);
+}
+
+double dump_weight_of(const dart_domain_t *leaf) {
+  return dump_weight_of_share(leaf->private_store->job, dump_share_of(leaf));
 }

@@ -31,5 +31,6 @@ const dart_share_t *dump_share_of(const dart_domain_t *leaf);
 
 /* Over the mean of the whole job's units. */
 double dump_weight_of(const dart_domain_t *leaf);
+double dump_weight_of_share(const dart_job_t *job, const dart_share_t *share);
 
 #endif

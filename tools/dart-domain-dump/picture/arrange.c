@@ -1,0 +1,175 @@
+/* Two passes: measure from the inside out, then place and stretch from the outside in. */
+#include "arrange.h"
+
+#include "base/array.h"
+
+enum {
+  WIDEST_SHEET = 1180,
+  BOX_GAP = 8,
+  CHIP_GAP = 5,
+  CORE_WIDTH = 26,
+  CORE_HEIGHT = 28,
+  WIDEST_CORE = 46,
+  STRIPE_HEIGHT = 14, /* of one CPU in a split core */
+  DIGIT_WIDTH = 7
+};
+
+typedef struct {
+  int32_t width, height;
+} extent_t;
+
+static int32_t divide_up(int32_t a, int32_t b) {
+  return (a + b - 1) / b;
+}
+
+static int32_t stack_of(const dump_box_t *box) {
+  return box->copies > 1 ? DUMP_STACK : 0;
+}
+
+static int32_t count_digits(int32_t number) {
+  return number < 10 ? 1 : 1 + count_digits(number / 10);
+}
+
+/* Full rows if that takes just a few more of them. */
+static int32_t choose_columns(int32_t count, int32_t most) {
+  const int32_t fewest_rows = divide_up(count, most);
+  for (int32_t rows = fewest_rows; rows <= fewest_rows + 1 && rows * rows <= count; rows++)
+    if (count % rows == 0)
+      return count / rows;
+  return divide_up(count, fewest_rows);
+}
+
+static extent_t measure_grid(const dump_scene_t *scene, dump_box_t *box, int32_t room) {
+  if (box->num_cores == 0)
+    return (extent_t){0, 0};
+  int32_t digits = scene->is_for_page ? count_digits(scene->view->job->num_units - 1) : 1;
+  box->grid.height = CORE_HEIGHT;
+  for (const dump_core_t *core = box->cores; core < box->cores + box->num_cores; core++) {
+    for (int32_t i = 0; i < core->num_threads; i++)
+      digits = DART_MAX(digits, count_digits(core->threads[i].unit));
+    if (core->state == DUMP_CORE_SHARED)
+      digits = DART_MAX(digits, 2 + count_digits(core->busiest->load));
+    if (core->state == DUMP_CORE_SPLIT)
+      box->grid.height = DART_MAX(box->grid.height, core->num_threads * STRIPE_HEIGHT);
+  }
+  box->grid.width = DART_MAX(CORE_WIDTH, digits * DIGIT_WIDTH + 5);
+  const int32_t pitch = box->grid.width + DUMP_CORE_GAP;
+  const int32_t wanted = box->num_cores > 128  ? 32
+                         : box->num_cores > 36 ? 16
+                         : box->num_cores > 16 ? 12
+                                               : 8;
+  box->grid.columns =
+      choose_columns(box->num_cores, DART_MAX(1, DART_MIN(wanted, (room + DUMP_CORE_GAP) / pitch)));
+  const int32_t rows = divide_up(box->num_cores, box->grid.columns);
+  return (extent_t){box->grid.columns * pitch - DUMP_CORE_GAP,
+                    rows * (box->grid.height + DUMP_CORE_GAP) - DUMP_CORE_GAP};
+}
+
+/* Breaks the boxes into rows of at most `most` that fit the room, and yields how many rows. */
+static int32_t break_rows(dump_box_t *first, int32_t room, int32_t most, int32_t gap,
+                          extent_t *extent) {
+  int32_t rows = 0;
+  int32_t in_row = 0;
+  extent_t row = {0, 0};
+  *extent = (extent_t){0, 0};
+  for (dump_box_t *box = first; box; box = box->next) {
+    const extent_t own = {box->width + stack_of(box), box->height + stack_of(box)};
+    box->starts_row = box == first || in_row == most || row.width + gap + own.width > room;
+    if (box->starts_row) {
+      extent->height += rows++ > 0 ? row.height + gap : 0;
+      row = (extent_t){-gap, 0};
+      in_row = 0;
+    }
+    row = (extent_t){row.width + gap + own.width, DART_MAX(row.height, own.height)};
+    in_row++;
+    extent->width = DART_MAX(extent->width, row.width);
+  }
+  extent->height += row.height;
+  return rows;
+}
+
+static extent_t measure(const dump_scene_t *scene, dump_box_t *box, int32_t room);
+
+/* Evens the rows out, so that four boxes make two and two, and not three and one. */
+static extent_t measure_rows(const dump_scene_t *scene, dump_box_t *first, int32_t room,
+                             int32_t gap) {
+  extent_t extent = {0, 0};
+  int32_t count = 0;
+  for (dump_box_t *box = first; box; box = box->next, count++)
+    measure(scene, box, room - stack_of(box));
+  const int32_t rows = break_rows(first, room, count, gap, &extent);
+  if (rows > 1 && break_rows(first, room, divide_up(count, rows), gap, &extent) > rows)
+    break_rows(first, room, count, gap, &extent);
+  return extent;
+}
+
+static void stack_below(extent_t *sum, extent_t more, int32_t gap) {
+  sum->width = DART_MAX(sum->width, more.width);
+  sum->height += more.height > 0 ? more.height + gap : 0;
+}
+
+static int32_t head_height(const dump_box_t *box) {
+  return 2 * dump_top_margin(box) + box->num_labels * DUMP_LINE_HEIGHT;
+}
+
+static extent_t measure(const dump_scene_t *scene, dump_box_t *box, int32_t room) {
+  const int32_t inner_room = room - 2 * DUMP_PADDING;
+  extent_t inside = {box->style == DUMP_BOX_SHEET ? DUMP_NARROWEST_SHEET : 0, head_height(box)};
+  for (int32_t i = 0; i < box->num_labels; i++)
+    inside.width = DART_MAX(inside.width, box->labels[i].width);
+  stack_below(&inside, measure_grid(scene, box, inner_room), DUMP_PADDING);
+  stack_below(&inside, measure_rows(scene, box->children.first, inner_room, BOX_GAP), DUMP_PADDING);
+  stack_below(&inside, measure_rows(scene, box->chips.first, inside.width, CHIP_GAP), DUMP_PADDING);
+  box->width = inside.width + 2 * DUMP_PADDING;
+  box->height = inside.height;
+  return inside;
+}
+
+static void place_inside(dump_box_t *box);
+
+/* A row's boxes get one height, and share the width that is left, up to half their own. */
+static int32_t place_rows(dump_box_t *first, int32_t left, int32_t top, int32_t width,
+                          int32_t gap) {
+  while (first) {
+    extent_t row = {-gap, 0};
+    int32_t count = 0;
+    for (const dump_box_t *box = first; box && (box == first || !box->starts_row);
+         box = box->next, count++)
+      row = (extent_t){row.width + gap + box->width + stack_of(box),
+                       DART_MAX(row.height, box->height + stack_of(box))};
+    const bool is_all = first == first->parent->children.first && count == 1 && !first->next;
+    int32_t spare = is_all || 2 * (width - row.width) <= row.width ? width - row.width : 0;
+    for (int32_t x = left; count > 0; count--, first = first->next) {
+      first->x = x;
+      first->y = top;
+      first->width += spare / count;
+      spare -= spare / count;
+      first->height = row.height - stack_of(first);
+      x += first->width + stack_of(first) + gap;
+      place_inside(first);
+    }
+    top += row.height + (first ? gap : DUMP_PADDING);
+  }
+  return top;
+}
+
+static void place_inside(dump_box_t *box) {
+  const int32_t left = box->x + DUMP_PADDING;
+  const int32_t width = box->width - 2 * DUMP_PADDING;
+  int32_t top = box->y + head_height(box);
+  if (box->num_cores > 0) {
+    const int32_t filling = (width + DUMP_CORE_GAP) / box->grid.columns - DUMP_CORE_GAP;
+    box->grid.x = left;
+    box->grid.y = top;
+    box->grid.width = DART_MAX(box->grid.width, DART_MIN(filling, WIDEST_CORE));
+    top += divide_up(box->num_cores, box->grid.columns) * (box->grid.height + DUMP_CORE_GAP) -
+           DUMP_CORE_GAP + DUMP_PADDING;
+  }
+  top = place_rows(box->children.first, left, top, width, BOX_GAP);
+  place_rows(box->chips.first, left, top, width, CHIP_GAP);
+}
+
+void dump_arrange(dump_scene_t *scene) {
+  measure(scene, &scene->sheet, WIDEST_SHEET);
+  place_inside(&scene->sheet);
+}

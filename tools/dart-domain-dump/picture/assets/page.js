@@ -1,0 +1,352 @@
+// @ts-check
+// Choosing things in the picture by click, key and search. It follows page_index.js in one script.
+// Names from the job only ever become text nodes.
+
+/** @typedef {[label: string, value: string | Node]} Fact */
+
+const MOST_MATCHES = 12;
+const MOST_RANGES = 24;
+const ITEMS = "[data-room], [data-about], [data-cpus]";
+/** @type {Record<string, string>} */
+const SCOPES = {
+  global: "Job",
+  network: "Switch",
+  group: "Group",
+  node: "Node",
+  proc_group: "Processor group",
+  numa: "NUMA domain",
+  cache: "Cache domain",
+};
+
+/** @type {(id: string) => HTMLElement} */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {(root: Element, selector: string) => SVGGraphicsElement[]} */
+const findAll = (root, selector) =>
+  /** @type {SVGGraphicsElement[]} */ ([...root.querySelectorAll(selector)]);
+
+/** @type {(element: Element | null, selector: string) => SVGGraphicsElement | null} */
+const findAround = (element, selector) => element?.closest(selector) ?? null;
+
+const index = new Index(JSON.parse(byId("data").textContent ?? ""));
+const picture = findAll(byId("picture"), "svg")[0];
+const query = /** @type {HTMLInputElement} */ (byId("query"));
+
+/** The box of each fold, the entry that it now shows, and how many it stands for. */
+const folds = findAll(picture, "[data-fold]").map((box) => ({
+  box,
+  shown: index.entries[0],
+  size: 0,
+}));
+for (const entry of index.entries)
+  if (entry.fold >= 0 && folds[entry.fold].size++ === 0) folds[entry.fold].shown = entry;
+
+/** @type {(name: string, ...children: (string | Node)[]) => HTMLElement} */
+function make(name, ...children) {
+  const element = document.createElement(name);
+  element.append(...children);
+  return element;
+}
+
+/** @type {(place: Place) => string} */
+function nameOf(place) {
+  const { scope, firstSlot } = place.entry.kind.rooms[place.room];
+  if (place.slot !== undefined || !SCOPES[scope])
+    return `Unit ${index.unitAt(place.entry, place.slot ?? firstSlot)}`;
+  const hasName = scope === "node" || scope === "network";
+  return `${SCOPES[scope]} ${hasName ? place.entry.name : index.tagOf(place)}`.replace(/ \.$/, "");
+}
+
+/** @type {(place: Place, words?: string) => HTMLElement} */
+function linkTo(place, words = nameOf(place)) {
+  const button = make("button", words);
+  button.addEventListener("click", () => {
+    const item = choose(place);
+    if (!button.isConnected) item.focus({ preventScroll: true });
+  });
+  return button;
+}
+
+/** @type {(bytes: number) => string} */
+function formatSize(bytes) {
+  const power = Math.min(Math.floor(Math.log2(bytes) / 10), 5);
+  const size = bytes / 1024 ** power;
+  return `${Number(size.toFixed(size < 100 ? 1 : 0))} ${["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power]}`;
+}
+
+/** @type {(entry: Entry, slots: number[], most: number) => string} */
+function formatUnits(entry, slots, most) {
+  const units = slots.map((slot) => index.unitAt(entry, slot));
+  return contract(units, most);
+}
+
+/**
+ * Facts with no value are left out.
+ * @type {(title: string, facts: Fact[]) => void}
+ */
+function showDetails(title, facts) {
+  const rows = facts.flatMap(([label, value]) => (value ? [make("dt", label), make("dd", value)] : []));
+  byId("details").replaceChildren(make("h2", title), make("dl", ...rows));
+}
+
+/** @type {(place: Place, slot: number) => Fact[]} */
+function factsOfUnit({ entry }, slot) {
+  const [cpus, threads, cores, weight] = entry.kind.seats[slot];
+  return [
+    ["CPUs", cpus],
+    ["Threads", `${threads}`],
+    ["Cores", `${cores}`],
+    ["Weight", `${weight}`],
+  ];
+}
+
+/** @type {(place: Place) => Fact[]} */
+function factsOfDomain({ entry, room }) {
+  const { cpus, nodes, units, cores, mhz, bytes, firstSlot } = entry.kind.rooms[room];
+  const slots = Array.from({ length: cpus ? units : 0 }, (_, i) => firstSlot + i);
+  const alike = room === 0 ? (folds[entry.fold]?.size ?? 1) - 1 : 0;
+  // A kind has the sizes of its first entry, which the others' are within 1% of.
+  const isExact = index.entries.find((other) => other.kind === entry.kind) === entry;
+  return [
+    ["CPUs", cpus],
+    ["Nodes", nodes > 1 ? nodes.toLocaleString("en") : ""],
+    ["Cores", cores.toLocaleString("en")],
+    ["Clock", mhz[0] > 0 ? `${[...new Set(mhz)].join("-")} MHz` : ""],
+    ["Memory", bytes > 0 ? (isExact ? "" : "about ") + formatSize(bytes) : ""],
+    ["Units", units === 0 ? "none" : formatUnits(entry, slots, MOST_RANGES) || `${units.toLocaleString("en")} in all`],
+    ["Alike", alike > 0 ? `${alike.toLocaleString("en")} more` : ""],
+  ];
+}
+
+/** @type {(place: Place) => Place | undefined} */
+function parentOf({ entry, room, slot }) {
+  const { parent, labels } = entry.kind.rooms[room];
+  if (slot !== undefined && labels) return { entry, room };
+  return parent >= 0 ? { entry, room: parent } : entry.parent && { entry: entry.parent, room: 0 };
+}
+
+/** @type {(place: Place, more?: Fact[]) => void} */
+function describe(place, more = []) {
+  const { scope, cpus, firstSlot } = place.entry.kind.rooms[place.room];
+  const slot = place.slot ?? (SCOPES[scope] ? undefined : firstSlot);
+  const parent = parentOf(place);
+  showDetails(nameOf(place), [
+    ["Host", cpus ? index.hostOf(place) : ""],
+    ["Tag", index.tagOf(place)],
+    ...(slot === undefined ? factsOfDomain(place) : factsOfUnit(place, slot)),
+    ...more,
+    ["Within", parent ? linkTo(parent) : ""],
+  ]);
+}
+
+/**
+ * Squeezes a line that has become too long for its box.
+ * @type {(line: SVGTextElement) => void}
+ */
+function squeeze(line) {
+  const outline = /** @type {SVGGraphicsElement} */ (line.parentElement?.firstElementChild);
+  const room = outline.getBBox().width - (findAround(line, ".core") ? 2 : 16);
+  line.removeAttribute("textLength");
+  line.setAttribute("lengthAdjust", "spacingAndGlyphs");
+  if (line.getComputedTextLength() > room) line.setAttribute("textLength", `${room}`);
+}
+
+/**
+ * Writes a node's own name, tags and unit ids into the box that stands for it.
+ * @type {(entry: Entry) => void}
+ */
+function bringToFront(entry) {
+  const fold = folds[entry.fold];
+  if (!fold || fold.shown === entry) return;
+  fold.shown = entry;
+  if (!entry.kind.rooms[0].cpus) return;
+  for (const text of findAll(fold.box, "[data-slots]"))
+    text.textContent = formatUnits(entry, expand(text.dataset.slots ?? ""), 3);
+  for (const text of findAll(fold.box, ".tag")) text.textContent = index.tagOf(placeOf(text));
+  for (const text of findAll(fold.box, ".host")) text.textContent = entry.name;
+  for (const line of fold.box.querySelectorAll(":not(.core) > text")) squeeze(/** @type {SVGTextElement} */ (line));
+}
+
+/**
+ * The domain that an element is drawn in.
+ * @type {(element: Element) => Place}
+ */
+function placeOf(element) {
+  return {
+    entry: folds[Number(findAround(element, "[data-fold]")?.dataset.fold)].shown,
+    room: Number(findAround(element, "[data-room]")?.dataset.room),
+  };
+}
+
+/**
+ * The box of a domain, or else the nearest one around it that is drawn.
+ * @type {(place: Place | undefined) => SVGGraphicsElement}
+ */
+function boxOf(place) {
+  if (!place) return folds[0].box;
+  const fold = folds[place.entry.fold]?.box;
+  const box = place.room > 0 && fold ? findAll(fold, `[data-room="${place.room}"]`)[0] : fold;
+  return box ?? boxOf(parentOf(place));
+}
+
+/** @type {(core: SVGGraphicsElement) => number[]} */
+const cpusOf = (core) => expand(core.dataset.cpus ?? "");
+
+/** @type {(place: Place) => SVGGraphicsElement[]} */
+function coresOf(place) {
+  const box = boxOf(place);
+  if (place.slot === undefined || placeOf(box).entry !== place.entry) return [];
+  const mask = new Set(expand(place.entry.kind.seats[place.slot][0]));
+  return findAll(box, ".core").filter((core) => cpusOf(core).some((cpu) => mask.has(cpu)));
+}
+
+/**
+ * The chosen item is the picture's one stop for the tab key.
+ * @type {(item: SVGGraphicsElement, cores: SVGGraphicsElement[]) => void}
+ */
+function highlight(item, cores) {
+  for (const old of findAll(picture, ".chosen, .marked")) {
+    old.classList.remove("chosen", "marked");
+    old.removeAttribute("aria-selected");
+    old.setAttribute("tabindex", "-1");
+  }
+  for (const core of cores) core.classList.add("marked");
+  item.classList.add("chosen");
+  item.setAttribute("aria-selected", "true");
+  item.setAttribute("tabindex", "0");
+}
+
+/** @type {(place: Place) => SVGGraphicsElement} */
+function choose(place) {
+  bringToFront(place.entry);
+  const cores = coresOf(place);
+  const item = cores[0] ?? boxOf(place);
+  highlight(item, cores);
+  describe(place);
+  reveal(item);
+  return item;
+}
+
+/**
+ * Scrolls to a box's heading, since all of it may not fit.
+ * @type {(item: SVGGraphicsElement) => void}
+ */
+function reveal(item) {
+  (item.querySelector("text") ?? item).scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+/** @type {(core: SVGGraphicsElement) => void} */
+function chooseCore(core) {
+  const place = placeOf(core);
+  const units = index.unitsOn(place, cpusOf(core));
+  const cpus = contract(cpusOf(core), MOST_RANGES);
+  if (units.length === 1) {
+    highlight(core, coresOf(units[0]));
+    describe(units[0], [["This core", `CPUs ${cpus}`]]);
+    return;
+  }
+  const links = units.slice(0, MOST_MATCHES).map((unit) => make("li", linkTo(unit)));
+  if (units.length > links.length) links.push(make("li", `and ${units.length - links.length} more`));
+  const isIdle = core.classList.contains("idle");
+  highlight(core, []);
+  showDetails(isIdle ? "Idle core" : core.classList.contains("shared") ? "Shared core" : "Core", [
+    ["Host", index.hostOf(place)],
+    ["CPUs", cpus],
+    ["Units", links.length > 0 ? make("ul", ...links) : isIdle ? "none" : "outside this view"],
+    ["Within", linkTo(place)],
+  ]);
+}
+
+/** @type {(item: Element) => string} */
+const captionOf = (item) => findAll(item, ":scope > text").map((line) => line.textContent).join(", ");
+
+/** @type {(item: SVGGraphicsElement) => void} */
+function chooseItem(item) {
+  if (item.dataset.cpus) return chooseCore(item);
+  const place = placeOf(item);
+  highlight(item, []);
+  if (!item.dataset.about) return describe(place);
+  const facts = item.dataset.about.split("\n").map((line) => /** @type {Fact} */ (line.split(/: (.*)/, 2)));
+  showDetails(captionOf(item), [["Host", index.hostOf(place)], ...facts, ["Within", linkTo(place)]]);
+}
+
+/** @type {(item: Element) => SVGGraphicsElement | null} */
+const itemAround = (item) => findAround(item.parentElement, ITEMS);
+
+/** @type {(item: SVGGraphicsElement, key: string) => SVGGraphicsElement | undefined} */
+function neighbourOf(item, key) {
+  const parent = itemAround(item);
+  const siblings = findAll(parent ?? picture, ITEMS).filter((other) => itemAround(other) === parent);
+  /** @type {Record<string, SVGGraphicsElement | undefined>} */
+  const neighbours = {
+    ArrowLeft: siblings[siblings.indexOf(item) - 1] ?? item,
+    ArrowRight: siblings[siblings.indexOf(item) + 1] ?? item,
+    ArrowUp: parent ?? item,
+    ArrowDown: findAll(item, ITEMS)[0] ?? item,
+    Home: siblings[0],
+    End: siblings.at(-1),
+    Enter: item,
+  };
+  return neighbours[key];
+}
+
+/**
+ * Lists the matches, chooses the best, and yields its item.
+ * @type {() => SVGGraphicsElement | undefined}
+ */
+function search() {
+  const words = query.value.trim();
+  const places = words ? index.search(words) : [];
+  const links = places.slice(0, MOST_MATCHES).map((place) => make("li", linkTo(place)));
+  if (places.length > links.length)
+    links.push(make("li", `and ${(places.length - links.length).toLocaleString("en")} more`));
+  if (places.length > 1) byId("results").replaceChildren(make("h2", "Matches"), make("ul", ...links));
+  else if (words && places.length === 0) byId("results").replaceChildren(make("p", `Nothing matches “${words}”.`));
+  else byId("results").replaceChildren();
+  if (places.length > 0) return choose(places[0]);
+  chooseItem(folds[0].box);
+  return undefined;
+}
+
+function listen() {
+  picture.addEventListener("click", ({ target }) => {
+    const item = findAround(/** @type {Element} */ (target), ITEMS);
+    if (item) chooseItem(item);
+  });
+  byId("picture").addEventListener("keydown", (event) => {
+    const item = findAround(/** @type {Element} */ (event.target), ITEMS);
+    const next = item && !event.altKey && neighbourOf(item, event.key);
+    if (!next) return;
+    event.preventDefault();
+    chooseItem(next);
+    next.focus({ preventScroll: true });
+    reveal(next);
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "/" || event.target === query) return;
+    event.preventDefault();
+    query.focus();
+    query.select();
+  });
+  query.addEventListener("input", search);
+  byId("search").addEventListener("submit", (event) => {
+    event.preventDefault();
+    search()?.focus({ preventScroll: true });
+  });
+  for (const button of byId("findings").querySelectorAll("button"))
+    button.addEventListener("click", () => {
+      query.value = `unit ${button.dataset.unit}`;
+      search();
+    });
+}
+
+picture.setAttribute("role", "tree");
+picture.setAttribute("aria-label", "The domains and cores of the job");
+findAll(picture, ".legend")[0].setAttribute("aria-hidden", "true");
+for (const item of findAll(picture, ITEMS)) {
+  item.setAttribute("role", "treeitem");
+  item.setAttribute("tabindex", "-1");
+  if (item.dataset.cpus) item.setAttribute("aria-label", `Core with CPUs ${item.dataset.cpus}`);
+}
+listen();
+chooseItem(folds[0].box);

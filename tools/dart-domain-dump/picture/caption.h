@@ -1,0 +1,26 @@
+/* The words on the boxes of a scene. Each call adds lines to its box. */
+#ifndef DUMP_CAPTION_H
+#define DUMP_CAPTION_H
+
+#include "scene.h"
+
+/* The heading of a box that stands for several domains, whose hosts or switches have `names`. */
+dart_ret_t dump_caption_fold(dump_scene_t *scene, dump_box_t *box, const char *const *names,
+                             int32_t count);
+
+/* For a domain above the nodes. */
+dart_ret_t dump_caption_summary(dump_scene_t *scene, dump_box_t *box, const dart_domain_t *domain);
+
+dart_ret_t dump_caption_room(dump_scene_t *scene, dump_box_t *box, const dump_contents_t *contents,
+                             int32_t number);
+
+dart_ret_t dump_caption_zone(dump_scene_t *scene, dump_box_t *box, const dart_layout_t *layout,
+                             const dart_cpuset_t *cpus, bool names_kind);
+
+dart_ret_t dump_caption_memory(dump_scene_t *scene, dump_box_t *chip, int32_t host, int32_t memory);
+
+/* Writes such as "units 4-7" for some ascending slots, in a way that the page can renumber. */
+dart_ret_t dump_put_units(dump_scene_t *scene, const dump_contents_t *contents,
+                          const int32_t *slots, int32_t count);
+
+#endif
