@@ -18,6 +18,7 @@ enum {
   DART_LIMIT_CARDS = 64,
   DART_LIMIT_DISTINCT_CPUS = 1 << 23, /* in the layouts and masks that differ, summed */
   DART_LIMIT_MHZ = 1000000,
+  DART_LIMIT_MEASURE_SECONDS = 3600,
   DART_LIMIT_SWITCHES = 1 << 20,
   DART_LIMIT_CABLES = 1 << 23, /* between switches, and again to hosts */
   DART_LIMIT_SWITCH_LEVELS = 32,

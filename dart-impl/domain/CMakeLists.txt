@@ -1,4 +1,5 @@
 target_sources(dart_core_internal PRIVATE
+  adjust.c
   aliases.c
   balance.c
   build.c

@@ -74,8 +74,7 @@ static const dart_numa_t *fastest_for(const dart_layout_t *layout, int32_t cpu,
   const dart_numa_t *fastest = nearest;
   for (int32_t index = 0; index < layout->num_memories; index++) {
     const dart_numa_t *memory = &layout->memories[index];
-    const int32_t place = dart_ids_lower_bound(memory->cpus.at, memory->cpus.count, cpu);
-    if (place < memory->cpus.count && memory->cpus.at[place] == cpu && is_faster(memory, fastest))
+    if (dart_cpulist_has(memory->cpus, cpu) && is_faster(memory, fastest))
       fastest = memory;
   }
   return fastest;

@@ -1,10 +1,14 @@
 target_sources(dart_core_internal PRIVATE
+  affinity.c
   cgroup.c
   convert.c
   describe.c
   kinds.c
+  pages.c
   papi_clock.c
+  papi_cycles.c
   process.c
   survey.c
   topology.c
+  trial.c
 )

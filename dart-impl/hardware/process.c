@@ -38,7 +38,7 @@ dart_ret_t dart_seat_settings_from_environment(dart_seat_settings_t *settings) {
 }
 
 /* LLVM's runtime starts when it is first asked, so it is asked only if it may have places. */
-static bool openmp_binds(void) {
+bool dart_openmp_binds(void) {
   return omp_get_proc_bind && omp_get_num_places && omp_get_place_num_procs &&
          omp_get_place_proc_ids &&
          (setting("OMP_PROC_BIND") || setting("OMP_PLACES") || setting("GOMP_CPU_AFFINITY") ||
@@ -63,7 +63,7 @@ static dart_ret_t add_openmp_places(dart_cpuset_t *mask) {
 
 dart_ret_t dart_process_mask(dart_cpuset_t *mask) {
   dart_cpuset_clear(mask);
-  if (openmp_binds())
+  if (dart_openmp_binds())
     DART_TRY(add_openmp_places(mask));
   if (dart_cpuset_count(mask) > 0)
     return DART_OK;

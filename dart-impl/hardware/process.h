@@ -16,6 +16,9 @@ typedef struct {
 /* Reads DART_CPU_MHZ, DART_MAX_UNIT_THREADS and OMP_NUM_THREADS. */
 dart_ret_t dart_seat_settings_from_environment(dart_seat_settings_t *settings);
 
+/* Whether the program has an OpenMP runtime that pins its threads to places. */
+bool dart_openmp_binds(void);
+
 /* The main thread's CPUs, or all of OpenMP's places if its runtime binds threads. */
 dart_ret_t dart_process_mask(dart_cpuset_t *mask);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/ranges.h"
 
 dart_ret_t dart_cpulist_from_set(dart_arena_t *arena, const dart_cpuset_t *set,
@@ -18,6 +19,11 @@ dart_ret_t dart_cpulist_from_set(dart_arena_t *arena, const dart_cpuset_t *set,
 void dart_cpulist_add_to(dart_cpulist_t list, dart_cpuset_t *set) {
   for (int32_t i = 0; i < list.count; i++)
     dart_cpuset_add(set, list.at[i]);
+}
+
+bool dart_cpulist_has(dart_cpulist_t list, int32_t cpu) {
+  const int32_t place = dart_ids_lower_bound(list.at, list.count, cpu);
+  return place < list.count && list.at[place] == cpu;
 }
 
 bool dart_cpulist_is_equal(dart_cpulist_t a, dart_cpulist_t b) {

@@ -16,6 +16,7 @@ dart_ret_t dart_cpulist_from_set(dart_arena_t *arena, const dart_cpuset_t *set,
 
 /* Adds the list's CPUs to the set. */
 void dart_cpulist_add_to(dart_cpulist_t list, dart_cpuset_t *set);
+bool dart_cpulist_has(dart_cpulist_t list, int32_t cpu);
 bool dart_cpulist_is_equal(dart_cpulist_t a, dart_cpulist_t b);
 
 /* Whether any of the list's CPUs is in the set. */

@@ -11,14 +11,15 @@ typedef struct {
   dart_reseater_t *change;
   void *context;
   dart_job_builder_t *builder;
-  int32_t *layout_of_shape; /* the builder's number plus 1, or 0 */
+  int32_t *layout_of_shape;     /* the builder's number plus 1, or 0 */
+  const int32_t *class_of_host; /* may be NULL */
+  int32_t *seating_of_class;    /* the builder's number plus 1, or 0 */
   int32_t *unit_ids;
   int32_t id_capacity;
 } reseating_t;
 
 static dart_ret_t seat_again(reseating_t *work, int32_t host, dart_seating_t *seating) {
   const dart_seating_t *old = &dart_job_shape(work->job, host)->seating;
-  DART_TRY(DART_RESERVE(work->unit_ids, work->id_capacity, old->count));
   dart_cpuset_t mask = {0};
   dart_cpuset_t cpuset = {0};
   for (int32_t seat = 0; seat < old->count; seat++) {
@@ -27,11 +28,26 @@ static dart_ret_t seat_again(reseating_t *work, int32_t host, dart_seating_t *se
     dart_cpuset_clear(&cpuset);
     dart_cpulist_add_to(old->seats[seat].mask, &mask);
     dart_cpulist_add_to(old->seats[seat].cpuset, &cpuset);
-    work->unit_ids[seat] = dart_job_unit_at(work->job, host, seat);
     DART_TRY(work->change(work->context, work->unit_ids[seat], &mask, &settings));
     DART_TRY(dart_seating_add(seating, &mask, &cpuset, settings));
   }
   return DART_OK;
+}
+
+static dart_ret_t find_seating(reseating_t *work, int32_t host, int32_t layout, int32_t *number) {
+  int32_t *known = work->class_of_host ? &work->seating_of_class[work->class_of_host[host]] : NULL;
+  if (known && *known > 0) {
+    *number = *known - 1;
+    return DART_OK;
+  }
+  dart_seating_t seating = {0};
+  dart_ret_t result = seat_again(work, host, &seating);
+  if (result == DART_OK)
+    result = dart_job_builder_add_seating(work->builder, layout, &seating, number);
+  dart_seating_release(&seating);
+  if (result == DART_OK && known)
+    *known = *number + 1;
+  return result;
 }
 
 static dart_ret_t add_host(reseating_t *work, int32_t host) {
@@ -44,20 +60,31 @@ static dart_ret_t add_host(reseating_t *work, int32_t host) {
   dart_host_spec_t spec = {.name = dart_job_host_name(job, host),
                            .memory_mib = dart_job_memory_mib(job, host),
                            .boot_id = (uint64_t)job->hosts[host].machine + 1};
-  dart_seating_t seating = {0};
-  dart_ret_t result = seat_again(work, host, &seating);
-  if (result == DART_OK)
-    result = dart_job_builder_add_seating(work->builder, *layout - 1, &seating, &spec.seating);
-  dart_seating_release(&seating);
+  const int32_t num_seats = dart_job_shape(job, host)->seating.count;
+  DART_TRY(DART_RESERVE(work->unit_ids, work->id_capacity, num_seats));
+  for (int32_t seat = 0; seat < num_seats; seat++)
+    work->unit_ids[seat] = dart_job_unit_at(job, host, seat);
   spec.unit_ids = work->unit_ids;
-  return result == DART_OK ? dart_job_builder_add_host(work->builder, &spec) : result;
+  DART_TRY(find_seating(work, host, *layout - 1, &spec.seating));
+  return dart_job_builder_add_host(work->builder, &spec);
 }
 
 dart_ret_t dart_job_reseat(const dart_job_t *job, dart_reseater_t *change, void *context,
                            dart_job_t **changed) {
-  reseating_t work = {job, change, context, .layout_of_shape = DART_NEW(int32_t, job->num_shapes)};
-  dart_ret_t result =
-      work.layout_of_shape ? dart_job_builder_new(job->name, &work.builder) : DART_ERR_NOMEM;
+  return dart_job_reseat_alike(job, NULL, change, context, changed);
+}
+
+dart_ret_t dart_job_reseat_alike(const dart_job_t *job, const int32_t *class_of_host,
+                                 dart_reseater_t *change, void *context, dart_job_t **changed) {
+  reseating_t work = {job,
+                      change,
+                      context,
+                      .layout_of_shape = DART_NEW(int32_t, job->num_shapes),
+                      .class_of_host = class_of_host,
+                      .seating_of_class = DART_NEW(int32_t, class_of_host ? job->num_hosts : 0)};
+  dart_ret_t result = work.layout_of_shape && work.seating_of_class
+                          ? dart_job_builder_new(job->name, &work.builder)
+                          : DART_ERR_NOMEM;
   for (int32_t host = 0; host < job->num_hosts && result == DART_OK; host++)
     if (!job->hosts[host].is_implied)
       result = add_host(&work, host);
@@ -67,6 +94,7 @@ dart_ret_t dart_job_reseat(const dart_job_t *job, dart_reseater_t *change, void 
     (*changed)->network = dart_network_retain(job->network);
   dart_job_builder_destroy(work.builder);
   free(work.layout_of_shape);
+  free(work.seating_of_class);
   free(work.unit_ids);
   return result;
 }

@@ -12,6 +12,13 @@ typedef dart_ret_t dart_reseater_t(void *context, int32_t unit, dart_cpuset_t *m
 dart_ret_t dart_job_reseat(const dart_job_t *job, dart_reseater_t *change, void *context,
                            dart_job_t **changed);
 
+/*
+ * The same, but `change` sees only the first host of each class, and the others get its seating.
+ * Classes are numbers below that of the hosts, and the hosts of one have one shape.
+ */
+dart_ret_t dart_job_reseat_alike(const dart_job_t *job, const int32_t *class_of_host,
+                                 dart_reseater_t *change, void *context, dart_job_t **changed);
+
 /* Writes those of `stated` that are not 0 over the settings. */
 void dart_seat_settings_override(dart_seat_settings_t *settings, dart_seat_settings_t stated);
 

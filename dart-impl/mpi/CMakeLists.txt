@@ -1,8 +1,11 @@
 target_sources(dart_mpi_internal PRIVATE
+  bind.c
   collective.c
   discover.c
   group.c
   init.c
+  measure.c
+  memory.c
   network_detect.c
   network_probe.c
   nodemap.c

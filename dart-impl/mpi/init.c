@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "domain/scope.h"
+#include "mpi/bind.h"
 #include "mpi/runtime.h"
 #include "mpi/sharing.h"
 
@@ -95,7 +96,9 @@ static void release_runtime(void) {
   dart_pool_destroy(dart_runtime.pool);
   dart_runtime.pool = NULL;
   dart_job_destroy(dart_runtime.job);
-  dart_runtime.job = NULL;
+  dart_job_destroy(dart_runtime.launched_job);
+  dart_runtime.job = dart_runtime.launched_job = NULL;
+  dart_runtime.binding = DART_BINDING_NONE;
   dart_runtime.ids_spent = 0;
 }
 
@@ -110,6 +113,8 @@ static dart_ret_t start_on(MPI_Comm callers, dart_ret_t so_far) {
   dart_team_t all = DART_TEAM_NULL;
   result = dart_team_found(comm, result, comm, dart_members_all(dart_size_of(comm)), DART_TEAM_ALL,
                            &all);
+  if (result == DART_OK)
+    result = dart_bind_as_environment_asks(comm);
   if (result == DART_OK) {
     atomic_store(&dart_runtime.is_initialized, true);
     return DART_OK;

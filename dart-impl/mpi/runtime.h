@@ -2,6 +2,8 @@
 #ifndef DART_MPI_RUNTIME_H
 #define DART_MPI_RUNTIME_H
 
+#include <dash/dart/if/dart_bind.h>
+
 #include "domain/pool.h"
 #include "mpi/discover.h"
 
@@ -16,6 +18,8 @@ typedef struct {
   atomic_bool is_initialized;
   bool owns_mpi;
   dart_job_t *job;
+  dart_job_t *launched_job; /* with the masks from before any binding; NULL until there is one */
+  dart_binding_state_t binding;
   dart_origin_t origin;
   unsigned tree_flags;
   dart_pool_t *pool; /* NULL if trees are not shared */

@@ -1,4 +1,11 @@
 target_sources(dart_core_internal PRIVATE
+  bind.c
+  bind_cpus.c
+  bind_cut.c
+  bind_fair.c
+  bind_machine.c
+  bind_setting.c
+  bind_threads.c
   emit.c
   emit_command.c
   emit_files.c

@@ -1,0 +1,185 @@
+/* Allocating in a domain's memories, and replicas. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "domain/memories.h"
+#include "domain/tally.h"
+#include "hardware/pages.h"
+#include "mpi/runtime.h"
+
+/* Some CPUs of the calling unit's machine. */
+typedef struct {
+  const dart_job_t *job;
+  int32_t own_host;
+  int32_t host; /* that they are on; -1 until there is one */
+  dart_cpuset_t cpus;
+} site_t;
+
+static dart_place_t own_place(void) {
+  return dart_job_locate(dart_runtime.job, dart_runtime.my_id);
+}
+
+static const dart_layout_t *layout_of(const site_t *site) {
+  return dart_job_shape(site->job, site->host)->layout;
+}
+
+/* A job that was loaded or described has layouts of its own, even if it is just like this one. */
+static bool is_real(const site_t *site) {
+  return dart_runtime.origin == DART_ORIGIN_MACHINE && site->host < dart_runtime.job->num_hosts &&
+         layout_of(site) == dart_job_shape(dart_runtime.job, site->host)->layout;
+}
+
+static dart_ret_t consider_host(void *context, int32_t host, const dart_cpuset_t *cpus) {
+  site_t *site = context;
+  const dart_host_t *hosts = site->job->hosts;
+  if (site->host == site->own_host || site->own_host >= site->job->num_hosts ||
+      hosts[host].machine != hosts[site->own_host].machine)
+    return DART_OK;
+  site->host = host;
+  dart_cpuset_clear(&site->cpus);
+  if (cpus)
+    dart_cpuset_unite(&site->cpus, cpus);
+  else
+    dart_cpulist_add_to(layout_of(site)->all_cpus, &site->cpus);
+  return DART_OK;
+}
+
+static void find_own_site(site_t *site) {
+  const dart_place_t place = own_place();
+  *site = (site_t){.job = dart_runtime.job, .own_host = place.host, .host = place.host};
+  dart_cpulist_add_to(dart_job_seat(site->job, place)->mask, &site->cpus);
+}
+
+static dart_ret_t find_site(const dart_domain_t *domain, site_t *site) {
+  *site = (site_t){.job = domain->private_store->job, .own_host = own_place().host, .host = -1};
+  DART_TRY(dart_domain_visit_hosts(domain, consider_host, site));
+  if (site->host < 0)
+    return DART_FAIL(DART_ERR_INVAL, "the domain %s has no hardware on the host of unit %d",
+                     domain->domain_tag, dart_runtime.my_id);
+  return DART_OK;
+}
+
+dart_ret_t dart_memory_alloc(const dart_domain_t *domain, dart_alloc_policy_t policy, size_t bytes,
+                             void **memory_out, dart_placed_t *placed_out) {
+  DART_REQUIRE(memory_out);
+  *memory_out = NULL;
+  DART_TRY(dart_runtime_check());
+  if ((unsigned)policy > DART_ALLOC_FASTEST)
+    return DART_FAIL(DART_ERR_INVAL, "%d is none of the DART_ALLOC_ policies", (int)policy);
+  site_t site;
+  if (domain) {
+    DART_TRY(dart_domain_check(domain, __func__));
+    DART_TRY(find_site(domain, &site));
+  } else {
+    find_own_site(&site);
+  }
+  /* An empty share of a partition is no error. */
+  bytes = DART_MAX(bytes, 1);
+  DART_TRY(dart_pages_map(bytes, memory_out));
+  dart_cpuset_t memories = {0};
+  dart_placed_t placed = dart_choose_memories(layout_of(&site), &site.cpus, policy, &memories);
+  if (placed == DART_PLACED_ANYWHERE || !is_real(&site) ||
+      !dart_pages_place(*memory_out, bytes, &memories, policy == DART_ALLOC_INTERLEAVED))
+    placed = DART_PLACED_ANYWHERE;
+  if (placed_out)
+    *placed_out = placed;
+  return DART_OK;
+}
+
+dart_ret_t dart_memory_free(void *memory, size_t bytes) {
+  return memory ? dart_pages_unmap(memory, DART_MAX(bytes, 1)) : DART_OK;
+}
+
+dart_ret_t dart_memory_locate(const void *address, int *os_index_out) {
+  DART_REQUIRE(os_index_out);
+  *os_index_out = -1;
+  DART_REQUIRE(address);
+  return dart_pages_locate(address, os_index_out);
+}
+
+struct dart_replica {
+  size_t bytes;
+  int32_t num_copies, os_limit;
+  void **copies;
+  int32_t *copy_of_cpu; /* by OS number; the first copy for a CPU whose memory has none */
+};
+
+/* `memory` is an OS number, or -1 for wherever the system likes. */
+static dart_ret_t add_copy(dart_replica_t *replica, const void *data, size_t bytes,
+                           const dart_layout_t *layout, int32_t memory) {
+  void *copy = NULL;
+  DART_TRY(dart_pages_map(replica->bytes, &copy));
+  if (memory >= 0) {
+    dart_cpuset_t just_it = {0};
+    dart_cpuset_add(&just_it, memory);
+    dart_pages_place(copy, replica->bytes, &just_it, false);
+  }
+  for (const dart_cpu_t *cpu = layout->cpus; cpu < layout->cpus + layout->num_cpus; cpu++) {
+    const int32_t nearest = layout->cores[cpu->core].numa;
+    if (nearest >= 0 && layout->memories[nearest].os_index == memory)
+      replica->copy_of_cpu[cpu->os_index] = replica->num_copies;
+  }
+  replica->copies[replica->num_copies++] = copy;
+  if (bytes > 0)
+    memcpy(copy, data, bytes);
+  return dart_pages_forbid_writes(copy, replica->bytes);
+}
+
+static dart_ret_t fill_replica(dart_replica_t *replica, const void *data, size_t bytes) {
+  site_t site;
+  find_own_site(&site);
+  const dart_layout_t *layout = layout_of(&site);
+  dart_cpuset_t memories = {0};
+  if (is_real(&site))
+    dart_choose_memories(layout, &site.cpus, DART_ALLOC_LOCAL, &memories);
+  replica->bytes = DART_MAX(bytes, 1);
+  replica->os_limit = layout->os_limit;
+  replica->copies = DART_NEW(void *, dart_cpuset_count(&memories) + 1);
+  replica->copy_of_cpu = DART_NEW(int32_t, layout->os_limit);
+  if (!replica->copies || !replica->copy_of_cpu)
+    return DART_ERR_NOMEM;
+  DART_CPUSET_EACH(memory, &memories)
+    DART_TRY(add_copy(replica, data, bytes, layout, memory));
+  return replica->num_copies > 0 ? DART_OK : add_copy(replica, data, bytes, layout, -1);
+}
+
+dart_ret_t dart_replica_create(const void *data, size_t bytes, dart_replica_t **replica_out) {
+  DART_REQUIRE(replica_out);
+  *replica_out = NULL;
+  DART_TRY(dart_runtime_check());
+  if (bytes > 0)
+    DART_REQUIRE(data);
+  dart_replica_t *replica = DART_NEW(dart_replica_t, 1);
+  const dart_ret_t result = replica ? fill_replica(replica, data, bytes) : DART_ERR_NOMEM;
+  if (result == DART_OK)
+    *replica_out = replica;
+  else
+    dart_replica_destroy(replica);
+  return result;
+}
+
+dart_ret_t dart_replica_nearest(const dart_replica_t *replica, const void **data_out) {
+  DART_REQUIRE(replica);
+  DART_REQUIRE(data_out);
+  const int32_t cpu = dart_present_cpu();
+  *data_out = replica->copies[cpu >= 0 && cpu < replica->os_limit ? replica->copy_of_cpu[cpu] : 0];
+  return DART_OK;
+}
+
+dart_ret_t dart_replica_count(const dart_replica_t *replica, int *num_copies_out) {
+  DART_REQUIRE(replica);
+  DART_REQUIRE(num_copies_out);
+  *num_copies_out = replica->num_copies;
+  return DART_OK;
+}
+
+void dart_replica_destroy(dart_replica_t *replica) {
+  if (!replica)
+    return;
+  for (int32_t i = 0; i < replica->num_copies; i++)
+    dart_pages_unmap(replica->copies[i], replica->bytes);
+  free(replica->copies);
+  free(replica->copy_of_cpu);
+  free(replica);
+}
