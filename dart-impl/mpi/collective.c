@@ -18,6 +18,33 @@ dart_ret_t dart_mpi_check(int code, const char *call) {
   return DART_FAIL(DART_ERR_OTHER, "%s failed: %s", call, last_line ? last_line + 1 : text);
 }
 
+bool dart_mpi_is_running(void) {
+  int has_started = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  return has_started && !has_ended;
+}
+
+#if defined(OPEN_MPI)
+static const char own_mpi[] = "Open MPI", other_mpi[] = "MPICH";
+#else
+static const char own_mpi[] = "MPICH", other_mpi[] = "Open MPI";
+#endif
+
+dart_ret_t dart_check_mpi_library(void) {
+  /* This call takes no handle, so it is safe in either. MPICH's text may be this long. */
+  char version[DART_MAX(8192, MPI_MAX_LIBRARY_VERSION_STRING)] = "";
+  int length = 0;
+  MPI_Get_library_version(version, &length);
+  if (strncmp(version, other_mpi, strlen(other_mpi)) != 0)
+    return DART_OK;
+  return DART_FAIL(DART_ERR_OTHER,
+                   "the program is linked with %s, but this dart-locality is built for %s: build "
+                   "both with the same MPI",
+                   other_mpi, own_mpi);
+}
+
 int dart_rank_in(MPI_Comm comm) {
   int rank = 0;
   MPI_Comm_rank(comm, &rank);

@@ -49,6 +49,12 @@ void dart_gathered_release(dart_gathered_t *all);
 /* Collective. Fails on all, unless all bring the same `number`. The error calls it `what`. */
 dart_ret_t dart_agree_on_number(MPI_Comm comm, dart_ret_t so_far, int64_t number, const char *what);
 
+/* Between MPI_Init and MPI_Finalize. */
+bool dart_mpi_is_running(void);
+
+/* Refuses a program that brings Open MPI to a build for MPICH, or the reverse. It would crash. */
+dart_ret_t dart_check_mpi_library(void);
+
 /* Refuses MPI_COMM_NULL and an intercommunicator. */
 dart_ret_t dart_check_callers_comm(MPI_Comm comm);
 

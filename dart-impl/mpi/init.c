@@ -22,17 +22,9 @@ bool dart_initialized(void) {
   return atomic_load(&dart_runtime.is_initialized);
 }
 
-static bool mpi_is_running(void) {
-  int has_started = 0;
-  int has_ended = 0;
-  MPI_Initialized(&has_started);
-  MPI_Finalized(&has_ended);
-  return has_started && !has_ended;
-}
-
 /* After a failed start MPI stays up, for another try. This ends it if none succeeds. */
 static void end_abandoned_mpi(void) {
-  if (dart_runtime.owns_mpi && !dart_initialized() && mpi_is_running())
+  if (dart_runtime.owns_mpi && !dart_initialized() && dart_mpi_is_running())
     MPI_Finalize();
 }
 
@@ -44,9 +36,10 @@ static dart_ret_t check_not_initialized(void) {
 
 static dart_ret_t start_mpi(int *argc, char ***argv, int thread_level) {
   DART_TRY(check_not_initialized());
+  DART_TRY(dart_check_mpi_library());
   int has_started = 0;
   MPI_Initialized(&has_started);
-  if (has_started && !mpi_is_running())
+  if (has_started && !dart_mpi_is_running())
     return DART_FAIL(DART_ERR_OTHER, "MPI has ended, and cannot start again: to repeat dart_init, "
                                      "call MPI_Init first");
   if (has_started)
@@ -91,7 +84,7 @@ static void release_runtime(void) {
   atomic_store(&dart_runtime.is_initialized, false);
   for (int64_t team = DART_MIN(dart_runtime.ids_spent, INT16_MAX); team >= 0; team--)
     dart_team_end((dart_team_t)team);
-  if (dart_runtime.callers_handler != MPI_ERRHANDLER_NULL && mpi_is_running())
+  if (dart_runtime.callers_handler != MPI_ERRHANDLER_NULL && dart_mpi_is_running())
     MPI_Errhandler_free(&dart_runtime.callers_handler);
   dart_pool_destroy(dart_runtime.pool);
   dart_runtime.pool = NULL;
@@ -145,7 +138,8 @@ dart_ret_t dart_init_thread(int *argc, char ***argv, dart_thread_support_level_t
 
 dart_ret_t dart_init_comm(MPI_Comm comm) {
   DART_TRY(check_not_initialized());
-  if (!mpi_is_running())
+  DART_TRY(dart_check_mpi_library());
+  if (!dart_mpi_is_running())
     return DART_FAIL(DART_ERR_OTHER, "dart_init_comm needs MPI to be running");
   DART_TRY(dart_check_callers_comm(comm));
   return start_on(comm, DART_OK);
@@ -155,13 +149,13 @@ dart_ret_t dart_exit(void) {
   if (!dart_initialized())
     return DART_FAIL(DART_ERR_OTHER, "dart_exit has no dart_init before it");
   release_runtime();
-  const bool ends_mpi = dart_runtime.owns_mpi && mpi_is_running();
+  const bool ends_mpi = dart_runtime.owns_mpi && dart_mpi_is_running();
   dart_runtime.owns_mpi = false;
   return ends_mpi ? dart_mpi_check(MPI_Finalize(), "MPI_Finalize") : DART_OK;
 }
 
 void dart_abort(int exit_status) {
-  if (mpi_is_running())
+  if (dart_mpi_is_running())
     MPI_Abort(MPI_COMM_WORLD, exit_status);
   exit(exit_status);
 }
