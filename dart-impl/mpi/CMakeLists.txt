@@ -2,6 +2,7 @@ target_sources(dart_mpi_internal PRIVATE
   bind.c
   collective.c
   discover.c
+  fortran_handles.c
   group.c
   init.c
   measure.c

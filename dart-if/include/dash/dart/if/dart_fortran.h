@@ -1,0 +1,28 @@
+/*
+ * What the Fortran module needs beyond the C interface. A communicator is a Fortran handle here,
+ * and each call is otherwise its namesake in dart_mpi.h or dart_mpi_nodemap.h.
+ */
+#ifndef DART_IF_FORTRAN_H
+#define DART_IF_FORTRAN_H
+
+#include <dash/dart/if/dart_mesh.h>
+
+DART_BEGIN_DECLS
+
+DART_API dart_ret_t dart_fortran_init_comm(int comm);
+
+/** After a failure, the three calls with a `comm_out` yield the handle of MPI_COMM_NULL. */
+DART_API dart_ret_t dart_fortran_team_comm(dart_team_t team, int *comm_out);
+DART_API dart_ret_t dart_fortran_team_from_comm(int comm, dart_team_t *team_out);
+DART_API dart_ret_t dart_fortran_cart_create(int comm_old, int ndims, const int dims[],
+                                             const int periods[], int reorder, int *comm_out);
+DART_API dart_ret_t dart_fortran_cart_create_mesh(int comm_old, const dart_mesh_t *mesh,
+                                                  dart_mesh_effort_t effort, int *comm_out,
+                                                  dart_mesh_report_t *report_out);
+
+/** Makes a copy of `text` the calling thread's dart_last_error(), and returns `code`. */
+DART_API dart_ret_t dart_fortran_fail(dart_ret_t code, const char *text);
+
+DART_END_DECLS
+
+#endif
