@@ -5,7 +5,7 @@ target_link_options(dart-nodemap-preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 dart_strict_warnings(dart-nodemap-preload)
 set_target_properties(dart-nodemap-preload PROPERTIES
-  OUTPUT_NAME dart-nodemap VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  OUTPUT_NAME dart-nodemap EXPORT_NAME nodemap
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   C_VISIBILITY_PRESET hidden LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_library(DartLocality::nodemap ALIAS dart-nodemap-preload)
-install(TARGETS dart-nodemap-preload)
