@@ -3,6 +3,7 @@
  * those is cut among the nodes, with the areas of a rank's faces as weights.
  */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/array.h"
 #include "network/mesh_crew.h"
@@ -12,7 +13,7 @@ enum {
   SHORT_LIST = 48,
   MAX_DIVISORS = 512, /* no number of ranks has more */
   MAX_STEPS = 20000000,
-  FULL_WEIGHT = 720720, /* has many divisors, so that simple ratios come out exact */
+  FULL_WEIGHT = DART_LIMIT_MESH_WEIGHT,
   WORK_OF_SHAPE = 4000000
 };
 _Static_assert(DART_LIMIT_UNITS <= 1 << 24, "MAX_DIVISORS depends on it");
@@ -118,15 +119,31 @@ static double weigh_faces(const choice_t *choice, const shape_t *shape, int *wei
     faces[d] = size == 1 ? 0 : choice->wall_area[d] * (size == 2 && choice->periods[d] ? 4 : size);
     largest = DART_MAX(largest, faces[d]);
   }
-  int32_t divisor = FULL_WEIGHT;
-  for (int d = 0; d < choice->num_dims; d++) {
-    const double twice = (double)faces[d] / (double)largest * (2 * FULL_WEIGHT);
-    weights[d] = ((int)twice + 1) / 2;
-    divisor = dart_common_divisor(divisor, weights[d]);
-  }
   for (int d = 0; d < choice->num_dims; d++)
-    weights[d] = DART_MAX(weights[d] / divisor, 1);
-  return (double)largest / FULL_WEIGHT * divisor;
+    weights[d] = DART_MAX((int)((double)faces[d] / (double)largest * FULL_WEIGHT), 1);
+  return (double)largest / FULL_WEIGHT;
+}
+
+static int64_t rescale(int weight, int64_t top) {
+  return DART_MAX((weight * top + FULL_WEIGHT / 2) / FULL_WEIGHT, 1);
+}
+
+static bool can_rescale(const int *weights, int count, int64_t top) {
+  for (int d = 0; d < count; d++) {
+    const int64_t exact = weights[d] * top;
+    if (weights[d] > 1 && llabs(rescale(weights[d], top) * FULL_WEIGHT - exact) * 200 > exact)
+      return false;
+  }
+  return true;
+}
+
+/* Makes the weights as small as they can be, with their ratios right to half a percent. */
+static void simplify_weights(int *weights, int count) {
+  int64_t top = 1;
+  while (!can_rescale(weights, count, top))
+    top++;
+  for (int d = 0; d < count; d++)
+    weights[d] = (int)rescale(weights[d], top);
 }
 
 /* Lowers `least` to the shape's halo between nodes, if that is less by more than rounding. */
@@ -177,8 +194,10 @@ static dart_ret_t choose(const dart_mesh_ranks_t *ranks, int num_dims, const int
     if (least < before)
       best = &choice->best[s];
   }
-  if (weights)
+  if (weights) {
     weigh_faces(choice, best, weights);
+    simplify_weights(weights, num_dims);
+  }
   for (int d = 0; d < num_dims; d++)
     dims[d] = best->dims[d];
   return DART_OK;

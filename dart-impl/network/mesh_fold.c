@@ -46,6 +46,15 @@ bool dart_mesh_can_fold(const dart_mesh_nodes_t *nodes) {
          dart_mesh_nodes_are_equal_in_size(nodes);
 }
 
+static int32_t common_divisor(int32_t a, int32_t b) {
+  while (b > 0) {
+    const int32_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
 /* The hops of a digit's change by `steps`, summed over the `stride` values of the lower digits. */
 static int64_t hops_of_change(folding_t *state, int32_t dim, int32_t stride, int32_t steps,
                               bool mirrors) {
@@ -108,7 +117,7 @@ static bool trade_factor(folding_t *state, fold_t *fold) {
   const int32_t e = dart_mesh_random(&state->chance, state->num_dims + 1);
   if (first == second || d == e || first[d] == 1 || second[e] == 1)
     return false;
-  int32_t factor = dart_common_divisor(first[d], second[e]);
+  int32_t factor = common_divisor(first[d], second[e]);
   const int32_t small = 2 + dart_mesh_random(&state->chance, 4);
   if (factor % small == 0)
     factor = small;
@@ -141,7 +150,7 @@ static void first_fold(const folding_t *state, fold_t *fold) {
   for (int32_t a = 0; a < state->num_axes; a++) {
     int32_t rest = state->lattice->axes[a].size;
     for (int32_t d = 0; d < state->num_dims; d++) {
-      fold->base[a][d] = dart_common_divisor(rest, room[d]);
+      fold->base[a][d] = common_divisor(rest, room[d]);
       rest /= fold->base[a][d];
       room[d] /= fold->base[a][d];
       fold->dims_of[a][d] = (uint8_t)d;
@@ -162,7 +171,7 @@ static void search(folding_t *state, int64_t goal, fold_t *best) {
     const int64_t next_hops = price(state, &next);
     const int64_t cold = STEPS_OF_RUN - step;
     const int64_t permille =
-        dart_mesh_tolerance(&state->chance, 256 * 200 * cold * cold / STEPS_OF_RUN / STEPS_OF_RUN);
+        dart_mesh_tolerance(&state->chance, cold * cold * 256 * 200 / STEPS_OF_RUN / STEPS_OF_RUN);
     if (next_hops - hops > least / 1000 * permille + least % 1000 * permille / 1000)
       continue;
     present = next;

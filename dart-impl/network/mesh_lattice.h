@@ -73,15 +73,6 @@ static inline bool dart_box_advance(int32_t num_axes, const int32_t *extent, int
   return false;
 }
 
-static inline int32_t dart_common_divisor(int32_t a, int32_t b) {
-  while (b > 0) {
-    const int32_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
-}
-
 /* A repeatable number from 0 to `bound` - 1. */
 static inline int32_t dart_mesh_random(uint64_t *state, int32_t bound) {
   *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
@@ -93,7 +84,7 @@ static inline int32_t dart_mesh_random(uint64_t *state, int32_t bound) {
 static inline int64_t dart_mesh_tolerance(uint64_t *state, int64_t heat) {
   const uint32_t draw = (uint32_t)dart_mesh_random(state, INT32_MAX) << 1 | 1U;
   const int halvings = __builtin_clz(draw);
-  const int64_t logarithm = halvings * 256 + (int64_t)(~(draw << halvings) >> 23);
+  const int64_t logarithm = (int64_t)halvings * 256 + (int64_t)(~(draw << halvings) >> 23);
   return logarithm * heat >> 16;
 }
 

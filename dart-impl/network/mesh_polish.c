@@ -135,7 +135,7 @@ static void move_cell(const polishing_t *state, patch_t *patch, int32_t cell, ui
   patch->hold[cell] -= 2 * change;
   patch->label[cell] = to;
   patch->change += change;
-  patch->imbalance += 2 * (patch->surplus[to]++ - patch->surplus[from]-- + 1);
+  patch->imbalance += INT64_C(2) * (patch->surplus[to]++ - patch->surplus[from]-- + 1);
   if (patch->imbalance == 0 && patch->change < patch->least_change) {
     patch->least_change = patch->change;
     memcpy(patch->best, patch->label, (size_t)patch->count);
@@ -273,7 +273,7 @@ dart_ret_t dart_mesh_polish(dart_cutting_t *cutting, int32_t num_parts, int64_t 
     const int32_t patch_parts = 2 + dart_mesh_random(&state.chance, MAX_PATCH_PARTS - 1);
     gather_patch(&state, DART_MIN(patch_parts, num_parts));
     link_patch(&state);
-    const int64_t affordable = state.work / (4 * WORK_OF_LOOK * (state.patch.count + INT64_C(1)));
+    const int64_t affordable = state.work / (state.patch.count + 1) / WORK_OF_LOOK / 4;
     const int32_t wanted = FEWEST_SWEEPS << dart_mesh_random(&state.chance, 4);
     anneal_patch(&state, (int32_t)DART_MIN(wanted, affordable));
     keep_patch(&state);

@@ -138,7 +138,7 @@ static dart_ret_t new_shape(search_t *search, const shape_t *model, shape_t **sh
     return DART_OK;
   }
 
-  const int32_t area = shape->volume / shape->extent[shape->order[num_axes - 1]];
+  const int32_t area = shape->volume / search->lattice->axes[shape->order[num_axes - 1]].size;
   search->work -= WORK_OF_SHAPE / 2 + (int64_t)area * num_axes * WORK_OF_SECTION_CELL;
   if (search->work < 0 && !search->must_finish)
     return DART_OUT_OF_WORK;
@@ -480,7 +480,10 @@ static dart_ret_t search_plans(search_t *search, dart_cutting_t *cutting) {
   }
   if (result != DART_OK && result != DART_OUT_OF_WORK)
     return result;
-  return best && !is_offered ? offer_plan(cutting, search->parts, best) : DART_OK;
+  if (!best || is_offered || (weight - best->kept >= cutting->cut && work_of_walk > search->work))
+    return DART_OK;
+  search->work -= work_of_walk;
+  return offer_plan(cutting, search->parts, best);
 }
 
 dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t *work) {

@@ -12,13 +12,12 @@ enum {
 /* Write it with designated initialisers. The dims end at the first 0. No weights mean all 1. */
 typedef struct {
   int dims[CASE_MAX_DIMS + 1], periods[CASE_MAX_DIMS], weights[CASE_MAX_DIMS];
-  bool has_weights;
+  bool has_weights, has_numa;
   dart_mesh_effort_t effort;
   dart_network_t *network; /* owned */
 
   int32_t num_ranks, num_nodes;
   int32_t *node_of, *numa_of;
-  bool has_numa;
 
   int32_t *rank_at;
   dart_mesh_report_t report;

@@ -36,6 +36,7 @@ check_packages=(
   libopenmpi-dev
   libscotch-dev
   libsimgrid-dev
+  libxml2-utils
   locales
   ninja-build
   openmpi-bin
