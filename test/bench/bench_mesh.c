@@ -120,8 +120,9 @@ static dart_ret_t measure(const row_t *row, instance_t *instance, summary_t *sum
   const char *best_known = field(row, "best_known_hops", NULL);
   const double reference = best_known ? strtod(best_known, NULL) : (double)report.lower_bound;
   const double ratio = cost / fmax(reference, 1);
-  printf("%-22s %8d %9.0f %9.0f %9.0f %6.3f %8.1f", field(row, "name", ""), ranks.count,
-         main_cost(instance, &report.rank_order), reference, cost, ratio, 1e3 * seconds);
+  printf("%-22s %8d %9.0f %9.0f %9.0f %6.3f %8.1f", field(row, "name", field(row, "dims", "")),
+         ranks.count, main_cost(instance, &report.rank_order), reference, cost, ratio,
+         1e3 * seconds);
   summary->count++;
   summary->ratios += ratio;
   summary->worst_ratio = fmax(summary->worst_ratio, ratio);
