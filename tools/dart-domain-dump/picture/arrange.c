@@ -39,20 +39,31 @@ static int32_t choose_columns(int32_t count, int32_t most) {
   return divide_up(count, fewest_rows);
 }
 
-static extent_t measure_grid(const dump_scene_t *scene, dump_box_t *box, int32_t room) {
-  if (box->num_cores == 0)
-    return (extent_t){0, 0};
+/* The longest label on any core, in digits. The page may write any unit's id into a fold. */
+static int32_t count_label_digits(const dump_scene_t *scene, const dump_box_t *box) {
   int32_t digits = scene->is_for_page ? count_digits(scene->view->job->num_units - 1) : 1;
-  box->grid.height = CORE_HEIGHT;
-  for (const dump_core_t *core = box->cores; core < box->cores + box->num_cores; core++) {
-    for (int32_t i = 0; i < core->num_threads; i++)
-      digits = DART_MAX(digits, count_digits(core->threads[i].unit));
+  for (int32_t i = 0; i < box->num_cores; i++) {
+    const dump_core_t *core = &box->cores[i];
+    for (int32_t thread = 0; thread < core->num_threads; thread++)
+      digits = DART_MAX(digits, count_digits(core->threads[thread].unit));
     if (core->state == DUMP_CORE_SHARED)
       digits = DART_MAX(digits, 2 + count_digits(core->busiest->load));
-    if (core->state == DUMP_CORE_SPLIT)
-      box->grid.height = DART_MAX(box->grid.height, core->num_threads * STRIPE_HEIGHT);
   }
-  box->grid.width = DART_MAX(CORE_WIDTH, digits * DIGIT_WIDTH + 5);
+  for (const dump_box_t *child = box->children.first; child; child = child->next) {
+    const int32_t within = count_label_digits(scene, child);
+    digits = DART_MAX(digits, within);
+  }
+  return digits;
+}
+
+static extent_t measure_grid(dump_box_t *box, int32_t room, int32_t core_width) {
+  if (box->num_cores == 0)
+    return (extent_t){0, 0};
+  box->grid.width = core_width;
+  box->grid.height = CORE_HEIGHT;
+  for (int32_t i = 0; i < box->num_cores; i++)
+    if (box->cores[i].state == DUMP_CORE_SPLIT)
+      box->grid.height = DART_MAX(box->grid.height, box->cores[i].num_threads * STRIPE_HEIGHT);
   const int32_t pitch = box->grid.width + DUMP_CORE_GAP;
   const int32_t wanted = box->num_cores > 128  ? 32
                          : box->num_cores > 36 ? 16
@@ -88,15 +99,31 @@ static int32_t break_rows(dump_box_t *first, int32_t room, int32_t most, int32_t
   return rows;
 }
 
-static extent_t measure(const dump_scene_t *scene, dump_box_t *box, int32_t room);
+/* Gives boxes of one style and about one width the same, so that they line up in columns. */
+static void make_tiles(dump_box_t *first) {
+  int32_t narrowest = INT32_MAX;
+  int32_t widest = 0;
+  for (const dump_box_t *box = first; box; box = box->next) {
+    if (box->style != first->style || dump_is_chip(box->style))
+      return;
+    narrowest = DART_MIN(narrowest, box->width + stack_of(box));
+    widest = DART_MAX(widest, box->width + stack_of(box));
+  }
+  for (dump_box_t *box = first; box && 2 * widest <= 3 * narrowest; box = box->next) {
+    box->width = widest - stack_of(box);
+    box->is_tile = true;
+  }
+}
+
+static void measure(dump_box_t *box, int32_t room, int32_t core_width);
 
 /* Evens the rows out, so that four boxes make two and two, and not three and one. */
-static extent_t measure_rows(const dump_scene_t *scene, dump_box_t *first, int32_t room,
-                             int32_t gap) {
+static extent_t measure_rows(dump_box_t *first, int32_t room, int32_t gap, int32_t core_width) {
   extent_t extent = {0, 0};
   int32_t count = 0;
   for (dump_box_t *box = first; box; box = box->next, count++)
-    measure(scene, box, room - stack_of(box));
+    measure(box, room - stack_of(box), core_width);
+  make_tiles(first);
   const int32_t rows = break_rows(first, room, count, gap, &extent);
   if (rows > 1 && break_rows(first, room, divide_up(count, rows), gap, &extent) > rows)
     break_rows(first, room, count, gap, &extent);
@@ -112,38 +139,42 @@ static int32_t head_height(const dump_box_t *box) {
   return 2 * dump_top_margin(box) + box->num_labels * DUMP_LINE_HEIGHT;
 }
 
-static extent_t measure(const dump_scene_t *scene, dump_box_t *box, int32_t room) {
+static void measure(dump_box_t *box, int32_t room, int32_t core_width) {
   const int32_t inner_room = room - 2 * DUMP_PADDING;
   extent_t inside = {box->style == DUMP_BOX_SHEET ? DUMP_NARROWEST_SHEET : 0, head_height(box)};
   for (int32_t i = 0; i < box->num_labels; i++)
     inside.width = DART_MAX(inside.width, box->labels[i].width);
-  stack_below(&inside, measure_grid(scene, box, inner_room), DUMP_PADDING);
-  stack_below(&inside, measure_rows(scene, box->children.first, inner_room, BOX_GAP), DUMP_PADDING);
-  stack_below(&inside, measure_rows(scene, box->chips.first, inside.width, CHIP_GAP), DUMP_PADDING);
+  stack_below(&inside, measure_grid(box, inner_room, core_width), DUMP_PADDING);
+  stack_below(&inside, measure_rows(box->children.first, inner_room, BOX_GAP, core_width),
+              DUMP_PADDING);
+  stack_below(&inside, measure_rows(box->chips.first, inside.width, CHIP_GAP, core_width),
+              DUMP_PADDING);
   box->width = inside.width + 2 * DUMP_PADDING;
   box->height = inside.height;
-  return inside;
 }
 
 static void place_inside(dump_box_t *box);
 
-/* A row's boxes get one height, and share the width that is left, up to half their own. */
+/* A row's boxes get one height, and share the width that is left. Chips keep their own. */
 static int32_t place_rows(dump_box_t *first, int32_t left, int32_t top, int32_t width,
                           int32_t gap) {
+  int32_t growth = -1; /* of each box; tiles take that of their first row */
   while (first) {
     extent_t row = {-gap, 0};
     int32_t count = 0;
-    for (const dump_box_t *box = first; box && (box == first || !box->starts_row);
-         box = box->next, count++)
-      row = (extent_t){row.width + gap + box->width + stack_of(box),
-                       DART_MAX(row.height, box->height + stack_of(box))};
-    const bool is_all = first == first->parent->children.first && count == 1 && !first->next;
-    int32_t spare = is_all || 2 * (width - row.width) <= row.width ? width - row.width : 0;
-    for (int32_t x = left; count > 0; count--, first = first->next) {
+    const dump_box_t *end = first;
+    do {
+      row = (extent_t){row.width + gap + end->width + stack_of(end),
+                       DART_MAX(row.height, end->height + stack_of(end))};
+      count++;
+      end = end->next;
+    } while (end && !end->starts_row);
+    if (growth < 0 || !first->is_tile)
+      growth = dump_is_chip(first->style) ? 0 : (width - row.width) / count;
+    for (int32_t x = left; first != end; first = first->next) {
       first->x = x;
       first->y = top;
-      first->width += spare / count;
-      spare -= spare / count;
+      first->width += growth;
       first->height = row.height - stack_of(first);
       x += first->width + stack_of(first) + gap;
       place_inside(first);
@@ -170,6 +201,7 @@ static void place_inside(dump_box_t *box) {
 }
 
 void dump_arrange(dump_scene_t *scene) {
-  measure(scene, &scene->sheet, WIDEST_SHEET);
+  const int32_t digits = count_label_digits(scene, &scene->sheet);
+  measure(&scene->sheet, WIDEST_SHEET, DART_MAX(CORE_WIDTH, digits * DIGIT_WIDTH + 5));
   place_inside(&scene->sheet);
 }

@@ -16,7 +16,7 @@ void dump_arrange(dump_scene_t *scene);
 
 /* Where the box's first line of text starts, below its top. */
 static inline int32_t dump_top_margin(const dump_box_t *box) {
-  return box->style >= DUMP_BOX_MEMORY ? 3 : 5;
+  return dump_is_chip(box->style) ? 3 : 5;
 }
 
 #endif

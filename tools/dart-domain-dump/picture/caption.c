@@ -268,9 +268,9 @@ dart_ret_t dump_caption_fold(dump_scene_t *scene, dump_box_t *box, const char *c
                              int32_t count) {
   dump_pen_t *pen = &scene->pen;
   dump_append_count(&pen->text, count,
-                    box->style == DUMP_BOX_NODE     ? "alike node"
-                    : box->style == DUMP_BOX_SWITCH ? "alike switch"
-                                                    : "alike group");
+                    box->style == DUMP_BOX_NODE     ? "identical node"
+                    : box->style == DUMP_BOX_SWITCH ? "identical switch"
+                                                    : "identical group");
   dump_pen_put(pen, DUMP_INK_TITLE);
   if (box->style != DUMP_BOX_GROUP) {
     dart_hostlist_fold(names, count, &pen->text);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/intern.h"
@@ -11,6 +12,7 @@ typedef struct {
   dump_census_t *census;
   const dart_job_t *job;
   dart_buffer_t key;
+  dump_contents_t contents;
   dart_intern_t kinds;
   dart_intern_t size_steps;
   int32_t *model_sizes; /* the first size seen in each of those steps */
@@ -40,14 +42,35 @@ static dart_ret_t round_size(counter_t *counter, int32_t shape, int32_t memory, 
   return DART_OK;
 }
 
+/* What edits have left of a node: its domains, and the seats of their units. */
+static dart_ret_t describe_contents(counter_t *counter, const dump_entry_t *entry) {
+  const dump_contents_t *contents = &counter->contents;
+  DART_TRY(dump_contents_list(&counter->contents, entry));
+  const int32_t first_host = counter->job->nodes[entry->domain->node_id].first_host;
+  for (int32_t number = 0; number < contents->num_rooms; number++) {
+    const dump_room_t *room = &contents->rooms[number];
+    const int32_t facts[] = {
+        room->parent,        room->host - first_host,    room->num_slots,
+        room->domain->scope, room->domain->private_part, room->domain->num_cores};
+    dart_buffer_append(&counter->key, facts, sizeof facts);
+    dart_pack_text(&counter->key, room->domain->domain_tag + strlen(entry->domain->domain_tag));
+  }
+  for (int32_t slot = 0; slot < contents->num_slots; slot++) {
+    dart_pack_int(&counter->key, contents->slots[slot].place.seat);
+    dart_pack_int(&counter->key, contents->slots[slot].label);
+  }
+  return DART_OK;
+}
+
 static dart_ret_t describe_node(counter_t *counter, int32_t entry) {
   const dart_job_t *job = counter->job;
   const dart_domain_t *node = counter->census->entries[entry].domain;
-  const bool is_whole =
-      node->scope == DART_LOCALITY_SCOPE_NODE && dart_domain_has(node, DART_IS_INTACT);
-  dart_pack_int(&counter->key, is_whole ? -1 : entry);
-  if (!is_whole)
+  const bool is_node = node->scope == DART_LOCALITY_SCOPE_NODE;
+  dart_pack_int(&counter->key, is_node ? -1 : entry);
+  if (!is_node)
     return DART_OK;
+  dart_pack_int(&counter->key,
+                job->nodes[node->node_id + 1].first_host - job->nodes[node->node_id].first_host);
   for (int32_t host = job->nodes[node->node_id].first_host;
        host < job->nodes[node->node_id + 1].first_host; host++) {
     dart_pack_int(&counter->key, job->hosts[host].shape);
@@ -58,7 +81,9 @@ static dart_ret_t describe_node(counter_t *counter, int32_t entry) {
       dart_pack_int(&counter->key, mib);
     }
   }
-  return DART_OK;
+  return dart_domain_has(node, DART_IS_INTACT)
+             ? DART_OK
+             : describe_contents(counter, &counter->census->entries[entry]);
 }
 
 /* Domains above the nodes are alike if their children are, in any order. */
@@ -110,6 +135,7 @@ dart_ret_t dump_census_take(dump_census_t *census, const dump_view_t *view) {
     result = enter(&counter, &view->parts[part], -1);
   census->num_kinds = counter.kinds.count;
   dart_buffer_release(&counter.key);
+  dump_contents_release(&counter.contents);
   dart_intern_release(&counter.kinds);
   dart_intern_release(&counter.size_steps);
   free(counter.model_sizes);

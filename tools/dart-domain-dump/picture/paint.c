@@ -11,7 +11,8 @@ enum {
   BASELINE = 12,   /* within a line of text */
   KEY_WIDTH = 26,  /* the sample in an item of the legend */
   KEY_HEIGHT = 20,
-  LEGEND_ROW = 26
+  LEGEND_ROW = 28,
+  LEGEND_MARGIN = 2 * DUMP_PADDING
 };
 
 static const char *const style_names[DUMP_NUM_BOX_STYLES] = {
@@ -167,15 +168,17 @@ static void open_box(const painter_t *painter, const dump_box_t *box) {
 static dart_ret_t put_box(const painter_t *painter, const dump_box_t *box) {
   dart_buffer_t *out = painter->out;
   const rect_t rect = {box->x, box->y, box->width, box->height};
+  const bool is_chip = dump_is_chip(box->style);
   if (box->copies > 1)
     put_stack(out, rect, box->style, DUMP_STACK);
   open_box(painter, box);
   if (box->style != DUMP_BOX_SHEET)
     put_outline(out, rect, box->style, box->slot);
   for (int32_t i = 0; i < box->num_labels; i++)
-    dart_buffer_printf(out, "\n<text x=\"%d\" y=\"%d\">%s</text>", box->x + DUMP_PADDING,
+    dart_buffer_printf(out, "\n<text x=\"%d\" y=\"%d\"%s>%s</text>",
+                       box->x + (is_chip ? box->width / 2 : DUMP_PADDING),
                        box->y + dump_top_margin(box) + i * DUMP_LINE_HEIGHT + BASELINE,
-                       box->labels[i].markup);
+                       is_chip ? " class=\"chip\"" : "", box->labels[i].markup);
   dart_buffer_append_text(out, "\n");
   for (int32_t i = 0; i < box->num_cores; i++)
     put_core(painter,
@@ -204,8 +207,8 @@ static dart_ret_t add_key(legend_t *legend, const char *words, rect_t *sample) {
   dump_pen_printf(&legend->scene->pen, DUMP_INK_PLAIN, "%s", words);
   DART_TRY(dump_pen_finish(&legend->scene->pen, &legend->scene->arena, &label));
   const int32_t width = KEY_WIDTH + 6 + label.width;
-  if (legend->x + width > legend->scene->sheet.width - DUMP_PADDING) {
-    legend->x = DUMP_PADDING;
+  if (legend->x + width > legend->scene->sheet.width - LEGEND_MARGIN) {
+    legend->x = LEGEND_MARGIN;
     legend->y += LEGEND_ROW;
   }
   *sample = (rect_t){legend->x, legend->y, KEY_WIDTH, KEY_HEIGHT};
@@ -234,7 +237,7 @@ static dart_ret_t add_keys(legend_t *legend) {
   static const dump_thread_t two[] = {{.load = 1}, {.load = 1, .slot = 1, .unit = 1}};
   static const dump_thread_t crowded[] = {{.load = 2}};
   static const char *const states[DUMP_NUM_CORE_STATES] = {
-      "core of unit 0", "core split between units", "2 units share a CPU", "core with no unit",
+      "core, and its unit", "core split between units", "2 units share a CPU", "core with no unit",
       "core of a unit not shown here"};
   static const char *const chips[DUMP_NUM_BOX_STYLES] = {
       [DUMP_BOX_MEMORY] = "memory", [DUMP_BOX_GPU] = "GPU", [DUMP_BOX_NIC] = "network card"};
@@ -244,7 +247,7 @@ static dart_ret_t add_keys(legend_t *legend) {
       DART_TRY(add_core_key(legend, states[state], state, state == DUMP_CORE_SHARED ? crowded : two,
                             state == DUMP_CORE_SPLIT ? 2 : 1));
     if (state == DUMP_CORE_OWNED && scene->has_threads)
-      DART_TRY(add_core_key(legend, "one CPU used, one idle", state, half, 2));
+      DART_TRY(add_core_key(legend, "its CPUs: one used, one idle", state, half, 2));
   }
   rect_t sample;
   for (dump_box_style_t style = DUMP_BOX_MEMORY; style < DUMP_NUM_BOX_STYLES; style++)
@@ -257,7 +260,7 @@ static dart_ret_t add_keys(legend_t *legend) {
     put_outline(&legend->markup, sample, DUMP_BOX_ZONE, -1);
   }
   if (scene->has_folds) {
-    DART_TRY(add_key(legend, "alike, drawn once", &sample));
+    DART_TRY(add_key(legend, "identical, drawn once", &sample));
     sample = (rect_t){sample.x, sample.y, sample.width - 4, sample.height - 4};
     put_stack(&legend->markup, sample, DUMP_BOX_NODE, 4);
     put_outline(&legend->markup, sample, DUMP_BOX_NODE, -1);
@@ -287,7 +290,7 @@ static void open_picture(const dump_scene_t *scene, int32_t height, dart_buffer_
 dart_ret_t dump_paint(dump_scene_t *scene, dart_buffer_t *out) {
   dump_arrange(scene);
   const painter_t painter = {scene, out};
-  legend_t legend = {.scene = scene, .x = DUMP_PADDING, .y = scene->sheet.height + 2};
+  legend_t legend = {.scene = scene, .x = LEGEND_MARGIN, .y = scene->sheet.height - 2};
   dart_ret_t result = add_keys(&legend);
   if (result == DART_OK) {
     open_picture(scene, legend.y + (legend.markup.size > 0 ? LEGEND_ROW + 4 : 0), out);

@@ -39,7 +39,7 @@ dart_ret_t dump_scene_add_box(dump_scene_t *scene, dump_box_t *parent, dump_box_
                        .room = -1,
                        .copies = 1,
                        .slot = -1};
-  dump_boxes_t *list = style >= DUMP_BOX_MEMORY ? &parent->chips : &parent->children;
+  dump_boxes_t *list = dump_is_chip(style) ? &parent->chips : &parent->children;
   *(list->last ? &list->last->next : &list->first) = made;
   *box = list->last = made;
   scene->has_style[style] = true;
@@ -214,7 +214,10 @@ static int32_t *new_unset_numbers(dump_scene_t *scene, int32_t count) {
 
 dart_ret_t dump_scene_build(dump_scene_t *scene, const dump_view_t *view,
                             const dump_census_t *census, bool is_for_page) {
-  *scene = (dump_scene_t){.view = view, .census = census, .is_for_page = is_for_page};
+  *scene = (dump_scene_t){.view = view,
+                          .census = census,
+                          .is_for_page = is_for_page,
+                          .sheet = {.fold = -1, .room = -1, .slot = -1}};
   scene->fold_of = new_unset_numbers(scene, census->num_entries);
   builder_t builder = {.scene = scene,
                        .drawn_as = new_unset_numbers(scene, census->num_kinds),

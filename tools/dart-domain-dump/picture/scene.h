@@ -24,6 +24,10 @@ typedef enum {
   DUMP_NUM_BOX_STYLES
 } dump_box_style_t;
 
+static inline bool dump_is_chip(dump_box_style_t style) {
+  return style >= DUMP_BOX_MEMORY;
+}
+
 /* One CPU. */
 typedef struct {
   int32_t os_index;
@@ -78,6 +82,7 @@ struct dump_box {
     int32_t x, y, columns, width, height; /* the corner of the first core, and the size of each */
   } grid;
   bool starts_row;
+  bool is_tile; /* as wide as its siblings */
 };
 
 typedef struct {

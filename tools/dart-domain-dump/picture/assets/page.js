@@ -114,7 +114,7 @@ function factsOfDomain({ entry, room }) {
     ["Clock", mhz[0] > 0 ? `${[...new Set(mhz)].join("-")} MHz` : ""],
     ["Memory", bytes > 0 ? (isExact ? "" : "about ") + formatSize(bytes) : ""],
     ["Units", units === 0 ? "none" : formatUnits(entry, slots, MOST_RANGES) || `${units.toLocaleString("en")} in all`],
-    ["Alike", alike > 0 ? `${alike.toLocaleString("en")} more` : ""],
+    ["Identical", alike > 0 ? `${alike.toLocaleString("en")} more` : ""],
   ];
 }
 
