@@ -3,8 +3,10 @@
 #include <dash/dart/if/dart_mpi.h>
 
 #include "base/array.h"
+#include "common/cli.h"
 #include "hardware/process.h"
 #include "job/reseat.h"
+#include "placement/bind_setting.h"
 
 static dart_ret_t open_live(dump_source_t *source) {
   const dart_ret_t result = dart_init(NULL, NULL);
@@ -52,12 +54,35 @@ static dart_ret_t open_offline(dump_source_t *source, const dump_options_t *opti
                            options->units, mhz, &source->job);
 }
 
+static dart_ret_t preview_binding(dump_source_t *source, dart_binding_state_t *state) {
+  int policy = DART_BIND_UNASKED;
+  DART_TRY(dart_bind_policy_from_environment(&policy));
+  if (policy == DART_BIND_UNASKED)
+    return DART_OK;
+  dart_job_t *bound = NULL;
+  DART_TRY(dart_job_bind(source->job, (dart_bind_policy_t)policy, &bound));
+  dart_job_destroy(source->job);
+  source->job = bound;
+  *state = DART_BINDING_PREVIEW;
+  return DART_OK;
+}
+
+/* In a live job, dart_init has obeyed it already. */
+static dart_ret_t follow_dart_bind(dump_source_t *source) {
+  dart_binding_state_t state = DART_BINDING_NONE;
+  DART_TRY(source->is_live ? dart_binding_state(&state) : preview_binding(source, &state));
+  if (state == DART_BINDING_PREVIEW && !source->is_silent)
+    cli_complain("the job is only described, so DART_BIND bound nothing: this is a preview");
+  return DART_OK;
+}
+
 dart_ret_t dump_source_open(dump_source_t *source, const dump_options_t *options) {
   *source = (dump_source_t){0};
   dart_seat_settings_t settings = {.mhz = options->mhz};
   DART_TRY(options->topology || options->job_file ? open_offline(source, options, &settings)
                                                   : open_live(source));
-  return restate(source, settings);
+  DART_TRY(restate(source, settings));
+  return follow_dart_bind(source);
 }
 
 int dump_source_close(dump_source_t *source, int exit_status) {
