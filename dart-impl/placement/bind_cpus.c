@@ -4,8 +4,17 @@
 
 #include "base/array.h"
 
+static bool numa_spans_packages(const dart_layout_t *layout) {
+  const dart_core_t *const end = layout->cores + layout->num_cores;
+  for (const dart_core_t *core = layout->cores + 1; core < end; core++)
+    if (core->numa == core[-1].numa && core->package != core[-1].package)
+      return true;
+  return false;
+}
+
 dart_ret_t dart_spots_add(dart_spots_t *spots, const dart_layout_t *layout, int32_t layout_number,
                           const dart_cpuset_t *cpus) {
+  const bool has_wide_numa = numa_spans_packages(layout);
   for (int32_t index = 0; index < layout->num_cpus; index++) {
     const dart_cpu_t cpu = layout->cpus[index];
     if (!dart_cpuset_has(cpus, cpu.os_index))
@@ -16,6 +25,7 @@ dart_ret_t dart_spots_add(dart_spots_t *spots, const dart_layout_t *layout, int3
     spots->at[spots->count++] = (dart_spot_t){
         .within = {[DART_BORDER_LAYOUT] = layout_number,
                    [DART_BORDER_KIND] = core->kind,
+                   [DART_BORDER_WIDE_NUMA] = has_wide_numa ? core->numa : 0,
                    [DART_BORDER_PACKAGE] = core->package,
                    [DART_BORDER_NUMA] = core->numa,
                    [DART_BORDER_LAST_CACHE] = last_cache,
@@ -34,13 +44,17 @@ static int compare_spots(const void *left, const void *right) {
   return a->rank != b->rank ? DART_COMPARE(a->rank, b->rank) : DART_COMPARE(a->place, b->place);
 }
 
+static void sort_by_rank(dart_spot_t *spots, int32_t count) {
+  if (count > 1)
+    qsort(spots, (size_t)count, sizeof *spots, compare_spots);
+}
+
 void dart_spots_sort(dart_spot_t *spots, int32_t count, dart_border_t border) {
   for (int32_t i = 0; i < count; i++) {
     spots[i].rank = spots[i].within[border];
     spots[i].place = i;
   }
-  if (count > 1)
-    qsort(spots, (size_t)count, sizeof *spots, compare_spots);
+  sort_by_rank(spots, count);
 }
 
 void dart_spots_deal(dart_spot_t *spots, int32_t count, dart_border_t border) {
@@ -49,8 +63,15 @@ void dart_spots_deal(dart_spot_t *spots, int32_t count, dart_border_t border) {
     const bool follows = i > 0 && spots[i].within[border] == spots[i - 1].within[border];
     spots[i].rank = follows ? spots[i - 1].rank + 1 : 0;
   }
-  if (count > 1)
-    qsort(spots, (size_t)count, sizeof *spots, compare_spots);
+  sort_by_rank(spots, count);
+}
+
+void dart_spots_rotate(dart_spot_t *spots, int32_t count, int32_t first) {
+  for (int32_t i = 0; i < count; i++) {
+    spots[i].rank = i < first;
+    spots[i].place = i;
+  }
+  sort_by_rank(spots, count);
 }
 
 int32_t dart_spots_run_end(const dart_spot_t *spots, int32_t count, int32_t first,

@@ -8,6 +8,7 @@
 typedef enum {
   DART_BORDER_LAYOUT, /* two containers on one machine may each see a part of it */
   DART_BORDER_KIND,
+  DART_BORDER_WIDE_NUMA, /* only on a machine where a NUMA domain spans packages */
   DART_BORDER_PACKAGE,
   DART_BORDER_NUMA,
   DART_BORDER_LAST_CACHE,
@@ -39,6 +40,9 @@ void dart_spots_sort(dart_spot_t *spots, int32_t count, dart_border_t border);
 
 /* Reorders them so that the sides of a border take turns, each in its present order. */
 void dart_spots_deal(dart_spot_t *spots, int32_t count, dart_border_t border);
+
+/* Moves those before `first` to the end. */
+void dart_spots_rotate(dart_spot_t *spots, int32_t count, int32_t first);
 
 /* The end of the run that starts at `first` and does not cross the border. */
 int32_t dart_spots_run_end(const dart_spot_t *spots, int32_t count, int32_t first,

@@ -7,7 +7,7 @@
 /* A run of spots, and the units that it is for. */
 typedef struct {
   int32_t first, count;
-  int32_t cores, units;
+  int32_t cores, numa_domains, units;
 } stretch_t;
 
 typedef struct {
@@ -22,12 +22,13 @@ void dart_bind_order(dart_spot_t *spots, int32_t count) {
     dart_spots_sort(spots, count, (dart_border_t)border);
 }
 
-/* Each side gets a unit, and each further unit goes where it gets the most. */
+/* Each NUMA domain, or else each side, gets a unit. Each further one goes where it gets most. */
 static void apportion(stretch_t whole, stretch_t *sides, int32_t num_sides) {
   const bool lacks_cores = whole.units > whole.cores;
+  const bool fills_numa = whole.units >= whole.numa_domains;
   int32_t left = whole.units;
   for (int32_t i = 0; i < num_sides; i++) {
-    sides[i].units = lacks_cores ? sides[i].cores : 1;
+    sides[i].units = lacks_cores ? sides[i].cores : fills_numa ? sides[i].numa_domains : 1;
     left -= sides[i].units;
   }
   for (; left > 0; left--) {
@@ -82,11 +83,14 @@ static dart_ret_t cut(cutter_t *cutter, stretch_t whole, dart_border_t border) {
   stretch_t *sides = DART_NEW(stretch_t, num_sides);
   if (!sides)
     return DART_ERR_NOMEM;
+  whole.numa_domains = 0;
   whole.cores = 0; /* within one core, each of its CPUs counts as one */
   for (int32_t i = 0, first = 0; i < num_sides; i++) {
     const int32_t count = dart_spots_run_end(spots, whole.count, first, border) - first;
     sides[i] = (stretch_t){whole.first + first, count,
-                           dart_spots_count_runs(spots + first, count, DART_BORDER_CORE), 0};
+                           dart_spots_count_runs(spots + first, count, DART_BORDER_CORE),
+                           dart_spots_count_runs(spots + first, count, DART_BORDER_NUMA), 0};
+    whole.numa_domains += sides[i].numa_domains;
     whole.cores += sides[i].cores;
     first += count;
   }

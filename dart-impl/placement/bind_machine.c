@@ -1,6 +1,7 @@
 #include "placement/bind_machine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "placement/bind_cut.h"
@@ -10,9 +11,9 @@
 typedef struct {
   const dart_seat_t *seat;
   dart_cpulist_t allowed;
-  int32_t crowd;                /* an earlier unit of its crowd, or itself if it is the first */
-  int32_t num_units, num_cores; /* of the crowd, in its first unit */
-  int32_t party;                /* within the crowd: those that are allowed the same CPUs */
+  int32_t crowd;     /* an earlier unit of its crowd, or itself if it is the first */
+  int32_t num_units; /* of the crowd, in its first unit */
+  int32_t party;     /* within the crowd: those that are allowed the same CPUs */
 } claim_t;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
   claim_t *claims;
   int32_t num_claims;
   dart_spots_t spots; /* of all masks; an `item` is the first unit that has the CPU */
+  int32_t *core_of;   /* by OS number */
   dart_cpulist_t *masks;
   dart_arena_t *arena;
 
@@ -46,7 +48,6 @@ static void merge_crowds(const machine_t *machine, int32_t a, int32_t b) {
   claim_t *ended = &machine->claims[DART_MAX(a, b)];
   ended->crowd = kept->crowd;
   kept->num_units += ended->num_units;
-  kept->num_cores += ended->num_cores;
 }
 
 /* `claimant` has, for each OS number, the first unit whose mask holds it, plus 1. */
@@ -84,34 +85,6 @@ static int32_t fill_pool(const machine_t *machine, int32_t crowd) {
 
 static bool allows(dart_cpulist_t allowed, const dart_spot_t *spot) {
   return dart_cpulist_has(allowed, spot->within[DART_BORDER_CPU]);
-}
-
-/* The cores that the `donor` crowd does not need itself, if the `needy` one may use them all. */
-static int32_t count_spare_cores(const machine_t *machine, int32_t donor, int32_t needy) {
-  const claim_t *claims = machine->claims;
-  const int32_t spare = claims[donor].num_cores - claims[donor].num_units;
-  if (claims[donor].crowd != donor || donor == needy || spare <= 0)
-    return 0;
-  const int32_t count = fill_pool(machine, donor);
-  for (int32_t unit = needy; unit < machine->num_claims; unit++)
-    for (int32_t i = 0; i < count && crowd_of(machine, unit) == needy; i++)
-      if (!allows(claims[unit].allowed, &machine->pool[i]))
-        return 0;
-  return spare;
-}
-
-/* A crowd with more units than cores takes in others, but only if each unit then gets a core. */
-static void relieve(const machine_t *machine, int32_t needy) {
-  int32_t lack = machine->claims[needy].num_units - machine->claims[needy].num_cores;
-  int32_t spare = 0;
-  for (int32_t donor = 0; donor < machine->num_claims && spare < lack; donor++)
-    spare += count_spare_cores(machine, donor, needy);
-  for (int32_t donor = 0; donor < machine->num_claims && lack > 0 && spare >= lack; donor++) {
-    const int32_t given = count_spare_cores(machine, donor, crowd_of(machine, needy));
-    if (given > 0)
-      merge_crowds(machine, donor, needy);
-    lack -= given;
-  }
 }
 
 /* Sorts the crowd's units by the CPUs that they are allowed, and counts the parties. */
@@ -195,7 +168,8 @@ static dart_ret_t survey(machine_t *machine, const dart_job_t *job, const int32_
   for (int32_t i = 0; i < num_hosts; i++)
     os_limit = DART_MAX(os_limit, dart_job_shape(job, hosts[i])->layout->os_limit);
   int32_t *claimant = DART_ARENA_NEW(&machine->scratch, int32_t, os_limit);
-  if (!claimant)
+  machine->core_of = DART_ARENA_NEW(&machine->scratch, int32_t, os_limit);
+  if (!claimant || !machine->core_of)
     return DART_ERR_NOMEM;
   dart_cpuset_t claimed = {0};
   for (int32_t i = 0; i < num_hosts; i++)
@@ -206,6 +180,7 @@ static dart_ret_t survey(machine_t *machine, const dart_job_t *job, const int32_
     for (; known < spots->count; known++) {
       const int32_t cpu = spots->at[known].within[DART_BORDER_CPU];
       spots->at[known].item = claimant[cpu] - 1;
+      machine->core_of[cpu] = spots->at[known].within[DART_BORDER_CORE];
       dart_cpuset_remove(&claimed, cpu);
     }
   }
@@ -213,25 +188,61 @@ static dart_ret_t survey(machine_t *machine, const dart_job_t *job, const int32_
   return DART_OK;
 }
 
+typedef enum {
+  SHARES_NOTHING,
+  SHARES_CORES,
+  SHARES_CPUS
+} sharing_t;
+
+static sharing_t worst_sharing(const machine_t *machine) {
+  dart_cpuset_t cpus = {0};
+  dart_cpuset_t cores = {0};
+  sharing_t worst = SHARES_NOTHING;
+  for (int32_t unit = 0; unit < machine->num_claims; unit++) {
+    const dart_cpulist_t mask = machine->masks[unit];
+    if (dart_cpulist_meets(mask, &cpus))
+      return SHARES_CPUS;
+    for (int32_t i = 0; i < mask.count; i++)
+      if (dart_cpuset_has(&cores, machine->core_of[mask.at[i]]))
+        worst = SHARES_CORES;
+    dart_cpulist_add_to(mask, &cpus);
+    for (int32_t i = 0; i < mask.count; i++)
+      dart_cpuset_add(&cores, machine->core_of[mask.at[i]]);
+  }
+  return worst;
+}
+
+/* Units that overlapped no other are moved only if that ends some sharing on the whole machine. */
+static dart_ret_t try_as_one_crowd(machine_t *machine) {
+  const sharing_t before = worst_sharing(machine);
+  if (before == SHARES_NOTHING || machine->claims[0].num_units == machine->num_claims)
+    return DART_OK;
+  dart_cpulist_t *kept = DART_ARENA_NEW(&machine->scratch, dart_cpulist_t, machine->num_claims);
+  if (!kept)
+    return DART_ERR_NOMEM;
+  const size_t bytes = (size_t)machine->num_claims * sizeof *kept;
+  memcpy(kept, machine->masks, bytes);
+  for (int32_t unit = 1; unit < machine->num_claims; unit++)
+    merge_crowds(machine, 0, unit);
+  DART_TRY(part_crowd(machine, 0));
+  if (worst_sharing(machine) >= before)
+    memcpy(machine->masks, kept, bytes);
+  return DART_OK;
+}
+
 static dart_ret_t plan(machine_t *machine) {
+  if (worst_sharing(machine) != SHARES_CPUS)
+    return DART_OK;
   machine->pool = DART_ARENA_NEW(&machine->scratch, dart_spot_t, machine->spots.count);
   machine->share = DART_ARENA_NEW(&machine->scratch, dart_spot_t, machine->spots.count);
   machine->parties = DART_ARENA_NEW(&machine->scratch, dart_party_t, machine->num_claims);
   machine->pieces = DART_ARENA_NEW(&machine->scratch, dart_cpulist_t, machine->num_claims);
   if (!machine->pool || !machine->share || !machine->parties || !machine->pieces)
     return DART_ERR_NOMEM;
-  claim_t *claims = machine->claims;
   for (int32_t unit = 0; unit < machine->num_claims; unit++)
-    if (claims[unit].crowd == unit)
-      claims[unit].num_cores =
-          dart_spots_count_runs(machine->pool, fill_pool(machine, unit), DART_BORDER_CORE);
-  for (int32_t unit = 0; unit < machine->num_claims; unit++)
-    if (claims[unit].crowd == unit && claims[unit].num_units > claims[unit].num_cores)
-      relieve(machine, unit);
-  for (int32_t unit = 0; unit < machine->num_claims; unit++)
-    if (claims[unit].crowd == unit && claims[unit].num_units > 1)
+    if (machine->claims[unit].crowd == unit && machine->claims[unit].num_units > 1)
       DART_TRY(part_crowd(machine, unit));
-  return DART_OK;
+  return try_as_one_crowd(machine);
 }
 
 dart_ret_t dart_bind_machine(const dart_job_t *job, const int32_t *hosts, int32_t num_hosts,

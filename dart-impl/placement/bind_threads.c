@@ -33,20 +33,7 @@ static dart_ret_t add_own_piece(const dart_job_t *job, dart_place_t place, dart_
   return result;
 }
 
-/* Units that share a mask would all start on its first CPU, so each keeps to a part if it can. */
-static dart_ret_t list_cpus(const dart_job_t *job, int32_t unit, int count, dart_spots_t *spots) {
-  const dart_place_t place = dart_job_locate(job, unit);
-  dart_cpuset_t mask = {0};
-  dart_cpuset_t piece = {0};
-  dart_cpulist_add_to(dart_job_seat(job, place)->mask, &mask);
-  DART_TRY(add_own_piece(job, place, &piece));
-  dart_cpuset_intersect(&piece, &mask);
-  return dart_spots_add(spots, dart_job_shape(job, place.host)->layout, 0,
-                        dart_cpuset_count(&piece) >= count ? &piece : &mask);
-}
-
-/* Where the narrowest domain with `wanted` cores starts; of several, the one of the fastest kind.
- */
+/* Where the narrowest domain with `wanted` cores starts; of several, that of the fastest kind. */
 static int32_t find_close_cores(const dart_spot_t *cores, int32_t count, int32_t wanted) {
   static const dart_border_t borders[] = {DART_BORDER_LAST_CACHE, DART_BORDER_NUMA,
                                           DART_BORDER_PACKAGE};
@@ -65,46 +52,64 @@ static int32_t find_close_cores(const dart_spot_t *cores, int32_t count, int32_t
   return DART_MAX(best, 0);
 }
 
-/* Orders spots that are each on a core of their own. Yields the one for the first thread. */
-static int32_t order_cores(dart_spot_t *cores, int32_t count, int num_threads,
-                           dart_thread_policy_t policy) {
+/* Orders spots that are each on a core of their own. */
+static void order_cores(dart_spot_t *cores, int32_t count, int num_threads,
+                        dart_thread_policy_t policy) {
   if (policy == DART_THREADS_SPREAD) {
     dart_spots_deal(cores, count, DART_BORDER_L2);
     dart_spots_deal(cores, count, DART_BORDER_LAST_CACHE);
     dart_spots_deal(cores, count, DART_BORDER_PACKAGE);
     dart_spots_sort(cores, count, DART_BORDER_KIND);
     dart_spots_deal(cores, count, DART_BORDER_NUMA);
-    return 0;
+    return;
   }
   dart_spots_sort(cores, count, DART_BORDER_KIND);
   for (int border = DART_BORDER_LAST_CACHE; border >= DART_BORDER_PACKAGE; border--)
     dart_spots_sort(cores, count, (dart_border_t)border);
-  return find_close_cores(cores, count, num_threads);
+  dart_spots_rotate(cores, count, find_close_cores(cores, count, num_threads));
 }
 
-/* Thread i gets spot (first + i) % count. */
+/* Appends the CPUs in the order in which `count` threads take them. */
+static dart_ret_t append_in_order(const dart_layout_t *layout, const dart_cpuset_t *cpus, int count,
+                                  dart_thread_policy_t policy, dart_spots_t *spots) {
+  int32_t start = spots->count;
+  DART_TRY(dart_spots_add(spots, layout, 0, cpus));
+  if (spots->count == start)
+    return DART_OK;
+  /* Round r has the r-th hardware thread of each core, and the deal leaves r in `rank`. */
+  dart_spots_deal(spots->at + start, spots->count - start, DART_BORDER_CORE);
+  for (int32_t end = start; start < spots->count; start = end) {
+    while (end < spots->count && spots->at[end].rank == spots->at[start].rank)
+      end++;
+    order_cores(spots->at + start, end - start, count, policy);
+  }
+  return DART_OK;
+}
+
+/* Thread i gets spot i, and they wrap around. */
 static dart_ret_t order_cpus(const dart_job_t *job, int32_t unit, int count,
-                             dart_thread_policy_t policy, dart_spots_t *spots, int32_t *first) {
+                             dart_thread_policy_t policy, dart_spots_t *spots) {
   if (policy != DART_THREADS_CLOSE && policy != DART_THREADS_SPREAD)
     return DART_FAIL(DART_ERR_INVAL, "%d is neither DART_THREADS_CLOSE nor DART_THREADS_SPREAD",
                      (int)policy);
   if (count < 1)
     return DART_FAIL(DART_ERR_INVAL, "the number of threads is %d, and must be at least 1", count);
-  DART_TRY(list_cpus(job, unit, count, spots));
-  /* Round r has the r-th hardware thread of each core, and the deal leaves r in `rank`. */
-  dart_spots_deal(spots->at, spots->count, DART_BORDER_CORE);
-  for (int32_t start = 0, end = 0; start < spots->count; start = end) {
-    while (end < spots->count && spots->at[end].rank == spots->at[start].rank)
-      end++;
-    const int32_t offset = order_cores(spots->at + start, end - start, count, policy);
-    if (start == 0)
-      *first = offset;
-  }
-  return DART_OK;
+  const dart_place_t place = dart_job_locate(job, unit);
+  const dart_layout_t *layout = dart_job_shape(job, place.host)->layout;
+  /* Units that share a mask would all start on its first CPU, so each fills a piece of it first. */
+  dart_cpuset_t piece = {0};
+  dart_cpuset_t rest = {0};
+  dart_cpulist_add_to(dart_job_seat(job, place)->mask, &rest);
+  DART_TRY(add_own_piece(job, place, &piece));
+  dart_cpuset_intersect(&piece, &rest);
+  DART_CPUSET_EACH(cpu, &piece)
+    dart_cpuset_remove(&rest, cpu);
+  DART_TRY(append_in_order(layout, &piece, count, policy, spots));
+  return append_in_order(layout, &rest, count - spots->count, policy, spots);
 }
 
-static int cpu_of_thread(const dart_spots_t *spots, int32_t first, int index) {
-  return spots->at[((int64_t)first + index) % DART_MAX(spots->count, 1)].within[DART_BORDER_CPU];
+static int cpu_of_thread(const dart_spots_t *spots, int index) {
+  return spots->at[index % DART_MAX(spots->count, 1)].within[DART_BORDER_CPU];
 }
 
 dart_ret_t dart_thread_cpu(const dart_job_t *job, int32_t unit, int index, int count,
@@ -112,10 +117,9 @@ dart_ret_t dart_thread_cpu(const dart_job_t *job, int32_t unit, int index, int c
   if (index < 0 || index >= count)
     return DART_FAIL(DART_ERR_INVAL, "there is no thread %d among %d", index, count);
   dart_spots_t spots = {0};
-  int32_t first = 0;
-  const dart_ret_t result = order_cpus(job, unit, count, policy, &spots, &first);
+  const dart_ret_t result = order_cpus(job, unit, count, policy, &spots);
   if (result == DART_OK)
-    *cpu = cpu_of_thread(&spots, first, index);
+    *cpu = cpu_of_thread(&spots, index);
   free(spots.at);
   return result;
 }
@@ -126,10 +130,9 @@ dart_ret_t dart_job_thread_cpus(const dart_job_t *job, dart_global_unit_t unit, 
   DART_REQUIRE(cpus_out);
   DART_TRY(dart_job_check_unit(job, unit.id));
   dart_spots_t spots = {0};
-  int32_t first = 0;
-  const dart_ret_t result = order_cpus(job, unit.id, count, policy, &spots, &first);
+  const dart_ret_t result = order_cpus(job, unit.id, count, policy, &spots);
   for (int index = 0; index < count && result == DART_OK; index++)
-    cpus_out[index] = cpu_of_thread(&spots, first, index);
+    cpus_out[index] = cpu_of_thread(&spots, index);
   free(spots.at);
   return result;
 }

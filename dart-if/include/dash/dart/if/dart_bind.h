@@ -33,9 +33,10 @@ typedef enum {
 
 /**
  * Collective over all units, while no other thread is inside the library. Units whose masks overlap
- * get disjoint cores out of those masks, with all their threads; the others stay as they are.
- * Afterwards each team has a new tree. Earlier trees stay valid until their team ends, and unit
- * records are updated in place. After a failure on any unit, all have their old bindings.
+ * move, with all their threads, to disjoint cores out of those masks. The others stay, unless their
+ * node needs their cores too. Afterwards each team has a new tree. Earlier trees stay valid until
+ * their team ends, and unit records are updated in place. After a failure on any unit, all have
+ * their old bindings.
  */
 DART_API dart_ret_t dart_bind_units(dart_bind_policy_t policy);
 
