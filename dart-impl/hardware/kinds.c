@@ -88,11 +88,13 @@ static int32_t lowest_known(int32_t a, int32_t b) {
   return a < 0 || b < 0 ? DART_MAX(a, b) : DART_MIN(a, b);
 }
 
-static dart_kind_t choose_clocks(const core_facts_t *kind, const dart_topology_view_t *view) {
+/* Where a top clock must stand in for the base clock, it is the lowest, as a base clock is. */
+static dart_kind_t choose_clocks(const core_facts_t *kind, int32_t lowest_top_mhz,
+                                 const dart_topology_view_t *view) {
   const int32_t candidates[DART_MHZ_NUM_SOURCES] = {[DART_MHZ_SETTING] = view->mhz,
                                                     [DART_MHZ_BASE] = kind->base_mhz,
                                                     [DART_MHZ_MODEL] = kind->model_mhz,
-                                                    [DART_MHZ_TOP] = kind->top_mhz};
+                                                    [DART_MHZ_TOP] = lowest_top_mhz};
   for (int source = 0; source < DART_MHZ_NUM_SOURCES; source++)
     if (candidates[source] > 0)
       return (dart_kind_t){kind->type, candidates[source], kind->top_mhz,
@@ -108,6 +110,7 @@ static dart_ret_t add_kinds(const core_facts_t *cores, const dart_topology_view_
     if (layout->cores[cores[first].core].kind >= 0)
       continue;
     core_facts_t kind = cores[first];
+    int32_t lowest_top_mhz = kind.top_mhz;
     dart_cpuset_t cpus = {0};
     for (int32_t i = first; i < layout->num_cores; i++) {
       if (layout->cores[cores[i].core].kind >= 0 || !is_like(&cores[i], &cores[first]))
@@ -115,8 +118,9 @@ static dart_ret_t add_kinds(const core_facts_t *cores, const dart_topology_view_
       dart_layout_core_cpus(layout, cores[i].core, &cpus);
       kind.base_mhz = lowest_known(kind.base_mhz, cores[i].base_mhz);
       kind.model_mhz = lowest_known(kind.model_mhz, cores[i].model_mhz);
+      lowest_top_mhz = lowest_known(lowest_top_mhz, cores[i].top_mhz);
     }
-    DART_TRY(dart_layout_add_kind(layout, &cpus, choose_clocks(&kind, view)));
+    DART_TRY(dart_layout_add_kind(layout, &cpus, choose_clocks(&kind, lowest_top_mhz, view)));
   }
   return DART_OK;
 }
