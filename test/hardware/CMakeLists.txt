@@ -1,0 +1,3 @@
+dart_add_unit_test(test_cgroup)
+dart_add_unit_test(test_machines)
+dart_add_unit_test(test_topology)

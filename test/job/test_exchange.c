@@ -1,0 +1,77 @@
+/* The leaders' exchange, played in one process. */
+#include <stdio.h>
+#include <string.h>
+
+#include "job/exchange.h"
+#include "job/layout_json.h"
+#include "support/tree.h"
+
+enum {
+  HOSTS = 12,
+  SEATS = 3
+};
+
+/* Two layouts in turn, and on every third host the units sit the other way round. */
+static void make_report(int32_t host, dart_host_report_t *report) {
+  *report = (dart_host_report_t){.boot_id = 1, .unit_ids = DART_NEW(int32_t, SEATS)};
+  require(report->unit_ids);
+  snprintf(report->name, sizeof report->name, "rack%d-n%d.site", host / 5, host);
+  assert_ok(dart_layout_parse(host % 2 ? "{\"cores\": 3, \"numa\": 3}" : "{\"cores\": 4}", &report->layout));
+  for (int32_t i = 0; i < report->layout->num_memories; i++)
+    report->layout->memories[i].typical_mib = 1000 + host;
+  for (int32_t seat = 0; seat < SEATS; seat++) {
+    dart_cpuset_t mask = {0};
+    dart_cpuset_add(&mask, host % 3 == 2 ? SEATS - 1 - seat : seat);
+    assert_ok(dart_seating_add(&report->seating, &mask, NULL, (dart_seat_settings_t){0}));
+    report->unit_ids[seat] = seat * HOSTS + host;
+  }
+  assert_ok(dart_host_report_finish(report));
+}
+
+static void what_hosts_share_is_sent_once(void **state) {
+  (void)state;
+  dart_host_report_t reports[HOSTS];
+  dart_buffer_t sample = {0};
+  dart_buffer_t summaries = {0};
+  dart_buffer_t requests = {0};
+  dart_buffer_t details = {0};
+  int summary_starts[HOSTS + 1] = {0};
+  int detail_starts[HOSTS + 1] = {0};
+  for (int32_t host = 0; host < HOSTS; host++)
+    make_report(host, &reports[host]);
+  dart_exchange_sample(&reports[0], &sample);
+  for (int32_t host = 0; host < HOSTS; host++) {
+    assert_ok(dart_exchange_summary(&reports[host], &sample, &summaries));
+    summary_starts[host + 1] = (int)summaries.size;
+  }
+  const dart_messages_t all_summaries = {HOSTS, summaries.data, summary_starts};
+  assert_ok(dart_exchange_requests(all_summaries, &requests));
+  for (int32_t host = 0; host < HOSTS; host++) {
+    assert_ok(dart_exchange_details(&reports[host], host, &requests, &details));
+    detail_starts[host + 1] = (int)details.size;
+    assert_int_equal(detail_starts[host + 1] > detail_starts[host], host <= 2);
+  }
+  dart_job_t *job = NULL;
+  assert_ok(dart_exchange_job(&sample, all_summaries, (dart_messages_t){HOSTS, details.data, detail_starts}, &job));
+  assert_int_equal(job->num_shapes, 2);
+  for (int32_t host = 0; host < HOSTS; host++) {
+    for (int32_t seat = 0; seat < SEATS; seat++) {
+      dart_hwinfo_t info;
+      assert_ok(dart_job_hwinfo(job, DART_GLOBAL_UNIT_ID(reports[host].unit_ids[seat]), &info));
+      assert_string_equal(info.host, reports[host].name);
+      assert_int_equal(info.cpu_id, reports[host].seating.seats[seat].mask.at[0]);
+      assert_int_equal(info.numa_memory_bytes, 1000 + host);
+    }
+    dart_host_report_release(&reports[host]);
+  }
+  dart_job_destroy(job);
+  dart_buffer_release(&sample);
+  dart_buffer_release(&summaries);
+  dart_buffer_release(&requests);
+  dart_buffer_release(&details);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(what_hosts_share_is_sent_once)};
+  return cmocka_run_group_tests_name("exchange", tests, NULL, NULL);
+}

@@ -1,0 +1,184 @@
+/* The job file and the wire form: both must hold all of a job. */
+#include <string.h>
+
+#include "base/file.h"
+#include "job/job_file.h"
+#include "job/network.h"
+#include "job/reseat.h"
+#include "job/wire.h"
+#include "support/tree.h"
+
+static dart_job_t *load_version_1(void) {
+  dart_job_t *job = NULL;
+  assert_ok(dart_job_load(test_source_path("test/job/data/job-v1.json"), &job));
+  return job;
+}
+
+static void check_version_1(dart_job_t *job) {
+  assert_string_equal(job->name, "every key of version 1");
+  assert_true(job->num_units == 11 && job->num_nodes == 5);
+  const dart_seat_t *seat = dart_job_seat(job, dart_job_locate(job, 5));
+  assert_true(seat->cpuset.count == 4 && seat->settings.quota == 1.5);
+  assert_int_equal(seat->settings.omp_threads, 4);
+  assert_int_equal(dart_job_seat(job, dart_job_locate(job, 1))->settings.max_threads, 1);
+  const int32_t twin = dart_job_locate(job, 7).host;
+  assert_int_equal(job->hosts[twin].machine, twin - 1);
+  assert_int_equal(dart_network_hops_between(job->network, 0, 4), 1);
+  const dart_layout_t *layout = dart_job_shape(job, 0)->layout;
+  assert_true(layout->kinds[1].source == DART_MHZ_MODEL && layout->memories[2].os_index == 255);
+  assert_string_equal(layout->kinds[0].core_type, "big");
+  dart_hwinfo_t info;
+  assert_ok(dart_job_hwinfo(job, DART_GLOBAL_UNIT_ID(3), &info));
+  assert_true(info.numa_id == 1 && info.max_shmem_mbps == 9000 && info.min_cpu_mhz == 1000);
+  assert_true(info.system_memory_bytes == 1024 && info.numa_memory_bytes == 1000);
+  assert_true(info.cache_ids[1] == 2 && info.cache_sizes[1] == 2097152);
+
+  dart_domain_t *root = test_tree_of(job, 0);
+  assert_string_equal(test_units_of(test_find(root, ".1")), "1-5:2,10");
+  assert_string_equal(test_find(root, ".1.2")->host, "h2-mic0");
+  assert_int_equal(test_find(root, ".1.3")->num_cores, 57);
+  assert_string_equal(test_find(root, ".3")->host, "twin <1>");
+  assert_string_equal(test_units_of(test_find(root, ".3")), "7,9");
+  assert_true(test_find(root, ".0.0.0.0")->dmhz == 2850);
+  assert_true(test_find(root, ".4")->max_cpu_mhz == 2500 && test_find(root, ".4")->num_numa == 4);
+  assert_ok(dart_domain_destroy(root));
+}
+
+static void version_1_opens_whole(void **state) {
+  (void)state;
+  check_version_1(load_version_1());
+}
+
+static void a_saved_job_is_the_same_job(void **state) {
+  (void)state;
+  dart_job_t *job = load_version_1();
+  dart_job_t *loaded = NULL;
+  dart_buffer_t first = {0};
+  dart_buffer_t second = {0};
+  const char *path = test_scratch_path("saved.json");
+  assert_ok(dart_job_save(job, path));
+  assert_ok(dart_job_load(path, &loaded));
+  assert_ok(dart_file_read(path, &first));
+  assert_ok(dart_job_write(loaded, &second));
+  assert_string_equal(first.data, second.data);
+  check_version_1(loaded);
+  dart_buffer_release(&first);
+  dart_buffer_release(&second);
+  dart_job_destroy(job);
+}
+
+static void a_sent_job_is_the_same_job(void **state) {
+  (void)state;
+  dart_job_t *job = load_version_1();
+  dart_buffer_t bytes = {0};
+  dart_job_pack(job, &bytes);
+  dart_job_destroy(job);
+  for (size_t size = 0; size < bytes.size; size++) {
+    dart_unpacker_t cut = dart_unpacker_of(bytes.data, size);
+    assert_int_not_equal(dart_job_unpack(&cut, &job), DART_OK);
+  }
+  dart_unpacker_t in = dart_unpacker_of(bytes.data, bytes.size);
+  assert_ok(dart_job_unpack(&in, &job));
+  check_version_1(job);
+  dart_buffer_release(&bytes);
+}
+
+static dart_ret_t change_nothing(void *calls, int32_t unit, dart_cpuset_t *mask,
+                                 dart_seat_settings_t *settings) {
+  (void)mask;
+  (void)settings;
+  *(int *)calls += unit;
+  return DART_OK;
+}
+
+static void reseating_keeps_all_else(void **state) {
+  (void)state;
+  dart_job_t *job = load_version_1();
+  dart_job_t *same = NULL;
+  int sum = 0;
+  assert_ok(dart_job_reseat(job, change_nothing, &sum, &same));
+  assert_int_equal(sum, 55);
+  dart_job_destroy(job);
+  check_version_1(same);
+}
+
+static void a_regular_cluster_is_saved_in_a_few_lines(void **state) {
+  (void)state;
+  dart_job_t *job = test_job("'nodes': [{'hosts': 'n[0001-4000]', 'order': 'cyclic', 'units': 8,"
+                             "'layout': {'cores': 8, 'numa': 2}}]");
+  dart_buffer_t text = {0};
+  assert_ok(dart_job_write(job, &text));
+  assert_true(text.size < 700);
+  assert_non_null(strstr(text.data, "\"n[0001-4000]\""));
+  dart_buffer_release(&text);
+  dart_job_destroy(job);
+}
+
+#define LAYOUT(keys) "'nodes': [{'hosts': 'a',\n'layout': {" keys "}}]"
+#define ENTRY(keys) "'nodes': [{'hosts': 'a,b', 'layout': {'cores': 2},\n" keys "}]"
+
+static void errors_name_the_line_and_the_cause(void **state) {
+  static const char *const rows[][2] = {
+      {"'nodes': []", ":1: the job has no node"},
+      {"'name': 'x'", "has no \"nodes\""},
+      {"'nodes': [],\n'layouts': []", ":2: \"layouts\" must be an object"},
+      {"'nodes': [\n{'hosts': 'a', 'layout': 'big'}]", ":2: \"layouts\" has none named \"big\""},
+      {"'nodes': [\n{'hosts': 'a[2-', 'layout': {'cores': 1}}]", ":2: "},
+      {"'nodes': [\n{'hosts': [1], 'layout': {'cores': 1}}]", ":2: a host name must be a string"},
+      {"'nodes': [\n{'hosts': [], 'layout': {'cores': 1}}]", ":2: \"hosts\" must be"},
+      {LAYOUT("'core': 1"), ":2: a layout has the unknown key \"core\""},
+      {LAYOUT("'cores': '8'"), ":2: \"cores\" must be a whole number"},
+      {LAYOUT("'cores': []"), ":2: the layout has no core"},
+      {LAYOUT("'cores': ['0-1', '1']"), ":2: CPU 1 is in two cores"},
+      {LAYOUT("'cores': ['']"), ":2: a core has no CPU"},
+      {LAYOUT("'cores': ['0'], 'threads': 2"), ":2: \"threads\" needs"},
+      {LAYOUT("'cores': 9000, 'threads': 2"), "limit of 16384 CPUs"},
+      {LAYOUT("'cores': 8, 'numa': 3"), ":2: \"numa\" is 3, which does not divide"},
+      {LAYOUT("'cores': 2, 'threads': 2, 'packages': ['0-2']"), "CPU 2, but not CPU 3"},
+      {LAYOUT("'cores': 2, 'packages': ['0-1', '1']"), "CPU 1 is in more than one package"},
+      {LAYOUT("'cores': 2, 'numa': 1, 'memories': []"), "not both"},
+      {LAYOUT("'cores': 2, 'memories': [{'cpus': 0, 'kind': 'tape'}]"), "must be one of: dram"},
+      {LAYOUT("'cores': 2, 'cards': [{'cores': 1}, {'cores': 1, 'number': 0}]"), "two cards"},
+      {ENTRY("'units': ['0', '2']"), ":2: the machine has no CPU 2; its CPUs are 0-1"},
+      {ENTRY("'units': ['']"), ":2: a unit has no CPU"},
+      {ENTRY("'units': [[0]]"), ":2: expected a list of CPUs"},
+      {ENTRY("'units': [{'cpus': '0', 'cpuset': '1'}]"), ":2: CPU 0 is outside"},
+      {ENTRY("'units': 'socket'"), ":2: \"units\" is \"socket\""},
+      {ENTRY("'units': 'cache'"), "the layout states none"},
+      {ENTRY("'units': 1, 'unit_ids': ['0']"), ":2: \"unit_ids\" has 1 items, for 2 hosts"},
+      {ENTRY("'units': 1, 'unit_ids': ['0', '1-2']"), ":2: the host has 1 units, and 2 ids"},
+      {ENTRY("'units': 1, 'unit_ids': ['1', '1']"), "unit 1 is given twice"},
+      {ENTRY("'units': 1, 'unit_ids': ['0', '2']"), "can have no unit 2"},
+      {ENTRY("'memory_mib': [[1], [1, 2]]"), ":2: expected an array of 1 sizes"},
+      {"'nodes': [{'hosts': 'n[1-300]', 'layout': {'cores': 1}, 'units': 65536}]", "limit of 16777216"},
+  };
+  (void)state;
+  for (size_t i = 0; i < DART_COUNT_OF(rows); i++) {
+    dart_job_t *job = NULL;
+    assert_fails(test_parse_job(rows[i][0], &job), DART_ERR_INVAL, rows[i][1]);
+    assert_null(job);
+  }
+}
+
+static void other_files_are_refused(void **state) {
+  (void)state;
+  dart_job_t *job = NULL;
+  assert_fails(dart_job_load(test_write_file("new.json", "{\"format\": \"dart-job\", \"version\": 2}"), &job),
+               DART_ERR_INVAL, "version 2 is newer");
+  assert_fails(dart_job_load(test_write_file("tree.json", "{\"format\": \"dart-domain-tree\"}"), &job),
+               DART_ERR_INVAL, "found dart-domain-tree");
+  assert_fails(dart_job_load(test_scratch_path("missing.json"), &job), DART_ERR_NOTFOUND, "missing.json");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(version_1_opens_whole),
+      cmocka_unit_test(a_saved_job_is_the_same_job),
+      cmocka_unit_test(a_sent_job_is_the_same_job),
+      cmocka_unit_test(reseating_keeps_all_else),
+      cmocka_unit_test(a_regular_cluster_is_saved_in_a_few_lines),
+      cmocka_unit_test(errors_name_the_line_and_the_cause),
+      cmocka_unit_test(other_files_are_refused),
+  };
+  return cmocka_run_group_tests_name("job_file", tests, NULL, NULL);
+}

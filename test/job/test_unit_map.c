@@ -1,0 +1,96 @@
+/* The map from units to seats, in both of its forms. */
+#include "job/unit_map.h"
+#include "support/test.h"
+
+enum {
+  MOST_HOSTS = 40,
+  MOST_UNITS = MOST_HOSTS * 64
+};
+
+typedef struct {
+  int32_t num_hosts;
+  int32_t first_seat[MOST_HOSTS + 1], unit_on_seat[MOST_UNITS];
+} seats_t;
+
+/* Deals `block` units at a time to each host that has room, round and round. */
+static void deal(seats_t *seats, int32_t block) {
+  int32_t taken[MOST_HOSTS] = {0};
+  for (int32_t unit = 0, host = 0; unit < seats->first_seat[seats->num_hosts];
+       host = (host + 1) % seats->num_hosts)
+    for (int32_t i = 0; i < block && seats->first_seat[host] + taken[host] < seats->first_seat[host + 1]; i++)
+      seats->unit_on_seat[seats->first_seat[host] + taken[host]++] = unit++;
+}
+
+static int32_t *copy_starts(const seats_t *seats) {
+  return dart_array_copy(seats->first_seat, seats->num_hosts + 1, sizeof(int32_t));
+}
+
+static void expect_seats(const dart_unit_map_t *map, const seats_t *seats) {
+  for (int32_t host = 0; host < seats->num_hosts; host++)
+    for (int32_t seat = 0; seat < seats->first_seat[host + 1] - seats->first_seat[host]; seat++) {
+      const int32_t unit = seats->unit_on_seat[seats->first_seat[host] + seat];
+      const dart_place_t place = dart_unit_map_locate(map, unit);
+      assert_true(place.host == host && place.seat == seat);
+      assert_int_equal(dart_unit_map_unit_at(map, place), unit);
+    }
+}
+
+/* Yields the number of runs. */
+static int32_t check_map(const seats_t *seats) {
+  dart_unit_map_t map;
+  dart_unit_map_t received;
+  dart_buffer_t bytes = {0};
+  assert_ok(dart_unit_map_init(&map, seats->num_hosts, copy_starts(seats),
+                               dart_array_copy(seats->unit_on_seat, MOST_UNITS, sizeof(int32_t))));
+  expect_seats(&map, seats);
+  dart_unit_map_pack(&map, &bytes);
+  dart_unpacker_t in = dart_unpacker_of(bytes.data, bytes.size);
+  assert_ok(dart_unit_map_unpack(&received, &in, seats->num_hosts, copy_starts(seats)));
+  expect_seats(&received, seats);
+  const int32_t num_runs = map.num_runs;
+  dart_unit_map_release(&map);
+  dart_unit_map_release(&received);
+  dart_buffer_release(&bytes);
+  return num_runs;
+}
+
+static void a_regular_order_is_one_run(void **state) {
+  (void)state;
+  seats_t seats = {.num_hosts = MOST_HOSTS};
+  for (int32_t host = 0; host <= MOST_HOSTS; host++)
+    seats.first_seat[host] = 64 * host;
+  for (int32_t block = 1; block <= 64; block *= 2) {
+    deal(&seats, block);
+    assert_int_equal(check_map(&seats), 1);
+  }
+}
+
+static void any_order_is_kept(void **state) {
+  (void)state;
+  uint64_t random = 1;
+  int with_tables = 0;
+  for (int trial = 0; trial < 600; trial++) {
+    seats_t seats = {.num_hosts = 1 + test_random(&random, MOST_HOSTS)};
+    for (int32_t host = 0; host < seats.num_hosts; host++)
+      seats.first_seat[host + 1] = seats.first_seat[host] + (test_random(&random, 4) ? 48 : test_random(&random, 3) * 7);
+    deal(&seats, 1 + test_random(&random, 1 << test_random(&random, 7)));
+    const int32_t count = seats.first_seat[seats.num_hosts];
+    for (int32_t swaps = trial % 3 == 0 ? count : trial % 3 - 1; swaps > 0 && count > 0; swaps--) {
+      int32_t *a = &seats.unit_on_seat[test_random(&random, count)];
+      int32_t *b = &seats.unit_on_seat[test_random(&random, count)];
+      const int32_t unit = *a;
+      *a = *b;
+      *b = unit;
+    }
+    with_tables += check_map(&seats) == 0;
+  }
+  assert_in_range(with_tables, 150, 450);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_regular_order_is_one_run),
+      cmocka_unit_test(any_order_is_kept),
+  };
+  return cmocka_run_group_tests_name("unit_map", tests, NULL, NULL);
+}
