@@ -16,6 +16,8 @@ enum {
   DART_LIMIT_MEMORIES = 1 << 12,   /* NUMA nodes in a host; Linux stops at 1,024 */
   DART_LIMIT_MEMORY_MIB = 1 << 30, /* in one NUMA node */
   DART_LIMIT_CARDS = 64,
+  DART_LIMIT_DEVICES = 256, /* GPUs and network cards in a host */
+  DART_LIMIT_DEVICE_INDEX = DART_LIMIT_CPUS - 1,
   DART_LIMIT_DISTINCT_CPUS = 1 << 23, /* in the layouts and masks that differ, summed */
   DART_LIMIT_MHZ = 1000000,
   DART_LIMIT_MEASURE_SECONDS = 3600,

@@ -4,6 +4,7 @@ target_sources(dart_core_internal PRIVATE
   balance.c
   build.c
   copy.c
+  devices.c
   edit.c
   graft.c
   listing.c

@@ -3,6 +3,7 @@ target_sources(dart_core_internal PRIVATE
   cgroup.c
   convert.c
   describe.c
+  devices.c
   kinds.c
   pages.c
   papi_clock.c

@@ -34,6 +34,9 @@ dart_ret_t dart_layout_from_topology(hwloc_topology_t topology, const dart_topol
 dart_ret_t dart_layout_add_kinds_of(hwloc_topology_t topology, const dart_topology_view_t *view,
                                     dart_layout_t *layout);
 
+/* Another step, for a layout that has its packages. */
+dart_ret_t dart_layout_add_devices_of(hwloc_topology_t topology, dart_layout_t *layout);
+
 /* A whole number above 0 among hwloc's texts, or -1. Accepts NULL. */
 int32_t dart_hwloc_number(const char *text, int32_t highest);
 

@@ -2,6 +2,7 @@ target_sources(dart_core_internal PRIVATE
   assemble.c
   builder.c
   cpulist.c
+  devices.c
   exchange.c
   figures.c
   hwinfo.c

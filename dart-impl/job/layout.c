@@ -1,6 +1,7 @@
 #include "job/layout.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/array.h"
@@ -11,6 +12,13 @@ const char *const dart_mhz_source_names[DART_MHZ_NUM_SOURCES] = {
 
 const char *const dart_memory_kind_names[DART_NUM_MEMORY_KINDS] = {"dram", "hbm", "nvm", "gpu",
                                                                    "cxl"};
+
+const char *const dart_device_kind_names[DART_NUM_DEVICE_KINDS] = {[DART_DEVICE_GPU] = "gpu",
+                                                                   [DART_DEVICE_FABRIC] = "fabric",
+                                                                   [DART_DEVICE_ETHERNET] =
+                                                                       "ethernet"};
+
+const char *const dart_vendor_names[DART_NUM_VENDORS] = {"other", "nvidia", "amd", "intel"};
 
 dart_ret_t dart_layout_new(dart_layout_t **layout) {
   *layout = DART_NEW(dart_layout_t, 1);
@@ -34,6 +42,7 @@ void dart_layout_release(dart_layout_t *layout) {
   free(layout->caches);
   free(layout->memories);
   free(layout->cards);
+  free(layout->devices);
   free(layout->cpu_of_os);
   dart_arena_release(&layout->arena);
   free(layout);
@@ -156,6 +165,18 @@ dart_ret_t dart_layout_add_card(dart_layout_t *layout, dart_card_t card) {
   return DART_OK;
 }
 
+dart_ret_t dart_layout_add_device(dart_layout_t *layout, const dart_cpuset_t *cpus,
+                                  dart_layout_device_t device) {
+  if (layout->num_devices == DART_LIMIT_DEVICES)
+    return DART_FAIL(DART_ERR_INVAL, "the host is past the limit of %d devices",
+                     DART_LIMIT_DEVICES);
+  DART_TRY(check_whole_cores(layout, cpus, "device"));
+  DART_TRY(DART_RESERVE(layout->devices, layout->capacity.devices, layout->num_devices + 1));
+  DART_TRY(dart_cpulist_from_set(&layout->arena, cpus, &device.cpus));
+  layout->devices[layout->num_devices++] = device;
+  return DART_OK;
+}
+
 static dart_ret_t add_remaining_kind(dart_layout_t *layout) {
   dart_cpuset_t rest = {0};
   for (int32_t core = 0; core < layout->num_cores; core++)
@@ -215,12 +236,52 @@ static void find_nearest_memories(dart_layout_t *layout) {
   }
 }
 
+/* Every field that a job file has takes part, so that the order of discovery leaves no trace. */
+static int compare_devices(const void *left, const void *right) {
+  const dart_layout_device_t *a = left;
+  const dart_layout_device_t *b = right;
+  const int orders[] = {DART_COMPARE(a->kind, b->kind),
+                        DART_COMPARE(b->is_usable, a->is_usable),
+                        DART_COMPARE(a->vendor, b->vendor),
+                        DART_COMPARE(a->index, b->index),
+                        DART_COMPARE(!*a->pci, !*b->pci),
+                        strcmp(a->pci, b->pci),
+                        strcmp(a->name, b->name),
+                        DART_COMPARE(a->package, b->package),
+                        DART_COMPARE(a->cpus.count, b->cpus.count)};
+  for (size_t i = 0; i < DART_COUNT_OF(orders); i++)
+    if (orders[i] != 0)
+      return orders[i];
+  for (int32_t i = 0; i < a->cpus.count; i++)
+    if (a->cpus.at[i] != b->cpus.at[i])
+      return DART_COMPARE(a->cpus.at[i], b->cpus.at[i]);
+  return 0;
+}
+
+static dart_ret_t settle_devices(dart_layout_t *layout) {
+  dart_cpuset_t memories = {0};
+  for (int32_t number = 0; number < layout->num_devices; number++) {
+    dart_layout_device_t *device = &layout->devices[number];
+    dart_cpuset_clear(&memories);
+    for (int32_t i = 0; i < device->cpus.count; i++) {
+      const dart_core_t *core = &layout->cores[dart_layout_core_of(layout, device->cpus.at[i])];
+      dart_cpuset_add(&memories, core->numa + 1);
+      device->package = i == 0 || device->package == core->package ? core->package : -1;
+    }
+    DART_TRY(dart_cpulist_from_set(&layout->arena, &memories, &device->memories));
+  }
+  if (layout->num_devices > 1)
+    qsort(layout->devices, (size_t)layout->num_devices, sizeof *layout->devices, compare_devices);
+  return DART_OK;
+}
+
 dart_ret_t dart_layout_finish(dart_layout_t *layout) {
   if (layout->num_cores == 0)
     return DART_FAIL(DART_ERR_INVAL, "the machine has no core");
   DART_TRY(add_remaining_kind(layout));
   DART_TRY(order_kinds(layout));
   find_nearest_memories(layout);
+  DART_TRY(settle_devices(layout));
   dart_cpuset_t all = {0};
   for (int32_t core = 0; core < layout->num_cores; core++)
     dart_layout_core_cpus(layout, core, &all);

@@ -7,6 +7,8 @@
 
 #include <stdatomic.h>
 
+#include <dash/dart/if/dart_device.h>
+
 #include "base/arena.h"
 #include "job/cpulist.h"
 
@@ -22,11 +24,15 @@ typedef enum {
 } dart_mhz_source_t;
 
 enum {
-  DART_NUM_MEMORY_KINDS = DART_MEMORY_CXL + 1
+  DART_NUM_MEMORY_KINDS = DART_MEMORY_CXL + 1,
+  DART_NUM_DEVICE_KINDS = DART_DEVICE_ETHERNET + 1, /* with gaps, since kinds are bits */
+  DART_NUM_VENDORS = DART_VENDOR_INTEL + 1
 };
 
 extern const char *const dart_mhz_source_names[DART_MHZ_NUM_SOURCES];
 extern const char *const dart_memory_kind_names[DART_NUM_MEMORY_KINDS];
+extern const char *const dart_device_kind_names[DART_NUM_DEVICE_KINDS];
+extern const char *const dart_vendor_names[DART_NUM_VENDORS];
 
 typedef struct {
   const char *core_type;     /* hwloc's CoreType, or "" */
@@ -67,6 +73,23 @@ typedef struct {
   int32_t number, num_cores;
 } dart_card_t;
 
+/* A GPU or a network card. dart_device_t explains the fields that it has too. */
+typedef struct {
+  dart_device_kind_t kind;
+  dart_vendor_t vendor;
+  int32_t index;
+  bool is_usable;
+  char pci[DART_DEVICE_PCI_MAX_SIZE], name[DART_DEVICE_NAME_MAX_SIZE];
+  int32_t package;     /* -1 if it is not on just one; it follows from `cpus`, if there are any */
+  dart_cpulist_t cpus; /* those that it is local to; none if the job has none of them */
+  dart_cpulist_t memories; /* 1 + the nearest memory of each of those; set by dart_layout_finish */
+} dart_layout_device_t;
+
+/* The memory that the device is local to, or -1 if there is not just one. */
+static inline int32_t dart_device_numa(const dart_layout_device_t *device) {
+  return device->memories.count == 1 ? device->memories.at[0] - 1 : -1;
+}
+
 typedef struct dart_layout {
   int32_t num_cpus, num_cores, num_packages, num_kinds, num_caches, num_memories, num_cards;
   dart_cpu_t *cpus;
@@ -75,6 +98,8 @@ typedef struct dart_layout {
   dart_cache_t *caches;
   dart_numa_t *memories;
   dart_card_t *cards;
+  int32_t num_devices;
+  dart_layout_device_t *devices; /* by kind, then vendor and index, then address */
   dart_cpulist_t all_cpus;
   int32_t caches_at_level[DART_LOCALITY_MAX_CACHE_LEVELS];
 
@@ -82,7 +107,7 @@ typedef struct dart_layout {
   int32_t *cpu_of_os; /* -1 for a CPU that the host lacks */
 
   struct {
-    int32_t cpus, cores, kinds, caches, memories, cards, cpu_of_os;
+    int32_t cpus, cores, kinds, caches, memories, cards, devices, cpu_of_os;
   } capacity;
   dart_arena_t arena;
   atomic_int references;
@@ -101,11 +126,13 @@ dart_ret_t dart_layout_add_cache(dart_layout_t *layout, const dart_cpuset_t *cpu
 dart_ret_t dart_layout_add_memory(dart_layout_t *layout, const dart_cpuset_t *cpus,
                                   dart_numa_t memory);
 dart_ret_t dart_layout_add_card(dart_layout_t *layout, dart_card_t card);
+dart_ret_t dart_layout_add_device(dart_layout_t *layout, const dart_cpuset_t *cpus,
+                                  dart_layout_device_t device);
 
 /* Adds cores whose CPUs take the next OS numbers. */
 dart_ret_t dart_layout_add_cores(dart_layout_t *layout, int32_t count, int32_t threads);
 
-/* Orders the kinds, gives the remaining cores a kind, and finds each core's nearest memory. */
+/* Orders the kinds and devices, gives the remaining cores a kind, and finds nearest memories. */
 dart_ret_t dart_layout_finish(dart_layout_t *layout);
 
 dart_layout_t *dart_layout_retain(dart_layout_t *layout);

@@ -181,6 +181,69 @@ static dart_ret_t read_card(reader_t *reader, json_t *object) {
   return blame(reader, object, dart_layout_add_card(reader->layout, card));
 }
 
+static dart_ret_t read_short_text(const reader_t *reader, const json_t *object, const char *key,
+                                  char *copy, size_t size) {
+  const char *text = "";
+  DART_TRY(dart_json_get_text(reader->json, object, key, &text));
+  if (strlen(text) >= size)
+    return DART_JSON_FAIL(reader->json, field(object, key), "\"%s\" is past the limit of %zu bytes",
+                          key, size - 1);
+  memcpy(copy, text, strlen(text) + 1);
+  return DART_OK;
+}
+
+/* A GPU that states no index follows the last of its vendor. */
+static dart_ret_t read_gpu_index(const reader_t *reader, const json_t *object,
+                                 dart_layout_device_t *gpu) {
+  const dart_layout_t *layout = reader->layout;
+  gpu->index = gpu->is_usable && gpu->vendor != DART_VENDOR_OTHER ? 0 : -1;
+  for (int32_t i = 0; i < layout->num_devices && gpu->index >= 0; i++)
+    if (layout->devices[i].vendor == gpu->vendor)
+      gpu->index =
+          DART_MIN(DART_MAX(gpu->index, layout->devices[i].index + 1), DART_LIMIT_DEVICE_INDEX);
+  DART_TRY(
+      dart_json_get_int(reader->json, object, "index", 0, DART_LIMIT_DEVICE_INDEX, &gpu->index));
+  for (int32_t i = 0; i < layout->num_devices && gpu->index >= 0; i++)
+    if (layout->devices[i].vendor == gpu->vendor && layout->devices[i].index == gpu->index)
+      return DART_JSON_FAIL(reader->json, object, "two %s GPUs have the index %d",
+                            dart_vendor_names[gpu->vendor], gpu->index);
+  return DART_OK;
+}
+
+static dart_ret_t read_device(reader_t *reader, json_t *object) {
+  static const char *const keys[] = {"!kind", "vendor",  "index",  "name", "pci",
+                                     "cpus",  "package", "usable", NULL};
+  const dart_json_t *json = reader->json;
+  dart_layout_device_t device = {.index = -1, .is_usable = true, .package = -1};
+  int kind = DART_DEVICE_GPU;
+  int vendor = DART_VENDOR_OTHER;
+  DART_TRY(dart_json_check_object(json, object, "a device", keys));
+  DART_TRY(dart_json_get_choice(json, object, "kind", dart_device_kind_names, DART_NUM_DEVICE_KINDS,
+                                &kind));
+  DART_TRY(
+      dart_json_get_choice(json, object, "vendor", dart_vendor_names, DART_NUM_VENDORS, &vendor));
+  device.kind = (dart_device_kind_t)kind;
+  device.vendor = (dart_vendor_t)vendor;
+  DART_TRY(dart_json_get_bool(json, object, "usable", &device.is_usable));
+  DART_TRY(read_short_text(reader, object, "name", device.name, sizeof device.name));
+  DART_TRY(read_short_text(reader, object, "pci", device.pci, sizeof device.pci));
+  if (kind == DART_DEVICE_GPU)
+    DART_TRY(read_gpu_index(reader, object, &device));
+  else if (field(object, "vendor") || field(object, "index"))
+    return DART_JSON_FAIL(json, object, "only a GPU has a \"vendor\" or an \"index\"");
+  dart_layout_slice(reader->layout, 0, 1, &reader->cpus);
+  if (field(object, "cpus"))
+    DART_TRY(read_cpus(reader, field(object, "cpus")));
+  if (field(object, "package") &&
+      (dart_cpuset_count(&reader->cpus) > 0 || reader->layout->num_packages == 0))
+    return DART_JSON_FAIL(
+        json, object,
+        "\"package\" is for a device with \"cpus\": \"\", in a layout with \"packages\"");
+  DART_TRY(dart_json_get_int(json, object, "package", 0, reader->layout->num_packages - 1,
+                             &device.package));
+  return blame(reader, object, dart_layout_add_device(reader->layout, &reader->cpus, device));
+}
+
 static dart_ret_t read_each(reader_t *reader, const json_t *object, const char *key,
                             dart_ret_t (*read)(reader_t *reader, json_t *item)) {
   json_t *items = NULL;
@@ -204,9 +267,9 @@ static dart_ret_t read_memories(reader_t *reader, const json_t *object) {
 }
 
 static dart_ret_t read_layout(reader_t *reader, json_t *object) {
-  static const char *const keys[] = {"!cores",     "threads",  "packages", "numa",
-                                     "memory_mib", "mhz",      "top_mhz",  "kinds",
-                                     "caches",     "memories", "cards",    NULL};
+  static const char *const keys[] = {"!cores", "threads", "packages", "numa",   "memory_mib",
+                                     "mhz",    "top_mhz", "kinds",    "caches", "memories",
+                                     "cards",  "devices", NULL};
   DART_TRY(dart_json_check_object(reader->json, object, "a layout", keys));
   DART_TRY(read_cores(reader, object));
   DART_TRY(read_sets(reader, object, "packages", add_package));
@@ -220,6 +283,7 @@ static dart_ret_t read_layout(reader_t *reader, json_t *object) {
   DART_TRY(read_each(reader, object, "caches", read_cache));
   DART_TRY(read_memories(reader, object));
   DART_TRY(read_each(reader, object, "cards", read_card));
+  DART_TRY(read_each(reader, object, "devices", read_device));
   return blame(reader, object, dart_layout_finish(reader->layout));
 }
 

@@ -145,6 +145,32 @@ static void write_cards(const dart_layout_t *layout, dart_buffer_t *text) {
   dart_json_list_close(&list);
 }
 
+static void write_text_field(dart_buffer_t *text, const char *key, const char *value) {
+  if (!*value)
+    return;
+  dart_buffer_printf(text, ", \"%s\": ", key);
+  dart_append_json(text, value);
+}
+
+static void write_devices(const dart_layout_t *layout, dart_buffer_t *text) {
+  dart_json_list_t list = open_list(text, "devices", true);
+  for (int32_t i = 0; i < layout->num_devices; i++) {
+    const dart_layout_device_t *device = &layout->devices[i];
+    dart_json_list_next(&list);
+    dart_buffer_printf(text, "{\"kind\": \"%s\"", dart_device_kind_names[device->kind]);
+    if (device->kind == DART_DEVICE_GPU)
+      write_text_field(text, "vendor", dart_vendor_names[device->vendor]);
+    dart_json_append_field(text, "index", device->index, 0);
+    write_text_field(text, "name", device->name);
+    write_text_field(text, "pci", device->pci);
+    dart_buffer_append_text(text, ", \"cpus\": ");
+    dart_json_append_cpulist(text, device->cpus);
+    dart_json_append_field(text, "package", device->cpus.count == 0 ? device->package : -1, 0);
+    dart_buffer_append_text(text, device->is_usable ? "}" : ", \"usable\": false}");
+  }
+  dart_json_list_close(&list);
+}
+
 void dart_layout_write(const dart_layout_t *layout, bool with_sizes, dart_buffer_t *text) {
   dart_buffer_append_text(text, "{");
   write_cores(layout, text);
@@ -156,5 +182,7 @@ void dart_layout_write(const dart_layout_t *layout, bool with_sizes, dart_buffer
   write_memories(layout, with_sizes, text);
   if (layout->num_cards > 0)
     write_cards(layout, text);
+  if (layout->num_devices > 0)
+    write_devices(layout, text);
   dart_buffer_append_text(text, "\n    }");
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "job/devices.h"
 #include "job/share.h"
 
 static const dart_locality_scope_t level_scopes[DART_NUM_LEVELS] = {
@@ -195,7 +196,7 @@ dart_ret_t dart_shape_derive(dart_shape_t *shape) {
   cutter_t cutter = {.shape = shape};
   const dart_ret_t result = cut_host(&cutter);
   dart_arena_release(&cutter.arena);
-  return result;
+  return result == DART_OK ? dart_shape_deal_devices(shape) : result;
 }
 
 void dart_shape_release(dart_shape_t *shape) {

@@ -39,6 +39,8 @@ typedef struct {
   int32_t first_cpu;              /* of its mask, in the layout's `cpus` */
   int32_t parts[DART_NUM_LEVELS]; /* at the cache level, the NUMA part if no cache is known */
   int32_t package, cache, core;   /* equal for seats that overlapping masks tie to the same ones */
+  int32_t num_devices;
+  const int32_t *devices; /* those that it should use, ascending, in the layout's `devices` */
 } dart_share_t;
 
 typedef struct {

@@ -1,4 +1,5 @@
 /* The public calls that read a team's locality. */
+#include <dash/dart/if/dart_device.h>
 #include <dash/dart/if/dart_query.h>
 
 #include "domain/scope.h"
@@ -108,6 +109,15 @@ dart_ret_t dart_team_weights(dart_team_t team, double *weights_out) {
   for (int32_t unit = 0; unit < state->locality.members.count; unit++)
     weights_out[unit] = dart_locality_weight(&state->locality, unit);
   return DART_OK;
+}
+
+dart_ret_t dart_unit_devices(dart_team_t team, dart_team_unit_t unit, unsigned kinds, int capacity,
+                             dart_device_t *devices_out, int *count_out) {
+  dart_team_state_t *state = NULL;
+  DART_TRY(dart_team_find_unit(team, unit, &state));
+  const int32_t global = dart_members_at(&state->locality.members, unit.id);
+  return dart_job_unit_devices(state->locality.job, DART_GLOBAL_UNIT_ID(global), kinds, capacity,
+                               devices_out, count_out);
 }
 
 dart_ret_t dart_job_current(dart_job_t **job_out) {

@@ -23,6 +23,7 @@ dart_add_program(dart-domain-dump
   render_picture.c
   render_text.c
   source.c
+  text_devices.c
   view.c
   ${CMAKE_CURRENT_BINARY_DIR}/assets.c
 )

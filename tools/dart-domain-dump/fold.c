@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <dash/dart/if/dart_device.h>
+
 #include "base/array.h"
 #include "base/hostlist.h"
 #include "domain/tally.h"
@@ -38,6 +40,18 @@ static int32_t mask_size_of(const dart_domain_t *leaf) {
   return dart_job_seat(job, dart_job_locate(job, leaf->unit_ids[0].id))->mask.count;
 }
 
+/* Whether they have as many GPUs, and as many fabric cards. */
+static bool have_like_devices(const dart_domain_t *a, const dart_domain_t *b) {
+  bool are_alike = true;
+  for (unsigned kind = DART_DEVICE_GPU; kind <= DART_DEVICE_FABRIC && are_alike; kind *= 2) {
+    int counts[2] = {0};
+    are_alike = dart_domain_devices(a, kind, 0, NULL, &counts[0]) == DART_OK &&
+                dart_domain_devices(b, kind, 0, NULL, &counts[1]) == DART_OK &&
+                counts[0] == counts[1];
+  }
+  return are_alike;
+}
+
 bool dump_are_alike(const dart_domain_t *a, const dart_domain_t *b) {
   const int count = dart_domain_count_children(a);
   if (a->scope != b->scope || a->num_units != b->num_units || !dart_domains_agree(a, b) ||
@@ -46,9 +60,12 @@ bool dump_are_alike(const dart_domain_t *a, const dart_domain_t *b) {
     return false;
   if (dart_domain_is_leaf(a) && dart_domain_is_leaf(b))
     return dump_share_of(a)->thread_limit == dump_share_of(b)->thread_limit &&
-           dump_weight_of(a) == dump_weight_of(b) && mask_size_of(a) == mask_size_of(b);
+           dump_weight_of(a) == dump_weight_of(b) && mask_size_of(a) == mask_size_of(b) &&
+           have_like_devices(a, b);
   if (have_same_shapes(a, b))
     return true;
+  if (a->num_nodes == 1 && !have_like_devices(a, b))
+    return false;
   for (int i = 0; i < count; i++) {
     dart_domain_t scratch[2];
     if (!dump_are_alike(dart_domain_child(a, i, &scratch[0]), dart_domain_child(b, i, &scratch[1])))

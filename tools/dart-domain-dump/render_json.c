@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "common/cli.h"
+#include "domain/devices.h"
 #include "domain/memories.h"
 #include "domain/scope.h"
 #include "domain/tally.h"
@@ -121,6 +122,35 @@ static dart_ret_t put_memories(dart_buffer_t *out, const dart_domain_t *domain) 
   return DART_OK;
 }
 
+static void put_device(dart_buffer_t *out, const dart_layout_device_t *device) {
+  dart_buffer_append_text(out, "{\"kind\": ");
+  dart_append_json(out, dart_device_kind_names[device->kind]);
+  put_text(out, "vendor",
+           device->kind == DART_DEVICE_GPU ? dart_vendor_names[device->vendor] : NULL);
+  put_int(out, "index", device->index);
+  put_text(out, "name", *device->name ? device->name : NULL);
+  put_text(out, "pci_address", *device->pci ? device->pci : NULL);
+  put_int(out, "numa_id", dart_device_numa(device));
+  put_bool(out, "is_usable", device->is_usable);
+  dart_buffer_append_text(out, "}");
+}
+
+static dart_ret_t put_devices(dart_buffer_t *out, const dart_domain_t *domain) {
+  if (!dump_is_within_node(domain))
+    return DART_OK;
+  dart_device_list_t list = {0};
+  const dart_ret_t result = dart_domain_list_devices(domain, DART_DEVICE_ANY, &list);
+  put_key(out, "devices");
+  dart_buffer_append_text(out, "[");
+  for (int32_t i = 0; i < list.count; i++) {
+    dart_buffer_append_text(out, i > 0 ? ", " : "");
+    put_device(out, dart_job_device(domain->private_store->job, list.at[i]));
+  }
+  dart_buffer_append_text(out, "]");
+  free(list.at);
+  return result;
+}
+
 static void put_aliases(dart_buffer_t *out, const dart_domain_t *domain) {
   put_key(out, "aliases");
   dart_buffer_append_text(out, "[");
@@ -145,6 +175,7 @@ static dart_ret_t put_domain(dart_buffer_t *out, const dart_domain_t *domain, in
   DART_TRY(put_figures(out, domain));
   DART_TRY(put_cpus(out, domain));
   DART_TRY(put_memories(out, domain));
+  DART_TRY(put_devices(out, domain));
   put_aliases(out, domain);
   const int count = dart_domain_count_children(domain);
   put_int(out, "num_domains", count);

@@ -11,6 +11,7 @@
 #include "fold.h"
 #include "lines.h"
 #include "render.h"
+#include "text_devices.h"
 
 enum {
   LIST_COLUMNS = 48,
@@ -153,6 +154,8 @@ static dart_ret_t print_line(printer_t *printer, const dart_domain_t *domain, si
   if (dump_is_within_node(domain) && (domain->scope != DART_LOCALITY_SCOPE_NODE || indent == 0))
     DART_TRY(dart_domain_cpus(domain, &cpus));
   put_cpus(lines, &cpus, DUMP_PLAIN);
+  if (dump_is_within_node(domain) && domain->scope > DART_LOCALITY_SCOPE_PROC_GROUP)
+    DART_TRY(dump_put_devices(lines, domain));
   put_remarks(printer, domain);
   return dump_line_end(lines);
 }
@@ -204,14 +207,18 @@ static dart_ret_t print_fold(printer_t *printer, const dart_domain_t *parent, in
     put_ids(printer, ids, count, DUMP_FAINT);
   free(ids);
   DART_TRY(result);
-  if (!has_own_host && dump_is_within_node(parent))
+  if (!has_own_host && dump_is_within_node(parent)) {
     DART_TRY(put_cpus_of_run(lines, parent, first, end));
+    DART_TRY(dump_put_gpus_of_run(lines, parent, first, end));
+  }
   return dump_line_end(lines);
 }
 
 static dart_ret_t print_domain(printer_t *printer, const dart_domain_t *domain, int32_t depth,
                                size_t indent) {
   DART_TRY(print_line(printer, domain, indent));
+  if (domain->scope == DART_LOCALITY_SCOPE_NODE && depth > 0)
+    DART_TRY(dump_print_node_devices(&printer->lines, domain, indent + 2));
   for (int i = 0; depth > 0 && i < dart_domain_count_children(domain);) {
     dart_domain_t scratch;
     DART_TRY(print_domain(printer, dart_domain_child(domain, i, &scratch), depth - 1, indent + 2));

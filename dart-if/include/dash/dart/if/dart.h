@@ -4,8 +4,10 @@
 
 #include <dash/dart/if/dart_balance.h>
 #include <dash/dart/if/dart_bind.h>
+#include <dash/dart/if/dart_check.h>
 #include <dash/dart/if/dart_communication.h>
 #include <dash/dart/if/dart_config.h>
+#include <dash/dart/if/dart_device.h>
 #include <dash/dart/if/dart_error.h>
 #include <dash/dart/if/dart_initialization.h>
 #include <dash/dart/if/dart_job.h>

@@ -1,0 +1,55 @@
+/*
+ * Diagnosis: what is wrong with a job's placement, and the launcher flags that mend it. In both
+ * libraries; needs no dart_init, and nothing here is collective. The job may be the running one
+ * (dart_job_current), a plan's (dart_plan_job) or a file's (dart_job_load).
+ */
+#ifndef DART_IF_CHECK_H
+#define DART_IF_CHECK_H
+
+#include <dash/dart/if/dart_job.h>
+
+DART_BEGIN_DECLS
+
+/** The findings of one job, at most one of each id. It is read-only, so any thread may use it. */
+typedef struct dart_diagnosis dart_diagnosis_t;
+
+/** All of it belongs to the diagnosis. Later versions may add fields at the end. */
+typedef struct {
+  const char *id;                     /**< Stable, such as "unbound" or "idle-cores". */
+  const dart_global_unit_t *unit_ids; /**< The units concerned, ascending. */
+  size_t num_units;
+  const char *units;  /**< The same, folded, such as "0-3,8-14:2". */
+  const char *hosts;  /**< The hosts concerned, folded, such as "n[01-04]". */
+  const char *harm;   /**< One sentence. */
+  const char *advice; /**< The fix in words, with what flags cannot do. */
+
+  /**
+   * The fix, as words for a shell. They go just before the program, in place of the launch's own
+   * flags for mapping and binding. One fix serves all the findings of nodes that are alike.
+   */
+  const char *fix_openmpi, *fix_hydra, *fix_slurm;
+} dart_finding_t;
+
+/**
+ * Diagnoses a job. `threads`, unless 0, stands for each unit's OMP_NUM_THREADS. The diagnosis does
+ * not refer to the job, and the caller destroys it.
+ */
+DART_API dart_ret_t dart_job_check(const dart_job_t *job, int threads,
+                                   dart_diagnosis_t **diagnosis_out);
+
+/** The number of findings: 0 for a sound placement. */
+DART_API dart_ret_t dart_diagnosis_count(const dart_diagnosis_t *diagnosis, int *count_out);
+
+/** Lends one finding. The gravest come first. */
+DART_API dart_ret_t dart_diagnosis_finding(const dart_diagnosis_t *diagnosis, int index,
+                                           const dart_finding_t **finding_out);
+
+/** Writes the report that the programs print. The caller frees the text with free(). */
+DART_API dart_ret_t dart_diagnosis_report(const dart_diagnosis_t *diagnosis, char **text_out);
+
+/** Accepts NULL. */
+DART_API void dart_diagnosis_destroy(dart_diagnosis_t *diagnosis);
+
+DART_END_DECLS
+
+#endif
