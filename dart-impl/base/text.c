@@ -138,7 +138,12 @@ void dart_append_json(dart_buffer_t *buffer, const char *text) {
 }
 
 void dart_append_markup(dart_buffer_t *buffer, const char *text) {
+  const size_t start = buffer->size;
   append_escaped(buffer, text, "<>&\"'", escape_for_markup);
+  /* XML forbids U+FFFE and U+FFFF too. They differ from U+FFFD in their last byte. */
+  for (size_t i = start; i + 2 < buffer->size; i++)
+    if (memcmp(buffer->data + i, "\xef\xbf", 2) == 0 && (uint8_t)buffer->data[i + 2] > 0xbd)
+      buffer->data[i + 2] = '\xbd';
 }
 
 void dart_append_printable(dart_buffer_t *buffer, const char *text) {
