@@ -41,6 +41,7 @@ check_packages=(
   ninja-build
   openmpi-bin
   procps
+  python3
   python3-mpi4py
   scdoc
   shellcheck

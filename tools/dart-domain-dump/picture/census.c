@@ -146,17 +146,21 @@ void dump_census_release(dump_census_t *census) {
   free(census->entries);
 }
 
+/* Colours go by slot, so this order gives neighbours different ones. */
 static int compare_slots(const void *left, const void *right) {
   const dump_slot_t *a = left;
   const dump_slot_t *b = right;
-  return DART_COMPARE(a->place.seat, b->place.seat);
+  return a->first_cpu != b->first_cpu ? DART_COMPARE(a->first_cpu, b->first_cpu)
+                                      : DART_COMPARE(a->place.seat, b->place.seat);
 }
 
 static dart_ret_t add_slot(dump_contents_t *contents, const dart_domain_t *leaf) {
   DART_TRY(DART_RESERVE(contents->slots, contents->slot_capacity, contents->num_slots + 1));
   const int32_t unit = leaf->unit_ids[0].id;
+  const dart_job_t *job = leaf->private_store->job;
+  const dart_place_t place = dart_job_locate(job, unit);
   contents->slots[contents->num_slots++] =
-      (dump_slot_t){unit, dart_job_locate(leaf->private_store->job, unit), leaf->private_label};
+      (dump_slot_t){unit, place, dart_job_share(job, place)->first_cpu, leaf->private_label};
   return DART_OK;
 }
 

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
   int32_t unit;
   dart_place_t place;
+  int32_t first_cpu;
   uint32_t label; /* the end of its tag */
 } dump_slot_t;
 

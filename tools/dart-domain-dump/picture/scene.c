@@ -73,6 +73,10 @@ dump_box_style_t dump_style_of(const dart_domain_t *domain) {
   }
 }
 
+static int compare_names(const void *left, const void *right) {
+  return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 static dart_ret_t caption_members(dump_scene_t *scene, dump_box_t *box, const member_t *members,
                                   int32_t count) {
   const char **names = DART_NEW(const char *, count);
@@ -80,6 +84,7 @@ static dart_ret_t caption_members(dump_scene_t *scene, dump_box_t *box, const me
     return DART_ERR_NOMEM;
   for (int32_t i = 0; i < count; i++)
     names[i] = scene->census->entries[members[i].entry].domain->host;
+  qsort(names, (size_t)count, sizeof *names, compare_names);
   const dart_ret_t result = dump_caption_fold(scene, box, names, count);
   free(names);
   return result;
