@@ -3,7 +3,7 @@ find_path(SCOTCH_INCLUDE_DIR scotch.h PATH_SUFFIXES scotch)
 find_library(SCOTCH_LIBRARY scotch)
 find_library(SCOTCH_ERROR_LIBRARY scotcherr)
 if(SCOTCH_INCLUDE_DIR AND SCOTCH_LIBRARY AND SCOTCH_ERROR_LIBRARY)
-  add_executable(bench_mesh bench_mesh.c mesh_scotch.c
+  add_executable(bench_mesh bench_mesh.c mesh_geometric.c mesh_scotch.c
                  ${PROJECT_SOURCE_DIR}/tools/dart-nodemap/map_lists.c)
   target_include_directories(bench_mesh SYSTEM PRIVATE ${SCOTCH_INCLUDE_DIR})
   target_link_libraries(bench_mesh PRIVATE

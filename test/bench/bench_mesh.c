@@ -1,10 +1,12 @@
 /*
- * The mapper beside Scotch, on tables of instances such as those in test/network/meshes.
+ * The mapper beside Scotch and geometric methods, on tables of instances such as those in
+ * test/network/meshes.
  *
  *   bench_mesh [--max] [--no-scotch] TABLE...
  *
  * The cost is the cut, or the hops if the instance has a network. It is measured against the best
- * known hops if the table has them, and else against the lower bound.
+ * known hops if the table has them, and else against the lower bound. A '!' marks a rival's
+ * cost that is below the mapper's.
  */
 #include <math.h>
 #include <stdio.h>
@@ -14,6 +16,7 @@
 #include "base/array.h"
 #include "base/document.h"
 #include "dart-nodemap/map_lists.h"
+#include "mesh_geometric.h"
 #include "mesh_scotch.h"
 
 enum {
@@ -34,8 +37,14 @@ typedef struct {
 } instance_t;
 
 typedef struct {
-  int count, above_scotch;
-  double ratios, scotch_ratios, worst_ratio, least_speedup, most_seconds;
+  int count, num_better; /* than the mapper */
+  double ratios;
+} rival_t;
+
+typedef struct {
+  int count;
+  double ratios, in_order_ratios, worst_ratio, least_speedup, most_seconds;
+  rival_t geometric, scotch;
 } summary_t;
 
 static dart_mesh_effort_t effort = DART_MESH_EFFORT_DEFAULT;
@@ -74,10 +83,8 @@ static dart_ret_t read_instance(const row_t *row, instance_t *instance) {
                        strtol(field(row, "ranks_per_node", "1"), NULL, 10));
 }
 
-static dart_ret_t ask_scotch(instance_t *instance, const dart_mesh_t *mesh, dart_mesh_cost_t *cost,
-                             double *seconds) {
-  dart_lattice_t lattice;
-  DART_TRY(dart_lattice_init(&lattice, mesh));
+static dart_ret_t ask_scotch(instance_t *instance, const dart_lattice_t *lattice,
+                             dart_mesh_cost_t *cost, double *seconds) {
   const int32_t count = instance->nodes.num_nodes;
   dart_mesh_nodes_t nodes = {.count = count,
                              .network = instance->network,
@@ -85,16 +92,23 @@ static dart_ret_t ask_scotch(instance_t *instance, const dart_mesh_t *mesh, dart
                              .hosts = DART_ARENA_NEW(&instance->arena, int32_t, count)};
   if (!nodes.sizes || !nodes.hosts)
     return DART_ERR_NOMEM;
-  for (int32_t r = 0; r < lattice.num_cells; r++)
+  for (int32_t r = 0; r < lattice->num_cells; r++)
     nodes.sizes[instance->nodes.node_of[r]]++;
   for (int32_t n = 0; n < count; n++)
     nodes.hosts[n] = n;
   DART_TRY(dart_mesh_nodes_locate(&nodes, &instance->arena));
-  return scotch_map(&lattice, &nodes, cost, seconds);
+  return scotch_map(lattice, &nodes, cost, seconds);
 }
 
 static double main_cost(const instance_t *instance, const dart_mesh_cost_t *cost) {
   return (double)(instance->network ? cost->hops : cost->cut);
+}
+
+static void note_rival(rival_t *rival, double its_cost, double our_cost, double reference) {
+  printf(" %9.0f%c", its_cost, its_cost < our_cost ? '!' : ' ');
+  rival->count++;
+  rival->num_better += its_cost < our_cost;
+  rival->ratios += its_cost / fmax(reference, 1);
 }
 
 static dart_ret_t measure(const row_t *row, instance_t *instance, summary_t *summary) {
@@ -125,17 +139,26 @@ static dart_ret_t measure(const row_t *row, instance_t *instance, summary_t *sum
          1e3 * seconds);
   summary->count++;
   summary->ratios += ratio;
+  summary->in_order_ratios += main_cost(instance, &report.rank_order) / fmax(reference, 1);
   summary->worst_ratio = fmax(summary->worst_ratio, ratio);
   summary->most_seconds = fmax(summary->most_seconds, seconds);
 
+  dart_lattice_t lattice;
+  DART_TRY(dart_lattice_init(&lattice, &mesh));
+  if (instance->network) {
+    printf(" %9s ", "-");
+  } else {
+    int64_t cut = 0;
+    DART_TRY(geometric_cut(&lattice, ranks.node_of, &cut));
+    const double recorded = strtod(field(row, "best_geometric_cut", "inf"), NULL);
+    note_rival(&summary->geometric, fmin((double)cut, recorded), cost, reference);
+  }
   if (with_scotch) {
     dart_mesh_cost_t scotch = {0};
     double scotch_seconds = 0;
-    DART_TRY(ask_scotch(instance, &mesh, &scotch, &scotch_seconds));
-    printf(" %9.0f %9.1f%s", main_cost(instance, &scotch), 1e3 * scotch_seconds,
-           cost > main_cost(instance, &scotch) ? "  above Scotch" : "");
-    summary->scotch_ratios += main_cost(instance, &scotch) / fmax(reference, 1);
-    summary->above_scotch += cost > main_cost(instance, &scotch);
+    DART_TRY(ask_scotch(instance, &lattice, &scotch, &scotch_seconds));
+    note_rival(&summary->scotch, main_cost(instance, &scotch), cost, reference);
+    printf(" %9.1f", 1e3 * scotch_seconds);
     if (is_timed)
       summary->least_speedup = fmin(summary->least_speedup, scotch_seconds / seconds);
   }
@@ -144,20 +167,27 @@ static dart_ret_t measure(const row_t *row, instance_t *instance, summary_t *sum
   return DART_OK;
 }
 
+static void print_rival(const char *name, const rival_t *rival) {
+  if (rival->count > 0)
+    printf("%s: mean ratio %.4f, better on %d\n", name, rival->ratios / rival->count,
+           rival->num_better);
+}
+
 static void print_summary(const summary_t *summary) {
   printf("%d instances: mean ratio %.4f, worst %.3f, slowest %.0f ms\n", summary->count,
          summary->ratios / summary->count, summary->worst_ratio, 1e3 * summary->most_seconds);
-  if (with_scotch)
-    printf("Scotch: mean ratio %.4f, better on %d\n", summary->scotch_ratios / summary->count,
-           summary->above_scotch);
+  printf("Rank order: mean ratio %.4f\n", summary->in_order_ratios / summary->count);
+  print_rival("Geometric", &summary->geometric);
+  print_rival("Scotch", &summary->scotch);
   if (isfinite(summary->least_speedup))
     printf("From %d ranks up: at least %.1f times as fast as Scotch\n", LARGE,
            summary->least_speedup);
 }
 
 static dart_ret_t run_table(dart_document_t *table) {
-  printf("%s\n%-22s %8s %9s %9s %9s %6s %8s%s\n", table->name, "instance", "ranks", "in order",
-         "reference", "mapped", "ratio", "ms", with_scotch ? "    Scotch Scotch ms" : "");
+  printf("%s\n%-22s %8s %9s %9s %9s %6s %8s %9s%s\n", table->name, "instance", "ranks", "in order",
+         "reference", "mapped", "ratio", "ms", "geometric",
+         with_scotch ? "     Scotch  Scotch ms" : "");
   summary_t summary = {.least_speedup = INFINITY};
   row_t row = {0};
   char *line = NULL;
