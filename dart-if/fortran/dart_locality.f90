@@ -107,12 +107,14 @@ module dart_locality
   public :: dart_units_share_memory, dart_units_closest_scope, dart_unit_local_rank
   public :: dart_unit_thread_limit, dart_unit_dmhz, dart_unit_locality, dart_unit_hops
   public :: dart_domain_team_locality, dart_domain_parent, dart_domain_child, dart_domain_units
-  public :: dart_domain_shares_memory, dart_domain_balance_factor, dart_domain_weights
+  public :: dart_domain_shares_memory, dart_domain_thread_limit, dart_domain_balance_factor
+  public :: dart_domain_weights
   public :: dart_unit_weight, dart_team_weights, dart_measure_weights, dart_team_adjust_weights
   public :: dart_partition
   public :: dart_bind_units, dart_binding_state, dart_bind_thread, dart_restore_thread
   public :: dart_team_split_scope, dart_team_split_balanced, dart_team_clone, dart_team_destroy
-  public :: dart_team_comm, dart_team_from_comm, dart_cart_create, dart_cart_create_mesh
+  public :: dart_team_comm, dart_team_from_comm
+  public :: dart_cart_create, dart_cart_create_mesh, dart_dims_create
 
   interface dart_partition
     module procedure partition_32, partition_64
@@ -131,6 +133,9 @@ module dart_locality
   end interface
   interface dart_cart_create_mesh
     module procedure cart_create_mesh, cart_create_mesh_f08
+  end interface
+  interface dart_dims_create
+    module procedure dims_create, dims_create_f08
   end interface
 
   interface
@@ -257,6 +262,12 @@ module dart_locality
       type(dart_domain_locality_t), intent(in) :: domain
       logical(c_bool), intent(inout) :: answer
     end function
+    integer(c_int) function c_domain_thread_limit(leaf, threads) &
+      bind(C, name='dart_domain_thread_limit')
+      import
+      type(dart_domain_locality_t), intent(in) :: leaf
+      integer(c_int), intent(inout) :: threads
+    end function
     integer(c_int) function c_domain_balance_factor(a, b, factor) &
       bind(C, name='dart_domain_balance_factor')
       import
@@ -371,6 +382,14 @@ module dart_locality
       integer(c_int), intent(inout) :: comm_cart
       type(c_ptr), value :: report
     end function
+    integer(c_int) function c_dims_create(comm, ndims, extents, periods, dims, weights) &
+      bind(C, name='dart_fortran_dims_create')
+      import
+      integer(c_int), value :: comm, ndims
+      type(c_ptr), value :: extents
+      integer(c_int), intent(in) :: periods(*)
+      integer(c_int), intent(inout) :: dims(*), weights(*)
+    end function
   end interface
 
 contains
@@ -416,20 +435,19 @@ contains
     if (len(text) > 0) text = transfer(characters, text)
   end subroutine
 
-  pure integer function length_before_null(characters) result(length)
+  ! A host name or a tag, padded with blanks.
+  pure function dart_string(characters) result(text)
     character(kind=c_char), intent(in) :: characters(:)
-    do length = 0, size(characters) - 1
-      if (characters(length + 1) == c_null_char) exit
+    character(size(characters)) :: text
+    integer :: i
+    text = ''
+    do i = 1, size(characters)
+      if (characters(i) == c_null_char) exit
+      text(i:i) = characters(i)
     end do
   end function
 
-  ! These three state their lengths, as gfortran keeps a deferred one where all threads share it.
-  function dart_string(characters) result(text)
-    character(kind=c_char), intent(in) :: characters(:)
-    character(length_before_null(characters)) :: text
-    if (len(text) > 0) text = transfer(characters(:len(text)), text)
-  end function
-
+  ! These two state their lengths, as gfortran keeps a deferred one where all threads share it.
   function dart_last_error() result(text)
     character(c_strlen(c_last_error())) :: text
     call copy_text(c_last_error(), text)
@@ -644,6 +662,15 @@ contains
     found = .false.
     status = c_domain_shares_memory(domain, found)
     answer = found
+  end function
+
+  integer function dart_domain_thread_limit(leaf, threads) result(status)
+    type(dart_domain_locality_t), intent(in) :: leaf
+    integer, intent(out) :: threads
+    integer(c_int) :: found
+    found = -1
+    status = c_domain_thread_limit(leaf, found)
+    threads = found
   end function
 
   integer function dart_domain_balance_factor(a, b, factor) result(status)
@@ -927,6 +954,40 @@ contains
     status = cart_create_mesh(int(comm_old%MPI_VAL), ndims, dims, periods, handle, weights, &
                               effort, report)
     comm_cart%MPI_VAL = int(handle, c_int)
+  end function
+
+  integer function dims_create(comm, ndims, dims, extents, periods, weights) result(status)
+    integer, intent(in) :: comm, ndims
+    integer, intent(inout) :: dims(ndims)
+    integer, intent(in), optional :: extents(ndims)
+    logical, intent(in), optional :: periods(ndims)
+    integer, intent(out), optional :: weights(ndims)
+    integer(c_int64_t), target :: c_extents(0:max(ndims, 0))
+    integer(c_int) :: c_periods(ndims), c_dims(ndims), c_weights(ndims)
+    type(c_ptr) :: extents_in
+    extents_in = c_null_ptr
+    if (present(extents)) then
+      c_extents(:ndims - 1) = extents
+      extents_in = c_loc(c_extents)
+    end if
+    c_periods = 0
+    if (present(periods)) c_periods = merge(1_c_int, 0_c_int, periods)
+    c_dims = c_number(dims)
+    c_weights = 1
+    status = c_dims_create(int(comm, c_int), c_number(ndims), extents_in, c_periods, c_dims, &
+                           c_weights)
+    if (status == DART_OK) dims = c_dims
+    if (present(weights)) weights = c_weights
+  end function
+
+  integer function dims_create_f08(comm, ndims, dims, extents, periods, weights) result(status)
+    type(MPI_Comm), intent(in) :: comm
+    integer, intent(in) :: ndims
+    integer, intent(inout) :: dims(ndims)
+    integer, intent(in), optional :: extents(ndims)
+    logical, intent(in), optional :: periods(ndims)
+    integer, intent(out), optional :: weights(ndims)
+    status = dims_create(int(comm%MPI_VAL), ndims, dims, extents, periods, weights)
   end function
 
 end module

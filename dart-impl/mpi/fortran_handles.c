@@ -60,6 +60,13 @@ dart_ret_t dart_fortran_cart_create_mesh(int comm_old, const dart_mesh_t *mesh,
   return comm_out ? yield_handle(result, cart, comm_out) : result;
 }
 
+dart_ret_t dart_fortran_dims_create(int comm, int ndims, const int64_t extents[],
+                                    const int periods[], int dims[], int weights_out[]) {
+  MPI_Comm converted = MPI_COMM_NULL;
+  DART_TRY(comm_of(comm, &converted));
+  return dart_dims_create(converted, ndims, extents, periods, dims, weights_out);
+}
+
 dart_ret_t dart_fortran_fail(dart_ret_t code, const char *text) {
   DART_REQUIRE(text);
   return DART_FAIL(code, "%s", text);

@@ -19,6 +19,8 @@ DART_API dart_ret_t dart_fortran_cart_create(int comm_old, int ndims, const int 
 DART_API dart_ret_t dart_fortran_cart_create_mesh(int comm_old, const dart_mesh_t *mesh,
                                                   dart_mesh_effort_t effort, int *comm_out,
                                                   dart_mesh_report_t *report_out);
+DART_API dart_ret_t dart_fortran_dims_create(int comm, int ndims, const int64_t extents[],
+                                             const int periods[], int dims[], int weights_out[]);
 
 /** Makes a copy of `text` the calling thread's dart_last_error(), and returns `code`. */
 DART_API dart_ret_t dart_fortran_fail(dart_ret_t code, const char *text);

@@ -1,0 +1,21 @@
+if(NOT with_fortran)
+  dart_register_test(test_fortran_calls COMMAND sh -c "echo skipped: no Fortran; exit 77")
+  return()
+endif()
+
+set(bindings mpi)
+if(MPI_Fortran_HAVE_F08_MODULE)
+  list(APPEND bindings mpi_f08)
+endif()
+foreach(binding IN LISTS bindings)
+  add_executable(calls_with_${binding} calls.F90)
+  target_compile_definitions(calls_with_${binding} PRIVATE USE_${binding})
+  target_compile_options(calls_with_${binding} PRIVATE
+    $<$<Fortran_COMPILER_ID:GNU>:-ffree-line-length-none -O0 -fcheck=bounds>)
+  target_link_libraries(calls_with_${binding} PRIVATE DartLocality::fortran)
+endforeach()
+
+dart_add_script_test(test_fortran_calls ${bindings} LABELS once mpi)
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  dart_add_script_test(test_fortran_types ${CMAKE_Fortran_COMPILER} LABELS once)
+endif()

@@ -1,0 +1,298 @@
+! Every procedure of the module. `pair` runs as four units of job.json, and `live` on this machine.
+#ifdef USE_mpi_f08
+#define COMM type(MPI_Comm)
+#else
+#define COMM integer
+#endif
+#define CHECK(condition) call check(condition, __LINE__)
+#define OK(result) call check((result) == DART_OK, __LINE__)
+#define FAILS(result, code, words) call check_failure(result, code, words, __LINE__)
+
+program calls
+  use, intrinsic :: iso_fortran_env, only: error_unit, int64, real64
+#ifdef USE_mpi_f08
+  use mpi_f08
+#else
+  use mpi
+#endif
+  use dart_locality
+  implicit none
+  integer, parameter :: world = DART_TEAM_ALL, inval = DART_ERR_INVAL
+  character(8) :: mode
+  integer :: me, ierror
+
+  call get_command_argument(1, mode)
+  call check_before_init()
+  if (mode == 'pair') then
+    call MPI_Init(ierror)
+    OK(dart_init_comm(MPI_COMM_WORLD))
+    call check_ids()
+    call check_units()
+    call check_tree()
+    call check_weights()
+    call check_teams()
+    call check_meshes()
+    FAILS(dart_bind_units(DART_BIND_COMPACT), inval, 'DART_JOB_FILE')
+    OK(dart_exit())
+    OK(dart_init())
+    OK(dart_exit())
+    call MPI_Finalize(ierror)
+  else
+    call check_live()
+  end if
+  CHECK(.not. dart_initialized())
+  if (me == 0) print '(a)', dart_version()
+
+contains
+
+  subroutine check(condition, line)
+    logical, intent(in) :: condition
+    integer, intent(in) :: line
+    if (condition) return
+    write (error_unit, '(a, i0, 2a)') 'calls.F90:', line, ' failed; last error: ', dart_last_error()
+    call dart_abort(1)
+  end subroutine
+
+  subroutine check_failure(status, code, words, line)
+    integer, intent(in) :: status, code, line
+    character(*), intent(in) :: words
+    call check(status == code, line)
+    call check(index(dart_last_error(), words) > 0, line)
+  end subroutine
+
+  elemental logical function near(actual, expected)
+    real(real64), intent(in) :: actual
+    real, intent(in) :: expected
+    near = abs(actual - expected) < 1e-6
+  end function
+
+  subroutine check_before_init()
+    real(real64), allocatable :: weights(:)
+    integer :: team
+    CHECK(.not. dart_initialized())
+    CHECK(len(dart_last_error()) == 0)
+    FAILS(dart_myid(me), DART_ERR_NOTINIT, 'dart_init')
+    FAILS(dart_team_weights(world, weights), DART_ERR_NOTINIT, 'dart_init')
+    FAILS(dart_team_from_comm(MPI_COMM_WORLD, team), DART_ERR_NOTINIT, 'MPI is not running')
+  end subroutine
+
+  subroutine check_ids()
+    integer :: rank, number
+    call MPI_Comm_rank(MPI_COMM_WORLD, rank, ierror)
+    CHECK(dart_initialized())
+    OK(dart_myid(me))
+    OK(dart_size(number))
+    CHECK(me == rank .and. number == 4)
+    OK(dart_barrier(world))
+    ! As 16 bits, this would be DART_TEAM_ALL.
+    FAILS(dart_team_size(65536, number), inval, 'team')
+  end subroutine
+
+  subroutine check_units()
+    type(dart_unit_locality_t), pointer :: unit
+    real(real64) :: dmhz
+    logical :: answer
+    integer :: scope, rank, count, threads, cores, hops
+    OK(dart_units_share_memory(world, 0, 2, answer))
+    CHECK(answer)
+    OK(dart_units_share_memory(world, 0, 1, answer))
+    CHECK(.not. answer)
+    OK(dart_units_closest_scope(world, 1, 3, scope))
+    CHECK(scope == DART_LOCALITY_SCOPE_NUMA)
+    OK(dart_unit_local_rank(world, 2, DART_LOCALITY_SCOPE_NODE, rank, count))
+    CHECK(rank == 1 .and. count == 2)
+    OK(dart_unit_local_rank(world, 2, DART_LOCALITY_SCOPE_NUMA, count=count))
+    CHECK(count == 1)
+    OK(dart_unit_thread_limit(world, 0, threads, cores))
+    CHECK(threads == 4 .and. cores == 2)
+    FAILS(dart_unit_thread_limit(world, 4, threads), inval, '4')
+    OK(dart_unit_dmhz(world, 1, dmhz))
+    CHECK(near(dmhz, 4000.))
+    OK(dart_unit_hops(0, 1, hops))
+    CHECK(hops == 2)
+    OK(dart_unit_hops(0, 2, hops))
+    CHECK(hops == 0)
+
+    OK(dart_unit_locality(world, 2, unit))
+    CHECK(unit%unit == 2 .and. unit%hwinfo%numa_id == 1 .and. unit%hwinfo%max_cpu_mhz == 3000)
+    CHECK(dart_string(unit%hwinfo%host) == 'big' .and. dart_string(unit%domain_tag) == '.0.0.1.0')
+    FAILS(dart_unit_locality(world, -1, unit), inval, '-1')
+    CHECK(.not. associated(unit))
+  end subroutine
+
+  subroutine check_tree()
+    type(dart_domain_locality_t), pointer :: root, big, small, leaf
+    character(20) :: padded_tag
+    real(real64), allocatable :: weights(:)
+    real(real64) :: factor
+    logical :: answer
+    integer :: threads
+    OK(dart_domain_team_locality(world, '.', root))
+    CHECK(root%num_domains == 2 .and. root%num_cores == 8 .and. near(root%dmhz, 32000.))
+    CHECK(.not. associated(dart_domain_parent(root)))
+    CHECK(.not. associated(dart_domain_child(root, 2)))
+    big => dart_domain_child(root, 0)
+    small => dart_domain_child(root, 1)
+    CHECK(associated(dart_domain_parent(small), root))
+    CHECK(dart_string(small%host) == 'small' .and. small%memory_bytes == 2_int64**30)
+    CHECK(all(dart_domain_units(small) == [1, 3]))
+    OK(dart_domain_shares_memory(big, answer))
+    CHECK(answer)
+    OK(dart_domain_balance_factor(big, small, factor))
+    CHECK(near(factor, 3.))
+    OK(dart_domain_weights(root, weights))
+    CHECK(lbound(weights, 1) == 0 .and. all(near(weights, [1.5, 0.5])))
+
+    padded_tag = '.0.0.1.0'
+    OK(dart_domain_team_locality(world, padded_tag, leaf))
+    OK(dart_domain_thread_limit(leaf, threads))
+    CHECK(threads == 4 .and. leaf%scope == DART_LOCALITY_SCOPE_UNIT)
+    FAILS(dart_domain_team_locality(world, '.7', leaf), DART_ERR_NOTFOUND, '.7')
+    CHECK(.not. associated(leaf))
+  end subroutine
+
+  subroutine check_weights()
+    real(real64), allocatable :: weights(:)
+    real(real64) :: weight
+    integer, allocatable :: counts(:), offsets(:)
+    integer(int64), allocatable :: wide_counts(:), wide_offsets(:)
+    OK(dart_unit_weight(world, 1, weight))
+    OK(dart_team_weights(world, weights))
+    CHECK(near(weight, 0.5) .and. all(near(weights, [1.5, 0.5, 1.5, 0.5])))
+    OK(dart_partition(800, weights, counts, offsets))
+    CHECK(all(counts == [300, 100, 300, 100]) .and. offsets(0) == 0 .and. offsets(3) == 700)
+    OK(dart_partition(1200, weights(0:3:3), counts, offsets, block_size=400))
+    CHECK(all(counts == [800, 400]))
+    OK(dart_partition(2_int64**43, weights, wide_counts, wide_offsets))
+    CHECK(wide_counts(1) == 2_int64**40 .and. wide_offsets(2) == 2_int64**42)
+    FAILS(dart_partition(8, -weights, counts, offsets), inval, 'weight')
+
+    ! One unit's short array fails the call on all.
+    ierror = dart_team_adjust_weights(world, 1d0, 0d0, weights(:merge(2, 3, me == 1)))
+    CHECK(ierror == inval)
+    ! Times in proportion to the shares show that the units are equally fast.
+    weight = weights(me)
+    OK(dart_team_adjust_weights(world, weight, 0d0, weights))
+    CHECK(all(near(weights, 1.)))
+  end subroutine
+
+  subroutine check_teams()
+    COMM :: comm
+    integer :: node, leaders, copy, half, part, unit, number
+    OK(dart_team_split_scope(world, DART_LOCALITY_SCOPE_NODE, node, leaders))
+    CHECK((leaders /= DART_TEAM_NULL) .eqv. me < 2)
+    OK(dart_team_myid(node, unit))
+    OK(dart_team_size(node, number))
+    CHECK(unit == me / 2 .and. number == 2)
+    OK(dart_team_unit_l2g(node, 1, unit))
+    CHECK(unit == mod(me, 2) + 2)
+    OK(dart_team_unit_g2l(node, mod(me + 1, 4), unit))
+    CHECK(unit == DART_UNDEFINED_UNIT_ID)
+
+    OK(dart_team_clone(node, copy))
+    OK(dart_team_comm(copy, comm))
+    call MPI_Allreduce(me, number, 1, MPI_INTEGER, MPI_SUM, comm, ierror)
+    CHECK(number == 2 * mod(me, 2) + 2)
+    OK(dart_team_destroy(copy))
+    CHECK(copy == DART_TEAM_NULL)
+    FAILS(dart_team_comm(copy, comm), inval, 'team')
+    CHECK(comm == MPI_COMM_NULL)
+
+    call MPI_Comm_split(MPI_COMM_WORLD, merge(0, MPI_UNDEFINED, me > 0), 0, comm, ierror)
+    OK(dart_team_from_comm(comm, copy))
+    if (me == 0) then
+      CHECK(copy == DART_TEAM_NULL)
+    else
+      OK(dart_team_myid(copy, unit))
+      CHECK(unit == me - 1)
+      call MPI_Comm_free(comm, ierror)
+    end if
+
+    OK(dart_team_split_balanced(node, 2, half, part))
+    CHECK(part == me / 2 .and. half /= DART_TEAM_NULL)
+  end subroutine
+
+  subroutine check_meshes()
+    type(dart_mesh_report_t) :: report
+    COMM :: cart
+    integer :: dims(2), coords(2), weights(2), hosts(4), rank
+    logical :: periods(2)
+    ! Units alternate between the hosts, so each half of a chain must be brought onto one.
+    OK(dart_cart_create(MPI_COMM_WORLD, 2, [1, 4], [.true., .false.], .true., cart))
+    call MPI_Cart_get(cart, 2, dims, periods, coords, ierror)
+    CHECK(all(dims == [1, 4]) .and. periods(1) .and. .not. periods(2))
+    call MPI_Allgather(mod(me, 2), 1, MPI_INTEGER, hosts, 1, MPI_INTEGER, cart, ierror)
+    CHECK(hosts(1) == hosts(2) .and. hosts(3) == hosts(4))
+    call MPI_Comm_free(cart, ierror)
+
+    OK(dart_cart_create(MPI_COMM_WORLD, 1, [3], [.false.], .false., cart))
+    CHECK((cart == MPI_COMM_NULL) .eqv. me == 3)
+    if (me < 3) then
+      call MPI_Comm_rank(cart, rank, ierror)
+      CHECK(rank == me)
+      call MPI_Comm_free(cart, ierror)
+    end if
+    FAILS(dart_cart_create(MPI_COMM_WORLD, 1, [5], [.false.], .true., cart), inval, '5')
+    CHECK(cart == MPI_COMM_NULL)
+
+    periods = .false.
+    ierror = dart_cart_create_mesh(MPI_COMM_WORLD, 2, [2, 2], periods, cart, weights=[1, 10], &
+                                   effort=DART_MESH_EFFORT_MAX, report=report)
+    CHECK(ierror == DART_OK .and. report%cost%cut == 2 .and. report%rank_order%cut == 20)
+    call MPI_Comm_free(cart, ierror)
+
+    dims = [0, 1]
+    OK(dart_dims_create(MPI_COMM_WORLD, 2, dims))
+    CHECK(all(dims == [4, 1]))
+    dims = [2, 0]
+    OK(dart_dims_create(MPI_COMM_WORLD, 2, dims, [8, 4096], periods, weights))
+    CHECK(all(dims == 2) .and. weights(1) > 100 * weights(2))
+    dims = [3, 0]
+    FAILS(dart_dims_create(MPI_COMM_WORLD, 2, dims), inval, '4')
+    CHECK(all(dims == [3, 0]))
+  end subroutine
+
+  ! The kernel's list of the CPUs that this thread may use.
+  function allowed_cpus() result(line)
+    character(4096) :: line
+    integer :: file
+    open (newunit=file, file='/proc/thread-self/status', action='read')
+    do
+      read (file, '(a)') line
+      if (line(:18) == 'Cpus_allowed_list:') exit
+    end do
+    close (file)
+    line = line(20:)
+  end function
+
+  ! Here it is the library that starts and ends MPI.
+  subroutine check_live()
+    real(real64), allocatable :: weights(:)
+    character(4096) :: before, expected
+    integer :: level, state, cpu, total
+    OK(dart_init_thread(level))
+    CHECK(level == DART_THREAD_MULTIPLE)
+    OK(dart_myid(me))
+    total = me + 1
+    call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, ierror)
+    CHECK(total == 3)
+
+    before = allowed_cpus()
+    OK(dart_bind_thread(0, 1, DART_THREADS_CLOSE, cpu))
+    write (expected, '(i0)') cpu
+    CHECK(allowed_cpus() == expected)
+    OK(dart_restore_thread())
+    CHECK(allowed_cpus() == before)
+    FAILS(dart_bind_thread(2, 2, DART_THREADS_SPREAD), inval, '2')
+
+    OK(dart_binding_state(state))
+    CHECK(state == DART_BINDING_NONE)
+    OK(dart_bind_units(DART_BIND_SPREAD))
+    OK(dart_binding_state(state))
+    CHECK(state == DART_BINDING_DONE)
+
+    OK(dart_measure_weights(world, DART_KERNEL_COMPUTE, weights, num_threads=1, seconds=0.02d0))
+    CHECK(size(weights) == 2 .and. all(weights > 0) .and. near(sum(weights), 2.))
+    OK(dart_exit())
+  end subroutine
+end program
