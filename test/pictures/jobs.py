@@ -37,6 +37,16 @@ TIERED = {
         {"cpus": "0-7", "kind": "nvm", "mib": 65536},
     ],
 }
+ACCELERATED = {
+    **SERVER,
+    "devices": [
+        {"kind": "gpu", "vendor": "amd", "pci": "0000:c1:00.0", "cpus": "8-15"},
+        {"kind": "gpu", "vendor": "amd", "cpus": "0-7"},
+        {"kind": "gpu", "cpus": "0-7", "usable": False},
+        {"kind": "fabric", "name": "<script>"},
+        {"kind": "ethernet", "name": "eth0", "cpus": "0-7"},
+    ],
+}
 HOSTILE_NAMES = [
     "<script>",
     "</script><script>alert(1)</script>",
@@ -56,7 +66,7 @@ def scratch_file(suffix: str, text: str) -> Path:
 
 def job(*nodes: Json, **more: Any) -> list[str]:
     """Writes a job file, and yields the options that read it."""
-    layouts = {"server": SERVER, "laptop": LAPTOP, "tiered": TIERED}
+    layouts = {"server": SERVER, "laptop": LAPTOP, "tiered": TIERED, "gpus": ACCELERATED}
     entries = [{"layout": "server", **node} for node in nodes]
     content = {"format": "dart-job", "version": 1, "layouts": layouts, "nodes": entries, **more}
     return ["--job", str(scratch_file(".json", json.dumps(content)))]
@@ -112,8 +122,10 @@ MIXED = job(
     {"hosts": "laptop", "layout": "laptop", "units": ["0-1", "4-5", "6"]},
     {"hosts": "astride", "layout": "laptop", "units": ["2-4"]},
     {"hosts": "tiered", "layout": "tiered", "units": ["0-3", "4", "5"]},
+    {"hosts": "gpus", "layout": "gpus", "units": 2},
     {"hosts": "empty"},
 )
+GPUS = job({"hosts": "g[1-3000]", "layout": "gpus", "units": ["0-7", "8-11", "12-15"]})
 SWITCHED = job(
     {"hosts": "n[1-7]", "units": 2},
     network={

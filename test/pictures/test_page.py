@@ -157,6 +157,15 @@ class PageTest(unittest.TestCase):
         browser.click("rect.memory", 1)
         self.check_facts(details(), title="HBM 1 GiB", Host="tiered", Bandwidth="400000 MB/s")
 
+    def test_a_click_on_a_device_marks_its_units(self):
+        self.open(*jobs.GPUS)
+        self.check_facts(search("8997"), Host="g3000", Devices="GPU 1, <script>")
+        browser.click("rect.gpu", 2)
+        self.check_facts(details(), title="GPU 0", Vendor="amd", Units="8998-8999")
+        self.assertEqual(details()["PCI address"], "0000:c1:00.0")
+        self.assertEqual(texts(".marked text"), ["8998", "8998", "8999", "8999"])
+        self.assertEqual(texts("[textLength]"), [])
+
     def test_the_keyboard_reaches_a_core(self):
         self.open(*jobs.cluster(2, "block"))
         search("n0002")

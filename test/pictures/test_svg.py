@@ -110,6 +110,7 @@ class PictureTest(unittest.TestCase):
         if has_all_units and domain["scope"] == "node":
             self.assertEqual(box.findtext("text/tspan[@class='title host']"), domain["host"])
             self.assertEqual(len(boxes(box, "memory")), len(domain["memories"]))
+            self.assertEqual(len(boxes(box, "gpu") + boxes(box, "nic")), len(domain["devices"]))
 
     def check_view(self, options, has_all_units):
         with self.subTest(options=options):
@@ -167,6 +168,16 @@ class PictureTest(unittest.TestCase):
             {".7.0": ["NVM 64 GiB"], ".7.0.0": ["DRAM 8 GiB", "HBM 1 GiB"], ".7.0.1": ["DRAM 8 GiB"]},
         )
 
+    def test_a_device_is_by_its_cpus_and_names_its_units(self):
+        picture = draw(*jobs.GPUS)
+        self.assertEqual(
+            chips_by_tag(picture, "gpu"),
+            {".0.0.0": ["GPU 1 · unit 0", "GPU · not usable"], ".0.0.1": ["GPU 0 · units 1-2"]},
+        )
+        self.assertEqual(chips_by_tag(picture, "nic"), {".0.0": ["<script> · units 0-2"], ".0.0.0": ["eth0"]})
+        colour = cores(picture)[0].find("rect").get("class")
+        self.assertEqual([chip.find("rect").get("class") for chip in boxes(picture, "gpu")], [f"gpu {colour}", "gpu", "gpu"])
+
     def test_depth_stops_the_boxes(self):
         for depth, counts in enumerate([(0, 0, 0), (1, 0, 0), (1, 0, 0), (1, 2, 0), (1, 2, 8)]):
             picture = draw(*jobs.cluster(3, "block"), "--depth", str(depth))
@@ -220,6 +231,13 @@ class FoldTest(unittest.TestCase):
 
 
 class ProgramTest(unittest.TestCase):
+    def test_the_picture_in_the_readme_is_current(self):
+        self.assertEqual(
+            dump("--job", str(jobs.EXAMPLES / "two-socket-node.json"), "--svg"),
+            (jobs.SOURCE / "doc" / "two-socket-node.svg").read_text(encoding="utf-8"),
+            "doc/pictures.md has the command that draws it again",
+        )
+
     def test_names_stay_text(self):
         picture = draw(*jobs.HOSTILE, "--all")
         hosts = [words(host) for host in picture.iterfind(".//tspan[@class='title host']")]

@@ -26,10 +26,6 @@ static int32_t stack_of(const dump_box_t *box) {
   return box->copies > 1 ? DUMP_STACK : 0;
 }
 
-static int32_t count_digits(int32_t number) {
-  return number < 10 ? 1 : 1 + count_digits(number / 10);
-}
-
 /* Full rows if that takes just a few more of them. */
 static int32_t choose_columns(int32_t count, int32_t most) {
   const int32_t fewest_rows = divide_up(count, most);
@@ -41,13 +37,13 @@ static int32_t choose_columns(int32_t count, int32_t most) {
 
 /* The longest label on any core, in digits. The page may write any unit's id into a fold. */
 static int32_t count_label_digits(const dump_scene_t *scene, const dump_box_t *box) {
-  int32_t digits = scene->is_for_page ? count_digits(scene->view->job->num_units - 1) : 1;
+  int32_t digits = scene->is_for_page ? dump_count_digits(scene->view->job->num_units - 1) : 1;
   for (int32_t i = 0; i < box->num_cores; i++) {
     const dump_core_t *core = &box->cores[i];
     for (int32_t thread = 0; thread < core->num_threads; thread++)
-      digits = DART_MAX(digits, count_digits(core->threads[thread].unit));
+      digits = DART_MAX(digits, dump_count_digits(core->threads[thread].unit));
     if (core->state == DUMP_CORE_SHARED)
-      digits = DART_MAX(digits, 2 + count_digits(core->busiest->load));
+      digits = DART_MAX(digits, 2 + dump_count_digits(core->busiest->load));
   }
   for (const dump_box_t *child = box->children.first; child; child = child->next) {
     const int32_t within = count_label_digits(scene, child);
@@ -153,7 +149,7 @@ static void measure(dump_box_t *box, int32_t room, int32_t core_width) {
   box->height = inside.height;
 }
 
-static void place_inside(dump_box_t *box);
+static void place_inside(dump_box_t *box, int32_t head);
 
 /* A row's boxes get one height, and share the width that is left. Chips keep their own. */
 static int32_t place_rows(dump_box_t *first, int32_t left, int32_t top, int32_t width,
@@ -162,32 +158,36 @@ static int32_t place_rows(dump_box_t *first, int32_t left, int32_t top, int32_t 
   while (first) {
     extent_t row = {-gap, 0};
     int32_t count = 0;
+    int32_t tallest_head = 0;
     const dump_box_t *end = first;
     do {
       row = (extent_t){row.width + gap + end->width + stack_of(end),
                        DART_MAX(row.height, end->height + stack_of(end))};
+      tallest_head = DART_MAX(tallest_head, head_height(end));
       count++;
       end = end->next;
     } while (end && !end->starts_row);
     if (growth < 0 || !first->is_tile)
       growth = dump_is_chip(first->style) ? 0 : (width - row.width) / count;
     for (int32_t x = left; first != end; first = first->next) {
+      const int32_t slack = first->is_tile ? row.height - stack_of(first) - first->height : 0;
       first->x = x;
       first->y = top;
       first->width += growth;
       first->height = row.height - stack_of(first);
       x += first->width + stack_of(first) + gap;
-      place_inside(first);
+      place_inside(first, DART_MIN(tallest_head, head_height(first) + slack));
     }
     top += row.height + (first ? gap : DUMP_PADDING);
   }
   return top;
 }
 
-static void place_inside(dump_box_t *box) {
+/* The contents start `head` below its top, which lines them up with those of its neighbours. */
+static void place_inside(dump_box_t *box, int32_t head) {
   const int32_t left = box->x + DUMP_PADDING;
   const int32_t width = box->width - 2 * DUMP_PADDING;
-  int32_t top = box->y + head_height(box);
+  int32_t top = box->y + head;
   if (box->num_cores > 0) {
     const int32_t filling = (width + DUMP_CORE_GAP) / box->grid.columns - DUMP_CORE_GAP;
     box->grid.x = left;
@@ -203,5 +203,5 @@ static void place_inside(dump_box_t *box) {
 void dump_arrange(dump_scene_t *scene) {
   const int32_t digits = count_label_digits(scene, &scene->sheet);
   measure(&scene->sheet, WIDEST_SHEET, DART_MAX(CORE_WIDTH, digits * DIGIT_WIDTH + 5));
-  place_inside(&scene->sheet);
+  place_inside(&scene->sheet, head_height(&scene->sheet));
 }

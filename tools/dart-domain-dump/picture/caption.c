@@ -84,6 +84,9 @@ dart_ret_t dump_put_units(dump_scene_t *scene, const dump_contents_t *contents,
   dart_ret_t result = dart_ids_sort(units, count);
   dart_ranges_format(units, count, LIST_COLUMNS, &pen->text);
   free(units);
+  if (scene->is_for_page && scene->view->job->num_nodes > 1) /* for the ids of any other node */
+    dump_pen_reserve(pen,
+                     DART_MIN(count, 2) * (dump_count_digits(scene->view->job->num_units) + 1));
 
   dart_buffer_t attribute = {0};
   dart_buffer_append_text(&attribute, "data-slots=\"");
@@ -301,6 +304,11 @@ dart_ret_t dump_caption_summary(dump_scene_t *scene, dump_box_t *box, const dart
   return dump_scene_end_line(scene, box);
 }
 
+static void append_local_cpus(dart_buffer_t *text, dart_cpulist_t cpus) {
+  dart_buffer_printf(text, "\nLocal CPUs: %s", cpus.count > 0 ? "" : "none");
+  dart_cpulist_format(cpus, text);
+}
+
 dart_ret_t dump_caption_memory(dump_scene_t *scene, dump_box_t *chip, int32_t host,
                                int32_t memory) {
   static const char *const names[DART_NUM_MEMORY_KINDS] = {[DART_MEMORY_DRAM] = "DRAM",
@@ -319,10 +327,44 @@ dart_ret_t dump_caption_memory(dump_scene_t *scene, dump_box_t *chip, int32_t ho
   dump_pen_put(pen, DUMP_INK_PLAIN);
   DART_TRY(dump_scene_end_line(scene, chip));
 
-  dart_buffer_printf(&pen->text, "NUMA node: %d\nLocal CPUs: %s", numa->os_index,
-                     numa->cpus.count > 0 ? "" : "none");
-  dart_cpulist_format(numa->cpus, &pen->text);
+  dart_buffer_printf(&pen->text, "NUMA node: %d", numa->os_index);
+  append_local_cpus(&pen->text, numa->cpus);
   if (numa->mbps > 0)
     dart_buffer_printf(&pen->text, "\nBandwidth: %d MB/s", numa->mbps);
+  return dump_pen_finish_plain(pen, &scene->arena, &chip->about);
+}
+
+void dump_append_device_name(dart_buffer_t *text, const dart_layout_device_t *device) {
+  const char *name = *device->name ? device->name : device->pci;
+  if (device->kind != DART_DEVICE_GPU)
+    dart_buffer_append_text(text, *name ? name : dart_device_kind_names[device->kind]);
+  else if (device->index >= 0)
+    dart_buffer_printf(text, "GPU %d", device->index);
+  else
+    dart_buffer_printf(text, "GPU%s%s", *name ? " " : "", name);
+}
+
+dart_ret_t dump_caption_device(dump_scene_t *scene, dump_box_t *chip,
+                               const dump_contents_t *contents, dump_device_use_t use) {
+  dump_pen_t *pen = &scene->pen;
+  const dart_layout_device_t *device = dart_job_device(scene->view->job, use.ref);
+  dump_append_device_name(&pen->text, device);
+  dump_pen_put(pen, device->kind == DART_DEVICE_GPU ? DUMP_INK_TITLE : DUMP_INK_PLAIN);
+  if (use.num_slots > 0 || !device->is_usable)
+    dump_pen_separate(pen);
+  if (use.num_slots > 0)
+    DART_TRY(dump_put_units(scene, contents, use.slots, use.num_slots));
+  else if (!device->is_usable)
+    dump_pen_printf(pen, DUMP_INK_PLAIN, "not usable");
+  DART_TRY(dump_scene_end_line(scene, chip));
+
+  dart_buffer_printf(&pen->text, "Kind: %s", dart_device_kind_names[device->kind]);
+  if (device->vendor != DART_VENDOR_OTHER)
+    dart_buffer_printf(&pen->text, "\nVendor: %s", dart_vendor_names[device->vendor]);
+  if (*device->pci) {
+    dart_buffer_append_text(&pen->text, "\nPCI address: ");
+    dart_append_printable(&pen->text, device->pci);
+  }
+  append_local_cpus(&pen->text, device->cpus);
   return dump_pen_finish_plain(pen, &scene->arena, &chip->about);
 }

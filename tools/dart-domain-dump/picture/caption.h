@@ -2,6 +2,7 @@
 #ifndef DUMP_CAPTION_H
 #define DUMP_CAPTION_H
 
+#include "domain/devices.h"
 #include "scene.h"
 
 /* The heading of a box that stands for several domains, whose hosts or switches have `names`. */
@@ -18,6 +19,19 @@ dart_ret_t dump_caption_zone(dump_scene_t *scene, dump_box_t *box, const dart_la
                              const dart_cpuset_t *cpus, bool names_kind);
 
 dart_ret_t dump_caption_memory(dump_scene_t *scene, dump_box_t *chip, int32_t host, int32_t memory);
+
+/* A device with the slots of the units that should use it, ascending. */
+typedef struct {
+  dart_device_ref_t ref;
+  const int32_t *slots;
+  int32_t num_slots;
+} dump_device_use_t;
+
+dart_ret_t dump_caption_device(dump_scene_t *scene, dump_box_t *chip,
+                               const dump_contents_t *contents, dump_device_use_t use);
+
+/* Appends such as "GPU 2" or "mlx5_0". */
+void dump_append_device_name(dart_buffer_t *text, const dart_layout_device_t *device);
 
 /* Writes such as "units 4-7" for some ascending slots, in a way that the page can renumber. */
 dart_ret_t dump_put_units(dump_scene_t *scene, const dump_contents_t *contents,

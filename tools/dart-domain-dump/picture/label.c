@@ -78,6 +78,11 @@ void dump_pen_printf(dump_pen_t *pen, dump_ink_t ink, const char *format, ...) {
   dump_pen_put(pen, ink);
 }
 
+void dump_pen_reserve(dump_pen_t *pen, int32_t digits) {
+  if ((size_t)digits > pen->text.size)
+    pen->width += (digits - (int32_t)pen->text.size) * inks[DUMP_INK_PLAIN].size * width_of("0");
+}
+
 void dump_pen_separate(dump_pen_t *pen) {
   if (pen->markup.size > 0)
     dump_pen_printf(pen, DUMP_INK_PLAIN, "·");
@@ -103,6 +108,10 @@ dart_ret_t dump_pen_finish_plain(dump_pen_t *pen, dart_arena_t *arena, const cha
 void dump_pen_release(dump_pen_t *pen) {
   dart_buffer_release(&pen->text);
   dart_buffer_release(&pen->markup);
+}
+
+int32_t dump_count_digits(int32_t number) {
+  return number < 10 ? 1 : 1 + dump_count_digits(number / 10);
 }
 
 static void append_thousands(dart_buffer_t *text, int64_t number) {

@@ -33,6 +33,9 @@ void dump_pen_printf(dump_pen_t *pen, dump_ink_t ink, const char *format, ...) D
 /* The same for plain text, in an element that has those attributes. */
 void dump_pen_put_marked(dump_pen_t *pen, const char *attributes);
 
+/* Leaves room for `text` to grow to so many digits. */
+void dump_pen_reserve(dump_pen_t *pen, int32_t digits);
+
 /* Sets the next words apart from those on the line, if there are any. */
 void dump_pen_separate(dump_pen_t *pen);
 
@@ -43,6 +46,8 @@ dart_ret_t dump_pen_finish(dump_pen_t *pen, dart_arena_t *arena, dump_label_t *l
 dart_ret_t dump_pen_finish_plain(dump_pen_t *pen, dart_arena_t *arena, const char **text);
 
 void dump_pen_release(dump_pen_t *pen);
+
+int32_t dump_count_digits(int32_t number);
 
 /* Appends such as "1 core" or "4,096 cores". */
 void dump_append_count(dart_buffer_t *text, int64_t count, const char *noun);

@@ -11,6 +11,7 @@
 #include "base/intern.h"
 #include "base/ranges.h"
 #include "base/text.h"
+#include "caption.h"
 #include "common/cli.h"
 #include "domain/scope.h"
 #include "domain/tally.h"
@@ -21,8 +22,8 @@ typedef struct {
   dart_buffer_t *out;
   dump_contents_t contents;
   dart_intern_t patterns;
-  dart_buffer_t pattern;
-  int32_t *numbers; /* scratch, one for each slot */
+  dart_buffer_t text; /* scratch */
+  int32_t *numbers;   /* scratch, one for each slot */
   int32_t capacity;
 } writer_t;
 
@@ -76,14 +77,23 @@ static dart_ret_t put_room(writer_t *writer, const dump_room_t *room) {
   return DART_OK;
 }
 
-static void put_seat(writer_t *writer, const dump_slot_t *slot) {
+static dart_ret_t put_seat(writer_t *writer, const dump_slot_t *slot) {
   dart_buffer_t *out = writer->out;
   const dart_share_t *share = dart_job_share(writer->job, slot->place);
   dart_buffer_append_text(out, "[\"");
   dart_cpulist_format(dart_job_seat(writer->job, slot->place)->mask, out);
   dart_buffer_printf(out, "\",%d,%d,", share->thread_limit, share->figures.num_cores);
   dart_append_real(out, dump_weight_of_share(writer->job, share), 3);
+  for (int32_t i = 0; i < share->num_devices; i++) {
+    dart_buffer_truncate(&writer->text, 0);
+    dump_append_device_name(
+        &writer->text,
+        dart_job_device(writer->job, (dart_device_ref_t){slot->place.host, share->devices[i]}));
+    dart_buffer_append_text(out, ",");
+    dart_append_json(out, dart_buffer_text(&writer->text));
+  }
   dart_buffer_append_text(out, "]");
+  return dart_buffer_status(&writer->text);
 }
 
 static dart_ret_t put_kind(writer_t *writer, const dump_entry_t *model) {
@@ -97,7 +107,7 @@ static dart_ret_t put_kind(writer_t *writer, const dump_entry_t *model) {
   dart_buffer_append_text(out, "],\"seats\":[");
   for (int32_t slot = 0; slot < writer->contents.num_slots; slot++) {
     dart_buffer_append_text(out, slot > 0 ? "," : "");
-    put_seat(writer, &writer->contents.slots[slot]);
+    DART_TRY(put_seat(writer, &writer->contents.slots[slot]));
   }
   dart_buffer_append_text(out, "]}");
   return cli_write_if_full(out);
@@ -124,12 +134,12 @@ static dart_ret_t put_units(writer_t *writer, const dump_entry_t *entry) {
   const int32_t lowest = contents->num_slots > 0 ? entry->domain->unit_ids[0].id : 0;
   for (int32_t slot = 0; slot < contents->num_slots; slot++)
     writer->numbers[slot] = contents->slots[slot].unit - lowest;
-  dart_buffer_truncate(&writer->pattern, 0);
-  dart_ranges_format(writer->numbers, contents->num_slots, 0, &writer->pattern);
-  DART_TRY(dart_buffer_status(&writer->pattern));
+  dart_buffer_truncate(&writer->text, 0);
+  dart_ranges_format(writer->numbers, contents->num_slots, 0, &writer->text);
+  DART_TRY(dart_buffer_status(&writer->text));
   int32_t pattern = 0;
-  DART_TRY(dart_intern_add(&writer->patterns, dart_buffer_text(&writer->pattern),
-                           writer->pattern.size, &pattern));
+  DART_TRY(dart_intern_add(&writer->patterns, dart_buffer_text(&writer->text), writer->text.size,
+                           &pattern));
   dart_buffer_printf(writer->out, "%d,%d", lowest, pattern);
   return DART_OK;
 }
@@ -181,7 +191,7 @@ dart_ret_t dump_write_page_data(const dump_scene_t *scene, dart_buffer_t *out) {
   const dart_ret_t result = put_all(&writer);
   dump_contents_release(&writer.contents);
   dart_intern_release(&writer.patterns);
-  dart_buffer_release(&writer.pattern);
+  dart_buffer_release(&writer.text);
   free(writer.numbers);
   return result;
 }

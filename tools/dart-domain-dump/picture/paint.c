@@ -247,7 +247,7 @@ static dart_ret_t add_keys(legend_t *legend) {
       DART_TRY(add_core_key(legend, states[state], state, state == DUMP_CORE_SHARED ? crowded : two,
                             state == DUMP_CORE_SPLIT ? 2 : 1));
     if (state == DUMP_CORE_OWNED && scene->has_threads)
-      DART_TRY(add_core_key(legend, "its CPUs: one used, one idle", state, half, 2));
+      DART_TRY(add_core_key(legend, "CPUs: used, idle", state, half, 2));
   }
   rect_t sample;
   for (dump_box_style_t style = DUMP_BOX_MEMORY; style < DUMP_NUM_BOX_STYLES; style++)

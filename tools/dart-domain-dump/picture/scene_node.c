@@ -234,11 +234,48 @@ static dart_ret_t add_memories(filler_t *filler) {
   return DART_OK;
 }
 
+static bool should_use(const filler_t *filler, dart_place_t place, int32_t device) {
+  const dart_share_t *share = dart_job_share(filler->scene->view->job, place);
+  for (int32_t i = 0; i < share->num_devices && place.host == filler->host; i++)
+    if (share->devices[i] == device)
+      return true;
+  return false;
+}
+
+/* `slots` is scratch space for all of them. A device of just one unit takes its colour. */
+static dart_ret_t add_device(filler_t *filler, int32_t number, int32_t *slots) {
+  const dart_layout_device_t *device = &filler->shape->layout->devices[number];
+  dump_box_t *box = box_around(filler, device->cpus);
+  if (!box)
+    return DART_OK;
+  dump_device_use_t use = {{filler->host, number}, slots, 0};
+  for (int32_t slot = 0; slot < filler->contents->num_slots; slot++)
+    if (should_use(filler, filler->contents->slots[slot].place, number))
+      slots[use.num_slots++] = slot;
+  dump_box_t *chip = NULL;
+  DART_TRY(dump_scene_add_box(
+      filler->scene, box, device->kind == DART_DEVICE_GPU ? DUMP_BOX_GPU : DUMP_BOX_NIC, &chip));
+  chip->slot = use.num_slots == 1 ? slots[0] : -1;
+  return dump_caption_device(filler->scene, chip, filler->contents, use);
+}
+
+static dart_ret_t add_devices(filler_t *filler, unsigned kinds) {
+  int32_t *slots = DART_NEW(int32_t, filler->contents->num_slots);
+  dart_ret_t result = slots ? DART_OK : DART_ERR_NOMEM;
+  for (int32_t i = 0; i < filler->shape->layout->num_devices && result == DART_OK; i++)
+    if (filler->shape->layout->devices[i].kind & kinds)
+      result = add_device(filler, i, slots);
+  free(slots);
+  return result;
+}
+
 static dart_ret_t fill_host(filler_t *filler) {
   count_loads(filler);
   DART_TRY(find_homes(filler));
   DART_TRY(add_grids(filler));
-  return add_memories(filler);
+  DART_TRY(add_devices(filler, DART_DEVICE_GPU));
+  DART_TRY(add_memories(filler));
+  return add_devices(filler, DART_DEVICE_NETWORK);
 }
 
 static dart_ret_t fill_rooms(filler_t *filler) {

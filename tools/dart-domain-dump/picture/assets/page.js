@@ -91,12 +91,13 @@ function showDetails(title, facts) {
 
 /** @type {(place: Place, slot: number) => Fact[]} */
 function factsOfUnit({ entry }, slot) {
-  const [cpus, threads, cores, weight] = entry.kind.seats[slot];
+  const [cpus, threads, cores, weight, ...devices] = entry.kind.seats[slot];
   return [
     ["CPUs", cpus],
     ["Threads", `${threads}`],
     ["Cores", `${cores}`],
     ["Weight", `${weight}`],
+    ["Devices", devices.join(", ")],
   ];
 }
 
@@ -200,6 +201,10 @@ function coresOf(place) {
   return findAll(box, ".core").filter((core) => cpusOf(core).some((cpu) => mask.has(cpu)));
 }
 
+/** @type {(entry: Entry, slots: number[]) => SVGGraphicsElement[]} */
+const coresOfSlots = (entry, slots) =>
+  slots.flatMap((slot) => coresOf(index.placeOfSlot(entry, slot)));
+
 /**
  * The chosen item is the picture's one stop for the tab key.
  * @type {(item: SVGGraphicsElement, cores: SVGGraphicsElement[]) => void}
@@ -260,14 +265,29 @@ function chooseCore(core) {
 /** @type {(item: Element) => string} */
 const captionOf = (item) => findAll(item, ":scope > text").map((line) => line.textContent).join(", ");
 
+/**
+ * A memory, or a device, which marks the cores of its units.
+ * @type {(chip: SVGGraphicsElement) => void}
+ */
+function chooseChip(chip) {
+  const place = placeOf(chip);
+  const slots = expand(findAll(chip, "[data-slots]")[0]?.dataset.slots ?? "");
+  const lines = (chip.dataset.about ?? "").split("\n");
+  highlight(chip, coresOfSlots(place.entry, slots));
+  showDetails(captionOf(chip).split(" · ")[0], [
+    ["Host", index.hostOf(place)],
+    ...lines.map((line) => /** @type {Fact} */ (line.split(/: (.*)/, 2))),
+    ["Units", formatUnits(place.entry, slots, MOST_RANGES)],
+    ["Within", linkTo(place)],
+  ]);
+}
+
 /** @type {(item: SVGGraphicsElement) => void} */
 function chooseItem(item) {
   if (item.dataset.cpus) return chooseCore(item);
-  const place = placeOf(item);
+  if (item.dataset.about) return chooseChip(item);
   highlight(item, []);
-  if (!item.dataset.about) return describe(place);
-  const facts = item.dataset.about.split("\n").map((line) => /** @type {Fact} */ (line.split(/: (.*)/, 2)));
-  showDetails(captionOf(item), [["Host", index.hostOf(place)], ...facts, ["Within", linkTo(place)]]);
+  describe(placeOf(item));
 }
 
 /** @type {(item: Element) => SVGGraphicsElement | null} */

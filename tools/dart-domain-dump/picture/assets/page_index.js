@@ -18,7 +18,10 @@
  * @property {string} cpus
  * @property {string} labels The ends of its leaves' tags, by ascending unit id.
  */
-/** @typedef {[cpus: string, threads: number, cores: number, weight: number]} Seat */
+/**
+ * @typedef {[cpus: string, threads: number, cores: number, weight: number,
+ *            ...devices: string[]]} Seat
+ */
 /** @typedef {{rooms: Room[], seats: Seat[]}} Kind */
 /**
  * @typedef {[tag: string, parent: number, kind: number, fold: number, lowestUnit: number,
