@@ -6,9 +6,10 @@
 
 static int64_t allocations;
 static int64_t doomed = -1;
+static size_t largest = SIZE_MAX;
 
-static bool may_allocate(void) {
-  if (allocations++ != doomed)
+static bool may_allocate(size_t count, size_t size) {
+  if (allocations++ != doomed && (size == 0 || count <= largest / size))
     return true;
   errno = ENOMEM;
   return false;
@@ -20,15 +21,15 @@ void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
 
 void *__wrap_malloc(size_t size) {
-  return may_allocate() ? __real_malloc(size) : NULL;
+  return may_allocate(1, size) ? __real_malloc(size) : NULL;
 }
 
 void *__wrap_calloc(size_t count, size_t size) {
-  return may_allocate() ? __real_calloc(count, size) : NULL;
+  return may_allocate(count, size) ? __real_calloc(count, size) : NULL;
 }
 
 void *__wrap_realloc(void *memory, size_t size) {
-  return may_allocate() ? __real_realloc(memory, size) : NULL;
+  return may_allocate(1, size) ? __real_realloc(memory, size) : NULL;
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -41,6 +42,10 @@ bool faults_disarm(void) {
   const bool has_failed = doomed >= 0 && allocations > doomed;
   doomed = -1;
   return has_failed;
+}
+
+void faults_cap(size_t bytes) {
+  largest = bytes;
 }
 
 int64_t faults_count_allocations(void) {

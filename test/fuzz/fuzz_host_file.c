@@ -1,0 +1,93 @@
+/*
+ * A host file gives a plan or a refusal, under the flags in its first line if that starts with
+ * "#!". A plan can be written in each form, or is refused there, and makes a job of its size.
+ */
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "fuzz/fuzz.h"
+#include "placement/emit.h"
+#include "support/faults.h"
+
+enum {
+  MOST_WORDS = 16,
+  MOST_RANKS = 200
+};
+
+static dart_ret_t read_hosts(dart_document_t *document, void *file) {
+  return dart_hostfile_read(file, document);
+}
+
+/* A path to the bytes, until the next call. */
+static const char *as_file(const uint8_t *data, size_t size) {
+  static int file = -1;
+  static char path[32];
+  if (file < 0)
+    file = memfd_create("hosts", 0);
+  require(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == (ssize_t)size);
+  snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  return path;
+}
+
+static dart_ret_t take_all(dart_request_t *request, const char *const *words) {
+  while (*words)
+    DART_TRY(dart_request_take(request, &words));
+  return DART_OK;
+}
+
+static dart_ret_t take_flags(dart_request_t *request, char *text) {
+  const char *words[MOST_WORDS + 1] = {0};
+  text[strncmp(text, "#!", 2) == 0 ? strcspn(text, "\n") : 0] = '\0';
+  char *rest = text + strspn(text, "#!");
+  for (int count = 0; count < MOST_WORDS && (words[count] = strtok_r(NULL, " ", &rest));)
+    count++;
+  DART_TRY(take_all(request, words));
+  request->num_topologies = 0; /* an input must not name other files */
+  return take_all(request, (const char *[]){"--topology", "pack:2 [numa] core:2 pu:2", NULL});
+}
+
+static void check_plan(const dart_plan_t *plan) {
+  for (const dart_form_t *form = dart_forms; form->name; form++) {
+    char *text = NULL;
+    const dart_ret_t result = dart_plan_emit(plan, form->name, &text);
+    require(result == DART_OK ? *text != '\0' : result == DART_ERR_INVAL);
+    free(text);
+  }
+  dart_job_t *job = NULL;
+  size_t size = 0;
+  if (dart_plan_job(plan, &job) == DART_OK)
+    require(dart_job_size(job, &size) == DART_OK && size == (size_t)plan->num_ranks);
+  dart_job_destroy(job);
+}
+
+static void plan_launch(const uint8_t *data, size_t size) {
+  char *text = fuzz_text(data, size);
+  dart_request_t request = {.local = "login"};
+  dart_buffer_t warnings = {0};
+  dart_plan_t *plan = NULL;
+  dart_ret_t result = take_flags(&request, text);
+  request.hostfile = as_file(data, size);
+  faults_cap(FUZZ_LARGEST_ALLOCATION);
+  if (result == DART_OK)
+    result = dart_plan_make(&request, &warnings, &plan);
+  faults_cap(SIZE_MAX);
+  require(result == DART_OK || result == DART_ERR_INVAL || result == DART_ERR_NOMEM);
+  if (result == DART_OK && plan->num_ranks <= MOST_RANKS)
+    check_plan(plan);
+  dart_plan_destroy(plan);
+  dart_buffer_release(&warnings);
+  dart_request_release(&request);
+  free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  dart_hostfile_t file = {0};
+  if (fuzz_read(data, size, read_hosts, &file)) {
+    require(file.num_entries > 0);
+    plan_launch(data, size);
+  }
+  dart_hostfile_release(&file);
+  return 0;
+}

@@ -1,0 +1,73 @@
+/* A job file gives a sound tree, and the same job again after saving it, or sending it. */
+#include "fuzz/fuzz.h"
+#include "job/job.h"
+#include "job/job_file.h"
+#include "job/wire.h"
+#include "support/tree.h"
+
+/* Larger trees teach nothing new, and take long to check. */
+enum {
+  MOST_UNITS = 400,
+  MOST_CPUS = 2000
+};
+
+static dart_ret_t read_job(dart_document_t *document, void *job) {
+  return dart_job_read(document, job);
+}
+
+static bool is_small(const dart_job_t *job) {
+  int64_t cpus = 0;
+  for (int32_t host = 0; host < job->num_hosts; host++)
+    cpus += dart_job_shape(job, host)->layout->num_cpus;
+  return job->num_units <= MOST_UNITS && cpus <= MOST_CPUS;
+}
+
+static void expect_same_job(dart_job_t *copy, const dart_buffer_t *saved, const dart_domain_t *tree,
+                            unsigned flags) {
+  dart_buffer_t again = {0};
+  assert_ok(dart_job_write(copy, &again));
+  fuzz_expect_same(&again, saved);
+  dart_domain_t *other = NULL;
+  if (tree) {
+    assert_ok(dart_job_tree(copy, flags, &other));
+    test_expect_equal_trees(tree, other);
+    assert_ok(dart_domain_destroy(other));
+  }
+  dart_job_destroy(copy);
+}
+
+static void check_copies(const dart_job_t *job, const dart_domain_t *tree, unsigned flags) {
+  dart_buffer_t saved = {0};
+  dart_job_t *copy = NULL;
+  assert_ok(dart_job_write(job, &saved));
+  fuzz_read_back(&saved, read_job, &copy);
+  expect_same_job(copy, &saved, tree, flags);
+
+  dart_buffer_t wire = {0};
+  dart_job_pack(job, &wire);
+  dart_unpacker_t in = dart_unpacker_of(wire.data, wire.size);
+  assert_ok(dart_job_unpack(&in, &copy));
+  require(in.next == in.end);
+  expect_same_job(copy, &saved, tree, flags);
+  dart_buffer_release(&wire);
+  dart_buffer_release(&saved);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  dart_job_t *job = NULL;
+  if (!fuzz_read(data, size, read_job, &job))
+    return 0;
+  const unsigned flags = size & (DART_TREE_NETWORK | DART_TREE_CACHE | DART_TREE_CORE_LEAVES);
+  dart_domain_t *tree = NULL;
+  if (is_small(job)) {
+    assert_ok(dart_job_tree(job, flags, &tree));
+    test_check_tree(tree);
+    dart_hwinfo_t hwinfo;
+    for (int32_t unit = 0; unit < job->num_units; unit++)
+      assert_ok(dart_job_hwinfo(job, (dart_global_unit_t){unit}, &hwinfo));
+  }
+  check_copies(job, tree, flags);
+  assert_ok(dart_domain_destroy(tree));
+  dart_job_destroy(job);
+  return 0;
+}
