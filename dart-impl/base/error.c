@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,11 +21,34 @@ static void store(const char text[DART_ERROR_SIZE]) {
   memcpy(slot.writable, text, strlen(text) + 1);
 }
 
+/* Drops the middle of a text that is too long, as with a deep path: the cause comes last. */
+static DART_PRINTF(3, 0) void format_within(char *text, size_t size, const char *format,
+                                            va_list arguments) {
+  char whole[PATH_MAX + DART_ERROR_SIZE];
+  vsnprintf(whole, sizeof whole, format, arguments);
+  const size_t length = strlen(whole);
+  if (length >= size) {
+    const size_t kept = size / 2 - sizeof "...";
+    memcpy(whole + kept, "...", sizeof "...");
+    memmove(whole + kept + strlen("..."), whole + length - kept, kept + 1);
+  }
+  memcpy(text, whole, strlen(whole) + 1);
+}
+
+static DART_PRINTF(1, 2) void store_formatted(const char *format, ...) {
+  char text[DART_ERROR_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  format_within(text, sizeof text, format, arguments);
+  va_end(arguments);
+  store(text);
+}
+
 void dart_error_set(const char *format, ...) {
   char text[DART_ERROR_SIZE];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(text, sizeof text, format, arguments);
+  format_within(text, sizeof text, format, arguments);
   va_end(arguments);
   store(text);
   dart_log(DART_LOG_ERROR, "%s", text);
@@ -34,9 +58,7 @@ void dart_error_prefix(const char *format, ...) {
   char text[DART_ERROR_SIZE];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(text, sizeof text / 2, format, arguments);
+  format_within(text, sizeof text / 2, format, arguments);
   va_end(arguments);
-  const size_t length = strlen(text);
-  snprintf(text + length, sizeof text - length, ": %s", dart_last_error());
-  store(text);
+  store_formatted("%s: %s", text, dart_last_error());
 }

@@ -98,22 +98,6 @@ size_t dart_utf8_length(const char *text) {
   return point < smallest[length] || point > 0x10ffff || is_surrogate ? 0 : length;
 }
 
-/* Writes control characters, and those in `special`, by their codes. */
-static void append_escaped(dart_buffer_t *buffer, const char *text, const char *special,
-                           void (*escape)(dart_buffer_t *, uint8_t)) {
-  while (*text) {
-    const size_t length = dart_utf8_length(text);
-    const uint8_t lead = (uint8_t)*text;
-    if (length == 0)
-      dart_buffer_append_text(buffer, "\xef\xbf\xbd");
-    else if (lead < 0x20 || lead == 0x7f || strchr(special, *text))
-      escape(buffer, lead);
-    else
-      dart_buffer_append(buffer, text, length);
-    text += length > 0 ? length : 1;
-  }
-}
-
 static void escape_for_json(dart_buffer_t *buffer, uint8_t c) {
   if (c == '"' || c == '\\')
     dart_buffer_printf(buffer, "\\%c", c);
@@ -129,6 +113,26 @@ static void escape_for_markup(dart_buffer_t *buffer, uint8_t c) {
 
 static void escape_for_terminal(dart_buffer_t *buffer, uint8_t c) {
   dart_buffer_printf(buffer, "\\x%02x", c);
+}
+
+/* Writes control characters, and those in `special`, by their codes. */
+static void append_escaped(dart_buffer_t *buffer, const char *text, const char *special,
+                           void (*escape)(dart_buffer_t *, uint8_t)) {
+  while (*text) {
+    const size_t length = dart_utf8_length(text);
+    const uint8_t lead = (uint8_t)*text;
+    if (length == 0)
+      dart_buffer_append_text(buffer, "\xef\xbf\xbd");
+    else if (lead < 0x20 || lead == 0x7f || strchr(special, *text))
+      escape(buffer, lead);
+    else if (escape == escape_for_terminal && lead == 0xc2 && (uint8_t)text[1] < 0xa0)
+      escape(buffer, (uint8_t)text[1]); /* U+0080 to U+009F are controls too */
+    else if (escape == escape_for_markup && length == 3 && memcmp(text, "\xef\xbf\xbe", 3) >= 0)
+      escape(buffer, 0); /* XML forbids U+FFFE and U+FFFF */
+    else
+      dart_buffer_append(buffer, text, length);
+    text += length > 0 ? length : 1;
+  }
 }
 
 void dart_append_json(dart_buffer_t *buffer, const char *text) {

@@ -31,6 +31,12 @@ void test_expect_near(double actual, double expected, const char *file, int line
     test_fail_at(file, line, "expected %.12g, got %.12g", expected, actual);
 }
 
+void test_expect_text(dart_buffer_t *text, const char *expected) {
+  assert_ok(dart_buffer_status(text));
+  assert_string_equal(dart_buffer_text(text), expected);
+  dart_buffer_release(text);
+}
+
 static char *join(const char *folder, const char *name) {
   static char paths[8][PATH_MAX];
   static size_t uses;

@@ -11,7 +11,7 @@
 #include <cmocka.h>
 
 #include "base/array.h"
-#include "base/error.h"
+#include "base/buffer.h"
 
 /* Fails the test. Unlike cmocka's own, it tells the analyser that it does not return. */
 _Noreturn void test_fail_at(const char *file, int line, const char *format, ...) DART_PRINTF(3, 4);
@@ -30,6 +30,9 @@ void test_expect_failure(dart_ret_t result, dart_ret_t code, const char *words, 
 
 #define assert_near(actual, expected) test_expect_near(actual, expected, __FILE__, __LINE__)
 void test_expect_near(double actual, double expected, const char *file, int line);
+
+/* Asserts the buffer's contents, and releases it. */
+void test_expect_text(dart_buffer_t *text, const char *expected);
 
 /* Each path is valid until eight more have been asked for. */
 const char *test_source_path(const char *relative);
