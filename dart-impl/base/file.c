@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,11 +63,25 @@ static int write_all(int file, const dart_buffer_t *contents) {
   return 0;
 }
 
+/* A reader that leaves must not end the caller's process, whatever its handlers are. */
+static int write_without_signal(int file, const dart_buffer_t *contents) {
+  sigset_t broken_pipe;
+  sigset_t usual;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &broken_pipe, &usual);
+  const int cause = write_all(file, contents);
+  if (cause == EPIPE && !sigismember(&usual, SIGPIPE))
+    sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+  pthread_sigmask(SIG_SETMASK, &usual, NULL);
+  return cause;
+}
+
 static int write_directly(const char *path, const dart_buffer_t *contents) {
   const int file = open(path, O_WRONLY | O_CLOEXEC);
   if (file < 0)
     return errno;
-  const int cause = write_all(file, contents);
+  const int cause = write_without_signal(file, contents);
   return close(file) != 0 && cause == 0 ? errno : cause;
 }
 
@@ -112,6 +127,13 @@ static int replace(const char *path, const struct stat *former, const dart_buffe
   return cause;
 }
 
+/* Under a scheduler, /dev/stdout leads to the job's log, which must not be replaced. */
+static bool is_open_as(int stream, const struct stat *file) {
+  struct stat status;
+  return fstat(stream, &status) == 0 && status.st_dev == file->st_dev &&
+         status.st_ino == file->st_ino;
+}
+
 dart_ret_t dart_file_save(const char *path, const dart_buffer_t *contents) {
   DART_TRY(dart_buffer_status(contents));
   struct stat former;
@@ -121,6 +143,10 @@ dart_ret_t dart_file_save(const char *path, const dart_buffer_t *contents) {
     cause = replace(path, NULL, contents);
   else if (!S_ISREG(former.st_mode))
     cause = write_directly(path, contents);
+  else if (is_open_as(STDOUT_FILENO, &former))
+    cause = write_all(STDOUT_FILENO, contents);
+  else if (is_open_as(STDERR_FILENO, &former))
+    cause = write_all(STDERR_FILENO, contents);
   else
     cause = realpath(path, target) ? replace(target, &former, contents) : errno;
   if (cause != 0)

@@ -12,7 +12,8 @@ dart_ret_t dart_file_read_optional(const char *path, dart_buffer_t *contents);
 
 /*
  * Replaces the file in one step, or leaves it as it was. Follows a symbolic link and keeps the
- * permissions. A device or a pipe is written to directly. Fails if `contents` has failed.
+ * permissions. A device, a pipe, or the file that standard output or error goes to, is written to
+ * directly. Fails if `contents` has failed.
  */
 dart_ret_t dart_file_save(const char *path, const dart_buffer_t *contents);
 
