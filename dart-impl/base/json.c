@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -12,6 +14,7 @@
 typedef struct {
   const char *next;
   int32_t line, depth;
+  ptrdiff_t longest; /* of the strings, keys and numbers so far */
 } scanner_t;
 
 static const char *skip_string(const char *text) {
@@ -20,12 +23,17 @@ static const char *skip_string(const char *text) {
   return text + (*text == '"');
 }
 
+static void pass_token(scanner_t *scanner, const char *end) {
+  scanner->longest = DART_MAX(scanner->longest, end - scanner->next);
+  scanner->next = end;
+}
+
 /* Moves just past the start of the next value; false at the end. Keys are no values. */
 static bool scan_value(scanner_t *scanner) {
   while (*scanner->next) {
     const char c = *scanner->next;
     if (c == '"') {
-      scanner->next = skip_string(scanner->next);
+      pass_token(scanner, skip_string(scanner->next));
       if (*dart_skip_spaces(scanner->next) != ':')
         return true;
     } else if (c == '{' || c == '[') {
@@ -37,14 +45,14 @@ static bool scan_value(scanner_t *scanner) {
       scanner->line += c == '\n';
       scanner->depth -= c == '}' || c == ']';
     } else {
-      scanner->next += strcspn(scanner->next, "{}[],:\" \t\n");
+      pass_token(scanner, scanner->next + strcspn(scanner->next, "{}[],:\" \t\n"));
       return true;
     }
   }
   return false;
 }
 
-dart_ret_t dart_json_check_limits(const char *name, const dart_buffer_t *text) {
+static dart_ret_t measure(const char *name, const dart_buffer_t *text, int *longest_token) {
   if (text->size > DART_LIMIT_FILE_BYTES)
     return DART_FAIL(DART_ERR_INVAL, "%s: the file is past the limit of %d MiB", name,
                      DART_LIMIT_FILE_BYTES >> 20);
@@ -57,25 +65,57 @@ dart_ret_t dart_json_check_limits(const char *name, const dart_buffer_t *text) {
       return DART_FAIL(DART_ERR_INVAL, "%s:%d: the file is past the limit of %d values", name,
                        scanner.line, DART_LIMIT_JSON_VALUES);
   }
+  *longest_token = (int)scanner.longest;
   return DART_OK;
+}
+
+dart_ret_t dart_json_check_limits(const char *name, const dart_buffer_t *text) {
+  int longest_token = 0;
+  return measure(name, text, &longest_token);
+}
+
+/*
+ * When jansson 2.14 cannot grow its buffer for a token, it drops the character and goes on: a name
+ * changes, or a lost quote makes it read past the end. So it first gets a string of spaces that is
+ * longer than any token, while there is room, and never has to grow the buffer again. The buffer
+ * doubles, so the odd length keeps this string's own quote off the border.
+ */
+static dart_ret_t load_after_padding(const dart_buffer_t *text, int longest_token, json_t **root) {
+  const int padding = longest_token | 1;
+  dart_buffer_t padded = {0};
+  dart_buffer_printf(&padded, "[\"%*s\",%s]", padding, "", dart_buffer_text(text));
+  void *room = padded.failed ? NULL : dart_array_new(padding, 4);
+  bool lacks_memory = !room;
+  free(room);
+  if (!lacks_memory) {
+    errno = 0;
+    json_t *pair = json_loadb(padded.data, padded.size, JSON_REJECT_DUPLICATES, NULL);
+    lacks_memory = !pair && errno == ENOMEM; /* which jansson reports as a syntax error */
+    *root = json_array_size(pair) == 2 ? json_incref(json_array_get(pair, 1)) : NULL;
+    json_decref(pair);
+  }
+  dart_buffer_release(&padded);
+  return lacks_memory ? DART_FAIL_NOMEM() : DART_OK;
+}
+
+/* Reads the bare text, so that the message speaks of nothing else. */
+static dart_ret_t refuse_syntax(const dart_document_t *document) {
+  json_error_t error;
+  json_decref(json_loadb(document->text.data, document->text.size, JSON_REJECT_DUPLICATES, &error));
+  if (error.text[0] == '\0')
+    return DART_FAIL_NOMEM();
+  return DART_FAIL(DART_ERR_INVAL, "%s:%d: not valid JSON: %s", document->name, error.line,
+                   error.text);
 }
 
 dart_ret_t dart_json_parse(dart_json_t *json, const dart_document_t *document) {
   *json = (dart_json_t){.document = document};
-  const char *text = dart_buffer_text(&document->text);
-  if (*dart_skip_spaces(text) == '\0')
+  if (*dart_skip_spaces(dart_buffer_text(&document->text)) == '\0')
     return DART_FAIL(DART_ERR_INVAL, "%s:1: the file is empty", document->name);
-  DART_TRY(dart_json_check_limits(document->name, &document->text));
-  json_error_t error;
-  errno = 0;
-  json->root = json_loadb(text, document->text.size, JSON_REJECT_DUPLICATES, &error);
-  if (json->root)
-    return DART_OK;
-  /* jansson reports a lack of memory as a syntax error, or with no text at all. */
-  if (errno == ENOMEM || error.text[0] == '\0')
-    return DART_FAIL_NOMEM();
-  return DART_FAIL(DART_ERR_INVAL, "%s:%d: not valid JSON: %s", document->name, error.line,
-                   error.text);
+  int longest_token = 0;
+  DART_TRY(measure(document->name, &document->text, &longest_token));
+  DART_TRY(load_after_padding(&document->text, longest_token, &json->root));
+  return json->root ? DART_OK : refuse_syntax(document);
 }
 
 void dart_json_release(dart_json_t *json) {

@@ -1,0 +1,8 @@
+dart_add_unit_test(test_containers)
+target_link_libraries(test_containers PRIVATE dart_test_faults)
+dart_add_unit_test(test_files)
+target_link_options(test_files PRIVATE LINKER:--wrap=write,--wrap=fsync)
+dart_add_unit_test(test_json)
+target_link_libraries(test_json PRIVATE dart_test_faults)
+dart_add_unit_test(test_lists)
+dart_add_unit_test(test_text)
