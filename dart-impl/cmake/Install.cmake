@@ -2,10 +2,12 @@
 # so an install can be moved.
 include(CMakePackageConfigHelpers)
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/DartLocality)
+set(manual_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/dart-locality)
 set(module_dir ${CMAKE_INSTALL_LIBDIR}/dart-locality/fortran)
 
 install(DIRECTORY dart-if/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/dart-locality RENAME copyright)
+install(DIRECTORY doc/ DESTINATION ${manual_dir} PATTERN CMakeLists.txt EXCLUDE)
+install(FILES LICENSE DESTINATION ${manual_dir} RENAME copyright)
 install(TARGETS ${programs})
 
 # One file of targets for each component, so that a project loads only what it can use.

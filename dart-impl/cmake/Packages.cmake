@@ -35,5 +35,6 @@ set(CPACK_SOURCE_IGNORE_FILES "/__pycache__/" "~$" "\\.swp$")
 set(CPACK_DART_TOP_FILES .clang-format .clang-tidy .gitignore CMakeLists.txt LICENSE README.md)
 list(TRANSFORM CPACK_DART_TOP_FILES PREPEND ${PROJECT_SOURCE_DIR}/)
 
-set(CPACK_INSTALL_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/WhilePackaging.cmake)
+set(CPACK_INSTALL_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/BeforeCollecting.cmake)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/BeforePacking.cmake)
 include(CPack)

@@ -21,6 +21,7 @@ check_packages=(
   clang
   clang-format
   clang-tidy
+  dpkg-dev
   file
   g++
   gcovr
