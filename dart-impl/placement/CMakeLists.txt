@@ -6,10 +6,20 @@ target_sources(dart_core_internal PRIVATE
   bind_machine.c
   bind_setting.c
   bind_threads.c
+  census.c
+  diagnosis.c
+  diagnosis_write.c
   emit.c
   emit_command.c
   emit_files.c
+  emit_gpus.c
   emit_report.c
+  faults.c
+  fix.c
+  fix_goal.c
+  fix_masks.c
+  fix_trial.c
+  fix_write.c
   grid.c
   hostfile.c
   objects.c

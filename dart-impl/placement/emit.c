@@ -25,6 +25,7 @@ const dart_form_t dart_forms[] = {
     {"hydra", "a host file for Hydra, with bindings", dart_emit_hydra},
     {"slurm", "a batch script with Slurm's host file and CPU masks", dart_emit_slurm},
     {"command", "the whole launch line, with its OpenMP variables", dart_emit_command},
+    {"gpu-wrapper", "a script that gives each rank its nearest GPUs", dart_emit_gpu_wrapper},
     {NULL, NULL, NULL},
 };
 

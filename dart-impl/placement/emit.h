@@ -2,12 +2,15 @@
 #ifndef DART_PLACEMENT_EMIT_H
 #define DART_PLACEMENT_EMIT_H
 
+#include <dash/dart/if/dart_check.h>
+
 #include "placement/plan.h"
 
-/* Fill in the first two, and start the rest as {0}. */
+/* Fill in the first three, and start the rest as {0}. */
 typedef struct {
   const dart_plan_t *plan;
-  const char *const *program; /* the words that end a command, up to NULL; may be NULL */
+  const char *const *program;        /* the words that end a command, up to NULL; may be NULL */
+  const dart_diagnosis_t *diagnosis; /* for the JSON; may be NULL */
   dart_buffer_t text;
   dart_buffer_t notes; /* lines on how the text must be used */
 
@@ -34,6 +37,7 @@ void dart_emission_release(dart_emission_t *emission);
 
 dart_emitter_t dart_emit_table, dart_emit_json, dart_emit_command, dart_emit_slurm;
 dart_emitter_t dart_emit_hostfile, dart_emit_rankfile, dart_emit_machinefile, dart_emit_hydra;
+dart_emitter_t dart_emit_gpu_wrapper;
 
 /* The advice of --suggest, which needs only the plan's roster. */
 dart_ret_t dart_suggestion_find(const char *form, dart_emitter_t **emit);
@@ -42,6 +46,12 @@ dart_ret_t dart_suggestion_find(const char *form, dart_emitter_t **emit);
 
 /* Appends a mask as "0-3,8", with `separator` for the comma. */
 void dart_emit_mask(dart_cpulist_t mask, char separator, dart_buffer_t *text);
+
+/* Appends a mask as Slurm reads it, such as "0x10f". */
+void dart_emit_hex_mask(dart_cpulist_t mask, dart_buffer_t *text);
+
+/* Appends the program's words, each after a space, for a shell. */
+void dart_emit_program(dart_emission_t *emission);
 
 /* Appends where a topology came from, and its size. */
 void dart_emit_topology(const dart_plan_topology_t *topology, dart_buffer_t *text);

@@ -39,7 +39,7 @@ static void append_variables(dart_emission_t *emission, const char *before, cons
                        after, before, after);
 }
 
-static void append_program(dart_emission_t *emission) {
+void dart_emit_program(dart_emission_t *emission) {
   for (const char *const *word = emission->program; word && *word; word++) {
     dart_buffer_append_text(&emission->text, " ");
     dart_append_shell(&emission->text, *word);
@@ -271,14 +271,14 @@ dart_ret_t dart_emit_command(dart_emission_t *emission) {
   dart_buffer_release(&lines);
   DART_TRY(result);
   append_variables(emission, plan->launcher == DART_LAUNCHER_HYDRA ? " -genv " : " -x ", "");
-  append_program(emission);
+  dart_emit_program(emission);
   dart_buffer_append_text(&emission->text, "\n");
   return DART_OK;
 }
 
 /* ---- Slurm ---- */
 
-static void append_hex_mask(dart_cpulist_t mask, dart_buffer_t *text) {
+void dart_emit_hex_mask(dart_cpulist_t mask, dart_buffer_t *text) {
   dart_buffer_append_text(text, "0x");
   int32_t next = mask.count - 1;
   for (int32_t digit = mask.at[next] / 4; digit >= 0; digit--) {
@@ -314,7 +314,7 @@ static void append_slurm_masks(dart_emission_t *emission, const dart_seating_t *
   dart_buffer_append_text(&emission->text, seats ? " --cpu-bind=mask_cpu" : " --cpu-bind=none");
   for (int32_t seat = 0; seats && seat < seats->count; seat++) {
     dart_buffer_append_text(&emission->text, seat == 0 ? ":" : ",");
-    append_hex_mask(seats->seats[seat].mask, &emission->text);
+    dart_emit_hex_mask(seats->seats[seat].mask, &emission->text);
   }
 }
 
@@ -342,7 +342,7 @@ dart_ret_t dart_emit_slurm(dart_emission_t *emission) {
   dart_buffer_printf(text, "srun --ntasks=%d --distribution=arbitrary%s", plan->num_ranks,
                      dart_plan_is_oversubscribed(plan) ? " --overcommit" : "");
   append_slurm_masks(emission, seats);
-  append_program(emission);
+  dart_emit_program(emission);
   dart_buffer_append_text(text, " \"$@\"\n");
   return DART_OK;
 }

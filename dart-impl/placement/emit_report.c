@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/ranges.h"
 #include "base/text.h"
+#include "placement/diagnosis.h"
 #include "placement/emit.h"
 #include "placement/grid.h"
 #include "placement/seats.h"
@@ -240,6 +241,11 @@ dart_ret_t dart_emit_json(dart_emission_t *emission) {
     dart_buffer_append_text(text, rank == 0 ? "\n  ],\n  \"ranks\": [\n    " : ",\n    ");
     write_json_rank(plan, rank, text);
   }
-  dart_buffer_append_text(text, "\n  ]\n}\n");
+  dart_buffer_append_text(text, "\n  ]");
+  if (emission->diagnosis) {
+    dart_buffer_append_text(text, ",\n  \"findings\": ");
+    dart_diagnosis_write_json(emission->diagnosis, text);
+  }
+  dart_buffer_append_text(text, "\n}\n");
   return DART_OK;
 }

@@ -52,8 +52,8 @@ static dart_ret_t fill_roster(dart_plan_t *plan, const dart_request_t *request,
     return DART_ERR_NOMEM;
   dart_request_format_flags(request, plan->launcher, &plan->flags);
   DART_TRY(dart_buffer_status(&plan->flags));
-  plan->threads = request->threads;
-  plan->packs_threads = plan->threads > 0 && leaves_cores_to_us(plan);
+  plan->threads = request->omp_threads > 0 ? request->omp_threads : request->threads;
+  plan->packs_threads = request->threads > 0 && leaves_cores_to_us(plan);
 
   const dart_ret_t listed = dart_plan_list_hosts(plan, request);
   DART_TRY(dart_quirks_judge(&plan->file.quirks, dart_buffer_text(&plan->file.source),

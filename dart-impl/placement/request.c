@@ -247,6 +247,14 @@ static dart_ret_t read_threads(reading_t *reading) {
   return read_number(reading, DART_LIMIT_CPUS, &reading->request->threads);
 }
 
+static dart_ret_t read_variable(reading_t *reading) {
+  static const char start[] = "OMP_NUM_THREADS=";
+  if (strncmp(reading->flag.value, start, strlen(start)) != 0)
+    return refuse_value(reading, "just OMP_NUM_THREADS=N in a plan");
+  return dart_parse_int(reading->flag.value + strlen(start), "OMP_NUM_THREADS", 1, DART_LIMIT_CPUS,
+                        &reading->request->omp_threads);
+}
+
 static dart_ret_t read_strict(reading_t *reading) {
   reading->request->is_strict = true;
   return DART_OK;
@@ -316,6 +324,7 @@ static const option_t options[] = {
     {"local", read_local, true, DART_BY_ALL, NULL},
     {"topology", read_topology, true, DART_BY_ALL, NULL},
     {"threads", read_threads, true, DART_BY_ALL, NULL},
+    {"x genv", read_variable, true, DART_BY_ALL, NULL},
     {"strict", read_strict, false, DART_BY_ALL, NULL},
 
     {"map-by", read_map_by, true, BY_BINDERS, NULL},

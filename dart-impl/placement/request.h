@@ -51,6 +51,7 @@ typedef struct {
   bool names_launcher, is_strict;
   dart_launcher_t launcher;
   int32_t num_ranks, threads, local_slots; /* 0 unless given */
+  int32_t omp_threads; /* from -x or -genv, which leave the binding to the launcher */
   dart_rules_t rules;
   dart_rule_t shorthand; /* from --npernode and its like, which --map-by overrides */
   bool has_map_by;

@@ -80,3 +80,11 @@ int cli_finish(dart_ret_t result) {
     cli_complain("%s", dart_last_error());
   return CLI_EXIT_REFUSED;
 }
+
+int cli_finish_check(dart_ret_t result, const dart_diagnosis_t *diagnosis) {
+  int num_findings = 0;
+  if (result == DART_OK && diagnosis)
+    result = dart_diagnosis_count(diagnosis, &num_findings);
+  const int status = cli_finish(result);
+  return status == CLI_EXIT_FINE && num_findings > 0 ? CLI_EXIT_FINDINGS : status;
+}

@@ -2,6 +2,8 @@
 #ifndef DART_TOOLS_CLI_H
 #define DART_TOOLS_CLI_H
 
+#include <dash/dart/if/dart_check.h>
+
 #include "base/buffer.h"
 
 enum {
@@ -32,5 +34,8 @@ dart_ret_t cli_write_if_full(dart_buffer_t *text);
 
 /* Flushes the output, prints dart_last_error() after a failure, and yields the exit status. */
 int cli_finish(dart_ret_t result);
+
+/* The same, but findings make it CLI_EXIT_FINDINGS. `diagnosis` may be NULL. */
+int cli_finish_check(dart_ret_t result, const dart_diagnosis_t *diagnosis);
 
 #endif

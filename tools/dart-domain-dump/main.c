@@ -8,15 +8,17 @@ static dart_ret_t (*const renderers[])(const dump_view_t *view) = {[DUMP_TEXT] =
                                                                    [DUMP_SVG] = dump_render_svg,
                                                                    [DUMP_HTML] = dump_render_html};
 
-static dart_ret_t show(const dart_job_t *job, const dump_options_t *options) {
+/* Yields the exit status. */
+static int show(const dart_job_t *job, const dump_options_t *options) {
   dump_view_t view;
   dart_ret_t result = dump_view_open(&view, job, options);
   if (result == DART_OK && options->save_path)
     result = dart_job_save(job, options->save_path);
   if (result == DART_OK)
     result = renderers[options->form](&view);
+  const int status = cli_finish_check(result, options->checks ? view.diagnosis : NULL);
   dump_view_close(&view);
-  return result;
+  return status;
 }
 
 static int run(const dump_options_t *options) {
@@ -25,7 +27,7 @@ static int run(const dump_options_t *options) {
   if (source.is_silent)
     return dump_source_close(&source, CLI_EXIT_REFUSED);
   return dump_source_close(&source,
-                           cli_finish(opened == DART_OK ? show(source.job, options) : opened));
+                           opened == DART_OK ? show(source.job, options) : cli_finish(opened));
 }
 
 int main(int argc, char **argv) {

@@ -29,6 +29,11 @@ static const char usage[] =
     "  --group TAGS               move these domains under a new group\n"
     "  --split SCOPE:N            then split it into N parts, such as node:2\n"
     "\n"
+    "The diagnosis:\n"
+    "  --check                    say what is wrong with the placement, and exit with 1 if "
+    "anything\n"
+    "  --threads N                the threads of each unit, in place of its OMP_NUM_THREADS\n"
+    "\n"
     "The output:\n"
     "  --tag TAG                  start at this domain\n"
     "  --depth N                  stop N levels below it\n"
@@ -50,6 +55,8 @@ enum {
   OPTION_EXCLUDE,
   OPTION_GROUP,
   OPTION_SPLIT,
+  OPTION_CHECK,
+  OPTION_THREADS,
   OPTION_TAG,
   OPTION_DEPTH,
   OPTION_ALL,
@@ -71,6 +78,8 @@ static const struct option known_options[] = {
     {"exclude", required_argument, NULL, OPTION_EXCLUDE},
     {"group", required_argument, NULL, OPTION_GROUP},
     {"split", required_argument, NULL, OPTION_SPLIT},
+    {"check", no_argument, NULL, OPTION_CHECK},
+    {"threads", required_argument, NULL, OPTION_THREADS},
     {"tag", required_argument, NULL, OPTION_TAG},
     {"depth", required_argument, NULL, OPTION_DEPTH},
     {"all", no_argument, NULL, OPTION_ALL},
@@ -139,6 +148,11 @@ static dart_ret_t read_option(dump_options_t *options, int code, char *const *ar
     return add_edit(options, DUMP_GROUP, optarg);
   case OPTION_SPLIT:
     return read_split(options, optarg);
+  case OPTION_CHECK:
+    options->checks = true;
+    return DART_OK;
+  case OPTION_THREADS:
+    return dart_parse_int(optarg, "--threads", 1, INT32_MAX, &options->threads);
   case OPTION_TAG:
     options->tag = optarg;
     return dart_tag_check(optarg);

@@ -38,6 +38,9 @@ typedef struct {
   dart_locality_scope_t split_scope;
   int32_t num_parts;
 
+  bool checks;
+  int32_t threads;
+
   const char *tag;
   int32_t depth; /* INT32_MAX for all levels */
   bool unfolds;

@@ -201,7 +201,9 @@ static dart_ret_t put_view(dart_buffer_t *out, const dump_view_t *view) {
     dart_buffer_append_text(out, part == 0 ? ",\n\"parts\": [" : ",");
     DART_TRY(put_domain(out, &view->parts[part], view->options->depth, 1));
   }
-  dart_buffer_append_text(out, view->num_parts > 0 ? "]}\n" : "}\n");
+  dart_buffer_append_text(out, view->num_parts > 0 ? "],\n \"findings\": " : ",\n \"findings\": ");
+  dart_diagnosis_write_json(view->diagnosis, out);
+  dart_buffer_append_text(out, "}\n");
   return cli_write(out);
 }
 

@@ -262,7 +262,7 @@ static dart_ret_t print_notes(printer_t *printer, const dump_view_t *view) {
   dart_buffer_append_text(&lines->item, bases[dart_capacity_basis(&view->job->capacity)]);
   dump_line_put_words(lines, DUMP_FAINT);
   DART_TRY(dump_line_end(lines));
-  if (!printer->has_merged)
+  if (!printer->has_merged || view->options->checks) /* the findings have better advice */
     return DART_OK;
   dump_line_start(lines, 0, 0);
   dart_buffer_append_text(&lines->item,
@@ -285,7 +285,12 @@ static dart_ret_t print_view(printer_t *printer, const dump_view_t *view) {
                        view->num_parts);
     DART_TRY(print_domain(printer, &view->parts[part], view->options->depth, 0));
   }
-  return print_notes(printer, view);
+  DART_TRY(print_notes(printer, view));
+  if (view->options->checks) {
+    dart_buffer_append_text(&printer->lines.out, "\n");
+    dart_diagnosis_write_text(view->diagnosis, &printer->lines.out);
+  }
+  return DART_OK;
 }
 
 dart_ret_t dump_render_text(const dump_view_t *view) {

@@ -37,6 +37,8 @@ static dart_ret_t find_top(dump_view_t *view, const char *tag) {
 
 dart_ret_t dump_view_open(dump_view_t *view, const dart_job_t *job, const dump_options_t *options) {
   *view = (dump_view_t){.options = options, .job = job};
+  if (options->checks || options->form == DUMP_JSON || options->form == DUMP_HTML)
+    DART_TRY(dart_job_check(job, options->threads, &view->diagnosis));
   unsigned flags = 0;
   DART_TRY(dart_tree_flags_from_environment(&flags));
   if (options->has_levels)
@@ -64,6 +66,7 @@ void dump_view_close(dump_view_t *view) {
     dart_domain_destroy(&view->parts[part]);
   free(view->parts);
   dart_domain_destroy(view->root);
+  dart_diagnosis_destroy(view->diagnosis);
 }
 
 const dart_share_t *dump_share_of(const dart_domain_t *leaf) {

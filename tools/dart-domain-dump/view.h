@@ -4,6 +4,7 @@
 
 #include "domain/build.h"
 #include "options.h"
+#include "placement/diagnosis.h"
 
 /* The tree may be bare, so reach children through dart_domain_child. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
   const dart_domain_t *top;
   dart_domain_t *parts; /* those of --split */
   int num_parts;
+  dart_diagnosis_t *diagnosis; /* of the whole job; NULL for a text or an SVG without --check */
 
   dart_domain_t *root;
   dart_domain_t leaf; /* where `top` is, if it is a leaf of a bare tree */

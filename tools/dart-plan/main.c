@@ -4,6 +4,8 @@
 
 #include "base/array.h"
 #include "common/cli.h"
+#include "hardware/process.h"
+#include "placement/diagnosis.h"
 #include "placement/emit.h"
 
 static const char usage[] =
@@ -21,6 +23,7 @@ static const char usage[] =
     "  --threads T        give each rank T cores of its own\n"
     "  --strict           refuse what the launcher would refuse or misread\n"
     "  --suggest          list the splits into ranks and threads that fit the hardware\n"
+    "  --check            also say what is wrong with the placement, and how to mend it\n"
     "  --emit FORM        what to print; see below\n"
     "  --save JOB         also write a job file, for dart-domain-dump --job\n"
     "  --help, --version\n"
@@ -30,6 +33,7 @@ static const char usage[] =
     "  --rank-by slot|node|OBJECT    --bind-to none|OBJECT[:N]|user:LIST\n"
     "  --npernode N   --npersocket N   --oversubscribe   --nolocal   --use-hwthread-cpus\n"
     "  -ppn N   -skip-launch-node   -np N   -machinefile FILE   --ncpus N\n"
+    "  -x OMP_NUM_THREADS=T   -genv OMP_NUM_THREADS=T\n"
     "An OBJECT is hwthread, core, l1cache, l2cache, l3cache, numa or socket.\n"
     "\n"
     "Forms:\n";
@@ -39,6 +43,7 @@ typedef enum {
   OPTION_EMIT,
   OPTION_SAVE,
   OPTION_SUGGEST,
+  OPTION_CHECK,
   OPTION_HELP,
   OPTION_VERSION,
   NUM_OPTIONS
@@ -50,7 +55,7 @@ static const struct {
 } options[NUM_OPTIONS] = {
     [OPTION_EMIT] = {"emit", true},          [OPTION_SAVE] = {"save", true},
     [OPTION_SUGGEST] = {"suggest", false},   [OPTION_HELP] = {"help h", false},
-    [OPTION_VERSION] = {"version V", false},
+    [OPTION_VERSION] = {"version V", false}, [OPTION_CHECK] = {"check", false},
 };
 
 typedef struct {
@@ -89,7 +94,8 @@ static void print_help(void) {
   fputs(usage, stdout);
   for (const dart_form_t *form = dart_forms; form->name; form++)
     printf("  %-13s%s\n", form->name, form->summary);
-  puts("\nThe exit status is 2 for bad input, or for a launch that cannot happen.");
+  puts("\nThe exit status is 1 if --check has findings, and 2 for bad input or an impossible "
+       "launch.");
 }
 
 static void complain_of_each(const dart_buffer_t *lines) {
@@ -100,18 +106,38 @@ static void complain_of_each(const dart_buffer_t *lines) {
   }
 }
 
-static dart_ret_t save(const dart_plan_t *plan, const char *path) {
-  dart_job_t *job = NULL;
-  DART_TRY(dart_plan_job(plan, &job));
-  const dart_ret_t result = dart_job_save(job, path);
-  dart_job_destroy(job);
-  return result;
+/* Both launchers hand this shell's OMP_NUM_THREADS to the ranks on its host at least. */
+static dart_ret_t diagnose(const dart_plan_t *plan, const dart_job_t *job,
+                           dart_diagnosis_t **diagnosis) {
+  dart_seat_settings_t settings = {0};
+  if (plan->threads == 0)
+    DART_TRY(dart_seat_settings_from_environment(&settings));
+  return dart_job_check(job, settings.omp_threads, diagnosis);
+}
+
+/* The report follows the table. It must stay out of a file or a command, and the JSON has its own.
+ */
+static dart_ret_t report(dart_emission_t *emission, dart_emitter_t *emit) {
+  if (emit == dart_emit_table) {
+    dart_buffer_append_text(&emission->text, "\n");
+    dart_diagnosis_write_text(emission->diagnosis, &emission->text);
+  } else if (emit != dart_emit_json) {
+    dart_buffer_t text = {0};
+    dart_diagnosis_write_text(emission->diagnosis, &text);
+    const dart_ret_t result = dart_buffer_status(&text);
+    fputs(dart_buffer_text(&text), stderr);
+    dart_buffer_release(&text);
+    return result;
+  }
+  return DART_OK;
 }
 
 static dart_ret_t choose_emitter(const arguments_t *arguments, dart_emitter_t **emit) {
   const char *name = arguments->values[OPTION_EMIT] ? arguments->values[OPTION_EMIT] : "table";
   if (arguments->values[OPTION_SUGGEST] && arguments->values[OPTION_SAVE])
     return DART_FAIL(DART_ERR_INVAL, "--suggest makes no plan to --save; choose --threads first");
+  if (arguments->values[OPTION_SUGGEST] && arguments->values[OPTION_CHECK])
+    return DART_FAIL(DART_ERR_INVAL, "--suggest makes no plan to --check; choose --threads first");
   if (arguments->values[OPTION_SUGGEST])
     return dart_suggestion_find(name, emit);
   const dart_form_t *form = NULL;
@@ -122,20 +148,30 @@ static dart_ret_t choose_emitter(const arguments_t *arguments, dart_emitter_t **
 
 /* Nothing is printed or saved unless the form can express the plan. */
 static dart_ret_t deliver(const arguments_t *arguments, const dart_plan_t *plan,
-                          dart_emitter_t *emit) {
-  dart_emission_t emission = {.plan = plan, .program = arguments->program};
-  dart_ret_t result = dart_emission_run(&emission, emit);
-  if (result == DART_OK && arguments->values[OPTION_SAVE])
-    result = save(plan, arguments->values[OPTION_SAVE]);
+                          dart_emitter_t *emit, dart_diagnosis_t **diagnosis) {
+  const char *save_path = arguments->values[OPTION_SAVE];
+  const bool checks = arguments->values[OPTION_CHECK] != NULL;
+  dart_job_t *job = NULL;
+  dart_ret_t result = save_path || checks ? dart_plan_job(plan, &job) : DART_OK;
+  if (result == DART_OK && checks)
+    result = diagnose(plan, job, diagnosis);
+  dart_emission_t emission = {.plan = plan, .program = arguments->program, .diagnosis = *diagnosis};
+  if (result == DART_OK)
+    result = dart_emission_run(&emission, emit);
+  if (result == DART_OK && save_path)
+    result = dart_job_save(job, save_path);
+  if (result == DART_OK && checks)
+    result = report(&emission, emit);
   if (result == DART_OK) {
     complain_of_each(&emission.notes);
     result = cli_write(&emission.text);
   }
   dart_emission_release(&emission);
+  dart_job_destroy(job);
   return result;
 }
 
-static dart_ret_t run(const arguments_t *arguments) {
+static dart_ret_t run(const arguments_t *arguments, dart_diagnosis_t **diagnosis) {
   dart_emitter_t *emit = NULL;
   DART_TRY(choose_emitter(arguments, &emit));
   dart_buffer_t warnings = {0};
@@ -146,7 +182,7 @@ static dart_ret_t run(const arguments_t *arguments) {
   complain_of_each(&warnings);
   dart_buffer_release(&warnings);
   if (result == DART_OK)
-    result = deliver(arguments, plan, emit);
+    result = deliver(arguments, plan, emit, diagnosis);
   dart_plan_destroy(plan);
   return result;
 }
@@ -154,13 +190,16 @@ static dart_ret_t run(const arguments_t *arguments) {
 int main(int argc, char **argv) {
   cli_start("dart-plan");
   arguments_t arguments = {0};
+  dart_diagnosis_t *diagnosis = NULL;
   dart_ret_t result = parse(&arguments, (const char *const *)argv + (argc > 0));
   if (result == DART_OK && arguments.values[OPTION_HELP])
     print_help();
   else if (result == DART_OK && arguments.values[OPTION_VERSION])
     cli_print_version();
   else if (result == DART_OK)
-    result = run(&arguments);
+    result = run(&arguments, &diagnosis);
   dart_request_release(&arguments.request);
-  return cli_finish(result);
+  const int status = cli_finish_check(result, diagnosis);
+  dart_diagnosis_destroy(diagnosis);
+  return status;
 }

@@ -25,7 +25,7 @@ typedef struct {
 
   /**
    * The fix, as words for a shell. They go just before the program, in place of the launch's own
-   * flags for mapping and binding. One fix serves all the findings of nodes that are alike.
+   * flags for mapping and binding. It mends the other findings too, where it can.
    */
   const char *fix_openmpi, *fix_hydra, *fix_slurm;
 } dart_finding_t;
