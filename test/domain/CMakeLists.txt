@@ -1,6 +1,8 @@
+dart_add_unit_test(test_adjust)
 dart_add_unit_test(test_balance)
 dart_add_unit_test(test_edits)
 dart_add_unit_test(test_locality)
+dart_add_unit_test(test_memories)
 dart_add_unit_test(test_random_edits SOURCES model.c)
 target_link_libraries(test_random_edits PRIVATE dart_test_faults)
 dart_add_unit_test(test_split)

@@ -1,3 +1,6 @@
 dart_add_unit_test(test_cgroup)
 dart_add_unit_test(test_machines)
 dart_add_unit_test(test_topology)
+if(DART_WITH_PAPI)
+  dart_add_unit_test(test_cycles)
+endif()
