@@ -72,7 +72,15 @@ static dart_ret_t add_caches(converter_t *converter) {
   return DART_OK;
 }
 
-static dart_memory_kind_t kind_of_memory(hwloc_obj_t node) {
+/* POWER9's firmware numbers its GPUs' memories down from 255. hwloc 1 did not label them. */
+static bool is_nvlink_memory(const converter_t *converter, hwloc_obj_t node) {
+  const char *platform =
+      hwloc_obj_get_info_by_name(hwloc_get_root_obj(converter->topology), "PlatformName");
+  return platform && strcmp(platform, "PowerNV") == 0 && hwloc_bitmap_iszero(node->cpuset) &&
+         node->os_index >= 250 && node->os_index <= 255;
+}
+
+static dart_memory_kind_t kind_of_memory(const converter_t *converter, hwloc_obj_t node) {
   static const struct {
     const char *word;
     dart_memory_kind_t kind;
@@ -82,7 +90,7 @@ static dart_memory_kind_t kind_of_memory(hwloc_obj_t node) {
   for (size_t i = 0; subtype && i < DART_COUNT_OF(words); i++)
     if (strcasestr(subtype, words[i].word))
       return words[i].kind;
-  return DART_MEMORY_DRAM;
+  return is_nvlink_memory(converter, node) ? DART_MEMORY_GPU : DART_MEMORY_DRAM;
 }
 
 static int32_t bandwidth_of(const converter_t *converter, hwloc_obj_t node) {
@@ -102,7 +110,7 @@ static dart_ret_t add_memories(converter_t *converter) {
     const uint64_t bytes = node->attr->numanode.local_memory;
     const dart_numa_t memory = {
         .os_index = (int32_t)node->os_index,
-        .kind = kind_of_memory(node),
+        .kind = kind_of_memory(converter, node),
         .mbps = bandwidth_of(converter, node),
         .typical_mib = bytes > 0 ? (int32_t)DART_MIN(bytes >> 20, DART_LIMIT_MEMORY_MIB) : -1};
     take_cpus(converter, node);
