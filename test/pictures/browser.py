@@ -19,6 +19,11 @@ FLAGS = [
     "--disable-sync",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND",
+    # These save half the CPU time: no second tab, no toolbar, and one renderer for all pages.
+    "--no-startup-window",
+    "--disable-extensions",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,"
+    "RenderDocument,BackForwardCache,SpareRendererForSitePerProcess",
     "--window-size=1500,1000",
     "--remote-debugging-pipe",
 ]
@@ -56,7 +61,7 @@ class Browser:
         self._log = folder / "chromium.log"
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
-                [program, *flags, f"--user-data-dir={folder / 'profile'}", "about:blank"],
+                [program, *flags, f"--user-data-dir={folder / 'profile'}"],
                 env={**os.environ, "HOME": str(folder)},
                 stdout=log,
                 stderr=log,
