@@ -63,6 +63,7 @@ function(dart_add_mpi_program name)
   target_link_libraries(${name} PRIVATE dart_mpi_internal dart_test_support)
 endfunction()
 
-foreach(folder support bed base job hardware domain placement network mpi tools pictures scale fortran install manual fuzz bench)
+foreach(folder support bed base job hardware domain placement network mpi tools pictures
+               scale fortran install manual faults fuzz bench)
   add_subdirectory(${folder})
 endforeach()
