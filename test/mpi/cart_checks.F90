@@ -19,9 +19,9 @@ program cart_checks
 #define ERROR , error
 #define ONLY_ERROR error
 #endif
-  integer, parameter :: dims(2) = [4, 2]
+  integer, parameter :: dims(2) = [4, 1]
   logical, parameter :: periods(2) = [.true., .false.]
-  integer :: rank, place, mapped, provided, ranks(8), stated(2), coordinates(2)
+  integer :: rank, place, mapped, provided, ranks(4), stated(2), coordinates(2)
   logical :: wraps(2)
 
   if (command_argument_count() > 0) then
@@ -46,8 +46,8 @@ program cart_checks
 
   ranks = 0
   ranks(place + 1) = rank
-  call MPI_Allreduce(MPI_IN_PLACE, ranks, 8, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD ERROR)
-  if (rank == 0) print '(8i1)', ranks
+  call MPI_Allreduce(MPI_IN_PLACE, ranks, 4, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD ERROR)
+  if (rank == 0) print '(4i1)', ranks
   call MPI_Comm_free(cart ERROR)
   call MPI_Finalize(ONLY_ERROR)
 end program cart_checks

@@ -3,6 +3,7 @@
 # shellcheck source=test/support/script.sh
 source "$DART_TEST_SOURCE/test/support/script.sh"
 need_namespaces
+need_program jq
 unset "${!SLURM_@}"
 
 printf 'SwitchName=s1 Nodes=a,d\nSwitchName=s2 Nodes=b,c\nSwitchName=t Switches=s[1-2]\n' >tree.conf
@@ -24,11 +25,13 @@ cat >on-host <<'END'
 exec "$@"
 END
 chmod +x on-host
+three=(--hosts "ash:2,birch:1,cedar:1" -n 4 env -u HOSTNAME)
 detect() {
-  launch --hosts ash:2,birch:1,cedar:1 -n 4 env -u HOSTNAME "$@" ./on-host nodemap_calls detect
+  launch "${three[@]}" "$@" ./on-host nodemap_calls detect
 }
 
-expect_equal "$(detect)" "0 0 -1 -1"
+# A probe would refuse this budget, so none has started.
+expect_equal "$(detect DART_PROBE_SECONDS=soon)" "0 0 -1 -1"
 expect_equal "$(detect DART_NETWORK=mesh:3)" "0 0 1 2"
 expect_equal "$(detect DART_NETWORK=tree.conf)" \
   "error: DART_NETWORK: tree.conf: the network has no host 'ash'"
@@ -44,7 +47,29 @@ echo "export SLURM_TOPOLOGY_ADDR=t.s1.ash" >ash.sh
 echo "export SLURM_TOPOLOGY_ADDR=t.s2.birch" >birch.sh
 expect_contains "$(detect DART_NETWORK=slurm)" "has no address for the host 'cedar'"
 echo "export SLURM_TOPOLOGY_ADDR=t.s1.cedar" >cedar.sh
-expect_equal "$(detect "DART_NETWORK_FILE=$fabric")" "0 0 4 2"
+
+# The winner reaches the tree, the job file, and from there the mapper.
+launch "${three[@]}" "DART_NETWORK_FILE=$fabric" DART_TREE_LEVELS=network ./on-host \
+  dart-domain-dump --json --save job.json >live.json
+switches='[.root.children[] | [.scope, .host, .unit_ids]]'
+expect_json live.json "$switches" '[["network","s1",[0,1,3]],["network","s2",[2]]]'
+expect_json job.json .network.source '"slurm"'
+dart-domain-dump --job job.json --levels network --json >replayed.json
+expect_json replayed.json "$switches" "$(jq -c "$switches" live.json)"
+dart-nodemap map --dims 4 --job job.json --json >map.json
+expect_json map.json '[.rank_order_hops, .hops]' '[8,6]'
+
+# The system's identity comes before the scheduler. Each host sees its own files laid over /etc.
+for place in ash:x1c0s0b0n0 birch:x1c0s1b0n0 cedar:x2c0s0b0n0; do
+  mkdir -p "${place%:*}/cray"
+  echo "${place#*:}" >"${place%:*}/cray/xname"
+done
+if with-hosts -- mount -t overlay -o "lowerdir=$PWD/ash:/etc" none /etc 2>/dev/null; then
+  # shellcheck disable=SC2016 # the inner shell expands them
+  expect_equal "$(detect unshare --mount bash -c 'top=$(mktemp -dp "$PWD") &&
+    cp -r /etc/{hosts,nsswitch.conf} "$HOSTNAME/cray" "$top" &&
+    mount -t overlay -o "lowerdir=$top:/etc" none /etc && exec "$@"' -)" "0 0 2 6"
+fi
 echo "export DART_NETWORK=none" >>ash.sh
 expect_equal "$(detect DART_NETWORK=flat)" "0 0 -1 -1"
 rm ./*.sh
@@ -54,8 +79,10 @@ printf '#!/bin/sh\ncat "%s"\n' "$fabric" >bin/ibnetdiscover
 chmod +x bin/ibnetdiscover
 expect_equal "$(detect DART_NETWORK=ibnetdiscover "PATH=$PWD/bin:$PATH")" "0 0 2 4"
 printf '#!/bin/sh\nexit 1\n' >bin/ibnetdiscover
-expect_contains "$(detect DART_NETWORK=ibnetdiscover "PATH=$PWD/bin:$PATH")" "needs privileges"
+expect_contains "$(launch -n 1 env DART_NETWORK=ibnetdiscover "PATH=$PWD/bin:$PATH" \
+  nodemap_calls detect)" "needs privileges"
 
 # What the probe finds is tested where the network is known. Here it must only reach every unit.
 [[ $(detect DART_NETWORK=probe) == 0\ 0\ [24]\ [24] ]] || fail "the probe gave no network"
-expect_contains "$(detect DART_NETWORK=probe DART_PROBE_SECONDS=soon)" DART_PROBE_SECONDS
+expect_contains "$(launch -n 1 env DART_NETWORK=probe DART_PROBE_SECONDS=soon nodemap_calls detect)" \
+  DART_PROBE_SECONDS

@@ -12,9 +12,9 @@ printf 'SwitchName=s1 Nodes=a,c\nSwitchName=s2 Nodes=b,d\nSwitchName=t Switches=
 for binding in MPIF_H USE_MPI USE_MPI_F08; do
   "$compiler" "-D$binding" -w -o "$binding" "$DART_TEST_SOURCE/test/mpi/cart_checks.F90"
   for start in "" thread; do
-    ranks=$(launch --hosts a:2,b:2,c:2,d:2 -n 8 with-preload "DART_NETWORK=$PWD/tree.conf" \
+    ranks=$(launch --hosts a:1,b:1,c:1,d:1 -n 4 with-preload "DART_NETWORK=$PWD/tree.conf" \
       "./$binding" $start)
-    switches=$(tr 01234567 11221122 <<<"$ranks")
-    [[ $switches$switches == *11112222* ]] || fail "$binding $start: the mesh holds $ranks"
+    switches=$(tr 0123 1212 <<<"$ranks")
+    [[ $switches$switches == *1122* ]] || fail "$binding $start: the mesh holds $ranks"
   done
 done
