@@ -949,7 +949,7 @@ contains
     logical, intent(in) :: periods(ndims)
     type(MPI_Comm), intent(out) :: comm_cart
     integer, intent(in), optional :: weights(ndims), effort
-    type(dart_mesh_report_t), intent(out), optional :: report
+    type(dart_mesh_report_t), intent(out), optional, target :: report
     integer :: handle
     status = cart_create_mesh(int(comm_old%MPI_VAL), ndims, dims, periods, handle, weights, &
                               effort, report)

@@ -4,6 +4,7 @@ function(dart_strict_warnings target)
     target_compile_options(${target} PRIVATE
       -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wcast-qual -Wstrict-prototypes
       -Wmissing-prototypes -Wold-style-definition -Wwrite-strings -Wformat=2 -Wundef -Wvla
+      -Wno-missing-field-initializers # Rows of tables leave out the fields that are zero.
       $<$<BOOL:${DART_WERROR}>:-Werror>)
   endif()
 endfunction()

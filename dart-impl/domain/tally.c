@@ -64,8 +64,8 @@ static void add_declared(collector_t *collector, const dart_domain_t *domain) {
                   .max_mhz = domain->max_cpu_mhz,
                   .lowest_max_mhz = domain->max_cpu_mhz,
                   .capacity = {.by = {domain->dmhz, 0, cpus},
-                               .sources =
-                                   1U << (domain->dmhz > 0 ? DART_MHZ_SETTING : DART_MHZ_UNKNOWN),
+                               .sources = domain->dmhz > 0 ? 1U << DART_MHZ_SETTING
+                                                           : 1U << DART_MHZ_UNKNOWN,
                                .lacks_top = true}},
       .memory_bytes = DART_MAX(domain->memory_bytes, 0),
       .knows_memory = domain->memory_bytes > 0};

@@ -9,8 +9,8 @@ module=$DART_TEST_SOURCE/dart-if/fortran/dart_locality.f90
 {
   echo '#include <dash/dart/if/dart.h>'
   echo '#define SAME(a, b) _Static_assert((a) == (b), #a);'
-  echo '#define FIELD(T, f) SAME(offsetof(T, f), offsetof(f_##T, f)) \'
-  echo '  SAME(sizeof((T *)0)->f, sizeof((f_##T *)0)->f)'
+  echo '#define FIELD(T, f) SAME(offsetof(T, f), offsetof(f_##T, f))' \
+    'SAME(sizeof((T *)0)->f, sizeof((f_##T *)0)->f)'
   sed -n '/^contains/q; s/!.*//; p' "$module" | grep -oP '\bDART_\w+ = -?\d+' |
     sed -E 's/(.*) = (.*)/SAME(\1, \2)/'
   awk '/^typedef struct dart_/, /^}/ {

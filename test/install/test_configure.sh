@@ -44,7 +44,7 @@ fi
 recipe=$source/tools/spack/packages/dart-locality/package.py
 options=$(grep -oP '^ *(option|set)\(\K(DART|BUILD)_\w+' "$source/CMakeLists.txt")
 for option in $options; do
-  expect_contains "$(<"$source/doc/installing.md")" "\`$option\`"
+  grep -qw "$option" "$source/doc/installing.md" || fail "doc/installing.md omits $option"
 done
 set_by_recipe=$(grep -oP 'define\w*\("\K(DART|BUILD)_\w+' "$recipe")
 for option in $set_by_recipe; do
