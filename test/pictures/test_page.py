@@ -1,5 +1,6 @@
 """dart-domain-dump --html in headless Chromium, with a real mouse and keyboard."""
 
+import json
 import sys
 import unittest
 
@@ -175,12 +176,31 @@ class PageTest(unittest.TestCase):
             titles.append(details()["title"].split()[-1])
         self.assertEqual(titles, ["n0002", ".1.0", ".1.0.0", ".1.0.1", "12", "13", ".1.0.1"])
 
+    def test_the_findings_are_those_of_the_json(self):
+        options = [*jobs.MIXED, "--threads", "4"]
+        self.open(*options)
+        findings = json.loads(dump("--json", *options))["findings"]
+        self.assertGreater(len(findings), 2)
+        self.assertEqual(texts(".finding h3"), [finding["id"] for finding in findings])
+        for number, finding in enumerate(findings):
+            browser.click(".finding summary", number)
+            shown = browser.run("(n) => document.querySelectorAll('.finding')[n].innerText", number)
+            for words in (finding["units"], finding["harm"], finding["advice"], *finding["fix"].values()):
+                self.assertIn(words, shown)
+        browser.click(".finding button")
+        self.check_facts(details(), title=f"Unit {expand(findings[0]['units'])[0]}")
+
+    def test_a_sound_job_has_no_findings(self):
+        self.open(*jobs.cluster(2, "block"), "--threads", "2")
+        self.assertEqual(texts("#findings > *"), ["No findings: the placement is sound."])
+
     def test_names_stay_text(self):
         self.open(*jobs.HOSTILE)
         self.assertEqual(texts("title, h1"), ["Locality of </title><script>alert(1)</script>"] * 2)
         for name in jobs.HOSTILE_NAMES:
             self.check_facts(search(name), title=f"Node {name}")
             self.assertIn(name, texts(".picture .host"))
+        self.assertIn("on <script>,", texts(".finding")[0])
         self.assertEqual((len(texts("script")), texts("img")), (2, []))
 
 

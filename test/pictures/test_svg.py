@@ -11,8 +11,12 @@ import jobs
 from jobs import dump, expand
 
 
+def parse(svg):
+    return ElementTree.fromstring(svg.replace(' xmlns="http://www.w3.org/2000/svg"', "", 1))
+
+
 def draw(*options):
-    return ElementTree.fromstring(re.sub(' xmlns="[^"]*"', "", dump("--svg", *options), count=1))
+    return parse(dump("--svg", *options))
 
 
 def words(element):
@@ -251,6 +255,17 @@ class ProgramTest(unittest.TestCase):
     def test_a_long_name_is_cut_between_characters(self):
         picture = draw(*jobs.job({"hosts": ["é" * 70], "units": 1}))
         self.assertEqual(picture.findtext(".//tspan[@class='title host']"), "é" * 56 + "…")
+
+    def test_check_adds_the_findings_and_sets_the_status(self):
+        source = jobs.job({"hosts": [f"{name}-é" for name in "abcdefghijkl"], "units": ["all", "all"]})
+        self.assertEqual(boxes(draw(*source), "finding"), [])
+        self.assertEqual(jobs.run(*source, "--html", "--check").returncode, 1)
+        result = jobs.run(*source, "--svg", "--check")
+        self.assertEqual(result.returncode, 1)
+        self.assertEqual(
+            lines(boxes(parse(result.stdout), "finding")[0]),
+            ["unbound units 0-23 on a-é,b-é,c-é,d-é,e-é,f-é,g-é,h-é,…"],
+        )
 
     def test_two_forms_are_refused(self):
         result = jobs.run(*jobs.MIXED, "--svg", "--html")

@@ -14,6 +14,7 @@ dart_add_program(dart-domain-dump
   picture/arrange.c
   picture/caption.c
   picture/census.c
+  picture/findings.c
   picture/label.c
   picture/page_data.c
   picture/paint.c

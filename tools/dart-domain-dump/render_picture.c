@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "common/cli.h"
 #include "picture/assets.h"
+#include "picture/findings.h"
 #include "picture/page_data.h"
 #include "picture/paint.h"
 #include "render.h"
@@ -12,12 +13,6 @@ static void put_title(const dump_view_t *view, dart_buffer_t *out) {
   const char *name = *view->job->name ? view->job->name : view->root->host;
   dart_buffer_append_text(out, *name ? "Locality of " : "Locality of the job");
   dart_append_markup(out, name);
-}
-
-static dart_ret_t put_findings(const dump_view_t *view, dart_buffer_t *out) {
-  (void)view;
-  (void)out;
-  return DART_OK;
 }
 
 static bool is_gap(const char *text, const char *gap) {
@@ -30,8 +25,8 @@ static dart_ret_t fill_gap(dump_scene_t *scene, const char *gap, dart_buffer_t *
   if (is_gap(gap, "{{data}}"))
     return dump_write_page_data(scene, out);
   if (is_gap(gap, "{{findings}}"))
-    return put_findings(scene->view, out);
-  if (is_gap(gap, "{{title}}"))
+    dump_write_findings(scene->view->diagnosis, out);
+  else if (is_gap(gap, "{{title}}"))
     put_title(scene->view, out);
   else if (is_gap(gap, "{{style}}"))
     dart_buffer_append_text(out, dump_page_css);
@@ -58,6 +53,8 @@ static dart_ret_t render(const dump_view_t *view, bool is_page) {
   dart_ret_t result = dump_census_take(&census, view);
   if (result == DART_OK)
     result = dump_scene_build(&scene, view, &census, is_page);
+  if (result == DART_OK && !is_page && view->diagnosis)
+    result = dump_scene_add_findings(&scene, view->diagnosis);
   if (result == DART_OK)
     result = is_page ? put_page(&scene, &out) : dump_paint(&scene, &out);
   if (result == DART_OK)

@@ -16,8 +16,8 @@ enum {
 };
 
 static const char *const style_names[DUMP_NUM_BOX_STYLES] = {
-    "sheet", "job",  "switch", "group",  "node",   "processors", "numa",
-    "cache", "unit", "zone",   "remark", "memory", "gpu",        "nic"};
+    "sheet", "job",  "switch", "group",  "node", "processors", "numa",   "cache",
+    "unit",  "zone", "remark", "memory", "gpu",  "nic",        "finding"};
 static const char *const state_names[DUMP_NUM_CORE_STATES] = {"owned", "split", "shared", "idle",
                                                               "elsewhere"};
 
@@ -250,7 +250,7 @@ static dart_ret_t add_keys(legend_t *legend) {
       DART_TRY(add_core_key(legend, "CPUs: used, idle", state, half, 2));
   }
   rect_t sample;
-  for (dump_box_style_t style = DUMP_BOX_MEMORY; style < DUMP_NUM_BOX_STYLES; style++)
+  for (dump_box_style_t style = DUMP_BOX_MEMORY; style <= DUMP_BOX_NIC; style++)
     if (scene->has_style[style]) {
       DART_TRY(add_key(legend, chips[style], &sample));
       put_outline(&legend->markup, sample, style, -1);

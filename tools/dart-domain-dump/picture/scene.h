@@ -18,9 +18,10 @@ typedef enum {
   DUMP_BOX_UNIT,
   DUMP_BOX_ZONE, /* one of the pieces of hardware that a merged domain spans */
   DUMP_BOX_REMARK,
-  DUMP_BOX_MEMORY, /* these last three are chips, which line the bottom of their box */
+  DUMP_BOX_MEMORY, /* it and the rest are chips, which line the bottom of their box */
   DUMP_BOX_GPU,
   DUMP_BOX_NIC,
+  DUMP_BOX_FINDING,
   DUMP_NUM_BOX_STYLES
 } dump_box_style_t;
 

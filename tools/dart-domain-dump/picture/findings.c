@@ -1,0 +1,83 @@
+#include "findings.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum {
+  LIST_BYTES = 40
+};
+
+typedef struct {
+  char text[LIST_BYTES + sizeof "…"];
+} short_list_t;
+
+/* In a large job a list may take megabytes. It is cut at a comma, or else between characters. */
+static short_list_t shorten(const char *list) {
+  size_t length = strnlen(list, LIST_BYTES);
+  if (list[length]) {
+    const char *comma = memrchr(list, ',', length);
+    length = comma ? (size_t)(comma - list) + 1 : length;
+    while (length > 0 && (list[length] & 0xc0) == 0x80)
+      length--;
+  }
+  short_list_t cut;
+  snprintf(cut.text, sizeof cut.text, "%.*s%s", (int)length, list, list[length] ? "…" : "");
+  return cut;
+}
+
+static const char *noun_of(const dart_finding_t *finding) {
+  return finding->num_units > 1 ? "units" : "unit";
+}
+
+static void put_between(dart_buffer_t *out, const char *before, const char *text,
+                        const char *after) {
+  dart_buffer_append_text(out, before);
+  dart_append_markup(out, text);
+  dart_buffer_append_text(out, after);
+}
+
+static void write_finding(const dart_finding_t *finding, dart_buffer_t *out) {
+  put_between(out, "<article class=\"finding\"><h3>", finding->id, "</h3>\n");
+  if (finding->num_units > 0)
+    dart_buffer_printf(out, "<button data-unit=\"%d\">%s %s</button>", finding->unit_ids[0].id,
+                       noun_of(finding), shorten(finding->units).text);
+  put_between(out, " on ", shorten(finding->hosts).text, "\n");
+  put_between(out, "<details><summary>", finding->harm, " <span>Fix</span></summary>\n");
+  put_between(out, "<p>", finding->advice, "</p>\n<dl>");
+  put_between(out, "<dt>Open MPI</dt><dd><code>", finding->fix_openmpi, "</code></dd>\n");
+  put_between(out, "<dt>Hydra</dt><dd><code>", finding->fix_hydra, "</code></dd>\n");
+  put_between(out, "<dt>Slurm</dt><dd><code>", finding->fix_slurm, "</code></dd>\n");
+  dart_buffer_append_text(out, "</dl></details></article>\n");
+}
+
+void dump_write_findings(const dart_diagnosis_t *diagnosis, dart_buffer_t *out) {
+  for (int i = 0; i < diagnosis->count; i++)
+    write_finding(&diagnosis->findings[i], out);
+  dart_buffer_printf(
+      out, "<p class=\"help\">%s%s</p>\n",
+      diagnosis->count > 0
+          ? "A fix goes just before the program, in place of the flags that map and bind."
+      : diagnosis->has_units ? "No findings: the placement is sound."
+                             : "No findings: the job has no units.",
+      diagnosis->has_units && !diagnosis->knows_threads
+          ? " Without OMP_NUM_THREADS or --threads, each unit counts as one thread."
+          : "");
+}
+
+dart_ret_t dump_scene_add_findings(dump_scene_t *scene, const dart_diagnosis_t *diagnosis) {
+  for (int i = 0; i < diagnosis->count; i++) {
+    const dart_finding_t *finding = &diagnosis->findings[i];
+    dump_box_t *chip = NULL;
+    DART_TRY(dump_scene_add_box(scene, &scene->sheet, DUMP_BOX_FINDING, &chip));
+    chip->about = finding->harm;
+    dump_pen_printf(&scene->pen, DUMP_INK_ALERT, "%s", finding->id);
+    if (finding->num_units > 0)
+      dump_pen_printf(&scene->pen, DUMP_INK_PLAIN, "%s %s", noun_of(finding),
+                      shorten(finding->units).text);
+    dump_pen_printf(&scene->pen, DUMP_INK_PLAIN, "on %s", shorten(finding->hosts).text);
+    DART_TRY(dump_scene_end_line(scene, chip));
+  }
+  return DART_OK;
+}
