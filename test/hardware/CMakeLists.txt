@@ -1,4 +1,5 @@
 dart_add_unit_test(test_cgroup)
+dart_add_unit_test(test_devices)
 dart_add_unit_test(test_machines)
 dart_add_unit_test(test_topology)
 if(DART_WITH_PAPI)
