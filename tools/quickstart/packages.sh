@@ -34,6 +34,7 @@ check_packages=(
   libclang-rt-dev
   libcmocka-dev
   libgtest-dev
+  libomp-dev
   libopenmpi-dev
   libscotch-dev
   libsimgrid-dev
