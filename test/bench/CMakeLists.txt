@@ -12,3 +12,7 @@ endif()
 
 dart_add_simulated_program(simulated_halo
   simulated_halo.c ${PROJECT_SOURCE_DIR}/test/mpi/cart_support.c)
+
+add_executable(bench_weights bench_weights.c)
+target_include_directories(bench_weights PRIVATE ${PROJECT_SOURCE_DIR}/dart-impl)
+target_link_libraries(bench_weights PRIVATE DartLocality::dart cart_support)
