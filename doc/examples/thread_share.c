@@ -13,5 +13,5 @@ int main(int argc, char **argv) {
     return 1;
   }
   printf("unit %d: %d threads, weight %.2f\n", me.id, threads, weight);
-  return dart_exit();
+  return dart_exit() != DART_OK;
 }
