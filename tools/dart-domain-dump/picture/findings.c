@@ -67,10 +67,12 @@ void dump_write_findings(const dart_diagnosis_t *diagnosis, dart_buffer_t *out) 
 }
 
 dart_ret_t dump_scene_add_findings(dump_scene_t *scene, const dart_diagnosis_t *diagnosis) {
+  dump_box_t *top = scene->sheet.children.last;
+  dump_box_t *parent = top->style == DUMP_BOX_JOB ? top : &scene->sheet;
   for (int i = 0; i < diagnosis->count; i++) {
     const dart_finding_t *finding = &diagnosis->findings[i];
     dump_box_t *chip = NULL;
-    DART_TRY(dump_scene_add_box(scene, &scene->sheet, DUMP_BOX_FINDING, &chip));
+    DART_TRY(dump_scene_add_box(scene, parent, DUMP_BOX_FINDING, &chip));
     chip->about = finding->harm;
     dump_pen_printf(&scene->pen, DUMP_INK_ALERT, "%s", finding->id);
     if (finding->num_units > 0)

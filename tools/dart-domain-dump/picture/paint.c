@@ -290,7 +290,7 @@ static void open_picture(const dump_scene_t *scene, int32_t height, dart_buffer_
 dart_ret_t dump_paint(dump_scene_t *scene, dart_buffer_t *out) {
   dump_arrange(scene);
   const painter_t painter = {scene, out};
-  legend_t legend = {.scene = scene, .x = LEGEND_MARGIN, .y = scene->sheet.height - 2};
+  legend_t legend = {.scene = scene, .x = LEGEND_MARGIN, .y = scene->sheet.height};
   dart_ret_t result = add_keys(&legend);
   if (result == DART_OK) {
     open_picture(scene, legend.y + (legend.markup.size > 0 ? LEGEND_ROW + 4 : 0), out);
