@@ -30,6 +30,10 @@ module dart_locality
     DART_BINDING_PREVIEW = 2
   integer, parameter, public :: DART_KERNEL_COMPUTE = 0, DART_KERNEL_MEMORY = 1
   integer, parameter, public :: DART_MESH_EFFORT_DEFAULT = 0, DART_MESH_EFFORT_MAX = 1
+  integer, parameter, public :: DART_DEVICE_GPU = 1, DART_DEVICE_FABRIC = 2, &
+    DART_DEVICE_ETHERNET = 4, DART_DEVICE_NETWORK = 6, DART_DEVICE_ANY = 7
+  integer, parameter, public :: DART_VENDOR_OTHER = 0, DART_VENDOR_NVIDIA = 1, &
+    DART_VENDOR_AMD = 2, DART_VENDOR_INTEL = 3
 
   ! The C structs, field for field. dart_string turns a name or a tag into a Fortran string.
   type, bind(C), public :: dart_locality_scope_pos_t
@@ -77,6 +81,12 @@ module dart_locality
     type(c_ptr) :: private_store
   end type
 
+  type, bind(C), public :: dart_device_t
+    integer(c_int) :: kind, vendor, index, node_id, numa_id
+    logical(c_bool) :: is_usable
+    character(kind=c_char) :: pci_address(20), name(64)
+  end type
+
   type, bind(C), public :: dart_mesh_cost_t
     integer(c_int64_t) :: cut, hops, switch_cut, numa_cut
   end type
@@ -106,6 +116,7 @@ module dart_locality
   public :: dart_team_unit_l2g, dart_team_unit_g2l
   public :: dart_units_share_memory, dart_units_closest_scope, dart_unit_local_rank
   public :: dart_unit_thread_limit, dart_unit_dmhz, dart_unit_locality, dart_unit_hops
+  public :: dart_unit_devices
   public :: dart_domain_team_locality, dart_domain_parent, dart_domain_child, dart_domain_units
   public :: dart_domain_shares_memory, dart_domain_thread_limit, dart_domain_balance_factor
   public :: dart_domain_weights
@@ -242,6 +253,15 @@ module dart_locality
       import
       type(unit_t), value :: a, b
       integer(c_int), intent(inout) :: hops
+    end function
+    integer(c_int) function c_unit_devices(team, unit, kinds, capacity, devices, count) &
+      bind(C, name='dart_unit_devices')
+      import
+      integer(c_int16_t), value :: team
+      type(unit_t), value :: unit
+      integer(c_int), value :: kinds, capacity
+      type(dart_device_t), intent(inout) :: devices(*)
+      integer(c_int), intent(inout) :: count
     end function
     integer(c_int) function c_unit_locality(team, unit, locality) bind(C, name='dart_unit_locality')
       import
@@ -435,7 +455,7 @@ contains
     if (len(text) > 0) text = transfer(characters, text)
   end subroutine
 
-  ! A host name or a tag, padded with blanks.
+  ! A name or a tag, padded with blanks.
   pure function dart_string(characters) result(text)
     character(kind=c_char), intent(in) :: characters(:)
     character(size(characters)) :: text
@@ -601,6 +621,21 @@ contains
     found = -1
     status = c_unit_hops(c_unit(a), c_unit(b), found)
     hops = found
+  end function
+
+  integer function dart_unit_devices(team, unit, kinds, devices) result(status)
+    integer, intent(in) :: team, unit, kinds
+    type(dart_device_t), allocatable, intent(out) :: devices(:)
+    type(dart_device_t) :: unused(1)
+    integer(c_int) :: count
+    count = 0
+    status = c_unit_devices(c_team(team), c_unit(unit), c_number(kinds), 0_c_int, unused, count)
+    if (status /= DART_OK) return
+    allocate (devices(0:count - 1), stat=status)
+    status = allocation_status(status)
+    if (status /= DART_OK) return
+    status = c_unit_devices(c_team(team), c_unit(unit), c_number(kinds), &
+                            size(devices, kind=c_int), devices, count)
   end function
 
   ! The record is lent until the team ends.

@@ -28,6 +28,7 @@ program calls
     OK(dart_init_comm(MPI_COMM_WORLD))
     call check_ids()
     call check_units()
+    call check_devices()
     call check_tree()
     call check_weights()
     call check_teams()
@@ -118,6 +119,15 @@ contains
     CHECK(dart_string(unit%hwinfo%host) == 'big' .and. dart_string(unit%domain_tag) == '.0.0.1.0')
     FAILS(dart_unit_locality(world, -1, unit), inval, '-1')
     CHECK(.not. associated(unit))
+  end subroutine
+
+  subroutine check_devices()
+    type(dart_device_t), allocatable :: devices(:)
+    OK(dart_unit_devices(world, 2, DART_DEVICE_ANY, devices))
+    CHECK(size(devices) == 2 .and. devices(0)%vendor == DART_VENDOR_AMD .and. devices(0)%index == 1)
+    CHECK(devices(1)%kind == DART_DEVICE_FABRIC .and. dart_string(devices(1)%name) == 'mlx5_0')
+    OK(dart_unit_devices(world, 1, DART_DEVICE_GPU, devices))
+    CHECK(size(devices) == 0)
   end subroutine
 
   subroutine check_tree()
