@@ -1,4 +1,4 @@
-foreach(name configure dash deb fetch_content headers moved_install)
+foreach(name configure dash deb exports fetch_content headers moved_install)
   dart_add_script_test(test_${name} LABELS once)
 endforeach()
 # It compiles the library once more, so it should start early.
