@@ -27,6 +27,7 @@ static int64_t most_kept(const mesh_case_t *c, int32_t size) {
 }
 
 static void is_exact_on_small_meshes(void **state) {
+  (void)state;
   static const mesh_case_t cases[] = {
       {.dims = {9}, .periods = {1}},
       {.dims = {4, 4}},
@@ -49,6 +50,7 @@ static void is_exact_on_small_meshes(void **state) {
 
 /* Harary and Harborth: n squares keep at most 2n - ceil(2 sqrt n) edges. */
 static void follows_the_formula_in_the_plane(void **state) {
+  (void)state;
   const mesh_case_t plane = {.dims = {100, 100}};
   for (int32_t size = 1, sides = 2; size <= 3000; size += 1 + size / 32) {
     while (sides * sides < 4 * size)
@@ -58,6 +60,7 @@ static void follows_the_formula_in_the_plane(void **state) {
 }
 
 static void is_tight_for_large_boxes(void **state) {
+  (void)state;
   assert_int_equal(most_kept(&(mesh_case_t){.dims = {40, 40, 40}}, 1000), 3 * 900);
   const mesh_case_t weighted = {.dims = {99, 99}, .weights = {4, 1}, .has_weights = true};
   assert_int_equal(most_kept(&weighted, 80 * 20), 4 * 79 * 20 + 80 * 19);

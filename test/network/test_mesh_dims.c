@@ -20,6 +20,7 @@ static dart_ret_t choose(request_t *request, int *weights) {
 }
 
 static void shapes_suit_the_domain(void **state) {
+  (void)state;
   struct {
     request_t request;
     int dims[4], weights[4];
@@ -43,6 +44,7 @@ static void shapes_suit_the_domain(void **state) {
 
 /* 9x7 has the least halo in all, but only 21x3 gives each of nine nodes a square of the domain. */
 static void nodes_matter_more_than_ranks(void **state) {
+  (void)state;
   request_t on_one_node = {1, 63, 2};
   assert_ok(choose(&on_one_node, NULL));
   assert_int_equal(on_one_node.dims[0], 9);
@@ -52,6 +54,7 @@ static void nodes_matter_more_than_ranks(void **state) {
 }
 
 static void impossible_shapes_are_refused(void **state) {
+  (void)state;
   struct {
     request_t request;
     const char *words;
@@ -70,6 +73,7 @@ static void impossible_shapes_are_refused(void **state) {
 }
 
 static void a_job_supplies_the_nodes(void **state) {
+  (void)state;
   static const char *const cpus[] = {"0", "1", "2", "3"};
   dart_job_t *job = NULL;
   assert_ok(dart_job_describe("core:4 pu:1", 4, 4, cpus, 1000, &job));

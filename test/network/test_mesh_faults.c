@@ -47,6 +47,7 @@ static void fail_in_turn(mesh_case_t *c, dart_ret_t (*call)(const mesh_case_t *)
 }
 
 static void with_ranks_to_spare(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {3, 3, 2}};
   case_add_nodes(&c, 2, 3, 1);
   case_add_nodes(&c, 3, 5, 2);
@@ -54,6 +55,7 @@ static void with_ranks_to_spare(void **state) {
 }
 
 static void on_switches(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {4, 6}};
   case_add_nodes(&c, 6, 4, 1);
   case_use_switches(&c,
@@ -64,6 +66,7 @@ static void on_switches(void **state) {
 }
 
 static void on_a_grid(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {3, 6}, .periods = {1, 1}};
   case_add_nodes(&c, 6, 3, 1);
   assert_ok(dart_network_open("mesh:6", &c.network));
@@ -71,6 +74,7 @@ static void on_a_grid(void **state) {
 }
 
 static void choosing_dims(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {15}};
   case_add_nodes(&c, 3, 4, 1);
   case_add_nodes(&c, 1, 3, 1);

@@ -29,12 +29,14 @@ static dart_mesh_report_t report_of(mesh_case_t *c) {
 }
 
 static void short_rings_have_no_extra_edges(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {2, 1, 3}, .periods = {1, 1, 1}};
   case_add_nodes(&c, 6, 1, 1);
   assert_int_equal(report_of(&c).cost.cut, 3 + 2 * 3);
 }
 
 static void a_mesh_without_dimensions_has_one_position(void **state) {
+  (void)state;
   mesh_case_t c = {0};
   case_add_nodes(&c, 2, 2, 1);
   case_map(&c);
@@ -43,6 +45,7 @@ static void a_mesh_without_dimensions_has_one_position(void **state) {
 }
 
 static void shuffled_ranks_are_gathered(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {50, 48}};
   case_add_nodes(&c, 50, 48, 1);
   case_shuffle_ranks(&c, 1);
@@ -52,18 +55,21 @@ static void shuffled_ranks_are_gathered(void **state) {
 }
 
 static void weights_stretch_the_parts(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {16, 16}, .weights = {4, 1}, .has_weights = true};
   case_add_nodes(&c, 16, 16, 1);
   assert_int_equal(report_of(&c).cost.cut, 4 * 16 + 7 * 16); /* boxes of 8x2 */
 }
 
 static void parts_close_short_rings(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {12, 6, 12}, .periods = {1, 1, 1}};
   case_add_nodes(&c, 16, 54, 1);
   assert_int_equal(report_of(&c).cost.cut, 16 * 2 * 18); /* boxes of 3x6x3 */
 }
 
 static void polishing_finds_what_no_slicing_does(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {5, 3, 8}, .periods = {1, 1, 1}};
   case_add_nodes(&c, 6, 20, 1);
   const dart_mesh_report_t report = report_of(&c);
@@ -72,6 +78,7 @@ static void polishing_finds_what_no_slicing_does(void **state) {
 }
 
 static void more_effort_is_no_worse(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {7, 5}};
   case_add_nodes(&c, 5, 7, 2);
   use_network(&c, "mesh:3x2");
@@ -82,6 +89,7 @@ static void more_effort_is_no_worse(void **state) {
 }
 
 static void numa_domains_get_boxes(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {8, 8, 8}};
   case_add_nodes(&c, 8, 64, 8);
   const dart_mesh_report_t report = report_of(&c);
@@ -90,12 +98,14 @@ static void numa_domains_get_boxes(void **state) {
 }
 
 static void one_node_is_still_divided(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {4, 12}};
   case_add_nodes(&c, 1, 48, 3);
   assert_int_equal(report_of(&c).cost.numa_cut, 8);
 }
 
 static void switches_get_boxes_of_boxes(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {32, 32, 16}, .periods = {1, 1, 1}};
   case_add_nodes(&c, 256, 64, 1);
   use_tree(&c, 16, 4);
@@ -106,6 +116,7 @@ static void switches_get_boxes_of_boxes(void **state) {
 }
 
 static void ragged_parts_keep_to_their_switches(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {50, 48}};
   case_add_nodes(&c, 50, 48, 1);
   use_tree(&c, 10, 5);
@@ -115,6 +126,7 @@ static void ragged_parts_keep_to_their_switches(void **state) {
 }
 
 static void a_plane_folds_into_a_torus(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {16, 4}, .periods = {1, 1}};
   case_add_nodes(&c, 64, 1, 1);
   use_network(&c, "torus:4x4x4");
@@ -123,6 +135,7 @@ static void a_plane_folds_into_a_torus(void **state) {
 
 /* A box of the torus that straddles its wrap, with the hosts in any order. */
 static void a_part_of_a_torus_is_found(void **state) {
+  (void)state;
   const dart_grid_t grid = {2, {10, 12}, {true, true}};
   int32_t positions[24];
   for (int32_t n = 0; n < 24; n++)
@@ -135,6 +148,7 @@ static void a_part_of_a_torus_is_found(void **state) {
 }
 
 static void a_ragged_part_of_a_torus_beats_rank_order(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {14, 16}};
   case_add_nodes(&c, 56, 4, 1);
   use_network(&c, "torus:10x10");
@@ -143,6 +157,7 @@ static void a_ragged_part_of_a_torus_beats_rank_order(void **state) {
 }
 
 static void a_small_mesh_takes_the_largest_nodes(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {4, 8}};
   case_add_nodes(&c, 8, 4, 1);
   case_add_nodes(&c, 2, 16, 1);
@@ -152,6 +167,7 @@ static void a_small_mesh_takes_the_largest_nodes(void **state) {
 }
 
 static void a_small_mesh_stays_on_one_switch(void **state) {
+  (void)state;
   mesh_case_t c = {.dims = {4, 4}};
   case_add_nodes(&c, 16, 4, 1);
   use_tree(&c, 4, 2);
@@ -161,6 +177,7 @@ static void a_small_mesh_stays_on_one_switch(void **state) {
 }
 
 static void a_job_supplies_nodes_and_domains(void **state) {
+  (void)state;
   static const char *const cpus[] = {"0", "4", "1", "5", "2", "6", "3", "7"};
   dart_job_t *job = NULL;
   assert_ok(dart_job_describe("package:2 numa:1 core:4 pu:1", 3, 8, cpus, 1000, &job));
@@ -185,6 +202,7 @@ static void a_job_supplies_nodes_and_domains(void **state) {
 }
 
 static void bad_requests_are_refused(void **state) {
+  (void)state;
   static const int ones[DART_LIMIT_MESH_DIMS + 1] = {1};
   const struct {
     dart_mesh_t mesh;

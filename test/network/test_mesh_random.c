@@ -89,14 +89,17 @@ static void map_many(uint64_t seed, void (*make_network)(mesh_case_t *, uint64_t
 }
 
 static void flat_networks(void **state) {
+  (void)state;
   map_many(1, NULL);
 }
 
 static void grids(void **state) {
+  (void)state;
   map_many(2, make_grid);
 }
 
 static void switch_trees(void **state) {
+  (void)state;
   map_many(3, make_switches);
 }
 
