@@ -36,9 +36,9 @@ static int64_t allowance(const dart_lattice_t *lattice, const dart_mesh_nodes_t 
     return DART_MIN(50 * ample, INT64_C(20000000000));
   if (cells < LARGE_MESH)
     return DART_MIN(ample, 400000000);
-  const int64_t per_cell = lattice->num_axes > 2 ? 1800 : 500;
   if (nodes->num_dims > 0) /* on a grid, placing the parts is as hard as cutting them */
-    return DART_MIN(cells * 2 * per_cell, 96000000);
+    return DART_MIN(cells * lattice->num_axes * 1100, 96000000);
+  const int64_t per_cell = lattice->num_axes > 2 ? 1800 : 500;
   return DART_MIN(cells * per_cell, DART_MIN(nodes->count, 16) * INT64_C(2000000));
 }
 

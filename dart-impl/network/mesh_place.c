@@ -19,12 +19,24 @@ enum {
 };
 
 typedef struct {
+  int64_t hops;
+  int32_t variant;
+} trial_t;
+
+/* The variants of the bisection that were last tried, best first. Start it as {0}. */
+typedef struct {
+  int32_t count, capacity;
+  trial_t *at;
+} trials_t;
+
+typedef struct {
   const dart_lattice_t *lattice;
   const dart_mesh_nodes_t *nodes;
   int32_t *node_at; /* the best so far */
   dart_mesh_cost_t *cost;
   int32_t *draft;
   dart_mesh_graph_t graph;
+  trials_t trials;
   dart_arena_t arena;
 } placing_t;
 
@@ -69,24 +81,41 @@ int dart_mesh_compare_costs(const dart_mesh_nodes_t *nodes, const dart_mesh_cost
   return DART_COMPARE(a->numa_cut, b->numa_cut);
 }
 
+static int compare_trials(const void *a, const void *b) {
+  const trial_t *first = a;
+  const trial_t *second = b;
+  return first->hops != second->hops ? DART_COMPARE(first->hops, second->hops)
+                                     : DART_COMPARE(first->variant, second->variant);
+}
+
+/*
+ * Uses up to `eighths` of the work. A variant that suits whole parts tends to suit their cells,
+ * which are dearer to try, so the best of the earlier `trials` come first.
+ */
 static dart_ret_t bisect_best(const dart_mesh_graph_t *graph, const dart_mesh_nodes_t *nodes,
-                              int64_t *work, int32_t *node_of) {
+                              trials_t *trials, int32_t eighths, int64_t *work, int32_t *node_of) {
+  const int32_t num_variants = DART_MIN(4 * nodes->count, MAX_VARIANTS);
+  DART_TRY(DART_RESERVE(trials->at, trials->capacity, num_variants));
   int32_t *draft = DART_NEW(int32_t, graph->count);
   dart_ret_t result = draft ? DART_OK : DART_ERR_NOMEM;
   int64_t least = INT64_MAX;
   int64_t done = 0;
-  const int32_t num_variants = DART_MIN(4 * nodes->count, MAX_VARIANTS);
-  for (int32_t variant = 0; result == DART_OK && variant < num_variants; variant++) {
-    if (variant > 0 && done + done / variant > *work / 2)
+  int32_t t = 0;
+  for (; result == DART_OK && t < num_variants; t++) {
+    if (t > 0 && done + done / t > *work / 8 * eighths)
       break;
+    const int32_t variant = t < trials->count ? trials->at[t].variant : t;
     result = dart_mesh_bisect(graph, nodes, variant, draft, &done);
     const int64_t hops = dart_mesh_graph_hops(graph, nodes, draft);
     done += 30 * (int64_t)graph->first_edge[graph->count];
+    trials->at[t] = (trial_t){hops, variant};
     if (hops < least) {
       least = hops;
       memcpy(node_of, draft, (size_t)graph->count * sizeof *draft);
     }
   }
+  trials->count = t;
+  qsort(trials->at, (size_t)t, sizeof *trials->at, compare_trials);
   free(draft);
   *work -= done;
   return result;
@@ -94,8 +123,10 @@ static dart_ret_t bisect_best(const dart_mesh_graph_t *graph, const dart_mesh_no
 
 dart_ret_t dart_mesh_place_graph(const dart_mesh_graph_t *graph, const dart_mesh_nodes_t *nodes,
                                  int64_t work, int32_t *node_of) {
-  DART_TRY(bisect_best(graph, nodes, &work, node_of));
-  return dart_mesh_anneal(graph, nodes, work, node_of);
+  trials_t trials = {0};
+  const dart_ret_t result = bisect_best(graph, nodes, &trials, 4, &work, node_of);
+  free(trials.at);
+  return result == DART_OK ? dart_mesh_anneal(graph, nodes, work, node_of) : result;
 }
 
 static void offer_draft(placing_t *state) {
@@ -133,7 +164,9 @@ static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, int64_t w
   if (!node_of)
     return DART_ERR_NOMEM;
   DART_TRY(dart_mesh_graph_of_parts(&state->graph, state->lattice, part_at, state->nodes->count));
-  DART_TRY(dart_mesh_place_graph(&state->graph, state->nodes, work, node_of));
+  const int32_t eighths = state->nodes->num_dims > 0 ? 7 : 4;
+  DART_TRY(bisect_best(&state->graph, state->nodes, &state->trials, eighths, &work, node_of));
+  DART_TRY(dart_mesh_anneal(&state->graph, state->nodes, work, node_of));
   offer_parts(state, part_at, node_of);
   return DART_OK;
 }
@@ -241,7 +274,7 @@ static dart_ret_t move_cells(placing_t *state, int64_t work) {
     cells[cell] = cell;
   dart_mesh_graph_release(&state->graph);
   DART_TRY(dart_mesh_graph_of_cells(&state->graph, state->lattice, cells, count, cells));
-  DART_TRY(bisect_best(&state->graph, state->nodes, &work, state->draft));
+  DART_TRY(bisect_best(&state->graph, state->nodes, &state->trials, 4, &work, state->draft));
   offer_draft(state);
   memcpy(state->draft, state->node_at, (size_t)count * sizeof *state->draft);
   DART_TRY(dart_mesh_anneal(&state->graph, state->nodes, work, state->draft));
@@ -271,7 +304,7 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
     DART_TRY(
         dart_mesh_fold(lattice, nodes, DART_MIN(work / 4, MOST_WORK_OF_FOLD), goal, state->draft));
     offer_draft(state);
-    work -= work / 4;
+    work /= 2; /* the other methods seldom beat a fold */
   }
   if (state->cost->hops <= goal)
     return DART_OK;
@@ -282,12 +315,12 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   if (nodes->count == lattice->num_cells || (!affords_cells && vary_in_size(nodes)))
     return move_cells(state, work);
   const int64_t for_cells = affords_cells ? work / 8 * 5 : 0;
-  const int64_t for_cut = (work - for_cells) / 3;
+  const int64_t for_cut = (work - for_cells) / 8;
   dart_cutting_t cutting;
   int32_t box[DART_MAX_AXES];
   DART_TRY(
       dart_mesh_cut(lattice, nodes->sizes, nodes->count, for_cut, &state->arena, &cutting, box));
-  DART_TRY(move_parts(state, cutting.part_at, 2 * for_cut));
+  DART_TRY(move_parts(state, cutting.part_at, 7 * for_cut));
   return affords_cells && state->cost->hops > goal ? move_cells(state, for_cells) : DART_OK;
 }
 
@@ -298,6 +331,7 @@ dart_ret_t dart_mesh_place(const dart_lattice_t *lattice, const dart_mesh_nodes_
   placing_t state = {.lattice = lattice, .nodes = nodes, .node_at = node_at, .cost = cost};
   const dart_ret_t result =
       nodes->num_dims > 0 ? place_on_grid(&state, work) : place_by_cut(&state, work);
+  free(state.trials.at);
   dart_mesh_graph_release(&state.graph);
   dart_arena_release(&state.arena);
   return result;
