@@ -80,11 +80,14 @@ static void look_at_masks(const dart_shape_t *shape, dart_trial_t *trial) {
   double least = INT32_MAX;
   double total = 0;
   double wanted = 0;
+  trial->fastest_kind = INT32_MAX;
   for (int32_t seat = 0; seat < shape->seating.count; seat++) {
     const dart_share_t *share = &shape->shares[seat];
     const double threads = DART_MAX(1, shape->seating.seats[seat].settings.omp_threads);
     trial->overlaps |= dart_whole_cpus(share->cpus) < shape->seating.seats[seat].mask.count;
     least = DART_MIN(least, share->figures.num_cores / threads);
+    const dart_core_t *core = &shape->layout->cores[shape->layout->cpus[share->first_cpu].core];
+    trial->fastest_kind = DART_MIN(trial->fastest_kind, share->figures.is_mixed ? 0 : core->kind);
     total += share->figures.num_cores;
     wanted += threads;
   }
@@ -160,7 +163,7 @@ static int64_t gravity_of(dart_faults_t faults) {
 }
 
 enum {
-  NUM_COSTS = 12
+  NUM_COSTS = 13
 };
 
 /* The weightiest first. A fault that is only no longer avoidable has not been cured. */
@@ -173,6 +176,7 @@ static void list_costs(const dart_trial_t *trial, dart_fault_t fault, int64_t co
       trial->needlessly_lost,
       gravity_of(trial->elsewhere & (GRAVE_FAULTS | DART_FAULT_BIT(fault))),
       gravity_of(trial->found & ~idle),
+      trial->fastest_kind,
       trial->found & idle,
       gravity_of(trial->elsewhere),
       trial->lost_threads,
@@ -184,7 +188,7 @@ static void list_costs(const dart_trial_t *trial, dart_fault_t fault, int64_t co
 
 int dart_trial_compare(const dart_trial_t *a, const dart_trial_t *b, dart_fault_t fault,
                        dart_care_t care) {
-  static const int counts[] = {[DART_CARE_HARM] = 6, [DART_CARE_NICETIES] = NUM_COSTS};
+  static const int counts[] = {[DART_CARE_HARM] = 7, [DART_CARE_NICETIES] = NUM_COSTS};
   int64_t costs[2][NUM_COSTS];
   list_costs(a, fault, costs[0]);
   list_costs(b, fault, costs[1]);

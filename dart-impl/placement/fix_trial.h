@@ -14,6 +14,7 @@ typedef struct {
   int64_t lost_threads, needlessly_lost; /* the second counts only what is far from inevitable */
   dart_faults_t found, present;
   dart_faults_t elsewhere; /* found on the other kinds of machine */
+  int32_t fastest_kind;    /* of the cores that it uses */
   bool is_lopsided;        /* some unit gets much less than its part */
   bool overlaps;
 } dart_trial_t;
