@@ -1,5 +1,5 @@
-if(NOT with_fortran)
-  dart_register_test(test_fortran_calls COMMAND sh -c "echo skipped: no Fortran; exit 77")
+if(NOT with_fortran OR NOT MPI_Fortran_HAVE_F90_MODULE)
+  dart_register_test(test_fortran_calls COMMAND sh -c "echo skipped: no Fortran with MPI; exit 77")
   return()
 endif()
 

@@ -15,7 +15,7 @@ libdir=$(cached "$DART_TEST_BUILD" CMAKE_INSTALL_LIBDIR)
 version=$(cached "$DART_TEST_BUILD" CMAKE_PROJECT_VERSION)
 
 need_fortran() {
-  [[ -e $DART_TEST_BUILD/lib/libdart-locality-fortran.a ]] || skip "the build has no Fortran module"
+  [[ -e $DART_TEST_BUILD/test/bin/calls_with_mpi_f08 ]] || skip "the build has no Fortran with mpi_f08"
   need_program gfortran
 }
 

@@ -54,3 +54,17 @@ needed=$(grep -oP '\w+>=[\d.]+' "$source/dart-impl/cmake/Dependencies.cmake")
 for package in $needed; do
   expect_contains "$(<"$recipe")" "depends_on(\"${package/>=/@}:\")"
 done
+
+# An MPI in a folder of its own, as a loaded module puts it on the PATH.
+mkdir -p site/bin site/lib
+library=$(ldd "$DART_TEST_BUILD/bin/dart-domain-dump" | grep -oP '=> \K\S*/libmpi(ch)?\.so\S*') ||
+  skip "the build's MPI is no shared libmpi"
+ln -s "$library" site/lib/libmpi.so
+ln -s "$DART_TEST_MPIEXEC" site/bin/mpiexec
+printf '#!/bin/sh\n[ "$*" = -show ] && echo "cc %s -L%s -lmpi"\n' \
+  "$(grep -oP ' \K-I/\S+' "$DART_TEST_BUILD/generated/dart-locality.pc" | xargs)" "$PWD/site/lib" \
+  >site/bin/mpicc
+chmod +x site/bin/mpicc
+PATH=$PWD/site/bin:$PATH quietly configure module -DDART_WITH_PAPI=OFF -DBUILD_TESTING=OFF
+expect_equal "$(cached module MPIEXEC_EXECUTABLE)" "$PWD/site/bin/mpiexec"
+expect_contains "$(<module/generated/dart-locality.pc)" "-L$PWD/site/lib -Wl,-rpath,$PWD/site/lib -lmpi"
