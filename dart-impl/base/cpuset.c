@@ -44,11 +44,17 @@ int32_t dart_cpuset_next(const dart_cpuset_t *set, int32_t after) {
 
 dart_ret_t dart_cpuset_parse(dart_cpuset_t *set, const char *text) {
   dart_cpuset_clear(set);
+  int32_t listed = 0;
   for (const char *cursor = text; dart_ranges_remain(cursor);) {
     dart_range_t range;
     const dart_ret_t result = dart_range_scan(&cursor, DART_LIMIT_CPUS - 1, &range);
     if (result != DART_OK)
       return DART_FAIL_WITHIN(result, "the CPU list '%.80s'", text);
+    listed += range.count;
+    if (listed > DART_LIMIT_LISTED_CPUS)
+      return DART_FAIL(DART_ERR_INVAL,
+                       "the CPU list '%.80s' is past the limit of %d CPUs, with repeats", text,
+                       DART_LIMIT_LISTED_CPUS);
     for (int32_t i = 0; i < range.count; i++)
       dart_cpuset_add(set, range.first + i * range.stride);
   }

@@ -69,6 +69,17 @@ static dart_ret_t scan_span(const char **cursor, span_t *span) {
   return DART_OK;
 }
 
+/* As "%0*d" does, in a fraction of the time. */
+static size_t spell_number(int64_t number, int width, char *digits) {
+  int length = 1;
+  for (int64_t rest = number; rest >= 10; rest /= 10)
+    length++;
+  length = DART_MAX(length, width);
+  for (int place = length - 1; place >= 0; place--, number /= 10)
+    digits[place] = (char)('0' + number % 10);
+  return (size_t)length;
+}
+
 /* Checks one entry and moves past it. The count stops growing just past the limit. */
 static dart_ret_t measure_entry(const char **cursor, int64_t *count) {
   int64_t longest = 0;
@@ -82,7 +93,8 @@ static dart_ret_t measure_entry(const char **cursor, int64_t *count) {
         span_t span;
         DART_TRY(scan_span(cursor, &span));
         choices = DART_MIN(choices + (span.last - span.first) + 1, DART_LIMIT_HOSTS + 1);
-        const int width = snprintf(NULL, 0, "%0*" PRId64, span.width, span.last);
+        char digits[MOST_DIGITS];
+        const int width = (int)spell_number(span.last, span.width, digits);
         widest = DART_MAX(widest, width);
       }
     }
@@ -117,8 +129,7 @@ static void spell(expansion_t *expansion, const char *entry, int num_wheels) {
       expansion->name[length++] = *entry;
       continue;
     }
-    length += (size_t)snprintf(expansion->name + length, sizeof expansion->name - length,
-                               "%0*" PRId64, wheel->span.width, wheel->number);
+    length += spell_number(wheel->number, wheel->span.width, expansion->name + length);
     entry = wheel++->end;
   }
   expansion->name[length] = '\0';
@@ -173,6 +184,13 @@ dart_ret_t dart_hostlist_expand(const char *list, dart_hostlist_visitor_t *visit
   expansion.visit = visit;
   expansion.context = context;
   return walk(list, &expansion);
+}
+
+dart_ret_t dart_check_all_name_bytes(size_t bytes) {
+  if (bytes > DART_LIMIT_ALL_NAME_BYTES)
+    return DART_FAIL(DART_ERR_INVAL, "the names together are past the limit of %d MiB",
+                     DART_LIMIT_ALL_NAME_BYTES >> 20);
+  return DART_OK;
 }
 
 /* A name as the text before its last digits, those digits, and the text after them. */

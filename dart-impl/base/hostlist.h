@@ -12,6 +12,9 @@ typedef dart_ret_t dart_hostlist_visitor_t(const char *name, void *context);
  */
 dart_ret_t dart_hostlist_expand(const char *list, dart_hostlist_visitor_t *visit, void *context);
 
+/* For those who keep the names: a short list could otherwise ask for gigabytes. */
+dart_ret_t dart_check_all_name_bytes(size_t bytes);
+
 /* Appends a list that expands to `names`, provided that none holds a bracket, comma or space. */
 void dart_hostlist_fold(const char *const *names, int32_t count, dart_buffer_t *list);
 

@@ -1,4 +1,4 @@
-/* The stated limits. Each refusal names its limit, and doc/reference.md lists them all. */
+/* The stated limits. Each refusal names its limit, and doc/limits.md lists them all. */
 #ifndef DART_BASE_LIMITS_H
 #define DART_BASE_LIMITS_H
 
@@ -7,17 +7,21 @@ enum {
   DART_LIMIT_LINE_BYTES = 1 << 20, /* in line-based files */
   DART_LIMIT_JSON_DEPTH = 32,
   DART_LIMIT_JSON_VALUES = 4 << 20,
+  DART_LIMIT_XML_DEPTH = 128,
   DART_LIMIT_HOSTS = 1 << 20,
   DART_LIMIT_HOST_ENTRIES = 1 << 22, /* mentions of hosts in one host file */
   DART_LIMIT_HOST_NAME_BYTES = 255,
+  DART_LIMIT_ALL_NAME_BYTES = 64 << 20, /* of all hosts, since host lists multiply */
   DART_LIMIT_UNITS = 1 << 24,
   DART_LIMIT_HOST_UNITS = 1 << 16,
-  DART_LIMIT_CPUS = 1 << 14,       /* CPU numbers are below it; Linux stops at 8,192 */
-  DART_LIMIT_MEMORIES = 1 << 12,   /* NUMA nodes in a host; Linux stops at 1,024 */
-  DART_LIMIT_MEMORY_MIB = 1 << 30, /* in one NUMA node */
+  DART_LIMIT_CPUS = 1 << 14,        /* CPU numbers are below it; Linux stops at 8,192 */
+  DART_LIMIT_LISTED_CPUS = 1 << 16, /* in one CPU list, with repeats */
+  DART_LIMIT_MEMORIES = 1 << 12,    /* NUMA nodes in a host; Linux stops at 1,024 */
+  DART_LIMIT_MEMORY_MIB = 1 << 30,  /* in one NUMA node */
   DART_LIMIT_CARDS = 64,
   DART_LIMIT_DEVICES = 256, /* GPUs and network cards in a host */
   DART_LIMIT_DEVICE_INDEX = DART_LIMIT_CPUS - 1,
+  DART_LIMIT_LAYOUTS = 1 << 16,       /* in a job; and again the ways of seating units on them */
   DART_LIMIT_DISTINCT_CPUS = 1 << 23, /* in the layouts and masks that differ, summed */
   DART_LIMIT_MHZ = 1000000,
   DART_LIMIT_MEASURE_SECONDS = 3600,

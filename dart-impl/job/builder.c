@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/hostlist.h"
 #include "base/text.h"
 #include "job/draft.h"
 #include "job/layout_json.h"
@@ -75,7 +76,11 @@ static dart_ret_t reserve_memory_sizes(dart_job_builder_t *builder, int32_t coun
 dart_ret_t dart_job_builder_add_layout(dart_job_builder_t *builder, dart_layout_t *layout,
                                        int32_t *layout_number) {
   const int32_t known = builder->layout_keys.count;
-  DART_TRY(count_distinct_cpus(builder, layout->num_cpus));
+  if (builder->num_layouts == DART_LIMIT_LAYOUTS)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "the job is past the limit of %d layouts; hosts that are alike can name one",
+                     DART_LIMIT_LAYOUTS);
+  DART_TRY(count_distinct_cpus(builder, DART_MAX(layout->os_limit, layout->memory_cpus)));
   DART_TRY(DART_RESERVE(builder->layouts, builder->capacity.layouts, builder->num_layouts + 1));
   DART_TRY(
       DART_RESERVE(builder->first_equal_layout, builder->capacity.first_equal_layout, known + 1));
@@ -128,6 +133,10 @@ static dart_ret_t add_shape(dart_job_builder_t *builder, int32_t distinct_layout
                             const dart_seating_t *seating, const keyed_seat_t *sorted) {
   dart_job_t *job = builder->job;
   dart_layout_t *layout = builder->layouts[builder->first_equal_layout[distinct_layout]].layout;
+  if (job->num_shapes == DART_LIMIT_LAYOUTS)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "the job is past the limit of %d hosts that differ in their layouts or masks",
+                     DART_LIMIT_LAYOUTS);
   DART_TRY(count_distinct_cpus(builder, layout->num_cpus + seating->stored_cpus));
   DART_TRY(DART_RESERVE(job->shapes, builder->capacity.shapes, job->num_shapes + 1));
   DART_TRY(
@@ -143,7 +152,10 @@ static dart_ret_t add_shape(dart_job_builder_t *builder, int32_t distinct_layout
   *shape = (dart_shape_t){.layout = dart_layout_retain(layout)};
   DART_TRY(DART_RESERVE(shape->seating.seats, shape->seating.capacity, seating->count));
   for (int32_t seat = 0; seat < seating->count; seat++)
-    DART_TRY(dart_seating_add_copy(&shape->seating, &seating->seats[seat]));
+    if (seat > 0 && dart_seats_are_equal(&seating->seats[seat], &seating->seats[seat - 1]))
+      DART_TRY(dart_seating_repeat_last(&shape->seating));
+    else
+      DART_TRY(dart_seating_add_copy(&shape->seating, &seating->seats[seat]));
   return dart_shape_derive(shape);
 }
 
@@ -252,6 +264,7 @@ dart_ret_t dart_job_builder_add_host(dart_job_builder_t *builder, const dart_hos
                               &entry.memory));
   dart_pack_text(&builder->names, host->name);
   DART_TRY(dart_buffer_status(&builder->names));
+  DART_TRY(dart_check_all_name_bytes(builder->names.size));
 
   int32_t *units = builder->unit_ids + builder->num_units;
   for (int32_t seat = 0; seat < count; seat++)

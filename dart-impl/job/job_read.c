@@ -96,6 +96,7 @@ static dart_ret_t add_name(const char *name, void *context) {
   reader_t *reader = context;
   reader->num_names++;
   dart_pack_text(&reader->names, name);
+  DART_TRY(dart_check_all_name_bytes(reader->names.size));
   return dart_buffer_status(&reader->names);
 }
 
@@ -109,7 +110,7 @@ static dart_ret_t read_names(reader_t *reader, const json_t *hosts) {
     const char *name = json_string_value(json_array_get(hosts, i));
     if (!name)
       return DART_JSON_FAIL(reader->json, hosts, "a host name must be a string");
-    DART_TRY(add_name(name, reader));
+    DART_TRY(blame(reader, hosts, add_name(name, reader)));
   }
   if (reader->num_names == 0)
     return DART_JSON_FAIL(reader->json, hosts,

@@ -149,6 +149,10 @@ dart_ret_t dart_layout_add_memory(dart_layout_t *layout, const dart_cpuset_t *cp
   if (layout->num_memories == DART_LIMIT_MEMORIES)
     return DART_FAIL(DART_ERR_INVAL, "the host is past the limit of %d NUMA nodes",
                      DART_LIMIT_MEMORIES);
+  layout->memory_cpus += dart_cpuset_count(cpus);
+  if (layout->memory_cpus > DART_LIMIT_DISTINCT_CPUS)
+    return DART_FAIL(DART_ERR_INVAL, "the memories together are past the limit of %d CPUs",
+                     DART_LIMIT_DISTINCT_CPUS);
   DART_TRY(check_whole_cores(layout, cpus, "memory"));
   DART_TRY(DART_RESERVE(layout->memories, layout->capacity.memories, layout->num_memories + 1));
   DART_TRY(dart_cpulist_from_set(&layout->arena, cpus, &memory.cpus));

@@ -101,6 +101,7 @@ typedef struct dart_layout {
   int32_t num_devices;
   dart_layout_device_t *devices; /* by kind, then vendor and index, then address */
   dart_cpulist_t all_cpus;
+  int32_t memory_cpus; /* in all the memories' lists */
   int32_t caches_at_level[DART_LOCALITY_MAX_CACHE_LEVELS];
 
   int32_t os_limit;   /* all OS numbers are below it */

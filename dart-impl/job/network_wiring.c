@@ -61,11 +61,7 @@ static dart_ret_t add_name(dart_intern_t *names, const char *name, const char *w
   DART_TRY(dart_intern_add(names, name, length, number));
   if (names->count > limit)
     return DART_FAIL(DART_ERR_INVAL, "the network is past the limit of %d %s names", limit, what);
-  /* Host lists multiply, so a short file could otherwise ask for gigabytes. */
-  if (names->keys.size > DART_LIMIT_FILE_BYTES)
-    return DART_FAIL(DART_ERR_INVAL, "the %s names together are past the limit of %d MiB", what,
-                     DART_LIMIT_FILE_BYTES >> 20);
-  return DART_OK;
+  return dart_check_all_name_bytes(names->keys.size);
 }
 
 dart_ret_t dart_host_names_add(dart_intern_t *names, const char *name, int32_t *number) {

@@ -20,13 +20,24 @@ static dart_ret_t store_cpus(dart_seating_t *seating, const dart_cpuset_t *set,
   return DART_OK;
 }
 
-dart_ret_t dart_seating_add(dart_seating_t *seating, const dart_cpuset_t *mask,
-                            const dart_cpuset_t *cpuset, dart_seat_settings_t settings) {
+static dart_ret_t make_room(dart_seating_t *seating) {
   if (seating->count == DART_LIMIT_HOST_UNITS)
     return DART_FAIL(DART_ERR_INVAL, "a host is past the limit of %d units", DART_LIMIT_HOST_UNITS);
+  return DART_RESERVE(seating->seats, seating->capacity, seating->count + 1);
+}
+
+dart_ret_t dart_seating_repeat_last(dart_seating_t *seating) {
+  DART_TRY(make_room(seating));
+  seating->seats[seating->count] = seating->seats[seating->count - 1];
+  seating->count++;
+  return DART_OK;
+}
+
+dart_ret_t dart_seating_add(dart_seating_t *seating, const dart_cpuset_t *mask,
+                            const dart_cpuset_t *cpuset, dart_seat_settings_t settings) {
+  DART_TRY(make_room(seating));
   if (dart_cpuset_next(mask, -1) < 0)
     return DART_FAIL(DART_ERR_INVAL, "a unit has no CPU");
-  DART_TRY(DART_RESERVE(seating->seats, seating->capacity, seating->count + 1));
   const dart_seat_t none = {0};
   const dart_seat_t *previous = seating->count > 0 ? &seating->seats[seating->count - 1] : &none;
   dart_seat_t seat = {.settings = settings};

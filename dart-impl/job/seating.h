@@ -30,6 +30,9 @@ typedef struct {
 dart_ret_t dart_seating_add(dart_seating_t *seating, const dart_cpuset_t *mask,
                             const dart_cpuset_t *cpuset, dart_seat_settings_t settings);
 dart_ret_t dart_seating_add_copy(dart_seating_t *seating, const dart_seat_t *seat);
+
+/* Appends the last seat again, at no cost for each CPU. */
+dart_ret_t dart_seating_repeat_last(dart_seating_t *seating);
 void dart_seating_release(dart_seating_t *seating);
 
 bool dart_seat_settings_are_equal(dart_seat_settings_t a, dart_seat_settings_t b);

@@ -77,7 +77,8 @@ static dart_ret_t read_seat(const dart_json_t *json, json_t *value, const dart_l
         return DART_JSON_FAIL(json, value, "CPU %d is outside the unit's \"cpuset\"", cpu);
   dart_ret_t result = DART_OK;
   for (int32_t i = 0; i < count && result == DART_OK; i++)
-    result = dart_seating_add(seating, &mask, &cpuset, settings);
+    result = i == 0 ? dart_seating_add(seating, &mask, &cpuset, settings)
+                    : dart_seating_repeat_last(seating);
   return result == DART_ERR_INVAL ? DART_JSON_FAIL_WITHIN(result, json, value) : result;
 }
 

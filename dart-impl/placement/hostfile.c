@@ -244,6 +244,7 @@ static dart_ret_t add_entry(const char *name, void *context) {
   DART_TRY(dart_intern_add(&file->names, name, strlen(name), &reader->model.name));
   if (file->names.count > DART_LIMIT_HOSTS)
     return DART_FAIL(DART_ERR_INVAL, "the list is past the limit of %d hosts", DART_LIMIT_HOSTS);
+  DART_TRY(dart_check_all_name_bytes(file->names.keys.size));
   if (reader->model.name == num_known)
     DART_TRY(check_name(reader, name));
   DART_TRY(DART_RESERVE(file->entries, file->capacity, file->num_entries + 1));
@@ -255,6 +256,7 @@ static dart_ret_t exclude(const char *name, void *context) {
   reader_t *reader = context;
   if (++reader->num_exclusions > DART_LIMIT_HOSTS)
     return DART_FAIL(DART_ERR_INVAL, "the list is past the limit of %d hosts", DART_LIMIT_HOSTS);
+  DART_TRY(dart_check_all_name_bytes(reader->excluded.keys.size));
   int32_t number = 0;
   return dart_intern_add(&reader->excluded, name, strlen(name), &number);
 }

@@ -35,15 +35,17 @@ static void cpu_lists_are_read_as_people_write_them(void **state) {
 
 static void a_bad_cpu_list_names_its_fault(void **state) {
   (void)state;
-  static const char *const cases[][2] = {{"3-1", "3-1 runs backwards"},
-                                         {"0-4:0", "a stride of 0"},
-                                         {"1,", "after the last comma"},
-                                         {"1-", "a number at the end"},
-                                         {"-1", "a number at '-1'"},
-                                         {"1 2", "a comma at '2'"},
-                                         {"0x3", "a comma at 'x3'"},
-                                         {"16384", "past the limit of 16383"},
-                                         {"18446744073709551617", "past the limit of 16383"}};
+  static const char *const cases[][2] = {
+      {"3-1", "3-1 runs backwards"},
+      {"0-4:0", "a stride of 0"},
+      {"1,", "after the last comma"},
+      {"1-", "a number at the end"},
+      {"-1", "a number at '-1'"},
+      {"1 2", "a comma at '2'"},
+      {"0x3", "a comma at 'x3'"},
+      {"0-16383,0-16383,0-16383,0-16383,0", "limit of 65536 CPUs"},
+      {"16384", "past the limit of 16383"},
+      {"18446744073709551617", "past the limit of 16383"}};
   dart_cpuset_t set = {0};
   for (size_t i = 0; i < DART_COUNT_OF(cases); i++)
     assert_fails(dart_cpuset_parse(&set, cases[i][0]), DART_ERR_INVAL, cases[i][1]);

@@ -6,3 +6,5 @@ target_link_libraries(collective_faults PRIVATE dart_test_faults)
 dart_add_script_test(test_collective_faults LABELS mpi)
 # Its thousands of short collectives crawl beside a busy process.
 set_tests_properties(test_collective_faults PROPERTIES RUN_SERIAL ON)
+
+dart_add_script_test(test_limits LABELS once)
