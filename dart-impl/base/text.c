@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 const char *dart_skip_spaces(const char *text) {
   while (dart_is_space(*text))
@@ -49,10 +48,24 @@ dart_ret_t dart_parse_int(const char *text, const char *what, int32_t low, int32
   return DART_OK;
 }
 
+static int lower_case(char c) {
+  return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+const char *dart_skip_word(const char *text, const char *word) {
+  for (; *word; text++, word++)
+    if (lower_case(*text) != lower_case(*word))
+      return NULL;
+  return text;
+}
+
 int dart_name_index(const char *name, const char *const *names, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (names[i] && strcasecmp(name, names[i]) == 0)
+  name = dart_skip_spaces(name);
+  for (size_t i = 0; i < count; i++) {
+    const char *rest = names[i] ? dart_skip_word(name, names[i]) : NULL;
+    if (rest && *dart_skip_spaces(rest) == '\0')
       return (int)i;
+  }
   return -1;
 }
 

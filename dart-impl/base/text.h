@@ -24,7 +24,12 @@ bool dart_scan_digits(const char **cursor, int64_t *number);
 dart_ret_t dart_parse_int(const char *text, const char *what, int32_t low, int32_t high,
                           int32_t *number);
 
-/* The place of `name` among `names`, in any case, or -1. Entries may be NULL. */
+/* What follows `word`, if `text` starts with it in any case, or NULL. Under a Turkish locale,
+ * strncasecmp would miss an I. */
+const char *dart_skip_word(const char *text, const char *word);
+
+/* The place of `name` among `names`, in any case and between any spaces, or -1. Entries may be
+ * NULL. */
 int dart_name_index(const char *name, const char *const *names, size_t count);
 
 /* Appends a finite number with a decimal point and at most `decimals` (0 to 9) digits after it. */

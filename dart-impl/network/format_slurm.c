@@ -1,7 +1,6 @@
 /* Slurm's topology.conf: lines such as "SwitchName=s0 Nodes=n[01-16]", or blocks of nodes. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/hostlist.h"
@@ -38,9 +37,8 @@ typedef struct {
 
 static bool recognizes(const char *line) {
   for (int key = 0; key < NUM_KEYS; key++) {
-    const size_t length = strlen(key_names[key]);
-    if (strncasecmp(line, key_names[key], length) == 0 &&
-        line[length + strspn(line + length, " \t")] == '=')
+    const char *rest = dart_skip_word(line, key_names[key]);
+    if (rest && rest[strspn(rest, " \t")] == '=')
       return true;
   }
   return false;

@@ -27,9 +27,6 @@ dart_ret_t dart_network_read_lines(dart_document_t *document, dart_line_reader_t
     DART_TRY(dart_document_next_line(document, &line));
     if (!line)
       return DART_OK;
-    /* Lines that were pasted from a web page hold no-break spaces. */
-    for (char *at = line; (at = strstr(at, "\xc2\xa0"));)
-      at[0] = at[1] = ' ';
     line = dart_trim(line);
     const dart_ret_t result = *line == '\0' || *line == '#' ? DART_OK : read(line, context);
     if (result != DART_OK)
@@ -43,6 +40,17 @@ static const dart_network_format_t *recognize(const char *text) {
       if (formats[i]->recognizes(text))
         return formats[i];
   return NULL;
+}
+
+/* Lines that were pasted from a web page hold no-break spaces. */
+static void soften_spaces(dart_buffer_t *text) {
+  size_t kept = 0;
+  for (size_t at = 0; at < text->size; at++) {
+    if (text->data[at] == '\xc2' && text->data[at + 1] == '\xa0')
+      text->data[++at] = ' ';
+    text->data[kept++] = text->data[at];
+  }
+  dart_buffer_truncate(text, kept);
 }
 
 static dart_ret_t read_json(const dart_document_t *document, dart_network_t **network) {
@@ -79,7 +87,8 @@ dart_ret_t dart_network_read(dart_document_t *document, dart_network_t **network
   const char *text = dart_skip_spaces(dart_buffer_text(&document->text));
   if (*text == '{' || *text == '\0')
     return read_json(document, network);
-  const dart_network_format_t *format = recognize(text);
+  soften_spaces(&document->text);
+  const dart_network_format_t *format = recognize(document->text.data);
   if (!format) {
     DART_TRY(dart_network_read_lines(document, refuse_unknown, NULL));
     return DART_FAIL(DART_ERR_INVAL, "%s:%d: the file holds only comments: is it cut short?",

@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/hostlist.h"
@@ -182,7 +181,7 @@ static dart_ret_t read_field(reader_t *reader) {
     return DART_OK;
   const field_t *field = NULL;
   for (size_t i = 0; i < DART_COUNT_OF(fields) && !field; i++)
-    if (strncasecmp(key, fields[i].key, length) == 0 && fields[i].key[length] == '\0')
+    if (dart_skip_word(key, fields[i].key) == key + length)
       field = &fields[i];
   if (!field)
     return DART_FAIL(
