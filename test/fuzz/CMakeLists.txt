@@ -21,3 +21,12 @@ foreach(parser cpu_list host_file host_list job_file network_file tags)
     dart_register_test(${name} COMMAND ${name} ${seeds})
   endif()
 endforeach()
+
+if(DART_FUZZ)
+  target_sources(fuzz_job_file PRIVATE json_mutator.c)
+  target_sources(fuzz_network_file PRIVATE json_mutator.c)
+else()
+  # Compiled all the same, for the linters.
+  add_library(dart_json_mutator OBJECT json_mutator.c)
+  target_link_libraries(dart_json_mutator PRIVATE dart_test_support)
+endif()
