@@ -90,7 +90,8 @@ and repeated gap, the network is flat.
 	Stop measuring after _N_ seconds, with a warning if nodes are left.
 
 *--progress*
-	Show progress on standard error. Without it, progress goes to the terminal if rank 0 has one.
+	Show progress on standard error. Without it, progress goes to the launcher's terminal, if rank 0
+	runs on the same host.
 
 # ENVIRONMENT
 

@@ -86,3 +86,10 @@ expect_contains "$(launch -n 1 env DART_NETWORK=ibnetdiscover "PATH=$PWD/bin:$PA
 [[ $(detect DART_NETWORK=probe) == 0\ 0\ [24]\ [24] ]] || fail "the probe gave no network"
 expect_contains "$(launch -n 1 env DART_NETWORK=probe DART_PROBE_SECONDS=soon nodemap_calls detect)" \
   DART_PROBE_SECONDS
+
+# Progress finds the launcher's terminal, and stays out of a log.
+need_program script
+probe="launch --hosts a:1,b:1,c:1 -n 3 dart-nodemap probe"
+expect_contains "$(script -qec "$probe" /dev/null </dev/null)" "of 3 nodes placed"
+[[ $(script -qec "$probe 2>log" /dev/null </dev/null)$(<log) != *probing* ]] ||
+  fail "the probe shows progress although its errors go to a file"

@@ -7,5 +7,6 @@ dart_add_program(dart-nodemap
   network_view.c
   probe_command.c
   show_command.c
+  terminal.c
 )
 target_link_libraries(dart-nodemap PRIVATE dart_mpi_internal)

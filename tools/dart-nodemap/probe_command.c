@@ -10,6 +10,7 @@
 #include "common/cli.h"
 #include "dart-nodemap/commands.h"
 #include "dart-nodemap/network_view.h"
+#include "dart-nodemap/terminal.h"
 #include "mpi/collective.h"
 
 static const char usage[] =
@@ -61,11 +62,10 @@ static dart_ret_t parse(int argc, char **argv, request_t *request) {
   return DART_OK;
 }
 
-/* A launcher puts pipes between its ranks and the terminal, but leaves them its controlling one. */
 static FILE *open_terminal(const request_t *request) {
   if (request->shows_progress || isatty(STDERR_FILENO))
     return stderr;
-  return fopen("/dev/tty", "we");
+  return terminal_open();
 }
 
 typedef struct {
