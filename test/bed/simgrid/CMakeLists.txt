@@ -9,6 +9,7 @@ function(dart_add_simulated_program name)
   if(TARGET dart_smpi)
     add_library(${name} MODULE ${ARGN})
     target_link_libraries(${name} PRIVATE dart_smpi)
+    target_link_options(${name} PRIVATE LINKER:--strip-debug) # each rank gets a copy on disk
     set_target_properties(${name} PROPERTIES
       PREFIX "" SUFFIX ".smpi" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   endif()
