@@ -21,7 +21,8 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 # What users of the package need beyond the shared libraries, which dpkg-shlibdeps finds.
 set(CPACK_DART_NEEDED_FILES ${static_dependency_files})
 if(DART_WITH_MPI)
-  list(APPEND CPACK_DART_NEEDED_FILES ${mpi_wrapper} ${mpi_launcher} ${MPI_C_LIBRARIES})
+  _dart_mpi_builtin_files(builtin C)
+  list(APPEND CPACK_DART_NEEDED_FILES ${mpi_wrapper} ${mpi_launcher} ${MPI_C_LIBRARIES} ${builtin})
 endif()
 
 set(CPACK_SOURCE_GENERATOR TGZ)

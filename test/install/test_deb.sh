@@ -14,6 +14,9 @@ depends=$(dpkg-deb --field "$deb" Depends)
 for package in libhwloc libjansson "${mpi_package%%:*}" "lib$DART_TEST_MPI-dev"; do
   expect_contains "$depends" "$package"
 done
+# This machine built it, and so has all that it may depend on.
+echo 'Source: probe' >control
+dpkg-checkbuilddeps -I -d "$depends" control
 expect_equal "$(dpkg-deb --contents "$deb" | grep -vP '^(l|.r..r-.r-.)\S* root/root .* \./usr/')" ""
 
 dpkg-deb --extract "$deb" root
