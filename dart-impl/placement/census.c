@@ -28,7 +28,7 @@ static dart_ret_t weigh_shapes(dart_census_t *census, dart_intern_t *layouts, in
 static void weigh_machines(dart_census_t *census, const int64_t *shape_loads) {
   const dart_job_t *job = census->job;
   for (int32_t host = 0; host < job->num_hosts; host++) {
-    if (job->hosts[host].is_implied)
+    if (dart_is_idle_card(job, host))
       continue;
     dart_machine_load_t *machine = &census->machines[job->hosts[host].machine];
     census->has_split_host |= ++machine->num_hosts > 1;

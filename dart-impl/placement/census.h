@@ -30,6 +30,11 @@ typedef struct {
   int32_t *peers_of_shape;
 } dart_census_t;
 
+/* An idle card is none of the job's: its host may well offload work to it. */
+static inline bool dart_is_idle_card(const dart_job_t *job, int32_t host) {
+  return job->hosts[host].card >= 0 && dart_job_shape(job, host)->seating.count == 0;
+}
+
 /* `threads` is as for dart_job_check. Release the census after a failure too. */
 dart_ret_t dart_census_take(dart_census_t *census, const dart_job_t *job, int32_t threads);
 void dart_census_release(dart_census_t *census);

@@ -40,9 +40,8 @@ static dart_faults_t faults_among_hosts(const doctor_t *doctor, int32_t host) {
          (is_above_mean ? DART_FAULT_BIT(DART_FAULT_UNEVEN_NODES) : 0);
 }
 
-/* An idle card is none of the job's: its host may well offload work to it. */
 static dart_faults_t faults_of_host(const doctor_t *doctor, int32_t host) {
-  if (doctor->job->hosts[host].is_implied)
+  if (dart_is_idle_card(doctor->job, host))
     return 0;
   return verdict_of(doctor, host)->found | faults_among_hosts(doctor, host);
 }
@@ -198,8 +197,9 @@ static dart_ret_t prescribe(doctor_t *doctor, const extent_t *extent, dart_findi
   const char **const fields[] = {&finding->advice, &finding->fix_openmpi, &finding->fix_hydra,
                                  &finding->fix_slurm};
   dart_fix_t fix;
-  dart_ret_t result = dart_fix_find(&fix, &doctor->census, extent->fault,
-                                    doctor->job->hosts[extent->model].machine);
+  dart_ret_t result =
+      dart_fix_find(&fix, &doctor->census, extent->fault, doctor->job->hosts[extent->model].machine,
+                    faults_of_host(doctor, extent->model));
   for (size_t i = 0; i < DART_COUNT_OF(writers) && result == DART_OK; i++) {
     writers[i](&fix, &doctor->text);
     result = keep_text(doctor, fields[i]);

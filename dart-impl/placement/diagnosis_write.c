@@ -17,6 +17,11 @@ static void write_list(const char *list, dart_buffer_t *text) {
   if (length > LIST_COLUMNS + strlen("..."))
     for (length = LIST_COLUMNS; length > 1 && (safe.data[length] & 0xc0) == 0x80;)
       length--;
+  for (size_t end = length; end > 0 && length < safe.size; end--)
+    if (safe.data[end - 1] == ',') {
+      length = end;
+      break;
+    }
   dart_buffer_append(text, dart_buffer_text(&safe), length);
   dart_buffer_append_text(text, length < safe.size ? "..." : "");
   text->failed |= safe.failed;

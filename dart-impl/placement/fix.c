@@ -147,11 +147,11 @@ static dart_ret_t find_openmpi(search_t *search) {
 
 /* ---- Hydra ---- */
 
-static dart_ret_t try_hydra(search_t *search, dart_object_t object, int32_t count) {
+static dart_ret_t try_hydra(search_t *search, dart_object_t object, int32_t count,
+                            dart_trial_t *best) {
   dart_buffer_append_text(&search->flags, "-bind-to ");
   dart_rule_format((dart_rule_t){DART_WAY_OBJECT, object, count, NULL}, &search->flags);
-  return dart_trial_enter(&search->fix->goals, DART_LAUNCHER_HYDRA, &search->flags,
-                          &search->fix->hydra);
+  return dart_trial_enter(&search->fix->goals, DART_LAUNCHER_HYDRA, &search->flags, best);
 }
 
 static bool is_as_good(const dart_fix_t *fix, const dart_trial_t *trial, dart_care_t care) {
@@ -165,20 +165,19 @@ static dart_ret_t find_hydra(search_t *search) {
   for (int32_t core = 0; core < layout->num_cores; core++)
     if (layout->cores[core].num_cpus != layout->cores[0].num_cpus)
       return DART_OK;
-  if (search->num_units <= layout->num_cores)
-    DART_TRY(try_hydra(search, DART_OBJECT_CORE, layout->num_cores / search->num_units));
-  fix->is_in_blocks = is_as_good(fix, &fix->hydra, DART_CARE_NICETIES);
-  if (fix->is_in_blocks)
-    return DART_OK;
-  DART_TRY(try_hydra(search, DART_OBJECT_HWTHREAD, layout->num_cpus / search->num_units));
-  if (fix->goals.num_goals == 1)
-    return DART_OK;
+  const int32_t width = layout->num_cores / search->num_units;
+  if (width > 0) {
+    DART_TRY(try_hydra(search, DART_OBJECT_CORE, width, &fix->slurm));
+    DART_TRY(try_hydra(search, DART_OBJECT_CORE, width, &fix->hydra));
+  }
+  DART_TRY(
+      try_hydra(search, DART_OBJECT_HWTHREAD, layout->num_cpus / search->num_units, &fix->hydra));
   if (has_plain_memories(layout))
-    DART_TRY(try_hydra(search, DART_OBJECT_NUMA, 1));
-  return try_hydra(search, DART_OBJECT_SOCKET, 1);
+    DART_TRY(try_hydra(search, DART_OBJECT_NUMA, 1, &fix->hydra));
+  return try_hydra(search, DART_OBJECT_SOCKET, 1, &fix->hydra);
 }
 
-static dart_ret_t search_all(search_t *search) {
+static dart_ret_t search_all(search_t *search, dart_faults_t known) {
   dart_fix_t *fix = search->fix;
   DART_TRY(find_masks(search));
   if (!fix->masks.is_possible)
@@ -186,21 +185,24 @@ static dart_ret_t search_all(search_t *search) {
                      search->layout->num_cpus);
   DART_TRY(find_openmpi(search));
   DART_TRY(find_hydra(search));
-  /* Open MPI takes masks only through a shell, which is worth avoiding. */
-  if (!is_as_good(fix, &fix->openmpi, DART_CARE_HARM))
+  /* Open MPI takes masks only through a shell. Flags that make nothing much worse are better. */
+  const dart_faults_t bearable = known | fix->masks.found | DART_FAULT_BIT(DART_FAULT_IDLE_CORES);
+  if (!is_as_good(fix, &fix->openmpi, DART_CARE_CURE) || fix->openmpi.found & ~bearable)
     dart_trial_release(&fix->openmpi);
   if (!is_as_good(fix, &fix->hydra, DART_CARE_NICETIES))
     dart_trial_release(&fix->hydra);
+  if (!is_as_good(fix, &fix->slurm, DART_CARE_NICETIES))
+    dart_trial_release(&fix->slurm);
   return DART_OK;
 }
 
 dart_ret_t dart_fix_find(dart_fix_t *fix, const dart_census_t *census, dart_fault_t fault,
-                         int32_t model) {
+                         int32_t model, dart_faults_t known) {
   *fix = (dart_fix_t){0};
   dart_goals_set(&fix->goals, census, fault, model);
   const dart_goal_t *goal = fix->goals.goals;
   search_t search = {.fix = fix, .layout = goal->sample->layout, .num_units = goal->num_units};
-  const dart_ret_t result = search_all(&search);
+  const dart_ret_t result = search_all(&search, known);
   dart_buffer_release(&search.flags);
   return result;
 }
@@ -209,4 +211,5 @@ void dart_fix_release(dart_fix_t *fix) {
   dart_trial_release(&fix->masks);
   dart_trial_release(&fix->openmpi);
   dart_trial_release(&fix->hydra);
+  dart_trial_release(&fix->slurm);
 }

@@ -9,12 +9,13 @@ typedef struct {
   dart_goals_t goals;
   dart_trial_t masks;          /* as Hydra's list, which every launcher can be made to follow */
   dart_trial_t openmpi, hydra; /* plain flags; not possible if the masks are to be used instead */
-  bool is_in_blocks;           /* Hydra's flags give equal runs of whole cores, as Slurm's would */
+  dart_trial_t slurm;          /* the same for equal runs of whole cores, tried as Hydra's flags */
 } dart_fix_t;
 
-/* `model` is a machine that has the fault. Release the fix after a failure too. */
+/* `model` is a machine with the fault, and `known` all that it has. Release the fix after a failure
+ * too. */
 dart_ret_t dart_fix_find(dart_fix_t *fix, const dart_census_t *census, dart_fault_t fault,
-                         int32_t model);
+                         int32_t model, dart_faults_t known);
 void dart_fix_release(dart_fix_t *fix);
 
 typedef void dart_fix_writer_t(const dart_fix_t *fix, dart_buffer_t *text);

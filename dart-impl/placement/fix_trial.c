@@ -163,21 +163,19 @@ static int64_t gravity_of(dart_faults_t faults) {
 }
 
 enum {
-  NUM_COSTS = 13
+  NUM_COSTS = 12
 };
 
 /* The weightiest first. A fault that is only no longer avoidable has not been cured. */
 static void list_costs(const dart_trial_t *trial, dart_fault_t fault, int64_t costs[NUM_COSTS]) {
-  const dart_faults_t idle = DART_FAULT_BIT(DART_FAULT_IDLE_CORES);
   const int64_t list[NUM_COSTS] = {
       !trial->is_possible,
       trial->present & DART_FAULT_BIT(fault),
       gravity_of(trial->found & GRAVE_FAULTS),
       trial->needlessly_lost,
       gravity_of(trial->elsewhere & (GRAVE_FAULTS | DART_FAULT_BIT(fault))),
-      gravity_of(trial->found & ~idle),
       trial->fastest_kind,
-      trial->found & idle,
+      gravity_of(trial->found),
       gravity_of(trial->elsewhere),
       trial->lost_threads,
       trial->is_lopsided,
@@ -188,7 +186,7 @@ static void list_costs(const dart_trial_t *trial, dart_fault_t fault, int64_t co
 
 int dart_trial_compare(const dart_trial_t *a, const dart_trial_t *b, dart_fault_t fault,
                        dart_care_t care) {
-  static const int counts[] = {[DART_CARE_HARM] = 7, [DART_CARE_NICETIES] = NUM_COSTS};
+  static const int counts[] = {[DART_CARE_CURE] = 6, [DART_CARE_NICETIES] = NUM_COSTS};
   int64_t costs[2][NUM_COSTS];
   list_costs(a, fault, costs[0]);
   list_costs(b, fault, costs[1]);

@@ -21,8 +21,8 @@ typedef struct {
 
 /* How much of a trial a comparison looks at. */
 typedef enum {
-  DART_CARE_HARM,    /* the threads and the faults; idle cores only if they are the fault in hand */
-  DART_CARE_NICETIES /* those too, and then even and disjoint masks that cross few borders */
+  DART_CARE_CURE,    /* the fault in hand, the fights over CPUs, and the threads */
+  DART_CARE_NICETIES /* also the other faults, and then even and disjoint masks */
 } dart_care_t;
 
 /* Tries `flags`, and makes that the best trial if it is better. Empties the buffer. */

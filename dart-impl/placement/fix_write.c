@@ -1,6 +1,8 @@
 /* A fix as flags, and in words. */
 #include "placement/fix.h"
 
+#include <string.h>
+
 #include "base/array.h"
 #include "base/text.h"
 #include "placement/emit.h"
@@ -54,16 +56,6 @@ static void write_threads(const dart_trial_t *trial, const char *flag, dart_buff
     dart_buffer_printf(text, "%sOMP_NUM_THREADS=%d", flag, trial->threads);
 }
 
-/* Open MPI 4 takes masks only from a file, so each rank picks its own from a shell's arguments. */
-static void write_taskset(const dart_seating_t *seating, dart_buffer_t *text) {
-  dart_buffer_append_text(text, " sh -c 'exec taskset -c $(echo ");
-  for (int32_t seat = 0; seat < seating->count; seat++) {
-    dart_buffer_append_text(text, seat > 0 ? "/" : "");
-    dart_cpulist_format(seating->seats[seat].mask, text);
-  }
-  dart_buffer_append_text(text, " | cut -d/ -f$((OMPI_COMM_WORLD_LOCAL_RANK+1))) \"$@\"' sh");
-}
-
 void dart_fix_write_openmpi(const dart_fix_t *fix, dart_buffer_t *text) {
   if (!fix->goals.is_uniform)
     write_hosts(fix, "--host ", text);
@@ -79,7 +71,8 @@ void dart_fix_write_openmpi(const dart_fix_t *fix, dart_buffer_t *text) {
   if (units_on_model(fix) > fix->goals.goals[0].sample->layout->num_cores)
     dart_buffer_append_text(text, " --use-hwthread-cpus");
   write_threads(&fix->masks, " -x ", text);
-  write_taskset(&fix->masks.seating, text);
+  dart_buffer_printf(text, " sh -c '%s' %s", dart_taskset_script,
+                     strchr(dart_buffer_text(&fix->masks.flags), ':') + 1);
 }
 
 void dart_fix_write_hydra(const dart_fix_t *fix, dart_buffer_t *text) {
@@ -94,13 +87,13 @@ void dart_fix_write_hydra(const dart_fix_t *fix, dart_buffer_t *text) {
 }
 
 void dart_fix_write_slurm(const dart_fix_t *fix, dart_buffer_t *text) {
-  const dart_trial_t *trial = fix->is_in_blocks ? &fix->hydra : &fix->masks;
+  const dart_trial_t *trial = or_masks(fix, &fix->slurm);
   write_size(fix, "--ntasks=", text);
   if (fix->goals.is_uniform)
     dart_buffer_printf(text, "--ntasks-per-node=%d ", units_on_model(fix));
   else
     dart_buffer_append_text(text, "--distribution=arbitrary ");
-  if (fix->is_in_blocks) {
+  if (fix->slurm.is_possible) {
     dart_buffer_printf(text, "--cpus-per-task=%d %s--cpu-bind=cores",
                        trial->seating.seats[0].mask.count,
                        fix->goals.is_uniform ? "--distribution=block:block " : "");
@@ -190,12 +183,14 @@ static void advise_limits(const dart_fix_t *fix, dart_buffer_t *text) {
   if (!goals->is_uniform)
     dart_buffer_printf(text, " The nodes take different numbers of units, which %s must state.",
                        can_list_hosts(census) ? "SLURM_HOSTFILE" : "the host file");
-  if (goals->has_more_goals || (hydra->elsewhere | openmpi->elsewhere) != 0 ||
-      (goals->num_goals > 1 && !fix->is_in_blocks)) {
-    dart_buffer_append_text(text, " The flags are made for nodes like ");
-    dart_append_printable(text, dart_job_host_name(census->job, goals->model));
-    dart_buffer_append_text(text, "; dart-plan --emit rankfile or hydra gives each node its own.");
-  }
+  const bool is_partial = goals->has_more_goals || (hydra->elsewhere | openmpi->elsewhere) != 0;
+  if (!is_partial && or_masks(fix, &fix->slurm)->elsewhere == 0)
+    return;
+  dart_buffer_append_text(text, is_partial ? " The flags are made for nodes like "
+                                           : " Slurm's flags suit only such nodes as ");
+  dart_append_printable(text, dart_job_host_name(census->job, goals->model));
+  dart_buffer_append_text(
+      text, is_partial ? "; dart-plan --emit rankfile or hydra gives each node its own." : ".");
 }
 
 void dart_fix_write_advice(const dart_fix_t *fix, dart_buffer_t *text) {

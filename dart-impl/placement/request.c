@@ -138,6 +138,10 @@ static dart_ret_t read_rank_by(reading_t *reading) {
   return DART_OK;
 }
 
+static bool is_mask_list(const char *text) {
+  return *text != '\0' && text[strspn(text, "0123456789,+-")] == '\0';
+}
+
 static dart_ret_t read_bind_to(reading_t *reading) {
   dart_rule_t *rule = &reading->rules->binding;
   const char *cursor = reading->flag.value;
@@ -147,7 +151,7 @@ static dart_ret_t read_bind_to(reading_t *reading) {
   if (is_word(part, "user")) {
     *rule = (dart_rule_t){.way = DART_WAY_LIST, .list = cursor};
     narrow(reading, DART_BY_HYDRA);
-    if (*cursor == '\0' || cursor[strspn(cursor, "0123456789,+-")] != '\0')
+    if (!is_mask_list(cursor))
       return refuse_value(reading, "user: and a list such as 0-3,4+6");
     return DART_OK;
   }
@@ -373,7 +377,31 @@ dart_ret_t dart_option_take(const char *const **words, bool has_value, const cha
   return DART_OK;
 }
 
+const char dart_taskset_script[] =
+    "exec taskset -c $(echo $0 | cut -d, -f$((OMPI_COMM_WORLD_LOCAL_RANK+1)) | tr + ,) \"$@\"";
+
+bool dart_words_are_taskset(const char *const *words) {
+  const char *const expected[] = {"sh", "-c", dart_taskset_script};
+  for (size_t i = 0; i < DART_COUNT_OF(expected); i++)
+    if (!words[i] || strcmp(words[i], expected[i]) != 0)
+      return false;
+  return words[DART_COUNT_OF(expected)] != NULL;
+}
+
+static dart_ret_t take_taskset(dart_request_t *request, const char *const **words) {
+  const char *list = (*words)[3];
+  *words += 4;
+  if (!is_mask_list(list))
+    return DART_FAIL(DART_ERR_INVAL, "the taskset script takes a list such as 0-3,4+6, not '%.80s'",
+                     list);
+  request->rules.binding = (dart_rule_t){.way = DART_WAY_LIST, .list = list};
+  request->has_taskset = true;
+  return DART_OK;
+}
+
 dart_ret_t dart_request_take(dart_request_t *request, const char *const **words) {
+  if (dart_words_are_taskset(*words))
+    return take_taskset(request, words);
   const char *word = **words;
   const option_t *option = options;
   while (!dart_option_is(word, option->names))
@@ -400,7 +428,7 @@ dart_ret_t dart_request_forgive(const dart_request_t *request, dart_buffer_t *wa
 
 static dart_ret_t judge_flags(const dart_request_t *request, dart_launcher_t launcher,
                               bool *are_native, dart_buffer_t *warnings) {
-  *are_native = true;
+  *are_native = !request->has_taskset;
   for (int32_t i = 0; i < request->num_flags; i++) {
     const dart_flag_t *flag = &request->flags[i];
     if (dart_launcher_is_in(launcher, flag->launchers))

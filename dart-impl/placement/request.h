@@ -54,7 +54,7 @@ typedef struct {
   int32_t omp_threads; /* from -x or -genv, which leave the binding to the launcher */
   dart_rules_t rules;
   dart_rule_t shorthand; /* from --npernode and its like, which --map-by overrides */
-  bool has_map_by;
+  bool has_map_by, has_taskset;
   dart_way_t old_way; /* from --byslot or --bynode */
 
   const char **topologies;
@@ -68,6 +68,13 @@ bool dart_option_is(const char *word, const char *names);
 
 /* Moves past the option at `*words` and its value, which is NULL unless it `has_value`. */
 dart_ret_t dart_option_take(const char *const **words, bool has_value, const char **value);
+
+/*
+ * Open MPI 4 takes masks only from a file. In a launch line, the words "sh -c SCRIPT LIST" before
+ * the program do instead: each rank picks its own from a LIST like that of Hydra's user:.
+ */
+extern const char dart_taskset_script[];
+bool dart_words_are_taskset(const char *const *words);
 
 /* Reads the option at `*words`, which ends in NULL, and moves past it. */
 dart_ret_t dart_request_take(dart_request_t *request, const char *const **words);

@@ -53,6 +53,11 @@ Every option takes one dash or two, and its value after a space or "=".
 	List the splits into ranks and threads that fit the hardware, and recommend
 	one, as a table or with *--emit json*.
 
+*--check*
+	Also say what is wrong with the placement, and how to mend it, as
+	*dart-domain-dump*(1) does. The findings follow the table, or are part of the
+	JSON; with any other form they go to standard error.
+
 *--emit* _form_
 	What to print; see *FORMS*.
 
@@ -79,6 +84,10 @@ Open MPI
 Hydra
 	*-ppn* _N_, *-skip-launch-node*, *-map-by* _object_[:_N_], and
 	*-bind-to* none|_object_[:_N_]|user:_list_.
+
+Both
+	*-x* or *-genv* OMP_NUM_THREADS=_T_ states the threads, and leaves the binding
+	to the launcher. A fix that *--check* prints is accepted as it is.
 
 MPICH 1
 	*-nolocal*, and *--ncpus* _N_ for the slots of the launching host.
@@ -115,7 +124,13 @@ command
 	The launch line, with its OpenMP variables and _program_. Where flags are not
 	enough, it first writes a file named dart-plan.\* in the current folder.
 
+gpu-wrapper
+	A script that goes before the program, and sets *CUDA_VISIBLE_DEVICES*,
+	*ROCR_VISIBLE_DEVICES* or *ZE_AFFINITY_MASK* to each rank's nearest GPUs.
+
 # ENVIRONMENT
+
+*OMP_NUM_THREADS* gives *--check* the threads, unless an option does.
 
 The first that is set gives the hosts: *SLURM_HOSTFILE*; *SLURM_JOB_NODELIST* or
 *SLURM_NODELIST*, with *SLURM_TASKS_PER_NODE* or *SLURM_JOB_CPUS_PER_NODE*;
@@ -124,8 +139,8 @@ The first that is set gives the hosts: *SLURM_HOSTFILE*; *SLURM_JOB_NODELIST* or
 
 # EXIT STATUS
 
-0 if there is a plan. 2 for bad usage, bad input, a launch that cannot happen, or
-a form that cannot express it.
+0 if there is a plan. 1 if *--check* has findings. 2 for bad usage, bad input, a
+launch that cannot happen, or a form that cannot express it.
 
 # EXAMPLES
 

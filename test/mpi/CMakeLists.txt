@@ -45,3 +45,6 @@ foreach(name binding measuring placing)
   dart_add_script_test(test_${name} LABELS mpi)
 endforeach()
 target_link_libraries(binding PRIVATE OpenMP::OpenMP_C)
+
+dart_add_mpi_program(unit_devices)
+dart_add_script_test(test_unit_devices LABELS mpi)

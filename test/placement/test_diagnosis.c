@@ -52,6 +52,7 @@ static void finds_just_the_faults(void **state) {
       {NODE("plain", "['0-3', '4-7', '0-3', '4-7']"), 2, ""},
       {NODE("plain", "[]"), 4, ""},
       {NODE("card", "8"), 0, ""},
+      {NODE("plain", "8") "," NODES("a-mic0", "smt", "[]") "," NODES("a-mic1", "smt", "2"), 0, ""},
       {NODE("card", "['all', 'all']"), 0, "unbound 0-1"},
       {NODE("smt", "['0-14:2', '0-14:2']"), 0, "unbound 0-1; straddles-numa 0-1"},
       {NODE("card", "['all', '0']"), 0, "oversubscribed 1"},

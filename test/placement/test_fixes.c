@@ -34,9 +34,14 @@ static dart_diagnosis_t *check_plan(const launch_t *launch, const char *launcher
   char first[1000];
   snprintf(first, sizeof first, "a=%s", launch->topologies[0]);
   const char *words[40] = {"--topology", launch->topologies[1], "--topology", first};
-  char *rest = NULL;
-  for (size_t i = 4; (words[i] = strtok_r(i == 4 ? line.data : NULL, " ", &rest)) != NULL; i++)
-    require(i + 2 < DART_COUNT_OF(words));
+  for (size_t i = 4, at = 0; at < line.size; i++) {
+    require(i + 1 < DART_COUNT_OF(words));
+    const bool is_quoted = line.data[at] == '\'';
+    words[i] = line.data + at + is_quoted;
+    at += is_quoted + strcspn(words[i], is_quoted ? "'" : " ");
+    line.data[at] = '\0';
+    at += 1 + is_quoted;
+  }
   dart_plan_t *plan = NULL;
   dart_job_t *job = NULL;
   dart_diagnosis_t *diagnosis = NULL;
@@ -50,27 +55,15 @@ static dart_diagnosis_t *check_plan(const launch_t *launch, const char *launcher
   return diagnosis;
 }
 
-/* A plan takes no shell command, so the masks that it holds become a list to bind to. */
-static void unwrap_masks(const char *fix, dart_buffer_t *flags) {
-  const char *shell = strstr(fix, " sh -c");
-  dart_buffer_append(flags, fix, shell ? (size_t)(shell - fix) : strlen(fix));
-  if (!shell)
-    return;
-  num_by_shell++;
-  dart_buffer_append_text(flags, " --bind-to user:");
-  for (const char *at = strstr(shell, "echo ") + strlen("echo "); *at != ' '; at++)
-    dart_buffer_append(flags, *at == '/' ? "," : *at == ',' ? "+" : at, 1);
-}
-
 /* Only what the advice owns up to may be left, and never the finding itself. */
 static void expect_cure(const launch_t *launch, const dart_finding_t *finding, const char *launcher,
                         const char *fix) {
-  dart_buffer_t flags = {0};
-  unwrap_masks(fix, &flags);
+  num_by_shell += strstr(fix, "sh -c") != NULL;
   num_fixes++;
-  dart_diagnosis_t *after = check_plan(launch, launcher, flags.data);
+  dart_diagnosis_t *after = check_plan(launch, launcher, fix);
   const char *problem = after ? NULL : dart_last_error();
-  const bool is_partial = strstr(finding->advice, "nodes like") != NULL;
+  const bool is_partial =
+      launch->topologies[0] != launch->topologies[1] && strstr(finding->advice, "nodes like");
   const bool stays_uneven = strstr(finding->advice, "uneven-nodes") != NULL;
   for (int i = 0; after && i < after->count && !is_partial; i++) {
     const char *id = after->findings[i].id;
@@ -82,7 +75,6 @@ static void expect_cure(const launch_t *launch, const dart_finding_t *finding, c
                  launch->topologies[0], launch->topologies[1], launch->hosts, launch->num_ranks,
                  launch->threads, fix, finding->id, finding->advice, problem);
   dart_diagnosis_destroy(after);
-  dart_buffer_release(&flags);
 }
 
 static void try_a_launch(launch_t *launch, uint64_t *random) {

@@ -102,3 +102,5 @@ END
 dart-domain-dump --job hybrid.json --json >out
 fix=$(jq -r '.findings[0].fix.openmpi' out)
 expect_equal "$(observed sh -c "mpiexec.openmpi -n 1 $fix \"\$0\"")" "0 login $second_cpu"
+eval "words=($fix)"
+expect_equal "$(planned -n 1 --strict "${words[@]}")" "0 login $second_cpu"

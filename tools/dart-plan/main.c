@@ -79,7 +79,7 @@ static dart_ret_t take_option(arguments_t *arguments, const char *const **words)
 /* The program follows "--", so that a forgotten --hostfile or a late flag is not taken for it. */
 static dart_ret_t parse(arguments_t *arguments, const char *const *words) {
   while (*words && strcmp(*words, "--") != 0) {
-    if (**words != '-')
+    if (**words != '-' && !dart_words_are_taskset(words))
       return DART_FAIL(DART_ERR_INVAL,
                        "unexpected word '%.80s'; a host file follows --hostfile, and a program "
                        "follows --",
