@@ -19,8 +19,8 @@ the units (MPI processes) on each. Started by a launcher, it describes that
 launch, and unit 0 prints; started alone, it is a job of one unit. With
 *--topology* or *--job* it starts no MPI, and does not look at this machine.
 
-Each domain has a _tag_: the root is ".", its children are .0 and .1, and theirs
-.0.0 and so on.
+Each domain has a _tag_: the root is ".", its children are .0 and .1, and
+theirs .0.0 and so on.
 
 # OPTIONS
 

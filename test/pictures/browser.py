@@ -6,6 +6,7 @@ import os
 import select
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Optional
 
@@ -28,7 +29,14 @@ FLAGS = [
     "--remote-debugging-pipe",
 ]
 PATIENCE_SECONDS = 120
-KEY_CODES = {"Tab": 9, "Enter": 13, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+KEY_CODES = {
+    "Tab": 9,
+    "Enter": 13,
+    "ArrowLeft": 37,
+    "ArrowUp": 38,
+    "ArrowRight": 39,
+    "ArrowDown": 40,
+}
 
 
 def find_chromium() -> Optional[str]:
@@ -103,7 +111,8 @@ class Browser:
     def call(self, method: str, **params: Any) -> Any:
         self._last_id += 1
         command = {"id": self._last_id, "method": method, "params": params, **self._session}
-        with open(self._commands, "wb", closefd=False) as commands:
+        # If Chromium has gone, the wait for its reply says why.
+        with suppress(BrokenPipeError), open(self._commands, "wb", closefd=False) as commands:
             commands.write(json.dumps(command).encode() + b"\0")
         while (reply := self._receive()).get("id") != self._last_id:
             pass

@@ -126,6 +126,16 @@ MIXED = job(
     {"hosts": "empty"},
 )
 GPUS = job({"hosts": "g[1-3000]", "layout": "gpus", "units": ["0-7", "8-11", "12-15"]})
+UNLIKE = job(
+    {
+        "hosts": "n[1-1000]",
+        "units": 2,
+        "memory_mib": [
+            [int(1000 * 1.03**a), int(1000 * 1.03**b)] for a in range(25) for b in range(40)
+        ],
+    },
+    layouts={"server": {**SERVER, "cores": 64}},
+)
 SWITCHED = job(
     {"hosts": "n[1-7]", "units": 2},
     network={
@@ -144,7 +154,14 @@ HOSTILE = job(
     name="</title><script>alert(1)</script>",
 )
 
-WHOLE_VIEWS = [MIXED, MIXED + ["--levels", "cache"], CARDS, SWITCHED, HOSTILE, cluster(5, "shuffled")]
+WHOLE_VIEWS = [
+    MIXED,
+    MIXED + ["--levels", "cache"],
+    CARDS,
+    SWITCHED,
+    HOSTILE,
+    cluster(5, "shuffled"),
+]
 PARTIAL_VIEWS = [
     MIXED + ["--tag", ".4"],
     MIXED + ["--tag", ".4.0.1"],

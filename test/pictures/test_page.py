@@ -31,9 +31,19 @@ FIND_OVERFLOWS = """() => [...document.querySelectorAll(".picture g:not(.legend,
   .map((text) => text.textContent)"""
 
 
+def skip(reason):
+    print(f"skipped: {reason}")
+    sys.exit(77)
+
+
 def setUpModule():
     global browser
-    browser = Browser(find_chromium(), jobs.SCRATCH)
+    try:
+        browser = Browser(find_chromium(), jobs.SCRATCH)
+    except ConnectionError as error:
+        if "No usable sandbox" not in str(error):
+            raise
+        skip("this user cannot start Chromium's sandbox")
     unittest.addModuleCleanup(browser.close)
 
 
@@ -42,7 +52,9 @@ def details():
 
 
 def texts(selector):
-    return browser.run("(s) => [...document.querySelectorAll(s)].map((e) => e.textContent)", selector)
+    return browser.run(
+        "(s) => [...document.querySelectorAll(s)].map((e) => e.textContent)", selector
+    )
 
 
 def search(words):
@@ -64,7 +76,9 @@ class PageTest(unittest.TestCase):
             self.assertEqual(browser.reported("Runtime.exceptionThrown"), [])
             self.assertEqual(browser.reported("Log.entryAdded"), [])
             requests = browser.reported("Network.requestWillBeSent")
-            self.assertEqual([request["request"]["url"] for request in requests], [self.path.as_uri()])
+            self.assertEqual(
+                [request["request"]["url"] for request in requests], [self.path.as_uri()]
+            )
 
     def tearDown(self):
         self.check_quiet()
@@ -94,7 +108,9 @@ class PageTest(unittest.TestCase):
                 tops = jobs.tops_of(options)
                 # The parts of a split have tags in common, and a search shows the first.
                 domains = list(walk(tops[0]))
-                leaves = [domain for top in tops for domain in walk(top) if domain["scope"] == "unit"]
+                leaves = [
+                    domain for top in tops for domain in walk(top) if domain["scope"] == "unit"
+                ]
                 queries = [domain["domain_tag"] for domain in domains]
                 queries += [str(leaf["unit_ids"][0]) for leaf in leaves]
                 for facts, domain in zip(browser.run(SEARCH_FOR_EACH, queries), domains + leaves):
@@ -115,6 +131,12 @@ class PageTest(unittest.TestCase):
         browser.click(".core", 1)
         self.check_facts(details(), title="Unit 6717", Host="n2718", Tag=".2717.0.0.1")
         self.assertEqual(browser.run(FIND_OVERFLOWS), [])
+
+    def test_a_search_finds_what_is_not_drawn(self):
+        self.open(*jobs.UNLIKE, "--depth", "1")
+        self.check_facts(search("1999"), title="Unit 1999", Host="n1000", CPUs="64-127")
+        self.check_facts(search("3"), title="Unit 3", Host="n2", Tag=".1.0.1.0")
+        self.assertEqual(texts(".chosen .host"), ["n2"])
 
     def test_part_of_a_name_lists_the_matches(self):
         self.open(*jobs.cluster(40, "block"))
@@ -171,7 +193,15 @@ class PageTest(unittest.TestCase):
         self.open(*jobs.cluster(2, "block"))
         search("n0002")
         titles = []
-        for key in ("Enter", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowDown", "ArrowRight", "ArrowUp"):
+        for key in (
+            "Enter",
+            "ArrowDown",
+            "ArrowDown",
+            "ArrowRight",
+            "ArrowDown",
+            "ArrowRight",
+            "ArrowUp",
+        ):
             browser.press(key)
             titles.append(details()["title"].split()[-1])
         self.assertEqual(titles, ["n0002", ".1.0", ".1.0.0", ".1.0.1", "12", "13", ".1.0.1"])
@@ -185,7 +215,12 @@ class PageTest(unittest.TestCase):
         for number, finding in enumerate(findings):
             browser.click(".finding summary", number)
             shown = browser.run("(n) => document.querySelectorAll('.finding')[n].innerText", number)
-            for words in (finding["units"], finding["harm"], finding["advice"], *finding["fix"].values()):
+            for words in (
+                finding["units"],
+                finding["harm"],
+                finding["advice"],
+                *finding["fix"].values(),
+            ):
                 self.assertIn(words, shown)
         browser.click(".finding button")
         self.check_facts(details(), title=f"Unit {expand(findings[0]['units'])[0]}")
@@ -206,6 +241,5 @@ class PageTest(unittest.TestCase):
 
 if __name__ == "__main__":
     if not find_chromium():
-        print("skipped: Chromium is not installed")
-        sys.exit(77)
+        skip("Chromium is not installed")
     unittest.main()

@@ -41,7 +41,9 @@ def cpus_of(core):
 
 def boxes(box, style):
     """The legend has samples of the same shapes, but not in groups of their own."""
-    outlines = ((group, group.find("*[@class]")) for group in box.iter("g") if group.get("class") is None)
+    outlines = (
+        (group, group.find("*[@class]")) for group in box.iter("g") if group.get("class") is None
+    )
     return [
         group
         for group, outline in outlines
@@ -51,7 +53,9 @@ def boxes(box, style):
 
 def chips_by_tag(picture, style):
     chips = set(boxes(picture, style))
-    found = {tag_of(box): [lines(chip)[0] for chip in box if chip in chips] for box in picture.iter("g")}
+    found = {
+        tag_of(box): [lines(chip)[0] for chip in box if chip in chips] for box in picture.iter("g")
+    }
     return {tag: labels for tag, labels in found.items() if labels}
 
 
@@ -62,9 +66,14 @@ def tag_of(box):
 def edges(group):
     """Left, top, right and bottom. A split core has several rectangles, and a network card none."""
     if group.find("rect") is None:
-        x, y, width, tip, upper, _, lower, _ = map(int, re.findall(r"\d+", group.find("path").get("d")))
+        x, y, width, tip, upper, _, lower, _ = map(
+            int, re.findall(r"\d+", group.find("path").get("d"))
+        )
         return x, y, x + width + tip, y + upper + lower
-    rects = [[int(rect.get(key)) for key in ("x", "y", "width", "height")] for rect in group.findall("rect")]
+    rects = [
+        [int(rect.get(key)) for key in ("x", "y", "width", "height")]
+        for rect in group.findall("rect")
+    ]
     if not is_core(group):
         rects = rects[:1]
     return (
@@ -79,14 +88,18 @@ class PictureTest(unittest.TestCase):
     def check_nesting(self, box, outer):
         inner = [edges(group) for group in box.findall("g")]
         for left, top, right, bottom in inner:
-            self.assertTrue(outer[0] < left < right < outer[2] and outer[1] < top < bottom < outer[3])
+            self.assertTrue(
+                outer[0] < left < right < outer[2] and outer[1] < top < bottom < outer[3]
+            )
         for a, b in itertools.combinations(inner, 2):
             self.assertTrue(a[2] < b[0] or b[2] < a[0] or a[3] < b[1] or b[3] < a[1], (a, b))
         for group, frame in zip(box.findall("g"), inner):
             self.check_nesting(group, frame)
 
     def check_geometry(self, picture):
-        self.check_nesting(picture.find("g"), (0, 0, int(picture.get("width")), int(picture.get("height"))))
+        self.check_nesting(
+            picture.find("g"), (0, 0, int(picture.get("width")), int(picture.get("height")))
+        )
 
     def check_cores(self, box, floor):
         masks = {leaf["unit_ids"][0]: set(expand(leaf["cpus"])) for leaf in floor["children"]}
@@ -100,13 +113,17 @@ class PictureTest(unittest.TestCase):
             if load != 1:
                 expected = ("core shared", [f"×{load}"]) if load else ("core idle", ["idle"])
             else:
-                expected = ("core split", units) if len(set(units)) > 1 else ("core owned", units[:1])
+                expected = (
+                    ("core split", units) if len(set(units)) > 1 else ("core owned", units[:1])
+                )
             self.assertEqual((core.get("class"), lines(core)), expected)
 
     def check_domain(self, box, domain, has_all_units):
         below = [child for child in domain["children"] if child["scope"] != "unit"]
         inner = [group for group in box.findall("g") if tag_of(group)]
-        self.assertEqual([tag_of(group) for group in inner], [child["domain_tag"] for child in below])
+        self.assertEqual(
+            [tag_of(group) for group in inner], [child["domain_tag"] for child in below]
+        )
         for group, child in zip(inner, below):
             self.check_domain(group, child, has_all_units)
         if has_all_units and not below:
@@ -147,7 +164,10 @@ class PictureTest(unittest.TestCase):
 
     def test_a_core_of_a_removed_unit_is_not_idle(self):
         picture = draw(*jobs.MIXED, "--exclude", ".0.0.0.1", "--tag", ".0.0.0")
-        self.assertEqual([core.get("class") for core in cores(picture)], ["core owned"] * 2 + ["core elsewhere"] * 2)
+        self.assertEqual(
+            [core.get("class") for core in cores(picture)],
+            ["core owned"] * 2 + ["core elsewhere"] * 2,
+        )
 
     def test_marks_tell_used_cpus_from_idle_ones(self):
         picture = draw("--topology", "core:1 pu:4", "--unit", "0,2")
@@ -169,7 +189,11 @@ class PictureTest(unittest.TestCase):
         picture = draw(*jobs.MIXED, "--tag", ".7")
         self.assertEqual(
             chips_by_tag(picture, "memory"),
-            {".7.0": ["NVM 64 GiB"], ".7.0.0": ["DRAM 8 GiB", "HBM 1 GiB"], ".7.0.1": ["DRAM 8 GiB"]},
+            {
+                ".7.0": ["NVM 64 GiB"],
+                ".7.0.0": ["DRAM 8 GiB", "HBM 1 GiB"],
+                ".7.0.1": ["DRAM 8 GiB"],
+            },
         )
 
     def test_a_device_is_by_its_cpus_and_names_its_units(self):
@@ -178,9 +202,14 @@ class PictureTest(unittest.TestCase):
             chips_by_tag(picture, "gpu"),
             {".0.0.0": ["GPU 1 · unit 0", "GPU · not usable"], ".0.0.1": ["GPU 0 · units 1-2"]},
         )
-        self.assertEqual(chips_by_tag(picture, "nic"), {".0.0": ["<script> · units 0-2"], ".0.0.0": ["eth0"]})
+        self.assertEqual(
+            chips_by_tag(picture, "nic"), {".0.0": ["<script> · units 0-2"], ".0.0.0": ["eth0"]}
+        )
         colour = cores(picture)[0].find("rect").get("class")
-        self.assertEqual([chip.find("rect").get("class") for chip in boxes(picture, "gpu")], [f"gpu {colour}", "gpu", "gpu"])
+        self.assertEqual(
+            [chip.find("rect").get("class") for chip in boxes(picture, "gpu")],
+            [f"gpu {colour}", "gpu", "gpu"],
+        )
 
     def test_depth_stops_the_boxes(self):
         for depth, counts in enumerate([(0, 0, 0), (1, 0, 0), (1, 0, 0), (1, 2, 0), (1, 2, 8)]):
@@ -192,7 +221,10 @@ class PictureTest(unittest.TestCase):
         def legend(*options):
             return lines(draw(*options).find("g[@class='legend']"))
 
-        self.assertEqual(legend("--topology", "core:2 pu:1", "--unit", "0"), ["core, and its unit", "core with no unit", "memory"])
+        self.assertEqual(
+            legend("--topology", "core:2 pu:1", "--unit", "0"),
+            ["core, and its unit", "core with no unit", "memory"],
+        )
         self.assertIn("2 units share a CPU", legend(*jobs.MIXED))
 
 
@@ -203,31 +235,42 @@ def headings(*options):
 class FoldTest(unittest.TestCase):
     def test_identical_nodes_fold_in_any_rank_order(self):
         for order in ("block", "cyclic", "shuffled"):
-            self.assertEqual(headings(*jobs.cluster(4000, order)), ["4,000 identical nodes n[0001-4000]"])
+            self.assertEqual(
+                headings(*jobs.cluster(4000, order)), ["4,000 identical nodes n[0001-4000]"]
+            )
 
     def test_nodes_fold_across_one_that_differs(self):
-        source = jobs.job({"hosts": "a[1-2]", "units": 2}, {"hosts": "b", "units": 4}, {"hosts": "a3", "units": 2})
-        self.assertEqual(headings(*source), ["3 identical nodes a[1-3]", "b .2 · 8 cores · 64 GiB · units 4-7"])
+        source = jobs.job(
+            {"hosts": "a[1-2]", "units": 2}, {"hosts": "b", "units": 4}, {"hosts": "a3", "units": 2}
+        )
+        self.assertEqual(
+            headings(*source), ["3 identical nodes a[1-3]", "b .2 · 8 cores · 64 GiB · units 4-7"]
+        )
 
     def test_memory_sizes_fold_within_one_percent(self):
         sizes = [[32768, 32768], [32600, 32900], [32768, 32000]]
         found = headings(*jobs.job({"hosts": "n[1-3]", "units": 2, "memory_mib": sizes}))
-        self.assertEqual([heading.split(" ·")[0] for heading in found], ["2 identical nodes n[1-2]", "n3 .2"])
+        self.assertEqual(
+            [heading.split(" ·")[0] for heading in found], ["2 identical nodes n[1-2]", "n3 .2"]
+        )
 
     def test_nodes_that_are_edited_alike_fold(self):
         found = headings(*jobs.cluster(4, "block"), "--exclude", ".0.0.1,.1.0.0,.3.0.1")
-        self.assertEqual([heading.split(" ·")[0] for heading in found], ["2 identical nodes n[0001,0004]", "n0002 .1", "n0003 .2"])
+        self.assertEqual(
+            [heading.split(" ·")[0] for heading in found],
+            ["2 identical nodes n[0001,0004]", "n0002 .1", "n0003 .2"],
+        )
 
     def test_switches_fold_and_a_kind_of_node_is_drawn_once(self):
         picture = draw(*jobs.SWITCHED)
-        self.assertIn("2 identical switches leaf[1-2]", [lines(box)[0] for box in boxes(picture, "switch")])
+        self.assertIn(
+            "2 identical switches leaf[1-2]", [lines(box)[0] for box in boxes(picture, "switch")]
+        )
         self.assertEqual(len(cores(picture)), 8)
         self.assertEqual(lines(boxes(picture, "node")[1])[1], "inside, like n1")
 
     def test_the_picture_stays_small_if_no_two_nodes_are_alike(self):
-        sizes = [[int(1000 * 1.03 ** (i % 40)), int(1000 * 1.03 ** (i // 40))] for i in range(1000)]
-        layouts = {"server": {**jobs.SERVER, "cores": 64}}
-        picture = draw(*jobs.job({"hosts": "n[1-1000]", "units": 2, "memory_mib": sizes}, layouts=layouts))
+        picture = draw(*jobs.UNLIKE)
         nodes = boxes(picture, "node")
         self.assertEqual((len(cores(picture)), len(nodes)), (8192, 255))
         self.assertEqual(lines(nodes[-1])[1], "--tag .254 draws it")
@@ -246,7 +289,10 @@ class ProgramTest(unittest.TestCase):
         picture = draw(*jobs.HOSTILE, "--all")
         hosts = [words(host) for host in picture.iterfind(".//tspan[@class='title host']")]
         self.assertEqual(hosts, jobs.HOSTILE_NAMES)
-        self.assertEqual({element.tag for element in picture.iter()}, {"svg", "title", "style", "defs", "pattern", "g", "rect", "text", "tspan"})
+        self.assertEqual(
+            {element.tag for element in picture.iter()},
+            {"svg", "title", "style", "defs", "pattern", "g", "rect", "text", "tspan"},
+        )
 
     def test_characters_that_xml_forbids_are_replaced(self):
         picture = draw(*jobs.job({"hosts": ["a\x01b\uffff"], "units": 1}))
@@ -257,7 +303,9 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(picture.findtext(".//tspan[@class='title host']"), "é" * 56 + "…")
 
     def test_check_adds_the_findings_and_sets_the_status(self):
-        source = jobs.job({"hosts": [f"{name}-é" for name in "abcdefghijkl"], "units": ["all", "all"]})
+        source = jobs.job(
+            {"hosts": [f"{name}-é" for name in "abcdefghijkl"], "units": ["all", "all"]}
+        )
         self.assertEqual(boxes(draw(*source), "finding"), [])
         self.assertEqual(jobs.run(*source, "--html", "--check").returncode, 1)
         result = jobs.run(*source, "--svg", "--check")

@@ -57,9 +57,9 @@ function nameOf(place) {
   return `${SCOPES[scope]} ${hasName ? place.entry.name : index.tagOf(place)}`.replace(/ \.$/, "");
 }
 
-/** @type {(place: Place, words?: string) => HTMLElement} */
-function linkTo(place, words = nameOf(place)) {
-  const button = make("button", words);
+/** @type {(place: Place) => HTMLElement} */
+function linkTo(place) {
+  const button = make("button", nameOf(place));
   button.addEventListener("click", () => {
     const item = choose(place);
     if (!button.isConnected) item.focus({ preventScroll: true });
@@ -67,11 +67,20 @@ function linkTo(place, words = nameOf(place)) {
   return button;
 }
 
+/** @type {(places: Place[]) => HTMLElement} */
+function listOf(places) {
+  const items = places.slice(0, MOST_MATCHES).map((place) => make("li", linkTo(place)));
+  const rest = places.length - items.length;
+  if (rest > 0) items.push(make("li", `and ${rest.toLocaleString("en")} more`));
+  return make("ul", ...items);
+}
+
 /** @type {(bytes: number) => string} */
 function formatSize(bytes) {
   const power = Math.min(Math.floor(Math.log2(bytes) / 10), 5);
   const size = bytes / 1024 ** power;
-  return `${Number(size.toFixed(size < 100 ? 1 : 0))} ${["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power]}`;
+  const unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][power];
+  return `${Number(size.toFixed(size < 100 ? 1 : 0))} ${unit}`;
 }
 
 /** @type {(entry: Entry, slots: number[], most: number) => string} */
@@ -85,7 +94,9 @@ function formatUnits(entry, slots, most) {
  * @type {(title: string, facts: Fact[]) => void}
  */
 function showDetails(title, facts) {
-  const rows = facts.flatMap(([label, value]) => (value ? [make("dt", label), make("dd", value)] : []));
+  const rows = facts
+    .filter(([, value]) => value)
+    .flatMap(([label, value]) => [make("dt", label), make("dd", value)]);
   byId("details").replaceChildren(make("h2", title), make("dl", ...rows));
 }
 
@@ -105,6 +116,7 @@ function factsOfUnit({ entry }, slot) {
 function factsOfDomain({ entry, room }) {
   const { cpus, nodes, units, cores, mhz, bytes, firstSlot } = entry.kind.rooms[room];
   const slots = Array.from({ length: cpus ? units : 0 }, (_, i) => firstSlot + i);
+  const total = units > 0 ? `${units.toLocaleString("en")} in all` : "none";
   const alike = room === 0 ? (folds[entry.fold]?.size ?? 1) - 1 : 0;
   // A kind has the sizes of its first entry, which the others' are within 1% of.
   const isExact = index.entries.find((other) => other.kind === entry.kind) === entry;
@@ -114,7 +126,7 @@ function factsOfDomain({ entry, room }) {
     ["Cores", cores.toLocaleString("en")],
     ["Clock", mhz[0] > 0 ? `${[...new Set(mhz)].join("-")} MHz` : ""],
     ["Memory", bytes > 0 ? (isExact ? "" : "about ") + formatSize(bytes) : ""],
-    ["Units", units === 0 ? "none" : formatUnits(entry, slots, MOST_RANGES) || `${units.toLocaleString("en")} in all`],
+    ["Units", formatUnits(entry, slots, MOST_RANGES) || total],
     ["Identical", alike > 0 ? `${alike.toLocaleString("en")} more` : ""],
   ];
 }
@@ -165,7 +177,8 @@ function bringToFront(entry) {
     text.textContent = formatUnits(entry, expand(text.dataset.slots ?? ""), 3);
   for (const text of findAll(fold.box, ".tag")) text.textContent = index.tagOf(placeOf(text));
   for (const text of findAll(fold.box, ".host")) text.textContent = entry.name;
-  for (const line of fold.box.querySelectorAll(":not(.core) > text")) squeeze(/** @type {SVGTextElement} */ (line));
+  for (const line of fold.box.querySelectorAll(":not(.core) > text"))
+    squeeze(/** @type {SVGTextElement} */ (line));
 }
 
 /**
@@ -250,20 +263,15 @@ function chooseCore(core) {
     describe(units[0], [["This core", `CPUs ${cpus}`]]);
     return;
   }
-  const links = units.slice(0, MOST_MATCHES).map((unit) => make("li", linkTo(unit)));
-  if (units.length > links.length) links.push(make("li", `and ${units.length - links.length} more`));
   const isIdle = core.classList.contains("idle");
   highlight(core, []);
   showDetails(isIdle ? "Idle core" : core.classList.contains("shared") ? "Shared core" : "Core", [
     ["Host", index.hostOf(place)],
     ["CPUs", cpus],
-    ["Units", links.length > 0 ? make("ul", ...links) : isIdle ? "none" : "outside this view"],
+    ["Units", units.length > 0 ? listOf(units) : isIdle ? "none" : "outside this view"],
     ["Within", linkTo(place)],
   ]);
 }
-
-/** @type {(item: Element) => string} */
-const captionOf = (item) => findAll(item, ":scope > text").map((line) => line.textContent).join(", ");
 
 /**
  * A memory, or a device, which marks the cores of its units.
@@ -272,9 +280,10 @@ const captionOf = (item) => findAll(item, ":scope > text").map((line) => line.te
 function chooseChip(chip) {
   const place = placeOf(chip);
   const slots = expand(findAll(chip, "[data-slots]")[0]?.dataset.slots ?? "");
+  const [name] = (findAll(chip, "text")[0].textContent ?? "").split(" · ");
   const lines = (chip.dataset.about ?? "").split("\n");
   highlight(chip, coresOfSlots(place.entry, slots));
-  showDetails(captionOf(chip).split(" · ")[0], [
+  showDetails(name, [
     ["Host", index.hostOf(place)],
     ...lines.map((line) => /** @type {Fact} */ (line.split(/: (.*)/, 2))),
     ["Units", formatUnits(place.entry, slots, MOST_RANGES)],
@@ -296,7 +305,7 @@ const itemAround = (item) => findAround(item.parentElement, ITEMS);
 /** @type {(item: SVGGraphicsElement, key: string) => SVGGraphicsElement | undefined} */
 function neighbourOf(item, key) {
   const parent = itemAround(item);
-  const siblings = findAll(parent ?? picture, ITEMS).filter((other) => itemAround(other) === parent);
+  const siblings = findAll(parent ?? picture, ITEMS).filter((each) => itemAround(each) === parent);
   /** @type {Record<string, SVGGraphicsElement | undefined>} */
   const neighbours = {
     ArrowLeft: siblings[siblings.indexOf(item) - 1] ?? item,
@@ -317,12 +326,10 @@ function neighbourOf(item, key) {
 function search() {
   const words = query.value.trim();
   const places = words ? index.search(words) : [];
-  const links = places.slice(0, MOST_MATCHES).map((place) => make("li", linkTo(place)));
-  if (places.length > links.length)
-    links.push(make("li", `and ${(places.length - links.length).toLocaleString("en")} more`));
-  if (places.length > 1) byId("results").replaceChildren(make("h2", "Matches"), make("ul", ...links));
-  else if (words && places.length === 0) byId("results").replaceChildren(make("p", `Nothing matches “${words}”.`));
-  else byId("results").replaceChildren();
+  const results = byId("results");
+  results.replaceChildren();
+  if (places.length > 1) results.append(make("h2", "Matches"), listOf(places));
+  if (words && places.length === 0) results.append(make("p", `Nothing matches “${words}”.`));
   if (places.length > 0) return choose(places[0]);
   chooseItem(folds[0].box);
   return undefined;

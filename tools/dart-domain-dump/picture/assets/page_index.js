@@ -111,7 +111,7 @@ class Index {
 
   /** @type {(entry: Entry, slot: number) => Place} */
   placeOfSlot(entry, slot) {
-    const room = entry.kind.rooms.findIndex(({ firstSlot, numSlots }) => slot < firstSlot + numSlots);
+    const room = entry.kind.rooms.findIndex((each) => slot < each.firstSlot + each.numSlots);
     return { entry, room, slot };
   }
 
