@@ -65,6 +65,8 @@ static dart_ret_t add_name(dart_intern_t *names, const char *name, const char *w
 }
 
 dart_ret_t dart_host_names_add(dart_intern_t *names, const char *name, int32_t *number) {
+  if (strchr(name, '[')) /* once saved, it would read as a host list */
+    return DART_FAIL(DART_ERR_INVAL, "expected the name of one host, and found '%.80s'", name);
   return add_name(names, name, "host", DART_LIMIT_HOSTS, number);
 }
 

@@ -75,7 +75,8 @@ static device_kind_t classify_adapter(const char *description) {
   if (strstr(description, "Aggregation Node"))
     return DEVICE_OTHER;
   const char *second = dart_skip_spaces(description + strcspn(description, " \t"));
-  if (*description == '\0' || (*second == '\0' && has_prefix(description, "HCA-")))
+  if (*description == '\0' || description[strcspn(description, "[ \t")] == '[' ||
+      (*second == '\0' && has_prefix(description, "HCA-")))
     return DEVICE_UNNAMED_ADAPTER;
   for (size_t i = 0; i < DART_COUNT_OF(makers); i++)
     if (*second && !names_a_device(second) && strstr(description, makers[i]))

@@ -80,6 +80,7 @@ static void test_bad_files_name_the_line_and_the_cause(void **state) {
       {"SwitchName=a Nodes=n[1-4]\nSwitchName=b Nodes=n[5-", "net:2: the host list 'n[5-'"},
       {"SwitchName=a Nodes=n1\nSwitchName=b", "net:2: the switch 'b' has neither"},
       {"SwitchName=a Nodes=n1\nSwitchName=b Nodes=", "net:2: Nodes has no value"},
+      {"0 n1 1.0\n1 n[2-4] 1.1", "net:2: expected the name of one host, and found 'n[2-4]'"},
       {"SwitchName= Nodes=n1", "net:1: SwitchName has no value"},
       {"SwitchName=a Nodes=n1\nSwitchN", "net:2: expected KEY=VALUE"},
       {"SwitchName=a Nodes=n1,\\\n", "net:1: the file is cut short after a backslash"},
