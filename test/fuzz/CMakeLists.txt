@@ -12,12 +12,16 @@ foreach(parser cpu_list host_file host_list job_file network_file tags)
   add_executable(${name} ${name}.c)
   add_dependencies(fuzzers ${name})
   target_link_libraries(${name} PRIVATE dart_fuzz_support dart_test_faults)
+  file(GLOB seeds seeds/${parser}/*)
   if(DART_FUZZ)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-    dart_register_test(${name} LABELS fuzz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run
-                       ${PROJECT_BINARY_DIR} ${parser} -seed=1 -runs=2000 -verbosity=0)
+    # So that each run tries the same inputs, it keeps no corpus, takes no hint from addresses, and
+    # looks for leaks only at the end.
+    list(JOIN seeds "," seeds)
+    dart_register_test(${name} LABELS fuzz COMMAND ${name} -seed=1 -runs=2000 -use_cmp=0
+                       -detect_leaks=0 -max_len=4096 -print_funcs=0
+                       -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict -seed_inputs=${seeds})
   else()
-    file(GLOB seeds seeds/${parser}/*)
     dart_register_test(${name} COMMAND ${name} ${seeds})
   endif()
 endforeach()
