@@ -31,7 +31,7 @@ typedef struct {
 static int64_t allowance(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
                          dart_mesh_effort_t effort) {
   const int64_t cells = lattice->num_cells;
-  const int64_t ample = cells * DART_MIN(cells, 500) * 2000;
+  const int64_t ample = cells * DART_MIN(cells, 200) * 5000;
   if (effort == DART_MESH_EFFORT_MAX)
     return DART_MIN(50 * ample, INT64_C(20000000000));
   if (cells < LARGE_MESH)
