@@ -97,7 +97,7 @@ def print_pages(program: str, folder: Path, browser: Browser) -> None:
         source = ["--job", str(write_job(folder, job, num_nodes))]
         page.write_bytes(subprocess.check_output([program, *source, "--html"]))
         times = [time_page(browser, page, num_nodes * CORES - 1) for _ in range(3)]
-        medians = (f"{sorted(each)[1]:.0f} |" for each in zip(*times))
+        medians = (f"{sorted(each)[1]:,.0f} |" for each in zip(*times))
         print(f"| {job} | {num_nodes:,} | {page.stat().st_size / 1000:,.0f} |", *medians)
 
 
