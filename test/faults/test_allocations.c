@@ -116,8 +116,9 @@ static dart_ret_t build_tree(const void *job, dart_buffer_t *result) {
 
 static void jobs(void **state) {
   (void)state;
-  const char *const names[] = {"job_file/cards.json", "job_file/hybrid.json",
-                               "job_file/switches.json", "job_file/torus.json"};
+  const char *const names[] = {"job_file/cards.json", "job_file/devices.json",
+                               "job_file/hybrid.json", "job_file/switches.json",
+                               "job_file/torus.json"};
   attempt_t *const attempts[] = {save_job, copy_job, build_tree};
   for (size_t i = 0; i < DART_COUNT_OF(names); i++) {
     fail_each_allocation(load_job, names[i], names[i]);
@@ -139,6 +140,7 @@ static dart_ret_t describe_node(const void *topology, dart_buffer_t *result) {
 static void described_nodes(void **state) {
   (void)state;
   fail_each_allocation(describe_node, "pack:2 [numa] l3:1 core:2 pu:2", "a synthetic node");
+  fail_each_allocation(describe_node, test_source_path("doc/examples/gpu-node.xml"), "a GPU node");
 }
 
 typedef enum {

@@ -1,4 +1,9 @@
-/* A job file gives a sound tree, and the same job again after saving it, or sending it. */
+/* A job file gives a sound tree and a diagnosis, and the same job again after saving it, or sending
+ * it. */
+#include <dash/dart/if/dart_bind.h>
+#include <dash/dart/if/dart_check.h>
+#include <dash/dart/if/dart_device.h>
+
 #include "fuzz/fuzz.h"
 #include "job/job.h"
 #include "job/job_file.h"
@@ -53,6 +58,31 @@ static void check_copies(const dart_job_t *job, const dart_domain_t *tree, unsig
   dart_buffer_release(&saved);
 }
 
+static void ask_about_units(const dart_job_t *job) {
+  for (dart_global_unit_t unit = {0}; unit.id < job->num_units; unit.id++) {
+    dart_hwinfo_t hwinfo;
+    dart_device_t device;
+    int cpus[3];
+    int count = 0;
+    assert_ok(dart_job_hwinfo(job, unit, &hwinfo));
+    assert_ok(dart_job_unit_devices(job, unit, DART_DEVICE_ANY, 1, &device, &count));
+    assert_ok(dart_job_thread_cpus(job, unit, DART_COUNT_OF(cpus), DART_THREADS_SPREAD, cpus));
+  }
+}
+
+static void diagnose_and_bind(const dart_job_t *job, dart_bind_policy_t policy) {
+  dart_diagnosis_t *diagnosis = NULL;
+  char *report = NULL;
+  assert_ok(dart_job_check(job, 0, &diagnosis));
+  assert_ok(dart_diagnosis_report(diagnosis, &report));
+  free(report);
+  dart_diagnosis_destroy(diagnosis);
+  dart_job_t *bound = NULL;
+  assert_ok(dart_job_bind(job, policy, &bound));
+  require(bound->num_units == job->num_units);
+  dart_job_destroy(bound);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   dart_job_t *job = NULL;
   if (!fuzz_read(data, size, read_job, &job))
@@ -62,9 +92,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (is_small(job)) {
     assert_ok(dart_job_tree(job, flags, &tree));
     test_check_tree(tree);
-    dart_hwinfo_t hwinfo;
-    for (int32_t unit = 0; unit < job->num_units; unit++)
-      assert_ok(dart_job_hwinfo(job, (dart_global_unit_t){unit}, &hwinfo));
+    ask_about_units(job);
+    diagnose_and_bind(job, size & 8 ? DART_BIND_SPREAD : DART_BIND_COMPACT);
   }
   check_copies(job, tree, flags);
   assert_ok(dart_domain_destroy(tree));
