@@ -43,6 +43,8 @@ job "limit of 4096 NUMA nodes" '{"hosts": "n", "layout": {"cores": 4097, "numa":
 job "limit of 1073741824" '{"hosts": "n", "layout": {"cores": 1, "memory_mib": 1e10}}'
 job "limit of 1000000" '{"hosts": "n", "layout": {"cores": 1, "mhz": 2600000000}}'
 job "limit of 63" '{"hosts": "n", "layout": {"cores": 1, "cards": [{"cores": 1, "number": 64}]}}'
+job "limit of 256" '{"hosts": "n", "layout": {"cores": 1, "devices": ['"$(
+  repeat 256 '{"kind": "gpu"},')"'{"kind": "gpu"}]}}'
 job "limit of 8388608 CPUs" '{"hosts": "n", "layout": {"cores": 16384, "memories": ['"$(
   repeat 4095 '{"cpus": "all"},')"'{"cpus": 0}]}}'
 repeat 30000 '{"hosts": "n%d", "layout": {"cores": [16383]}},' | sed 's/,$//' |
@@ -86,3 +88,11 @@ expect_refusal "limit of 16777216 positions" "${map[@]}" --dims 65536x65536
 expect_refusal "limit of 64" "${map[@]}" --dims "$(repeat 64 1x)4"
 expect_refusal "limit of 1000000" "${map[@]}" --dims 2x2 --weights 1,4294967297
 expect_refusal "limit of 16777216 ranks" dart-nodemap map --dims 0 --nodes '65536*65536'
+expect_refusal "limit of 31 characters" "${dump[@]}" --topology pu:1 --tag "$(repeat 16 .0)"
+
+while read -r name value; do
+  [[ $value != *DART_* ]] || continue
+  spelt=$(sed -E ':a; s/([0-9])([0-9]{3})($|,)/\1,\2\3/; ta' <<<$((value)))
+  grep -qE "\| ($spelt|$((value >> 20)) MiB)[ ,;]" "$DART_TEST_SOURCE/doc/limits.md" ||
+    fail "doc/limits.md does not state $name, which is $spelt"
+done < <(sed -nE 's/^ *(DART_LIMIT_\w+) = ([^,]+),.*/\1 \2/p' "$DART_TEST_SOURCE/dart-impl/base/limits.h")
