@@ -19,11 +19,15 @@ for page in README.md doc/*.md; do
   [[ $page == README.md ]] || grep -qF "($page)" README.md || fail "the README omits $page"
 done
 
-calls=$(grep -ohP 'DART_API [^(]*\b\Kdart_\w+(?=\()' dart-if/include/dash/dart/if/*.h)
+calls=$(grep -ohP 'DART_API [^(]*\b\Kdart_\w+(?=\()' --exclude=dart_fortran.h \
+  dart-if/include/dash/dart/if/*.h)
 variables=$(grep -rohP '"\KDART_[A-Z_]+(?=")' dart-impl tools --include='*.c')
 for name in $calls $variables; do
   grep -qw "$name" doc/reference.md || fail "doc/reference.md omits $name"
 done
+# shellcheck disable=SC2016 # these backticks are Markdown's
+expect_equal "$(grep -oP '\w+(?=`°)' doc/reference.md | LC_ALL=C sort)" \
+  "$(sed -n 's/^core //p' test/install/exports.txt)"
 
 # The README's program is one that the tests run.
 # shellcheck disable=SC2016 # these backticks are Markdown's
