@@ -25,24 +25,35 @@ if(NOT DART_WITH_MPI)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/DartLocalityMpi.cmake)
 
-# Debian points a plain mpicc at Open MPI once both are installed. MPICH is the default here,
-# unless the caller, an enclosing project or a loaded module has chosen an MPI.
-if(is_top_level AND NOT DEFINED MPI_EXECUTABLE_SUFFIX AND NOT MPI_C_COMPILER AND NOT MPI_HOME
-   AND NOT MPIEXEC_EXECUTABLE AND NOT DEFINED ENV{MPI_HOME} AND NOT CMAKE_C_COMPILER MATCHES "mpi[^/]*$")
+# The wrapper that the caller or an enclosing project has chosen, for any language, or "".
+function(dart_chosen_wrapper out)
+  set(${out} "" PARENT_SCOPE)
+  foreach(language C CXX Fortran)
+    if(MPI_${language}_COMPILER)
+      set(${out} "${MPI_${language}_COMPILER}" PARENT_SCOPE)
+      return()
+    elseif(CMAKE_${language}_COMPILER MATCHES "/mpi[^/]*$")
+      set(${out} "${CMAKE_${language}_COMPILER}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+dart_chosen_wrapper(chosen)
+if(chosen)
+  # FindMPI would pair it with whichever mpicc and launcher are first on the PATH.
+  string(REGEX REPLACE "mpi(cxx|c\\+\\+|fort|f90)([^/]*)$" "mpicc\\2" chosen "${chosen}")
+  _dart_mpi_suggest_wrapper(C "${chosen}")
+  _dart_mpi_companion(launcher "${chosen}" launcher)
+  _dart_mpi_suggest(MPIEXEC_EXECUTABLE "${launcher}")
+elseif(NOT DEFINED MPI_EXECUTABLE_SUFFIX AND NOT MPIEXEC_EXECUTABLE AND NOT MPI_HOME
+       AND NOT DEFINED ENV{MPI_HOME})
+  # Debian points a plain mpicc at Open MPI once both are installed. MPICH is the default here.
   find_program(DART_PLAIN_MPICC mpicc)
   mark_as_advanced(DART_PLAIN_MPICC)
   if(EXISTS "${DART_PLAIN_MPICC}.mpich")
     set(MPI_EXECUTABLE_SUFFIX .mpich CACHE STRING "Picks one of several MPIs, such as .openmpi")
   endif()
-endif()
-# FindMPI would pair a chosen wrapper with whichever launcher is first on the PATH.
-if(MPI_C_COMPILER OR CMAKE_C_COMPILER MATCHES "mpi[^/]*$")
-  set(chosen "${MPI_C_COMPILER}")
-  if(NOT chosen)
-    set(chosen "${CMAKE_C_COMPILER}")
-  endif()
-  _dart_mpi_companion(launcher "${chosen}" launcher)
-  _dart_mpi_suggest(MPIEXEC_EXECUTABLE "${launcher}")
 endif()
 find_package(MPI 3.0 COMPONENTS C)
 if(NOT MPI_C_FOUND OR NOT MPI_FOUND)

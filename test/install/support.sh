@@ -14,6 +14,10 @@ cached() {
 libdir=$(cached "$DART_TEST_BUILD" CMAKE_INSTALL_LIBDIR)
 version=$(cached "$DART_TEST_BUILD" CMAKE_PROJECT_VERSION)
 
+# shellcheck disable=SC2034 # for those who source this
+# What the build's MPI needs to compile.
+read -ra mpi_flags < <(sed -n 's/^Cflags: \S*//p' "$DART_TEST_BUILD/generated/dart-locality.pc")
+
 need_fortran() {
   [[ -e $DART_TEST_BUILD/test/bin/calls_with_mpi_f08 ]] || skip "the build has no Fortran with mpi_f08"
   need_program gfortran

@@ -36,8 +36,10 @@ expect_mpi() {
 }
 if [[ $(command -v mpicc) -ef /usr/bin/mpicc && -x /usr/bin/mpicc.mpich && -x /usr/bin/mpicc.openmpi ]]; then
   expect_mpi plain .mpich
-  quietly configure named -DDART_WITH_PAPI=OFF -DBUILD_TESTING=OFF -DMPI_C_COMPILER=mpicc.openmpi
-  expect_mpi named .openmpi
+  for choice in C_COMPILER=mpicc Fortran_COMPILER=mpifort; do
+    quietly configure "${choice%=*}" -DDART_WITH_PAPI=OFF -DBUILD_TESTING=OFF "-DMPI_$choice.openmpi"
+    expect_mpi "${choice%=*}" .openmpi
+  done
 fi
 
 # The manual names each of our options, and the recipe sets only those, and asks for our versions.
@@ -61,8 +63,7 @@ library=$(ldd "$DART_TEST_BUILD/bin/dart-domain-dump" | grep -oP '=> \K\S*/libmp
   skip "the build's MPI is no shared libmpi"
 ln -s "$library" site/lib/libmpi.so
 ln -s "$DART_TEST_MPIEXEC" site/bin/mpiexec
-printf '#!/bin/sh\n[ "$*" = -show ] && echo "cc %s -L%s -lmpi"\n' \
-  "$(grep -oP ' \K-I/\S+' "$DART_TEST_BUILD/generated/dart-locality.pc" | xargs)" "$PWD/site/lib" \
+printf '#!/bin/sh\n[ "$*" = -show ] && echo "cc %s -L%s -lmpi"\n' "${mpi_flags[*]}" "$PWD/site/lib" \
   >site/bin/mpicc
 chmod +x site/bin/mpicc
 PATH=$PWD/site/bin:$PATH quietly configure module -DDART_WITH_PAPI=OFF -DBUILD_TESTING=OFF

@@ -17,8 +17,9 @@ git -C "$repository" -c user.name=test -c user.email=test@localhost commit --qui
 write_project outer
 manual_block installing FetchContent_Declare | sed "s|/srv/dart-locality|$repository|" >fetch.cmake
 sed -i -e '/^find_package/{r fetch.cmake' -e 'd}' outer/CMakeLists.txt
-build_project outer build -DMPI_C_COMPILER="$DART_TEST_MPICC" -DDART_WITH_PAPI=OFF \
-  -DCMAKE_INSTALL_LIBDIR="$libdir"
+options=(-DDART_WITH_PAPI=OFF -DCMAKE_INSTALL_LIBDIR="$libdir")
+[[ $DART_TEST_MPICC == "$(command -v mpicc).mpich" ]] || options+=(-DMPI_C_COMPILER="$DART_TEST_MPICC")
+build_project outer build "${options[@]}"
 expect_run build/threads
 expect_run build/rows
 [[ $(ldd build/threads) != *@(libdart|libpapi)* ]] || fail "threads needs: $(ldd build/threads)"
