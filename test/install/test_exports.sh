@@ -40,7 +40,6 @@ if command -v c++ >/dev/null; then
     printf '#include <dash/dart/if/%s.h>\n' dart_mpi dart_fortran
     sed 's/.*/auto *use_& = &;/' declared
   } >calls.cpp
-  read -ra flags < <(PKG_CONFIG_PATH=$DART_TEST_BUILD/generated pkg-config --cflags dart-locality)
-  c++ -c calls.cpp -I "$DART_TEST_SOURCE/dart-if/include" "${flags[@]}"
+  c++ -c calls.cpp -I "$DART_TEST_SOURCE/dart-if/include" "${mpi_flags[@]}"
   nm --undefined-only --format=posix calls.o | cut -d ' ' -f 1 | sort | diff declared -
 fi

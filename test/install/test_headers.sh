@@ -1,12 +1,10 @@
 #!/usr/bin/env bash
 # Each public header compiles alone and twice, as C11 and as C++14, with no warning. Only those
 # named for MPI need mpi.h, and dart_mpi.h brings in all the rest that a C program can use.
-# shellcheck source=test/support/script.sh
-source "$DART_TEST_SOURCE/test/support/script.sh"
+# shellcheck source=test/install/support.sh
+source "$DART_TEST_SOURCE/test/install/support.sh"
 include=$DART_TEST_SOURCE/dart-if/include
 flags=(-fsyntax-only -I "$include" -Wall -Wextra -Wconversion -Wshadow -Wundef -pedantic-errors -Werror)
-# shellcheck disable=SC2162 # pkg-config escapes spaces with backslashes
-read -a mpi_flags < <(PKG_CONFIG_PATH=$DART_TEST_BUILD/generated pkg-config --cflags dart-locality)
 mpi_flags=("${mpi_flags[@]/#-I/-isystem}")
 
 mkdir plain mpi
