@@ -20,8 +20,8 @@ void *dart_array_copy(const void *items, int64_t count, size_t item_size) {
 dart_ret_t dart_array_reserve(void *items_at, int32_t *capacity, int64_t needed, size_t item_size) {
   if (needed <= *capacity)
     return DART_OK;
-  const int64_t doubled = DART_MAX(2 * (int64_t)*capacity, 8);
-  const int64_t grown = DART_MIN(DART_MAX(needed, doubled), INT32_MAX);
+  const int64_t next = DART_MAX(DART_GROWN((int64_t)*capacity), 8);
+  const int64_t grown = DART_MIN(DART_MAX(needed, next), INT32_MAX);
   if (needed > grown || (size_t)grown > SIZE_MAX / item_size)
     return DART_FAIL_NOMEM();
   void *items = NULL;

@@ -16,6 +16,9 @@ void *dart_array_new(int64_t count, size_t item_size);
 /* A copy of just the right size, to free(). */
 void *dart_array_copy(const void *items, int64_t count, size_t item_size);
 
+/* Containers grow by half: with doubling, 10 times the items could take 16 times the memory. */
+#define DART_GROWN(capacity) ((capacity) + (capacity) / 2)
+
 /* Grows the array whose pointer is at `items_at` to `needed` items or more. A failure keeps it. */
 dart_ret_t dart_array_reserve(void *items_at, int32_t *capacity, int64_t needed, size_t item_size);
 #define DART_RESERVE(items, capacity, needed)                                                      \

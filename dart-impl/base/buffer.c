@@ -13,7 +13,7 @@ static bool make_room(dart_buffer_t *buffer, size_t extra) {
     return false;
   if (buffer->capacity - buffer->size > extra)
     return true;
-  const size_t capacity = DART_MAX(2 * buffer->capacity, buffer->size + extra + 64);
+  const size_t capacity = DART_MAX(DART_GROWN(buffer->capacity), buffer->size + extra + 64);
   char *data = extra < SIZE_MAX / 4 ? realloc(buffer->data, capacity) : NULL;
   if (!data) {
     buffer->failed = true;

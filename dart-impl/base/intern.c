@@ -33,8 +33,8 @@ uint64_t dart_hash(const void *bytes, size_t size) {
 /* The bucket that holds the key, or the empty one where it belongs. */
 static int32_t *find_bucket(const dart_intern_t *table, uint64_t hash, const void *key,
                             size_t size) {
-  const uint64_t mask = (uint64_t)table->num_buckets - 1;
-  for (uint64_t place = hash & mask;; place = (place + 1) & mask) {
+  const uint64_t count = (uint64_t)table->num_buckets;
+  for (uint64_t place = (uint32_t)hash * count >> 32;; place = place + 1 < count ? place + 1 : 0) {
     int32_t *bucket = &table->buckets[place];
     if (*bucket == 0)
       return bucket;
@@ -48,7 +48,7 @@ static int32_t *find_bucket(const dart_intern_t *table, uint64_t hash, const voi
 static dart_ret_t grow_buckets(dart_intern_t *table) {
   if (table->num_buckets > INT32_MAX / 2)
     return DART_FAIL_NOMEM();
-  const int32_t num_buckets = DART_MAX(2 * table->num_buckets, 16);
+  const int32_t num_buckets = DART_MAX(DART_GROWN(table->num_buckets), 16);
   int32_t *buckets = DART_NEW(int32_t, num_buckets);
   if (!buckets)
     return DART_ERR_NOMEM;

@@ -8,23 +8,26 @@
 static uint32_t home_of(const dart_unit_set_t *set, int32_t unit) {
   uint32_t bits = (uint32_t)unit * UINT32_C(0x9e3779b1);
   bits = (bits ^ bits >> 16) * UINT32_C(0x85ebca6b);
-  return (bits ^ bits >> 15) & (set->num_slots - 1);
+  return (uint32_t)((uint64_t)bits * set->num_slots >> 32);
+}
+
+static uint32_t slot_after(const dart_unit_set_t *set, uint32_t slot) {
+  return slot + 1 < set->num_slots ? slot + 1 : 0;
 }
 
 /* The unit's slot, or the empty one where it would go. */
 static uint32_t find_slot(const dart_unit_set_t *set, int32_t unit) {
   uint32_t slot = home_of(set, unit);
   while (set->slots[slot] != 0 && set->slots[slot] != unit + 1)
-    slot = (slot + 1) & (set->num_slots - 1);
+    slot = slot_after(set, slot);
   return slot;
 }
 
 static dart_ret_t reserve(dart_unit_set_t *set, int32_t count) {
   if (2 * (uint32_t)count <= set->num_slots)
     return DART_OK;
-  dart_unit_set_t grown = {.count = set->count, .num_slots = 4};
-  while (grown.num_slots < 2 * (uint32_t)count)
-    grown.num_slots *= 2;
+  dart_unit_set_t grown = {.count = set->count,
+                           .num_slots = DART_MAX(2 * (uint32_t)count, DART_GROWN(set->num_slots))};
   grown.slots = DART_NEW(int32_t, grown.num_slots);
   if (!grown.slots)
     return DART_ERR_NOMEM;
@@ -73,7 +76,7 @@ void dart_unit_set_remove(dart_unit_set_t *set, int32_t unit) {
   set->slots[slot] = 0;
   set->count--;
   /* Those behind the gap may have come past it, so they go in again. */
-  while (set->slots[slot = (slot + 1) & (set->num_slots - 1)] != 0) {
+  while (set->slots[slot = slot_after(set, slot)] != 0) {
     const int32_t entry = set->slots[slot];
     set->slots[slot] = 0;
     set->slots[find_slot(set, entry - 1)] = entry;

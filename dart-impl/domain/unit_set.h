@@ -6,7 +6,7 @@
 
 typedef struct dart_group_struct {
   int32_t count;
-  uint32_t num_slots; /* 0, or a power of two */
+  uint32_t num_slots; /* at least twice the count */
   int32_t *slots;     /* a unit's id plus 1, or 0 */
 } dart_unit_set_t;
 
