@@ -13,6 +13,7 @@ target_sources(dart_core_internal PRIVATE
   log.c
   pack.c
   ranges.c
+  series.c
   text.c
   version.c
 )

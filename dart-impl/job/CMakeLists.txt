@@ -11,6 +11,7 @@ target_sources(dart_core_internal PRIVATE
   job_write.c
   json_list.c
   layout.c
+  layout_pack.c
   layout_read.c
   layout_write.c
   network.c

@@ -8,7 +8,7 @@
 #include "base/intern.h"
 #include "base/ranges.h"
 #include "job/builder.h"
-#include "job/layout_json.h"
+#include "job/layout_pack.h"
 #include "job/wire.h"
 
 /* The two things that are sent only on request. A mask of them has bit 1 << detail for each. */
@@ -16,6 +16,11 @@ enum {
   LAYOUT,
   SEATING,
   NUM_DETAILS
+};
+
+/* The requests are one such mask for each leader, up to the last that is asked. */
+enum {
+  MASKS_A_BYTE = 8 / NUM_DETAILS
 };
 
 typedef struct {
@@ -26,8 +31,7 @@ typedef struct {
 } sample_t;
 
 dart_ret_t dart_host_report_finish(dart_host_report_t *report) {
-  dart_layout_write(report->layout, false, &report->packed[LAYOUT]);
-  dart_pack_text(&report->packed[LAYOUT], "");
+  dart_layout_pack(report->layout, false, &report->packed[LAYOUT]);
   dart_seating_pack(&report->seating, &report->packed[SEATING]);
   DART_TRY(dart_buffer_status(&report->packed[LAYOUT]));
   return dart_buffer_status(&report->packed[SEATING]);
@@ -107,6 +111,14 @@ static dart_ret_t read_hashes(dart_unpacker_t *in, dart_intern_t seen[NUM_DETAIL
   return dart_unpack_status(in);
 }
 
+static void add_request(dart_buffer_t *requests, int32_t leader, int details) {
+  const size_t place = (size_t)leader / MASKS_A_BYTE;
+  while (requests->size <= place && !requests->failed)
+    dart_buffer_append(requests, "", 1);
+  if (!requests->failed)
+    ((uint8_t *)requests->data)[place] |= (uint8_t)(details << leader % MASKS_A_BYTE * NUM_DETAILS);
+}
+
 dart_ret_t dart_exchange_requests(dart_messages_t summaries, dart_buffer_t *requests) {
   dart_intern_t seen[NUM_DETAILS] = {0};
   dart_ret_t result = DART_OK;
@@ -116,7 +128,7 @@ dart_ret_t dart_exchange_requests(dart_messages_t summaries, dart_buffer_t *requ
     int news = 0;
     result = read_hashes(&in, seen, numbers, &news);
     if (news != 0)
-      dart_pack_int(requests, (int64_t)leader << NUM_DETAILS | news);
+      add_request(requests, leader, news);
   }
   for (int detail = 0; detail < NUM_DETAILS; detail++)
     dart_intern_release(&seen[detail]);
@@ -125,14 +137,11 @@ dart_ret_t dart_exchange_requests(dart_messages_t summaries, dart_buffer_t *requ
 
 dart_ret_t dart_exchange_details(const dart_host_report_t *own, int32_t leader,
                                  const dart_buffer_t *requests, dart_buffer_t *details) {
-  dart_unpacker_t in = dart_unpacker_of(requests->data, requests->size);
-  while (in.next < in.end && !in.failed) {
-    const int64_t request = dart_unpack_int(&in);
-    for (int detail = 0; request >> NUM_DETAILS == leader && detail < NUM_DETAILS; detail++)
-      if (request >> detail & 1)
-        dart_buffer_append(details, own->packed[detail].data, own->packed[detail].size);
-  }
-  DART_TRY(dart_unpack_status(&in));
+  const size_t place = (size_t)leader / MASKS_A_BYTE;
+  const int masks = place < requests->size ? (uint8_t)requests->data[place] : 0;
+  for (int detail = 0; detail < NUM_DETAILS; detail++)
+    if (masks >> (leader % MASKS_A_BYTE * NUM_DETAILS + detail) & 1)
+      dart_buffer_append(details, own->packed[detail].data, own->packed[detail].size);
   return dart_buffer_status(details);
 }
 
@@ -165,10 +174,10 @@ static void read_sizes(collector_t *collector, dart_unpacker_t *in, int32_t coun
 }
 
 /* The first host of a layout gives it its typical sizes, which `summary` is about to state. */
-static dart_ret_t add_layout(collector_t *collector, const char *text, dart_unpacker_t summary,
-                             known_layout_t *known) {
+static dart_ret_t add_layout(collector_t *collector, dart_unpacker_t *details,
+                             dart_unpacker_t summary, known_layout_t *known) {
   dart_layout_t *layout = NULL;
-  DART_TRY(dart_layout_parse(text, &layout));
+  DART_TRY(dart_layout_unpack(details, &layout));
   known->num_memories = layout->num_memories;
   read_sizes(collector, &summary, layout->num_memories);
   for (int32_t i = 0; i < layout->num_memories; i++)
@@ -220,7 +229,7 @@ static dart_ret_t add_host(collector_t *collector, dart_unpacker_t summary,
   const uint64_t boot_id = (uint64_t)dart_unpack_int(&summary);
   known_layout_t *layout = &collector->layouts[numbers[LAYOUT]];
   if (news & 1 << LAYOUT)
-    DART_TRY(add_layout(collector, dart_unpack_text(&details), summary, layout));
+    DART_TRY(add_layout(collector, &details, summary, layout));
   if (news & 1 << SEATING)
     collector->seatings[numbers[SEATING]] = details;
   const known_pair_t *pair = NULL;

@@ -333,6 +333,15 @@ int32_t dart_layout_count(const dart_layout_t *layout, dart_locality_scope_t sco
   }
 }
 
+int32_t dart_layout_count_like_caches(const dart_layout_t *layout, int32_t first) {
+  const dart_cache_t *cache = &layout->caches[first];
+  int32_t count = 1;
+  while (first + count < layout->num_caches && cache[count].level == cache->level &&
+         cache[count].bytes == cache->bytes && cache[count].line_bytes == cache->line_bytes)
+    count++;
+  return count;
+}
+
 void dart_layout_core_cpus(const dart_layout_t *layout, int32_t core, dart_cpuset_t *cpus) {
   for (int32_t i = 0; i < layout->cores[core].num_cpus; i++)
     dart_cpuset_add(cpus, layout->cpus[layout->cores[core].first_cpu + i].os_index);

@@ -156,6 +156,9 @@ static inline int32_t dart_layout_core_of(const dart_layout_t *layout, int32_t o
 int32_t dart_layout_owner(const dart_layout_t *layout, int32_t core, dart_locality_scope_t scope);
 int32_t dart_layout_count(const dart_layout_t *layout, dart_locality_scope_t scope);
 
+/* How many caches, from `first` on, have its level and sizes. */
+int32_t dart_layout_count_like_caches(const dart_layout_t *layout, int32_t first);
+
 /* Adds the core's CPUs to the set. */
 void dart_layout_core_cpus(const dart_layout_t *layout, int32_t core, dart_cpuset_t *cpus);
 

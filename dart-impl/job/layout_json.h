@@ -1,4 +1,4 @@
-/* A layout as JSON: its form in a job file, and on the wire. doc/job-file.md has the keys. */
+/* A layout as JSON: its form in a job file. doc/job-file.md has the keys. */
 #ifndef DART_JOB_LAYOUT_JSON_H
 #define DART_JOB_LAYOUT_JSON_H
 
@@ -8,9 +8,8 @@
 /* Without the memory sizes, the text is equal just for equal layouts. */
 void dart_layout_write(const dart_layout_t *layout, bool with_sizes, dart_buffer_t *text);
 
-/* These yield a finished layout, which the caller releases. */
+/* Yields a finished layout, which the caller releases. */
 dart_ret_t dart_layout_read(const dart_json_t *json, json_t *value, dart_layout_t **layout);
-dart_ret_t dart_layout_parse(const char *text, dart_layout_t **layout);
 
 /* Reads a list of the layout's CPUs, or "all". */
 dart_ret_t dart_layout_read_cpus(const dart_json_t *json, const json_t *value,

@@ -297,16 +297,3 @@ dart_ret_t dart_layout_read(const dart_json_t *json, json_t *value, dart_layout_
     dart_layout_release(reader.layout);
   return result;
 }
-
-dart_ret_t dart_layout_parse(const char *text, dart_layout_t **layout) {
-  dart_document_t document;
-  dart_json_t json = {0};
-  dart_ret_t result = dart_document_from_bytes(&document, "layout", text, strlen(text));
-  if (result == DART_OK)
-    result = dart_json_parse(&json, &document);
-  if (result == DART_OK)
-    result = dart_layout_read(&json, json.root, layout);
-  dart_json_release(&json);
-  dart_document_release(&document);
-  return result;
-}

@@ -78,15 +78,6 @@ static void write_kinds(const dart_layout_t *layout, dart_buffer_t *text) {
   dart_json_list_close(&list);
 }
 
-static int32_t count_like_caches(const dart_layout_t *layout, int32_t first) {
-  const dart_cache_t *cache = &layout->caches[first];
-  int32_t count = 1;
-  while (first + count < layout->num_caches && cache[count].level == cache->level &&
-         cache[count].bytes == cache->bytes && cache[count].line_bytes == cache->line_bytes)
-    count++;
-  return count;
-}
-
 static bool has_one_a_core(const dart_layout_t *layout, int32_t first) {
   for (int32_t core = 0; core < layout->num_cores; core++)
     if (layout->cores[core].caches[layout->caches[first].level - 1] != first + core)
@@ -98,7 +89,7 @@ static void write_caches(const dart_layout_t *layout, dart_buffer_t *text) {
   dart_json_list_t list = open_list(text, "caches", true);
   for (int32_t first = 0, count = 0; first < layout->num_caches; first += count) {
     const dart_cache_t *cache = &layout->caches[first];
-    count = count_like_caches(layout, first);
+    count = dart_layout_count_like_caches(layout, first);
     dart_json_list_next(&list);
     dart_buffer_printf(text, "{\"level\": %d", cache->level);
     dart_json_append_field(text, "bytes", cache->bytes, 1);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/series.h"
 
 static bool lists_set(dart_cpulist_t list, const dart_cpuset_t *set) {
   for (int32_t i = 0; i < list.count; i++)
@@ -106,26 +107,71 @@ void dart_seat_pack(const dart_seat_t *seat, dart_buffer_t *out) {
   dart_seat_settings_pack(seat->settings, out);
 }
 
-void dart_seating_pack(const dart_seating_t *seating, dart_buffer_t *out) {
-  dart_pack_int(out, seating->count);
-  for (int32_t seat = 0; seat < seating->count; seat++)
-    dart_seat_pack(&seating->seats[seat], out);
+/* Whether the seats differ just in that all CPUs of one's mask are so many further on. */
+static bool is_shifted(const dart_seat_t *a, const dart_seat_t *b) {
+  if (a->mask.count != b->mask.count || !dart_cpulist_is_equal(a->cpuset, b->cpuset) ||
+      !dart_seat_settings_are_equal(a->settings, b->settings))
+    return false;
+  for (int32_t i = 1; a->mask.at != b->mask.at && i < a->mask.count; i++)
+    if (a->mask.at[i] - b->mask.at[i] != a->mask.at[0] - b->mask.at[0])
+      return false;
+  return true;
 }
 
-dart_ret_t dart_seat_unpack(dart_unpacker_t *in, dart_seating_t *seating) {
+/* A launcher makes rows of seats that are shifts of one another: a seat, and a series of shifts. */
+void dart_seating_pack(const dart_seating_t *seating, dart_buffer_t *out) {
+  const dart_seat_t *seats = seating->seats;
+  int32_t *shifts = DART_NEW(int32_t, seating->count);
+  out->failed |= !shifts;
+  dart_pack_int(out, seating->count);
+  for (int32_t first = 0, end = 1; shifts && first < seating->count; first = end++) {
+    for (; end < seating->count && is_shifted(&seats[first], &seats[end]); end++)
+      shifts[end] = seats[end].mask.at[0] - seats[first].mask.at[0];
+    dart_seat_pack(&seats[first], out);
+    dart_pack_int(out, end - first - 1);
+    if (end > first + 1)
+      dart_series_pack(shifts + first + 1, end - first - 1, out);
+  }
+  free(shifts);
+}
+
+/* The seating has room for `most` more seats, and `shifts` for as many. */
+static dart_ret_t unpack_row(dart_unpacker_t *in, dart_seating_t *seating, int32_t most,
+                             int32_t *shifts) {
   dart_cpuset_t mask = {0};
   dart_cpuset_t cpuset = {0};
   dart_cpuset_unpack(in, &mask);
   dart_cpuset_unpack(in, &cpuset);
   const dart_seat_settings_t settings = dart_seat_settings_unpack(in);
+  const int32_t others = dart_unpack_within(in, 0, most - 1);
   DART_TRY(dart_unpack_status(in));
-  return dart_seating_add(seating, &mask, &cpuset, settings);
+  DART_TRY(dart_seating_add(seating, &mask, &cpuset, settings));
+  const dart_cpulist_t model = seating->seats[seating->count - 1].mask;
+  shifts[0] = 0;
+  if (others > 0)
+    dart_series_unpack(in, -model.at[0], DART_LIMIT_CPUS - 1 - model.at[model.count - 1],
+                       shifts + 1, others);
+  for (int32_t seat = 1; seat <= others; seat++) {
+    if (shifts[seat] == shifts[seat - 1]) {
+      seating->seats[seating->count] = seating->seats[seating->count - 1];
+      seating->count++;
+      continue;
+    }
+    dart_cpuset_clear(&mask);
+    for (int32_t i = 0; i < model.count; i++)
+      dart_cpuset_add(&mask, model.at[i] + shifts[seat]);
+    DART_TRY(dart_seating_add(seating, &mask, &cpuset, settings));
+  }
+  return DART_OK;
 }
 
 dart_ret_t dart_seating_unpack(dart_unpacker_t *in, dart_seating_t *seating) {
   const int32_t count = dart_unpack_within(in, 0, DART_LIMIT_HOST_UNITS);
-  DART_TRY(DART_RESERVE(seating->seats, seating->capacity, seating->count + count));
-  for (int32_t seat = 0; seat < count; seat++)
-    DART_TRY(dart_seat_unpack(in, seating));
-  return dart_unpack_status(in);
+  DART_TRY(DART_RESERVE(seating->seats, seating->capacity, count));
+  int32_t *shifts = DART_NEW(int32_t, count);
+  dart_ret_t result = shifts ? DART_OK : DART_ERR_NOMEM;
+  while (result == DART_OK && seating->count < count)
+    result = unpack_row(in, seating, count - seating->count, shifts);
+  free(shifts);
+  return result == DART_OK ? dart_unpack_status(in) : result;
 }

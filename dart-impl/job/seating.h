@@ -46,8 +46,7 @@ dart_seat_settings_t dart_seat_settings_unpack(dart_unpacker_t *in);
 void dart_seat_pack(const dart_seat_t *seat, dart_buffer_t *out);
 void dart_seating_pack(const dart_seating_t *seating, dart_buffer_t *out);
 
-/* These append what the last two wrote. */
-dart_ret_t dart_seat_unpack(dart_unpacker_t *in, dart_seating_t *seating);
+/* Fills an empty seating. */
 dart_ret_t dart_seating_unpack(dart_unpacker_t *in, dart_seating_t *seating);
 
 #endif

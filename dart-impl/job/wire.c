@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "job/job.h"
-#include "job/layout_json.h"
+#include "job/layout_pack.h"
 #include "job/network.h"
 
 /* A host's flags say which of its less common fields follow. */
@@ -65,10 +65,8 @@ static void pack_shapes(const dart_job_t *job, dart_buffer_t *out) {
       memcpy(&first, first_shapes.data + (size_t)layout * sizeof first, sizeof first);
     out->failed |= first_shapes.failed;
     dart_pack_int(out, first);
-    if (first == number) {
-      dart_layout_write(shape->layout, true, out);
-      dart_pack_text(out, "");
-    }
+    if (first == number)
+      dart_layout_pack(shape->layout, true, out);
     dart_seating_pack(&shape->seating, out);
   }
   dart_intern_release(&layouts);
@@ -142,10 +140,9 @@ static dart_ret_t unpack_shapes(decoder_t *decoder) {
   for (int32_t number = 0; number < count; number++) {
     dart_shape_t *shape = &job->shapes[job->num_shapes++];
     const int32_t first = dart_unpack_within(decoder->in, 0, number);
-    const char *text = first == number ? dart_unpack_text(decoder->in) : NULL;
     DART_TRY(dart_unpack_status(decoder->in));
-    if (text)
-      DART_TRY(dart_layout_parse(text, &shape->layout));
+    if (first == number)
+      DART_TRY(dart_layout_unpack(decoder->in, &shape->layout));
     else
       shape->layout = dart_layout_retain(job->shapes[first].layout);
     DART_TRY(dart_seating_unpack(decoder->in, &shape->seating));

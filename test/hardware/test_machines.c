@@ -37,7 +37,8 @@ static void describe_as_row(const dart_domain_t *node, dart_buffer_t *row) {
     append_figure(row, i, node->children[i]->dmhz);
 }
 
-static void place_units(const dart_layout_t *layout, placement_t placement, dart_seating_t *seating) {
+static void place_units(const dart_layout_t *layout, placement_t placement,
+                        dart_seating_t *seating) {
   uint64_t random = 7;
   const int32_t counts[NUM_PLACEMENTS] = {7, layout->num_cores, layout->num_packages, 9};
   for (int32_t unit = 0; unit < counts[placement]; unit++) {
@@ -100,6 +101,7 @@ static void check_cpus(const dart_domain_t *domain) {
 
 static void check_placement(dart_layout_t *layout, placement_t placement) {
   dart_job_t *job = make_job(layout, placement);
+  test_expect_same_when_sent(job);
   dart_job_t *loaded = NULL;
   const char *path = test_scratch_path("machine.json");
   assert_ok(dart_job_save(job, path));

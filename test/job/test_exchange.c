@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "job/exchange.h"
-#include "job/layout_json.h"
 #include "support/tree.h"
 
 enum {
@@ -16,7 +15,11 @@ static void make_report(int32_t host, dart_host_report_t *report) {
   *report = (dart_host_report_t){.boot_id = 1, .unit_ids = DART_NEW(int32_t, SEATS)};
   require(report->unit_ids);
   snprintf(report->name, sizeof report->name, "rack%d-n%d.site", host / 5, host);
-  assert_ok(dart_layout_parse(host % 2 ? "{\"cores\": 3, \"numa\": 3}" : "{\"cores\": 4}", &report->layout));
+  dart_job_t *model =
+      test_job(host % 2 ? "'nodes': [{'hosts': 'a', 'layout': {'cores': 3, 'numa': 3}}]"
+                        : "'nodes': [{'hosts': 'a', 'layout': {'cores': 4}}]");
+  report->layout = dart_layout_retain(model->shapes[0].layout);
+  dart_job_destroy(model);
   for (int32_t i = 0; i < report->layout->num_memories; i++)
     report->layout->memories[i].typical_mib = 1000 + host;
   for (int32_t seat = 0; seat < SEATS; seat++) {
@@ -52,7 +55,8 @@ static void what_hosts_share_is_sent_once(void **state) {
     assert_int_equal(detail_starts[host + 1] > detail_starts[host], host <= 2);
   }
   dart_job_t *job = NULL;
-  assert_ok(dart_exchange_job(&sample, all_summaries, (dart_messages_t){HOSTS, details.data, detail_starts}, &job));
+  assert_ok(dart_exchange_job(&sample, all_summaries,
+                              (dart_messages_t){HOSTS, details.data, detail_starts}, &job));
   assert_int_equal(job->num_shapes, 2);
   for (int32_t host = 0; host < HOSTS; host++) {
     for (int32_t seat = 0; seat < SEATS; seat++) {

@@ -123,9 +123,8 @@ static dart_ret_t ask_leaders(cluster_t *cluster, exchange_t *exchange) {
   leader_t leader;
   survey_node(cluster, 0, &leader);
   dart_exchange_sample(&leader.report, &exchange->sample);
-  exchange->layout_bytes =
-      (size_t)DART_MIN(cluster->recipe.num_layouts, cluster->num_nodes) *
-      (leader.report.packed[PACKED_LAYOUT].size + leader.report.packed[PACKED_SEATING].size);
+  exchange->layout_bytes = (size_t)DART_MIN(cluster->recipe.num_layouts, cluster->num_nodes) *
+                           leader.report.packed[PACKED_LAYOUT].size;
   for (int32_t node = 0; node < cluster->num_nodes; node++) {
     survey_node(cluster, node, &leader);
     DART_TRY(dart_exchange_summary(&leader.report, &exchange->sample, &exchange->summaries.bytes));

@@ -39,7 +39,7 @@ typedef struct {
   int32_t num_nodes;
   dart_buffer_t sample, requests;
   gathered_t summaries, details;
-  size_t layout_bytes; /* of each distinct layout with its seats, once */
+  size_t layout_bytes; /* of each distinct layout, once */
 } exchange_t;
 
 /* Release it after a failure too. */

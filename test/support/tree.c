@@ -6,6 +6,7 @@
 #include "base/ranges.h"
 #include "domain/tally.h"
 #include "job/job_file.h"
+#include "job/wire.h"
 
 dart_ret_t test_parse_job(const char *body, dart_job_t **job) {
   dart_buffer_t text = {0};
@@ -47,6 +48,26 @@ dart_domain_t *test_node_tree(const char *topology, const char *const *units, un
   dart_job_t *job = NULL;
   assert_ok(dart_job_describe(topology, 1, count, units, 0, &job));
   return test_tree_of(job, flags);
+}
+
+void test_expect_same_when_sent(const dart_job_t *job) {
+  dart_buffer_t bytes[2] = {0};
+  dart_buffer_t files[2] = {0};
+  dart_job_t *received = NULL;
+  dart_job_pack(job, &bytes[0]);
+  dart_unpacker_t in = dart_unpacker_of(bytes[0].data, bytes[0].size);
+  assert_ok(dart_job_unpack(&in, &received));
+  dart_job_pack(received, &bytes[1]);
+  assert_ok(dart_job_write(job, &files[0]));
+  assert_ok(dart_job_write(received, &files[1]));
+  assert_string_equal(files[0].data, files[1].data);
+  assert_int_equal(bytes[0].size, bytes[1].size);
+  assert_memory_equal(bytes[0].data, bytes[1].data, bytes[0].size);
+  for (int i = 0; i < 2; i++) {
+    dart_buffer_release(&bytes[i]);
+    dart_buffer_release(&files[i]);
+  }
+  dart_job_destroy(received);
 }
 
 dart_domain_t *test_find(const dart_domain_t *root, const char *tag) {

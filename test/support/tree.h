@@ -16,6 +16,9 @@ dart_domain_t *test_tree(const char *body, unsigned flags);
 dart_domain_t *test_tree_of(dart_job_t *job, unsigned flags); /* destroys the job */
 dart_domain_t *test_node_tree(const char *topology, const char *const *units, unsigned flags);
 
+/* Fails unless the job has the same file, and the same bytes, after it has crossed the wire. */
+void test_expect_same_when_sent(const dart_job_t *job);
+
 dart_domain_t *test_find(const dart_domain_t *root, const char *tag);
 
 /* A domain's units, or CPUs, as ranges. Valid until the next call. */
