@@ -12,13 +12,17 @@ const char *dart_last_error(void) {
   return text;
 }
 
-/* Writes through the exported call, so a program that links both libraries has one text. */
-static void store(const char text[DART_ERROR_SIZE]) {
+/* It goes through the exported call, so a program that links both libraries has one text. */
+char *dart_error_text(void) {
   const union {
     const char *lent;
     char *writable;
   } slot = {.lent = dart_last_error()};
-  memcpy(slot.writable, text, strlen(text) + 1);
+  return slot.writable;
+}
+
+static void store(const char text[DART_ERROR_SIZE]) {
+  memcpy(dart_error_text(), text, strlen(text) + 1);
 }
 
 /* Drops the middle of a text that is too long, as with a deep path: the cause comes last. */

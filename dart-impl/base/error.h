@@ -13,6 +13,9 @@ enum {
 /* Sets the calling thread's error text. An argument may be the present text. */
 void dart_error_set(const char *format, ...) DART_PRINTF(1, 2);
 
+/* The text itself, of DART_ERROR_SIZE bytes, for a failure that is too common to format or log. */
+char *dart_error_text(void);
+
 /* Puts context, such as "FILE:LINE", and a colon before the present text. */
 void dart_error_prefix(const char *format, ...) DART_PRINTF(1, 2);
 

@@ -2,27 +2,35 @@
 
 #include <string.h>
 
+#include "base/array.h"
 #include "base/text.h"
 
 /* Reads a dot and a label. NULL if those are not next, or the label has a leading zero. */
 static inline const char *scan_label(const char *at, uint64_t *label) {
-  if (at[0] != '.' || !dart_is_digit(at[1]) || (at[1] == '0' && dart_is_digit(at[2])))
+  if (at[0] != '.' || !dart_is_digit(at[1]))
     return NULL;
-  uint64_t number = 0;
-  for (at++; dart_is_digit(*at); at++)
-    number = number > UINT32_MAX ? number : 10 * number + (uint64_t)(*at - '0');
-  *label = number;
+  *label = (uint64_t)(at[1] - '0');
+  at += 2;
+  if (*label == 0)
+    return dart_is_digit(*at) ? NULL : at;
+  /* A label that would overflow stays at one that no child has. */
+  for (; dart_is_digit(*at); at++)
+    if (*label <= UINT32_MAX)
+      *label = 10 * *label + (uint64_t)(*at - '0');
+  return at;
+}
+
+/* The end of a text of just labels, or NULL. */
+static inline const char *skip_labels(const char *at) {
+  for (uint64_t label = 0; at && *at;)
+    at = scan_label(at, &label);
   return at;
 }
 
 dart_ret_t dart_tag_check(const char *tag) {
-  const char *at = tag;
-  uint64_t label = 0;
   if (strcmp(tag, ".") == 0)
     return DART_OK;
-  do
-    at = scan_label(at, &label);
-  while (at && *at);
+  const char *at = *tag ? skip_labels(tag) : NULL;
   if (!at)
     return DART_FAIL(DART_ERR_INVAL, "the tag '%.80s' is malformed: tags look like . and .0.12",
                      tag);
@@ -47,22 +55,6 @@ size_t dart_tag_stem(const char *tag) {
   return tag[1] == '\0' ? 0 : strlen(tag);
 }
 
-size_t dart_label_length(uint32_t label) {
-  size_t length = 2;
-  for (; label >= 10; label /= 10)
-    length++;
-  return length;
-}
-
-size_t dart_tag_append(char tag[DART_TAG_SIZE], size_t stem, uint32_t label) {
-  const size_t length = stem + dart_label_length(label);
-  tag[stem] = '.';
-  tag[length] = '\0';
-  for (size_t at = length - 1; at > stem; at--, label /= 10)
-    tag[at] = (char)('0' + label % 10);
-  return length;
-}
-
 bool dart_tag_is_within(const char *tag, const char *ancestor) {
   const size_t stem = dart_tag_stem(ancestor);
   return strncmp(tag, ancestor, stem) == 0 && (tag[stem] == '.' || tag[stem] == '\0');
@@ -74,32 +66,41 @@ dart_ret_t dart_refuse_long_tag(void) {
 }
 
 static inline dart_domain_t *child_labelled(const dart_domain_t *domain, uint64_t label) {
-  size_t count = (size_t)domain->num_domains;
+  const size_t count = (size_t)domain->num_domains;
   if (count == 0)
     return NULL;
   dart_domain_t *const *sorted =
       domain->children + (dart_domain_has(domain, DART_IS_SHUFFLED) ? count : 0);
   /* Labels are distinct, so a child is no further on than its label, and just there if unpruned. */
-  if (label < count) {
-    if (sorted[label]->private_label == label)
-      return sorted[label];
-    count = label + 1;
+  size_t high = DART_MIN(label, count - 1);
+  if (sorted[high]->private_label == label)
+    return sorted[high];
+  /* Nor can it be further back than the label here is too high. */
+  const uint64_t excess = sorted[high]->private_label - label;
+  for (size_t low = excess < high ? high - excess : 0; low < high;) {
+    const size_t middle = (low + high) / 2;
+    if (sorted[middle]->private_label == label)
+      return sorted[middle];
+    if (sorted[middle]->private_label < label)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  while (count > 1) {
-    const size_t half = count / 2;
-    sorted += sorted[half]->private_label <= label ? half : 0;
-    count -= half;
-  }
-  return sorted[0]->private_label == label ? sorted[0] : NULL;
+  return NULL;
 }
 
 dart_domain_t *dart_domain_child_labelled(const dart_domain_t *domain, uint32_t label) {
   return child_labelled(domain, label);
 }
 
-/* It also misses on any malformed tag, so a lookup that succeeds reads its tag just once. */
-dart_domain_t *dart_domain_lookup(const dart_domain_t *domain, const char *tag) {
+/*
+ * It also misses on any malformed tag, so a lookup reads its tag just once. After a miss `*rest` is
+ * what follows the label that is missing, or NULL if it did not come that far.
+ */
+static inline dart_domain_t *descend(const dart_domain_t *domain, const char *tag,
+                                     const char **rest) {
   const char *own = domain->domain_tag;
+  *rest = NULL;
   if (own[1] == '\0' && tag[0] == '.' && tag[1] == '\0')
     return dart_domain_writable(domain);
   if (own[1] != '\0') {
@@ -114,7 +115,20 @@ dart_domain_t *dart_domain_lookup(const dart_domain_t *domain, const char *tag) 
     tag = scan_label(tag, &label);
     domain = tag ? child_labelled(domain, label) : NULL;
   }
+  *rest = tag;
   return dart_domain_writable(domain);
+}
+
+dart_domain_t *dart_domain_lookup(const dart_domain_t *domain, const char *tag) {
+  const char *rest = NULL;
+  return descend(domain, tag, &rest);
+}
+
+/* Callers probe pruned trees for tags, and printf would cost five times the lookup. */
+static dart_ret_t report_miss(const dart_domain_t *domain, const char *tag) {
+  char *text = stpcpy(stpcpy(dart_error_text(), "there is no domain "), tag);
+  memcpy(stpcpy(text, " under "), domain->domain_tag, DART_TAG_SIZE);
+  return DART_ERR_NOTFOUND;
 }
 
 dart_ret_t dart_domain_find(const dart_domain_t *domain, const char *tag,
@@ -123,9 +137,12 @@ dart_ret_t dart_domain_find(const dart_domain_t *domain, const char *tag,
   *found_out = NULL;
   DART_REQUIRE(domain);
   DART_REQUIRE(tag);
-  *found_out = dart_domain_lookup(domain, tag);
+  const char *rest = NULL;
+  *found_out = descend(domain, tag, &rest);
   if (*found_out)
     return DART_OK;
-  DART_TRY(dart_tag_check(tag));
-  return DART_FAIL(DART_ERR_NOTFOUND, "there is no domain %s under %s", tag, domain->domain_tag);
+  rest = skip_labels(rest);
+  if (!rest || rest - tag >= DART_TAG_SIZE)
+    DART_TRY(dart_tag_check(tag));
+  return report_miss(domain, tag);
 }

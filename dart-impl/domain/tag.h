@@ -18,10 +18,22 @@ dart_ret_t dart_tags_check(int count, const char *const *tags, const char *call)
 size_t dart_tag_stem(const char *tag);
 
 /* What a dot and the label add to a stem. */
-size_t dart_label_length(uint32_t label);
+static inline size_t dart_label_length(uint32_t label) {
+  size_t length = 2;
+  for (; label >= 10; label /= 10)
+    length++;
+  return length;
+}
 
 /* Writes them after the first `stem` characters, which must leave room. Yields the new length. */
-size_t dart_tag_append(char tag[DART_TAG_SIZE], size_t stem, uint32_t label);
+static inline size_t dart_tag_append(char tag[DART_TAG_SIZE], size_t stem, uint32_t label) {
+  const size_t length = stem + dart_label_length(label);
+  tag[stem] = '.';
+  tag[length] = '\0';
+  for (size_t at = length - 1; at > stem; at--, label /= 10)
+    tag[at] = (char)('0' + label % 10);
+  return length;
+}
 
 /* Whether `tag` is `ancestor`, or below it. */
 bool dart_tag_is_within(const char *tag, const char *ancestor);
