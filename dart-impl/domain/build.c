@@ -23,6 +23,24 @@ typedef struct {
 } tree_size_t;
 
 typedef struct {
+  int32_t id;
+  dart_place_t place;
+} member_t;
+
+/* Shuffled ranks reach these at random, so each has all that it takes to deal one more member. */
+typedef struct {
+  member_t *end;  /* of its members so far */
+  int32_t parent; /* its branch's */
+} node_hand_t;
+
+typedef struct {
+  int32_t *ids;
+  int32_t count, dealt;
+  int32_t next; /* the nearest part above it with an array of its own; -1 if there is none */
+  bool shares_ids;
+} part_hand_t;
+
+typedef struct {
   const dart_outline_t *outline;
   const dart_job_t *job;
   dart_store_t *store;
@@ -35,10 +53,9 @@ typedef struct {
 
   int next_index[NUM_INDEXES];
   int32_t **branch_ids;
-
-  /* For the host in hand: each of the node's units' floor, or -1; and each part's units. */
-  int32_t *floors, *part_counts;
-  int32_t **part_ids;
+  member_t *members; /* node by node, and ascending in each */
+  node_hand_t *nodes;
+  part_hand_t *parts; /* of the host that is being built */
 } builder_t;
 
 static bool is_floor(const dart_part_t *part, unsigned flags) {
@@ -123,38 +140,49 @@ static dart_domain_t *add_child(builder_t *builder, dart_domain_t *parent,
   return child;
 }
 
-static void set_share(dart_domain_t *leaf, const dart_job_t *job, int32_t unit) {
-  const dart_share_t *share = dart_job_share(job, dart_job_locate(job, unit));
+static const dart_part_t *part_of(const dart_domain_t *floor) {
+  return &dart_job_shape(floor->private_store->job, floor->private_host)
+              ->parts[floor->private_part];
+}
+
+static void set_share(dart_domain_t *leaf, const dart_domain_t *floor, int index) {
+  const dart_job_t *job = floor->private_store->job;
+  const dart_part_t *part = part_of(floor);
+  const dart_share_t *share = dart_job_share(
+      job, part->has_unequal_shares ? dart_job_locate(job, floor->unit_ids[index].id)
+                                    : (dart_place_t){floor->private_host, part->first_seat});
   dart_domain_set_figures(leaf, &share->figures);
   leaf->num_threads = share->num_threads;
 }
 
-/* `leaf` is zeroed. This is done once for each unit, so it writes no more than it must. */
-static void make_leaf(const dart_domain_t *floor, int index, size_t host_length, size_t stem,
-                      dart_domain_t *leaf) {
-  memcpy(leaf->host, floor->host, host_length);
-  memcpy(leaf->domain_tag, floor->domain_tag, DART_TAG_SIZE);
+static inline void number_leaf(dart_domain_t *leaf, const dart_domain_t *floor, size_t stem,
+                               int index) {
   dart_tag_append(leaf->domain_tag, stem, (uint32_t)index);
-  leaf->level = floor->level + 1;
   leaf->relative_index = index;
   leaf->private_label = (uint32_t)index;
+  leaf->unit_ids = floor->unit_ids + index;
+}
+
+/* Fills in a zeroed leaf, but for its global index. */
+static void make_leaf(const dart_domain_t *floor, int index, dart_domain_t *leaf) {
+  memcpy(leaf->host, floor->host, strlen(floor->host));
+  memcpy(leaf->domain_tag, floor->domain_tag, DART_TAG_SIZE);
+  number_leaf(leaf, floor, strlen(floor->domain_tag), index);
+  leaf->scope = floor->private_store->flags & DART_TREE_CORE_LEAVES ? DART_LOCALITY_SCOPE_CORE
+                                                                    : DART_LOCALITY_SCOPE_UNIT;
+  leaf->level = floor->level + 1;
   leaf->parent = dart_domain_writable(floor);
   leaf->is_symmetric = 1;
   leaf->team = floor->team;
   leaf->private_part = DART_PART_LEAF;
   leaf->private_host = floor->private_host;
   leaf->num_units = 1;
-  leaf->unit_ids = floor->unit_ids + index;
   leaf->num_nodes = 1;
   leaf->node_id = floor->node_id;
   leaf->shared_mem_bytes = floor->shared_mem_bytes;
   leaf->memory_bytes = floor->memory_bytes;
   dart_domain_seal(leaf, floor->private_store);
-  set_share(leaf, floor->private_store->job, floor->unit_ids[index].id);
-}
-
-static dart_locality_scope_t leaf_scope(unsigned flags) {
-  return flags & DART_TREE_CORE_LEAVES ? DART_LOCALITY_SCOPE_CORE : DART_LOCALITY_SCOPE_UNIT;
+  set_share(leaf, floor, index);
 }
 
 const dart_domain_t *dart_domain_child(const dart_domain_t *domain, int index,
@@ -162,73 +190,100 @@ const dart_domain_t *dart_domain_child(const dart_domain_t *domain, int index,
   if (!dart_domain_has(domain, DART_IS_BARE))
     return domain->children[index];
   memset(scratch, 0, sizeof *scratch);
-  make_leaf(domain, index, strlen(domain->host), strlen(domain->domain_tag), scratch);
-  scratch->scope = leaf_scope(domain->private_store->flags);
+  make_leaf(domain, index, scratch);
   scratch->global_index = (int)domain->private_next_label + index;
   return scratch;
 }
 
-/* A bare floor keeps its first leaf's global index in place of its next label. */
-static void leave_bare(builder_t *builder, dart_domain_t *floor) {
-  dart_domain_mark(floor, DART_IS_BARE, true);
-  floor->private_next_label = (uint32_t)builder->next_index[INDEX_LEAF];
-  builder->next_index[INDEX_LEAF] += floor->num_units;
-  dart_domain_t first = {0};
-  dart_domain_t other = {0};
-  floor->is_symmetric = 1;
-  for (int i = 0; i < floor->num_units && floor->is_symmetric; i++) {
-    set_share(i == 0 ? &first : &other, builder->job, floor->unit_ids[i].id);
-    floor->is_symmetric = i == 0 || dart_domains_agree(&first, &other);
+/* This is most of the work of building, so it copies one leaf, and skips its host name's zeros. */
+static void make_leaves(builder_t *builder, dart_domain_t *floor) {
+  const size_t after_host = offsetof(dart_domain_t, domain_tag);
+  const size_t host_length = strlen(floor->host);
+  const size_t stem = strlen(floor->domain_tag);
+  const int count = floor->num_domains = floor->num_units;
+  dart_domain_t *const leaves = builder->domains;
+  builder->domains += count;
+  reserve_children(builder, floor, count);
+  if (count == 0)
+    return;
+  make_leaf(floor, 0, floor->children[0] = leaves);
+  leaves->global_index = builder->next_index[INDEX_LEAF];
+  for (int i = 1; i < count; i++) {
+    dart_domain_t *leaf = floor->children[i] = leaves + i;
+    memcpy(leaf->host, floor->host, host_length);
+    memcpy((char *)leaf + after_host, (const char *)leaves + after_host, sizeof *leaf - after_host);
+    number_leaf(leaf, floor, stem, i);
+    leaf->global_index += i;
   }
+  for (int i = part_of(floor)->has_unequal_shares ? 1 : count; i < count; i++)
+    set_share(&leaves[i], floor, i);
+}
+
+static bool leaves_agree(const dart_domain_t *floor) {
+  dart_domain_t scratch[2];
+  if (!part_of(floor)->has_unequal_shares || floor->num_units == 0)
+    return true;
+  const dart_domain_t *first = dart_domain_child(floor, 0, &scratch[0]);
+  for (int i = 1; i < floor->num_units; i++)
+    if (!dart_domains_agree(first, dart_domain_child(floor, i, &scratch[1])))
+      return false;
+  return true;
 }
 
 static void add_leaves(builder_t *builder, dart_domain_t *floor) {
   dart_domain_mark(floor, DART_IS_FLOOR, true);
   if (builder->outline->flags & DART_TREE_BARE) {
-    leave_bare(builder, floor);
-    return;
+    /* A bare floor keeps its first leaf's global index in place of its next label. */
+    dart_domain_mark(floor, DART_IS_BARE, true);
+    floor->private_next_label = (uint32_t)builder->next_index[INDEX_LEAF];
+  } else {
+    make_leaves(builder, floor);
   }
-  const size_t host_length = strlen(floor->host);
-  const size_t stem = strlen(floor->domain_tag);
-  reserve_children(builder, floor, floor->num_units);
-  for (int i = 0; i < floor->num_units; i++) {
-    dart_domain_t *leaf = floor->children[i] = builder->domains++;
-    make_leaf(floor, i, host_length, stem, leaf);
-    leaf->scope = leaf_scope(builder->outline->flags);
-    leaf->global_index = builder->next_index[INDEX_LEAF]++;
+  builder->next_index[INDEX_LEAF] += floor->num_units;
+  floor->is_symmetric = leaves_agree(floor);
+}
+
+/* Finds room for the units that each part has counted. An only child shares its parent's. */
+static void make_room_in_parts(builder_t *builder, const dart_domain_t *node,
+                               const dart_part_t *parts, int32_t top, int32_t end) {
+  part_hand_t *hands = builder->parts;
+  for (int32_t part = end - 1; part > top; part--)
+    hands[parts[part].parent].count += hands[part].count;
+  const part_hand_t of_node = {.ids = dart_domain_ids(node), .next = -1, .shares_ids = true};
+  for (int32_t part = top; part < end; part++) {
+    const int32_t parent = parts[part].parent;
+    const part_hand_t *above = parent < top ? &of_node : &hands[parent];
+    const bool is_only_child =
+        parent < top ? node->private_next_label == 1 : parts[parent].num_children == 1;
+    hands[part].ids = is_only_child ? above->ids : builder->ids;
+    hands[part].next = above->shares_ids ? above->next : parent;
+    hands[part].shares_ids = is_only_child;
+    builder->ids += is_only_child ? 0 : hands[part].count;
   }
-  floor->num_domains = floor->num_units;
-  floor->is_symmetric = dart_children_agree(floor);
 }
 
 /* Gives each part of the host its array of the node's units, which stay ascending. */
 static void deal_units(builder_t *builder, const dart_domain_t *node, int32_t host) {
   const dart_job_t *job = builder->job;
-  const unsigned flags = builder->outline->flags;
-  const dart_part_t *parts = dart_job_shape(job, host)->parts;
+  const dart_shape_t *shape = dart_job_shape(job, host);
+  const dart_level_t level =
+      builder->outline->flags & DART_TREE_CACHE ? DART_LEVEL_CACHE : DART_LEVEL_NUMA;
   const bool is_card = job->hosts[host].card >= 0;
-  const int32_t top = is_card ? DART_PART_WHOLE : 1;
-  const int32_t end = is_card ? 1 : dart_job_shape(job, host)->num_parts;
-  int32_t *counts = memset(builder->part_counts, 0, (size_t)end * sizeof *counts);
-  for (int i = 0; i < node->num_units; i++) {
-    const dart_place_t place = dart_job_locate(job, node->unit_ids[i].id);
-    builder->floors[i] = place.host == host ? dart_floor_of(job, place, flags) : -1;
-    for (int32_t part = builder->floors[i]; part >= top; part = parts[part].parent)
-      counts[part]++;
+  const int32_t end = is_card ? 1 : shape->num_parts;
+  const member_t *const last = builder->nodes[job->hosts[host].node].end;
+  const member_t *const first = last - node->num_units;
+  part_hand_t *const hands = memset(builder->parts, 0, (size_t)end * sizeof *hands);
+  for (const member_t *member = first; member < last; member++)
+    if (member->place.host == host)
+      hands[is_card ? DART_PART_WHOLE : shape->shares[member->place.seat].parts[level]].count++;
+  make_room_in_parts(builder, node, shape->parts, is_card ? DART_PART_WHOLE : 1, end);
+  for (const member_t *member = first; member < last; member++) {
+    if (member->place.host != host)
+      continue;
+    for (int32_t part = is_card ? DART_PART_WHOLE : shape->shares[member->place.seat].parts[level];
+         part >= 0; part = hands[part].next)
+      hands[part].ids[hands[part].dealt++] = member->id;
   }
-  for (int32_t part = top; part < end; part++) {
-    const int32_t parent = parts[part].parent;
-    const bool is_only_child =
-        parent < top ? node->private_next_label == 1 : parts[parent].num_children == 1;
-    builder->part_ids[part] = !is_only_child ? builder->ids
-                              : parent < top ? dart_domain_ids(node)
-                                             : builder->part_ids[parent];
-    builder->ids += is_only_child ? 0 : counts[part];
-    counts[part] = 0;
-  }
-  for (int i = 0; i < node->num_units; i++)
-    for (int32_t part = builder->floors[i]; part >= top; part = parts[part].parent)
-      builder->part_ids[part][counts[part]++] = node->unit_ids[i].id;
 }
 
 /* Yields the next part that is not below this one. */
@@ -244,7 +299,7 @@ static int32_t add_part(builder_t *builder, dart_domain_t *parent, int32_t host,
       add_child(builder, parent, scope, index_kind, dart_job_host_name(builder->job, host));
   domain->private_host = host;
   domain->private_part = (uint16_t)number;
-  set_units(domain, builder->part_ids[number], builder->part_counts[number]);
+  set_units(domain, builder->parts[number].ids, builder->parts[number].count);
   const dart_tally_t tally = dart_tally_of_part(builder->job, host, number);
   dart_domain_set_tally(domain, &tally);
 
@@ -270,6 +325,9 @@ static dart_tally_t fill_node(builder_t *builder, dart_domain_t *domain, int32_t
   domain->private_host = first;
   domain->private_part = DART_PART_WHOLE;
   reserve_children(builder, domain, main_groups + count_hosts(job, node) - 1);
+  const member_t *members = builder->nodes[node].end - domain->num_units;
+  for (int i = 0; i < domain->num_units; i++)
+    domain->unit_ids[i].id = members[i].id;
   dart_tally_t tally = {0};
   for (int32_t host = first; host < first + count_hosts(job, node); host++) {
     deal_units(builder, domain, host);
@@ -310,17 +368,31 @@ static dart_tally_t fill_branch(builder_t *builder, dart_domain_t *domain, int32
   return tally;
 }
 
-/* One ascending pass over the members needs no sorting. It leaves each array's end behind. */
+/*
+ * One ascending pass over the members needs no sorting, and is the only one that looks them up.
+ * It leaves each array's end behind.
+ */
 static void deal_members(builder_t *builder) {
   const dart_outline_t *outline = builder->outline;
+  const dart_job_t *job = builder->job;
+  member_t *members = builder->members;
   for (int32_t i = 0; i < outline->num_branches; i++) {
+    const dart_branch_t *branch = &outline->branches[i];
     builder->branch_ids[i] = builder->ids;
-    builder->ids += outline->branches[i].num_units;
+    builder->ids += branch->num_units;
+    if (branch->scope == DART_LOCALITY_SCOPE_NODE) {
+      builder->branch_ids[i] = builder->ids; /* fill_node writes them */
+      builder->nodes[branch->subject] = (node_hand_t){members, branch->parent};
+      members += branch->num_units;
+    }
   }
+  const bool has_cards = job->num_hosts > job->num_nodes;
   for (int32_t i = 0; i < outline->members->count; i++) {
     const int32_t unit = dart_members_at(outline->members, i);
-    for (int32_t branch = outline->branch_of_node[dart_job_node_of(builder->job, unit)];
-         branch >= 0; branch = outline->branches[branch].parent)
+    const dart_place_t place = dart_job_locate(job, unit);
+    node_hand_t *hand = &builder->nodes[has_cards ? job->hosts[place.host].node : place.host];
+    *hand->end++ = (member_t){unit, place};
+    for (int32_t branch = hand->parent; branch >= 0; branch = outline->branches[branch].parent)
       *builder->branch_ids[branch]++ = unit;
   }
 }
@@ -328,27 +400,23 @@ static void deal_members(builder_t *builder) {
 dart_ret_t dart_tree_build_in(const dart_outline_t *outline, dart_team_t team, dart_store_t *store,
                               void *block) {
   const dart_job_t *job = outline->job;
-  int32_t most_units = 0;
   int32_t most_parts = 0;
-  for (int32_t i = 0; i < outline->num_branches; i++)
-    if (outline->branches[i].scope == DART_LOCALITY_SCOPE_NODE)
-      most_units = DART_MAX(most_units, outline->branches[i].num_units);
   for (int32_t shape = 0; shape < job->num_shapes; shape++)
     most_parts = DART_MAX(most_parts, job->shapes[shape].num_parts);
   const tree_size_t size = measure_tree(outline);
-  builder_t builder = {.outline = outline,
-                       .job = job,
-                       .store = store,
-                       .team = team,
-                       .domains = block,
-                       .branch_ids = DART_NEW(int32_t *, outline->num_branches),
-                       .floors = DART_NEW(int32_t, most_units),
-                       .part_counts = DART_NEW(int32_t, most_parts),
-                       .part_ids = DART_NEW(int32_t *, most_parts)};
+  builder_t builder = {
+      .outline = outline,
+      .job = job,
+      .store = store,
+      .team = team,
+      .domains = block,
+      .branch_ids = DART_NEW(int32_t *, outline->num_branches),
+      .members = dart_store_alloc(store, (size_t)outline->members->count * sizeof(member_t)),
+      .nodes = DART_NEW(node_hand_t, job->num_nodes),
+      .parts = DART_NEW(part_hand_t, most_parts)};
   builder.pointers = (dart_domain_t **)(builder.domains + size.domains);
   builder.ids = (int32_t *)(builder.pointers + size.domains);
-  const bool has_room =
-      builder.branch_ids && builder.floors && builder.part_counts && builder.part_ids;
+  const bool has_room = builder.branch_ids && builder.members && builder.nodes && builder.parts;
   if (has_room) {
     store->flags = outline->flags;
     deal_members(&builder);
@@ -358,9 +426,9 @@ dart_ret_t dart_tree_build_in(const dart_outline_t *outline, dart_team_t team, d
     dart_domain_name_summary(store->root, job);
   }
   free(builder.branch_ids);
-  free(builder.floors);
-  free(builder.part_counts);
-  free(builder.part_ids);
+  dart_store_free(builder.members);
+  free(builder.nodes);
+  free(builder.parts);
   return has_room ? DART_OK : DART_ERR_NOMEM;
 }
 

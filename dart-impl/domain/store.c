@@ -1,6 +1,7 @@
 #include "domain/store.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/array.h"
 
@@ -52,10 +53,19 @@ static dart_chunk_t *unlink_chunk(void *memory) {
   return chunk;
 }
 
+/* Most of a large tree's time goes to page faults, and every page of it is written anyway. */
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+  const size_t huge_page = 2 << 20;
+  const size_t skipped = -(uintptr_t)memory % huge_page;
+  if (bytes >= skipped + huge_page)
+    madvise(memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 void *dart_store_alloc(dart_store_t *store, size_t bytes) {
   dart_chunk_t *chunk = dart_array_new(1, sizeof *chunk + bytes);
   if (!chunk)
     return NULL;
+  ask_for_huge_pages((char *)chunk, bytes);
   link_chunk(store, chunk);
   return chunk + 1;
 }

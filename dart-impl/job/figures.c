@@ -41,6 +41,18 @@ void dart_figures_add(dart_figures_t *sum, const dart_figures_t *more) {
   dart_capacity_add(&sum->capacity, &more->capacity);
 }
 
+bool dart_figures_are_equal(const dart_figures_t *a, const dart_figures_t *b) {
+  for (int basis = 0; basis < DART_NUM_BASES; basis++)
+    if (a->capacity.by[basis] != b->capacity.by[basis])
+      return false;
+  return a->capacity.sources == b->capacity.sources &&
+         a->capacity.lacks_top == b->capacity.lacks_top && a->num_cores == b->num_cores &&
+         a->num_numa == b->num_numa && a->min_threads == b->min_threads &&
+         a->max_threads == b->max_threads && a->min_mhz == b->min_mhz && a->max_mhz == b->max_mhz &&
+         a->core_type == b->core_type && a->lowest_max_mhz == b->lowest_max_mhz &&
+         a->is_mixed == b->is_mixed;
+}
+
 bool dart_figures_are_homogeneous(const dart_figures_t *figures) {
   return !figures->is_mixed &&
          (figures->max_mhz < 0 || dart_clocks_are_alike(figures->lowest_max_mhz, figures->max_mhz));

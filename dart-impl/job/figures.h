@@ -40,6 +40,7 @@ dart_basis_t dart_capacity_basis(const dart_capacity_t *sum);
 double dart_capacity_dmhz(const dart_capacity_t *capacity);
 
 void dart_figures_add(dart_figures_t *sum, const dart_figures_t *more);
+bool dart_figures_are_equal(const dart_figures_t *a, const dart_figures_t *b);
 bool dart_figures_are_homogeneous(const dart_figures_t *figures);
 
 /* Whether a core with a top clock of `mhz` is of the same kind as one with `fastest_mhz`. */

@@ -73,21 +73,33 @@ static dart_ret_t list_memories(dart_shape_t *shape, const dart_cpuset_t *cpus, 
   return DART_OK;
 }
 
+static dart_ret_t measure_part(dart_shape_t *shape, const int32_t *cores, int32_t count,
+                               dart_part_t *part) {
+  dart_cpuset_t cpus = {0};
+  for (int32_t i = 0; i < count; i++)
+    dart_layout_core_cpus(shape->layout, cores[i], &cpus);
+  const dart_part_t *parent = part->parent >= 0 ? &shape->parts[part->parent] : NULL;
+  if (parent && parent->figures.num_cores == count) {
+    part->figures = parent->figures;
+    part->cpus = parent->cpus;
+  } else {
+    part->figures = dart_shape_measure(shape, &cpus);
+    DART_TRY(dart_cpulist_from_set(&shape->arena, &cpus, &part->cpus));
+  }
+  return list_memories(shape, &cpus, part);
+}
+
 static dart_ret_t add_part(cutter_t *cutter, int32_t parent, dart_locality_scope_t scope,
                            const int32_t *cores, int32_t count) {
   dart_shape_t *shape = cutter->shape;
   DART_TRY(DART_RESERVE(shape->parts, cutter->part_capacity, shape->num_parts + 1));
-  dart_part_t part = {.scope = scope, .parent = parent};
-  dart_cpuset_t cpus = {0};
+  dart_part_t part = {.scope = scope, .parent = parent, .first_seat = -1};
+  const int32_t first_owner = dart_layout_owner(shape->layout, cores[0], scope);
   for (int32_t i = 0; i < count; i++) {
-    dart_layout_core_cpus(shape->layout, cores[i], &cpus);
     cutter->part_of_core[cores[i]] = shape->num_parts;
-    part.is_merged |= dart_layout_owner(shape->layout, cores[i], scope) !=
-                      dart_layout_owner(shape->layout, cores[0], scope);
+    part.is_merged |= dart_layout_owner(shape->layout, cores[i], scope) != first_owner;
   }
-  part.figures = dart_shape_measure(shape, &cpus);
-  DART_TRY(dart_cpulist_from_set(&shape->arena, &cpus, &part.cpus));
-  DART_TRY(list_memories(shape, &cpus, &part));
+  DART_TRY(measure_part(shape, cores, count, &part));
   if (parent >= 0)
     part.index_in_parent = shape->parts[parent].num_children++;
   shape->parts[shape->num_parts++] = part;
@@ -145,6 +157,15 @@ static dart_ret_t cut(cutter_t *cutter, int32_t parent, int32_t *cores, int32_t 
   return DART_OK;
 }
 
+static void compare_share(dart_shape_t *shape, int32_t seat, dart_part_t *part) {
+  if (part->first_seat < 0)
+    part->first_seat = seat;
+  const dart_share_t *first = &shape->shares[part->first_seat];
+  part->has_unequal_shares |=
+      first->num_threads != shape->shares[seat].num_threads ||
+      !dart_figures_are_equal(&first->figures, &shape->shares[seat].figures);
+}
+
 static void seat_in_parts(const cutter_t *cutter) {
   dart_shape_t *shape = cutter->shape;
   for (int32_t seat = 0; seat < shape->seating.count; seat++) {
@@ -154,6 +175,8 @@ static void seat_in_parts(const cutter_t *cutter) {
     parts[DART_LEVEL_CACHE] = deepest;
     parts[DART_LEVEL_NUMA] = is_cache ? shape->parts[deepest].parent : deepest;
     parts[DART_LEVEL_GROUP] = shape->parts[parts[DART_LEVEL_NUMA]].parent;
+    for (int32_t part = deepest; part >= 0; part = shape->parts[part].parent)
+      compare_share(shape, seat, &shape->parts[part]);
   }
 }
 

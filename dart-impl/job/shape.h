@@ -25,6 +25,8 @@ typedef struct {
   int32_t num_memories;
   const int32_t *memories; /* those local to it, in the layout's `memories` */
   bool is_merged;          /* a unit straddles what would have been several domains */
+  bool has_unequal_shares; /* its units differ in their figures, or in their threads a core */
+  int32_t first_seat;      /* -1 if it has none */
 } dart_part_t;
 
 enum {

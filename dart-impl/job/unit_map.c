@@ -25,7 +25,10 @@ static dart_ret_t index_intervals(dart_intervals_t *intervals, int32_t *starts, 
 
 static inline int32_t find_interval(const dart_intervals_t *intervals, int32_t number) {
   const int32_t *entry = &intervals->directory[number >> intervals->shift];
-  int32_t low = entry[0];
+  /* Mostly there are one or two to choose from, which this does with no branch to mispredict. */
+  int32_t low = entry[0] + (intervals->starts[entry[0] + 1] <= number);
+  if (entry[1] - entry[0] < 2)
+    return low;
   for (int32_t high = entry[1]; low < high;) {
     const int32_t middle = (low + high + 1) >> 1;
     if (intervals->starts[middle] <= number)
