@@ -16,3 +16,10 @@ dart_add_simulated_program(simulated_halo
 add_executable(bench_weights bench_weights.c)
 target_include_directories(bench_weights PRIVATE ${PROJECT_SOURCE_DIR}/dart-impl)
 target_link_libraries(bench_weights PRIVATE DartLocality::dart cart_support)
+
+find_path(CALLGRIND_INCLUDE_DIR valgrind/callgrind.h)
+if(CALLGRIND_INCLUDE_DIR)
+  add_executable(bench_scale bench_scale.c scale_queries.c scale_tree.c)
+  target_include_directories(bench_scale SYSTEM PRIVATE ${CALLGRIND_INCLUDE_DIR})
+  target_link_libraries(bench_scale PRIVATE scale_workload)
+endif()
