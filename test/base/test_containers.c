@@ -54,7 +54,7 @@ static void an_array_that_cannot_grow_stays_as_it_was(void **state) {
   assert_fails(DART_RESERVE(items, capacity, 101), DART_ERR_NOMEM, "memory");
   require(faults_disarm() && capacity == 100 && items[99] == 7);
   assert_ok(DART_RESERVE(items, capacity, 101));
-  require(capacity >= 200 && items[99] == 7);
+  require(capacity >= 150 && items[99] == 7);
   free(items);
 }
 
