@@ -53,7 +53,7 @@ launch "${three[@]}" "DART_NETWORK_FILE=$fabric" DART_TREE_LEVELS=network ./on-h
   dart-domain-dump --json --save job.json >live.json
 switches='[.root.children[] | [.scope, .host, .unit_ids]]'
 expect_json live.json "$switches" '[["network","s1",[0,1,3]],["network","s2",[2]]]'
-expect_json job.json .network.source '"slurm"'
+expect_contains "$(dart-domain-dump --job job.json)" "Network: switches (source: slurm)."
 dart-domain-dump --job job.json --levels network --json >replayed.json
 expect_json replayed.json "$switches" "$(jq -c "$switches" live.json)"
 dart-nodemap map --dims 4 --job job.json --json >map.json

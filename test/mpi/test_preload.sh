@@ -42,6 +42,8 @@ four=(--hosts "a:2,b:1,c:3,d:2" -n 8 with-preload "DART_NETWORK=$PWD/tree.conf")
 expect_equal "$(launch "${four[@]}" DART_NODEMAP=collectives collective_checks)" \
   "bcast sums allgather errors checked"
 expect_equal "$(launch "${four[@]}" collective_checks)" checked
+expect_contains "$(launch --hosts a:1,b:1,d:1 -n 3 with-preload "DART_NETWORK=$PWD/tree.conf" \
+  DART_NODEMAP=report cart_checks world:3:0:1 2>&1)" "6 hops (rank order 8; source: topology.conf)"
 expect_equal "$(launch --hosts a:2,b:2 -n 4 env "DART_NETWORK_FILE=$PWD/tree.conf" \
   SLURM_TOPOLOGY_ADDR=t.s1.a nodemap_faults 2>warning)" survived
 expect_equal "$(<warning)" "dart-nodemap: warning: out of memory; this mesh keeps MPI's own order"

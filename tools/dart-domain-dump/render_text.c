@@ -9,6 +9,7 @@
 #include "domain/scope.h"
 #include "domain/tally.h"
 #include "fold.h"
+#include "job/network.h"
 #include "lines.h"
 #include "render.h"
 #include "text_devices.h"
@@ -248,6 +249,17 @@ static void describe_clocks(const dart_capacity_t *hardware, dart_buffer_t *text
                        is_first ? "The clock" : "A clock");
 }
 
+static dart_ret_t print_network(dump_lines_t *lines, const dart_network_t *network) {
+  if (!network)
+    return DART_OK;
+  dump_line_start(lines, 0, 0);
+  dart_buffer_printf(&lines->item, "Network: %s (source: ", dart_network_kind_names[network->kind]);
+  dart_append_printable(&lines->item, network->source);
+  dart_buffer_append_text(&lines->item, ").");
+  dump_line_put_words(lines, DUMP_FAINT);
+  return dump_line_end(lines);
+}
+
 static dart_ret_t print_notes(printer_t *printer, const dump_view_t *view) {
   static const char *const bases[DART_NUM_BASES] = {
       [DART_BASIS_BASE_CLOCK] = "",
@@ -262,6 +274,7 @@ static dart_ret_t print_notes(printer_t *printer, const dump_view_t *view) {
   dart_buffer_append_text(&lines->item, bases[dart_capacity_basis(&view->job->capacity)]);
   dump_line_put_words(lines, DUMP_FAINT);
   DART_TRY(dump_line_end(lines));
+  DART_TRY(print_network(lines, view->job->network));
   if (!printer->has_merged || view->options->checks) /* the findings have better advice */
     return DART_OK;
   dump_line_start(lines, 0, 0);

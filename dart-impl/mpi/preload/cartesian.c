@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "job/job.h"
 #include "job/network.h"
 #include "mpi/preload/preload.h"
@@ -36,9 +37,13 @@ static void print_gain(const dart_mesh_t *mesh, const dart_mesh_report_t *report
                      " mesh: %" PRId64 " edges between nodes (rank order %" PRId64
                      ", lower bound %" PRId64 ")",
                      report->cost.cut, report->rank_order.cut, report->lower_bound);
-  if (network)
-    dart_buffer_printf(&line, ", %" PRId64 " hops (rank order %" PRId64 "; source: %s)",
-                       report->cost.hops, report->rank_order.hops, network->source);
+  if (network) {
+    dart_buffer_printf(&line,
+                       ", %" PRId64 " hops (rank order %" PRId64 "; source: ", report->cost.hops,
+                       report->rank_order.hops);
+    dart_append_printable(&line, network->source);
+    dart_buffer_append_text(&line, ")");
+  }
   if (!line.failed)
     fprintf(stderr, "dart-nodemap: %s\n", line.data);
   dart_buffer_release(&line);
