@@ -20,28 +20,34 @@ expect_contains "$(<report)" \
 expect_equal "$(launch --hosts a:4,b:8 -n 12 with-preload cart_checks thread odd:2x3:00:1 \
   2>errors)" "cut 2 moved"
 expect_equal "$(<errors)" ""
-expect_equal "$(launch "${two[@]}" cart_checks_linked world:2x4:00:1)" "cut 2 moved"
+
+# In rank order, the two ranks of b lie on a diagonal of a 2x2 mesh.
+three=(--hosts "a:1,b:2,c:1")
+expect_equal "$(launch "${three[@]}" -n 4 cart_checks_linked world:2x2:00:1)" "cut 3 moved"
 
 # Rank 0's settings hold for all.
-expect_equal "$(launch --hosts a:4,b:4 -n 1 with-preload DART_NODEMAP=off cart_checks \
-  world:2x4:00:1 : -n 7 with-preload cart_checks world:2x4:00:1)" "cut 4 unmoved"
+expect_equal "$(launch "${three[@]}" -n 1 with-preload DART_NODEMAP=off cart_checks \
+  world:2x2:00:1 : -n 3 with-preload cart_checks world:2x2:00:1)" "cut 4 unmoved"
 
 # expect_fallback WORDS SETTING: the program runs in MPI's order, with one warning.
 expect_fallback() {
-  expect_equal "$(launch "${two[@]}" with-preload "$2" cart_checks world:2x4:00:1 2>warning)" \
-    "cut 4 unmoved"
+  expect_equal "$(launch "${three[@]}" -n 4 with-preload "$2" cart_checks world:2x2:00:1 \
+    2>warning)" "cut 4 unmoved"
   expect_equal "$(wc -l <warning)" 1
   expect_contains "$(<warning)" "$1"
 }
 echo "SwitchName=s Nodes=a" >partial.conf
 expect_fallback "partial.conf: the network has no host 'b'" "DART_NETWORK=$PWD/partial.conf"
+printf 'SwitchName=s Nodes=a,b,c Switches=t\nSwitchName=t Switches=s\n' >cycle.conf
+expect_fallback "cycle.conf:1: a cycle of switches" "DART_NETWORK=$PWD/cycle.conf"
 expect_fallback "DART_NODEMAP holds 'fast'" DART_NODEMAP=report,fast
 
 printf 'SwitchName=s1 Nodes=a,d\nSwitchName=s2 Nodes=b,c\nSwitchName=t Switches=s[1-2]\n' >tree.conf
 four=(--hosts "a:2,b:1,c:3,d:2" -n 8 with-preload "DART_NETWORK=$PWD/tree.conf")
 expect_equal "$(launch "${four[@]}" DART_NODEMAP=collectives collective_checks)" \
   "bcast sums allgather errors checked"
-expect_equal "$(launch "${four[@]}" collective_checks)" checked
+expect_equal "$(launch --hosts a:1,b:1,d:1 -n 3 with-preload "DART_NETWORK=$PWD/tree.conf" \
+  collective_checks)" checked
 expect_contains "$(launch --hosts a:1,b:1,d:1 -n 3 with-preload "DART_NETWORK=$PWD/tree.conf" \
   DART_NODEMAP=report cart_checks world:3:0:1 2>&1)" "6 hops (rank order 8; source: topology.conf)"
 expect_equal "$(launch --hosts a:2,b:2 -n 4 env "DART_NETWORK_FILE=$PWD/tree.conf" \
