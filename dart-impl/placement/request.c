@@ -381,11 +381,8 @@ const char dart_taskset_script[] =
     "exec taskset -c $(echo $0 | cut -d, -f$((OMPI_COMM_WORLD_LOCAL_RANK+1)) | tr + ,) \"$@\"";
 
 bool dart_words_are_taskset(const char *const *words) {
-  const char *const expected[] = {"sh", "-c", dart_taskset_script};
-  for (size_t i = 0; i < DART_COUNT_OF(expected); i++)
-    if (!words[i] || strcmp(words[i], expected[i]) != 0)
-      return false;
-  return words[DART_COUNT_OF(expected)] != NULL;
+  return strcmp(words[0], "sh") == 0 && words[1] && strcmp(words[1], "-c") == 0 && words[2] &&
+         strcmp(words[2], dart_taskset_script) == 0 && words[3];
 }
 
 static dart_ret_t take_taskset(dart_request_t *request, const char *const **words) {
