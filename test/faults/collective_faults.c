@@ -18,6 +18,35 @@ enum {
 static int64_t spared;
 static bool is_victim, has_struck;
 
+/* No sanitizer sees a communicator leak, so these count them through MPI's profiling interface. */
+static int num_comms;
+
+static int count_comm(int code, const MPI_Comm *made) {
+  num_comms += code == MPI_SUCCESS && *made != MPI_COMM_NULL;
+  return code;
+}
+
+int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm) {
+  return count_comm(PMPI_Comm_dup(comm, newcomm), newcomm);
+}
+
+int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm) {
+  return count_comm(PMPI_Comm_split(comm, color, key, newcomm), newcomm);
+}
+
+int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm) {
+  return count_comm(PMPI_Comm_split_type(comm, split_type, key, info, newcomm), newcomm);
+}
+
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm) {
+  return count_comm(PMPI_Comm_create_group(comm, group, tag, newcomm), newcomm);
+}
+
+int MPI_Comm_free(MPI_Comm *comm) {
+  num_comms--;
+  return PMPI_Comm_free(comm);
+}
+
 static void arm(void) {
   dart_error_set("no error text was set");
   if (is_victim)
@@ -135,7 +164,9 @@ static int64_t fail_each_allocation(dart_ret_t (*call)(void), const char *name) 
   for (int victim = 0; victim < units; victim++) {
     is_victim = dart_rank_in(MPI_COMM_WORLD) == victim;
     for (spared = 0;; spared++, faults++) {
+      const int comms_before = num_comms;
       const dart_ret_t code = call();
+      require(num_comms == comms_before);
       if (code != DART_OK)
         test_expect_failure(code, DART_ERR_NOMEM, "out of memory", name, (int)spared);
       const int successes = sum(code == DART_OK);
