@@ -7,6 +7,10 @@
 
 #include "base/log.h"
 
+enum {
+  DRAFT_SIZE = PATH_MAX + 2 * DART_ERROR_SIZE
+};
+
 const char *dart_last_error(void) {
   static _Thread_local char text[DART_ERROR_SIZE];
   return text;
@@ -21,48 +25,34 @@ char *dart_error_text(void) {
   return slot.writable;
 }
 
-static void store(const char text[DART_ERROR_SIZE]) {
-  memcpy(dart_error_text(), text, strlen(text) + 1);
-}
-
 /* Drops the middle of a text that is too long, as with a deep path: the cause comes last. */
-static DART_PRINTF(3, 0) void format_within(char *text, size_t size, const char *format,
-                                            va_list arguments) {
-  char whole[PATH_MAX + DART_ERROR_SIZE];
-  vsnprintf(whole, sizeof whole, format, arguments);
-  const size_t length = strlen(whole);
-  if (length >= size) {
-    const size_t kept = size / 2 - sizeof "...";
-    memcpy(whole + kept, "...", sizeof "...");
-    memmove(whole + kept + strlen("..."), whole + length - kept, kept + 1);
-  }
-  memcpy(text, whole, strlen(whole) + 1);
-}
-
-static DART_PRINTF(1, 2) void store_formatted(const char *format, ...) {
-  char text[DART_ERROR_SIZE];
-  va_list arguments;
-  va_start(arguments, format);
-  format_within(text, sizeof text, format, arguments);
-  va_end(arguments);
-  store(text);
+static void store(const char *draft) {
+  const size_t length = strlen(draft);
+  const int kept = DART_ERROR_SIZE / 2 - sizeof "...";
+  if (length < DART_ERROR_SIZE)
+    memcpy(dart_error_text(), draft, length + 1);
+  else
+    snprintf(dart_error_text(), DART_ERROR_SIZE, "%.*s...%.*s", kept, draft, kept,
+             draft + length - kept);
 }
 
 void dart_error_set(const char *format, ...) {
-  char text[DART_ERROR_SIZE];
+  char draft[DRAFT_SIZE];
   va_list arguments;
   va_start(arguments, format);
-  format_within(text, sizeof text, format, arguments);
+  vsnprintf(draft, sizeof draft, format, arguments);
   va_end(arguments);
-  store(text);
-  dart_log(DART_LOG_ERROR, "%s", text);
+  store(draft);
+  dart_log(DART_LOG_ERROR, "%s", dart_last_error());
 }
 
 void dart_error_prefix(const char *format, ...) {
-  char text[DART_ERROR_SIZE];
+  char draft[DRAFT_SIZE];
   va_list arguments;
   va_start(arguments, format);
-  format_within(text, sizeof text / 2, format, arguments);
+  vsnprintf(draft, sizeof draft - DART_ERROR_SIZE - strlen(": "), format, arguments);
   va_end(arguments);
-  store_formatted("%s: %s", text, dart_last_error());
+  const size_t length = strlen(draft);
+  snprintf(draft + length, sizeof draft - length, ": %s", dart_last_error());
+  store(draft);
 }

@@ -2,6 +2,7 @@
  * Changing bytes mostly breaks the syntax, and then tests only jansson. This changes values, and
  * carries them between inputs, so that the search reaches our own readers.
  */
+#include <stdio.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -47,7 +48,7 @@ static json_t *vary(const json_t *value, uint64_t *random) {
                             ? test_random(random, 10) - 1
                             : (INT64_C(1) << test_random(random, 34)) - test_random(random, 2));
   char text[80] = "";
-  strncat(text, json_string_value(value), sizeof text - 1);
+  snprintf(text, sizeof text, "%s", json_string_value(value));
   text[LLVMFuzzerMutate((uint8_t *)text, DART_MAX(strlen(text), 1), sizeof text - 1)] = '\0';
   return dart_json_string(text);
 }
