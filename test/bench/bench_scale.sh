@@ -90,6 +90,9 @@ part_init() {
     lstopo-no-graphics -i 'group:12 pack:2 numa:1 l3:1 l2:8 l1d:1 core:1 pu:2' "$topology"
   fi
   echo "${topology##*/}" | record topology
+  # Left to itself, SimGrid has all ranks send to one, which no MPI would do.
+  export SIMULATE_OPTIONS="--cfg=smpi/allreduce:rdb --cfg=smpi/allgather:rdb"
+  SIMULATE_OPTIONS+=" --cfg=smpi/reduce:binomial --cfg=smpi/gather:ompi_binomial"
   for way in dart baseline; do
     for ranks in 8 32 32 32 64; do
       launch -n "$ranks" init_costs "$way" "$topology" | record init MPICH "$ranks" "$way"

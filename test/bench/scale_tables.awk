@@ -31,7 +31,8 @@ $1 == "init" {
   if (!(($2, $3) in is_run)) runs[++num_runs] = $2 SUBSEP $3
   is_run[$2, $3] = 1
   init[$2, $3, $4, $5] = $6
-  if ($5 == "waiting_seconds") keep_least($2 SUBSEP $3 SUBSEP $4, init[$2, $3, $4, "cpu_seconds"] - $6)
+  if ($5 == "mpi_seconds" || $5 == "waiting_seconds")
+    keep_least($2 SUBSEP $3 SUBSEP $4 SUBSEP "less " $5, init[$2, $3, $4, "cpu_seconds"] - $6)
 }
 
 # Job, units, nodes, and the bytes received, of the layouts, of the job and of the tree.
@@ -85,9 +86,9 @@ function loads_row(i, nodes, team) {
 }
 
 function cpu_row(ours, theirs) {
-  ours = least["MPICH", 32, "dart"]
-  theirs = least["MPICH", 32, "baseline"]
-  row("CPU time of `dart_init`, less waiting, summed over 32 ranks on `" topology "`",
+  ours = least["MPICH", 32, "dart", "less mpi_seconds"]
+  theirs = least["MPICH", 32, "baseline", "less mpi_seconds"]
+  row("CPU time of `dart_init` outside MPI's calls, where ranks wait, summed over 32 ranks on `" topology "`",
       "a fifth of the baseline's", sprintf("%.2f of it", ours / theirs), ours <= theirs / 5)
 }
 
@@ -162,17 +163,23 @@ function operations_table(i, name) {
   }
 }
 
-function both(run, figure) { return commas(init[run, "dart", figure]) " / " commas(init[run, "baseline", figure]) }
+function both(run, figure) {
+  return commas(init[run, "dart", figure]) " / " commas(init[run, "baseline", figure])
+}
+
+function both_times(run, figure) { return ms(least[run, "dart", figure]) " / " ms(least[run, "baseline", figure]) }
 
 function init_table(i, run, fields) {
-  print "\n| `dart_init` / baseline | Ranks | Nodes | hwloc loads | Bytes received | Time |"
+  print "\n| `dart_init` / baseline | hwloc loads | Bytes received | CPU outside MPI | With MPI's work | Simulated network |"
   print "|---|--:|--:|--:|--:|--:|"
   for (i = 1; i <= num_runs; i++) {
     split(run = runs[i], fields, SUBSEP)
-    printf "| %s | %s | %d | %s | %s | %s |\n", fields[1], commas(fields[2]), init[run, "dart", "nodes"],
-           both(run, "hwloc_loads"), both(run, "received_bytes"),
-           fields[1] == "MPICH" ? ms(least[run, "dart"]) " / " ms(least[run, "baseline"]) " of CPU" \
-                                : ms(init[run, "dart", "seconds"]) " / " ms(init[run, "baseline", "seconds"]) " of network"
+    printf "| %s, %s ranks | %s | %s | ", fields[1], commas(fields[2]), both(run, "hwloc_loads"),
+           both(run, "received_bytes")
+    if (fields[1] == "MPICH")
+      print both_times(run, "less mpi_seconds") " | " both_times(run, "less waiting_seconds") " | |"
+    else
+      print "| | " ms(init[run, "dart", "seconds"]) " / " ms(init[run, "baseline", "seconds"]) " |"
   }
 }
 
