@@ -7,12 +7,7 @@
 
 #include "base/array.h"
 
-/* Makes room for `extra` bytes and a NUL. */
-static bool make_room(dart_buffer_t *buffer, size_t extra) {
-  if (buffer->failed)
-    return false;
-  if (buffer->capacity - buffer->size > extra)
-    return true;
+static bool grow(dart_buffer_t *buffer, size_t extra) {
   const size_t capacity = DART_MAX(DART_GROWN(buffer->capacity), buffer->size + extra + 64);
   char *data = extra < SIZE_MAX / 4 ? realloc(buffer->data, capacity) : NULL;
   if (!data) {
@@ -24,13 +19,31 @@ static bool make_room(dart_buffer_t *buffer, size_t extra) {
   return true;
 }
 
-void dart_buffer_append(dart_buffer_t *buffer, const void *bytes, size_t size) {
+/* Makes room for `extra` bytes and a NUL. */
+static inline bool make_room(dart_buffer_t *buffer, size_t extra) {
+  return !buffer->failed && (buffer->capacity - buffer->size > extra || grow(buffer, extra));
+}
+
+/* Yields the place for `size` more bytes, or NULL. */
+static inline char *extend(dart_buffer_t *buffer, size_t size) {
   if (!make_room(buffer, size))
-    return;
-  if (size > 0)
-    memcpy(buffer->data + buffer->size, bytes, size);
+    return NULL;
+  char *const place = buffer->data + buffer->size;
   buffer->size += size;
-  buffer->data[buffer->size] = '\0';
+  place[size] = '\0';
+  return place;
+}
+
+void dart_buffer_append(dart_buffer_t *buffer, const void *bytes, size_t size) {
+  char *const place = extend(buffer, size);
+  if (place && size > 0)
+    memcpy(place, bytes, size);
+}
+
+void dart_buffer_append_spaces(dart_buffer_t *buffer, size_t count) {
+  char *const place = extend(buffer, count);
+  if (place)
+    memset(place, ' ', count);
 }
 
 void dart_buffer_append_text(dart_buffer_t *buffer, const char *text) {

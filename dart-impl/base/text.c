@@ -129,14 +129,24 @@ static void escape_for_terminal(dart_buffer_t *buffer, uint8_t c) {
 }
 
 /* Writes control characters, and those in `special`, by their codes. */
+/* Most of any name is made of these, which no format escapes. */
+static size_t count_harmless(const char *text) {
+  size_t count = 0;
+  while ((text[count] >= 'a' && text[count] <= 'z') || dart_is_digit(text[count]) ||
+         text[count] == '.' || text[count] == '_')
+    count++;
+  return count;
+}
+
 static void append_escaped(dart_buffer_t *buffer, const char *text, const char *special,
                            void (*escape)(dart_buffer_t *, uint8_t)) {
   while (*text) {
-    const size_t length = dart_utf8_length(text);
+    const size_t harmless = count_harmless(text);
+    const size_t length = harmless > 0 ? harmless : dart_utf8_length(text);
     const uint8_t lead = (uint8_t)*text;
     if (length == 0)
       dart_buffer_append_text(buffer, "\xef\xbf\xbd");
-    else if (lead < 0x20 || lead == 0x7f || strchr(special, *text))
+    else if (harmless == 0 && (lead < 0x20 || lead == 0x7f || strchr(special, *text)))
       escape(buffer, lead);
     else if (escape == escape_for_terminal && lead == 0xc2 && (uint8_t)text[1] < 0xa0)
       escape(buffer, (uint8_t)text[1]); /* U+0080 to U+009F are controls too */

@@ -1,5 +1,6 @@
 /* jansson would hold all of a million domains in memory, so this writes them as it goes. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "common/cli.h"
@@ -9,14 +10,15 @@
 #include "domain/tally.h"
 #include "render.h"
 
-static void put_key(dart_buffer_t *out, const char *key) {
-  dart_buffer_append_text(out, ", \"");
-  dart_buffer_append_text(out, key);
-  dart_buffer_append_text(out, "\": ");
+/* One append, of a length that is known once this is inlined: keys are most of the output. */
+static inline void put_key(dart_buffer_t *out, const char *key) {
+  char text[64];
+  const char *end = stpcpy(stpcpy(stpcpy(text, ", \""), key), "\": ");
+  dart_buffer_append(out, text, (size_t)(end - text));
 }
 
 /* These write null for what is negative or NULL. */
-static void put_int(dart_buffer_t *out, const char *key, int64_t number) {
+static inline void put_int(dart_buffer_t *out, const char *key, int64_t number) {
   put_key(out, key);
   if (number < 0)
     dart_buffer_append_text(out, "null");
@@ -32,7 +34,7 @@ static void put_real(dart_buffer_t *out, const char *key, double number) {
     dart_append_real(out, number, 9);
 }
 
-static void put_text(dart_buffer_t *out, const char *key, const char *text) {
+static inline void put_text(dart_buffer_t *out, const char *key, const char *text) {
   put_key(out, key);
   if (text)
     dart_append_json(out, text);
@@ -40,7 +42,7 @@ static void put_text(dart_buffer_t *out, const char *key, const char *text) {
     dart_buffer_append_text(out, "null");
 }
 
-static void put_bool(dart_buffer_t *out, const char *key, bool flag) {
+static inline void put_bool(dart_buffer_t *out, const char *key, bool flag) {
   put_key(out, key);
   dart_buffer_append_text(out, flag ? "true" : "false");
 }
@@ -162,7 +164,10 @@ static void put_aliases(dart_buffer_t *out, const dart_domain_t *domain) {
 /* One domain a line. `depth` is how many more levels to write. */
 static dart_ret_t put_domain(dart_buffer_t *out, const dart_domain_t *domain, int32_t depth,
                              int indent) {
-  dart_buffer_printf(out, "\n%*s{\"domain_tag\": \"%s\"", indent, "", domain->domain_tag);
+  dart_buffer_append_text(out, "\n");
+  dart_buffer_append_spaces(out, (size_t)indent);
+  dart_buffer_append_text(out, "{\"domain_tag\": ");
+  dart_append_json(out, domain->domain_tag);
   put_text(out, "scope", dart_scope_name(domain->scope));
   put_int(out, "level", domain->level);
   put_int(out, "relative_index", domain->relative_index);
