@@ -5,6 +5,10 @@
 #include "base/array.h"
 #include "base/limits.h"
 
+enum {
+  FEW_RUNS = 8 /* are searched one by one, which saves the links' 8 bytes a host */
+};
+
 /* Takes over `starts`. */
 static dart_ret_t index_intervals(dart_intervals_t *intervals, int32_t *starts, int32_t count) {
   const int32_t total = starts[count];
@@ -54,9 +58,16 @@ dart_place_t dart_unit_map_locate(const dart_unit_map_t *map, int32_t unit) {
   return (dart_place_t){host, seat - map->intervals.starts[host]};
 }
 
-int32_t dart_unit_map_unit_at(const dart_unit_map_t *map, dart_place_t place) {
-  if (map->unit_on_seat)
-    return map->unit_on_seat[map->intervals.starts[place.host] + place.seat];
+/* Of the runs that come by the host, the last to start at or before the seat. */
+static const dart_run_t *run_at(const dart_unit_map_t *map, dart_place_t place) {
+  if (!map->links) {
+    const dart_run_t *found = NULL;
+    for (const dart_run_t *run = map->runs; run < map->runs + map->num_runs; run++)
+      if (place.host >= run->first_host && place.host < run->first_host + run->num_hosts &&
+          run->first_seat <= place.seat && (!found || run->first_seat > found->first_seat))
+        found = run;
+    return found ? found : map->runs;
+  }
   int32_t low = map->first_link[place.host];
   for (int32_t high = map->first_link[place.host + 1] - 1; low < high;) {
     const int32_t middle = (low + high + 1) >> 1;
@@ -65,7 +76,13 @@ int32_t dart_unit_map_unit_at(const dart_unit_map_t *map, dart_place_t place) {
     else
       high = middle - 1;
   }
-  const dart_run_t *run = &map->runs[map->links[low]];
+  return &map->runs[map->links[low]];
+}
+
+int32_t dart_unit_map_unit_at(const dart_unit_map_t *map, dart_place_t place) {
+  if (map->unit_on_seat)
+    return map->unit_on_seat[map->intervals.starts[place.host] + place.seat];
+  const dart_run_t *run = run_at(map, place);
   const int32_t seats = place.seat - run->first_seat;
   const int32_t blocks = seats / run->block * run->num_hosts + place.host - run->first_host;
   return run->first_unit + blocks * run->block + seats % run->block;
@@ -96,6 +113,8 @@ static dart_ret_t index_runs(dart_unit_map_t *map) {
   for (int32_t run = 0; run < map->num_runs; run++)
     starts[run + 1] = starts[run] + map->runs[run].count;
   DART_TRY(index_intervals(&map->intervals, starts, map->num_runs));
+  if (map->num_runs <= FEW_RUNS)
+    return DART_OK;
 
   /* The counts sit two places ahead, so that filling the links leaves each host's start. */
   int32_t *first = map->first_link = DART_NEW(int32_t, map->num_hosts + 2);

@@ -31,7 +31,8 @@ typedef struct {
 
   int32_t num_runs;
   dart_run_t *runs;
-  int32_t *first_link, *links; /* host h has the runs in links[first_link[h] to first_link[h+1]] */
+  /* Host h has the runs in links[first_link[h] to first_link[h+1]]. NULL if the runs are few. */
+  int32_t *first_link, *links;
 
   int32_t *seat_of_unit, *unit_on_seat; /* seats are numbered through the job; NULL with runs */
 } dart_unit_map_t;
