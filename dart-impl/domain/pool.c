@@ -20,7 +20,8 @@
 
 enum {
   DIRECTORY_LOCK = DART_POOL_SLOTS,
-  PATIENCE_MS = 10000
+  PATIENCE_MS = 10000,
+  UNITS_A_MS = 100 /* a twentieth of the speed of building */
 };
 
 /* All that a tree depends on. Disjoint teams can have one id, and a rebinding makes a new job. */
@@ -84,11 +85,14 @@ static void close_directory(const directory_t *directory) {
   close(directory->fd);
 }
 
-static dart_ret_t open_directory(const dart_pool_t *pool, directory_t *directory) {
+static dart_ret_t open_directory(const dart_pool_t *pool, int32_t num_units,
+                                 directory_t *directory) {
+  /* If all gave up on a large tree that is being built, their own copies would fill the host. */
+  const int32_t patience_ms = pool->patience_ms + num_units / UNITS_A_MS;
   directory->pool = pool;
   DART_TRY(dart_host_file_open(&pool->terms.file, &directory->fd));
   dart_ret_t result =
-      dart_host_file_lock(directory->fd, DIRECTORY_LOCK, DART_LOCK_EXCLUSIVE, pool->patience_ms);
+      dart_host_file_lock(directory->fd, DIRECTORY_LOCK, DART_LOCK_EXCLUSIVE, patience_ms);
   if (result == DART_OK)
     result = dart_host_file_read(directory->fd, 0, directory->slots, sizeof directory->slots);
   if (result != DART_OK)
@@ -224,7 +228,7 @@ static dart_ret_t share_tree(dart_pool_t *pool, const dart_outline_t *outline, d
   slot_t wanted = {.bytes = whole_pages(sizeof(view_t) + bytes)};
   DART_TRY(make_key(pool, outline, team, &wanted.key));
   directory_t directory;
-  DART_TRY(open_directory(pool, &directory));
+  DART_TRY(open_directory(pool, outline->job->num_units, &directory));
   const dart_ret_t result = view_tree(&directory, &wanted, outline, team, view);
   close_directory(&directory);
   return result;
@@ -251,7 +255,7 @@ static void close_tree(void *context, dart_store_t *store) {
   dart_store_release(store);
   munmap(view, view->bytes);
   directory_t directory;
-  if (open_directory(pool, &directory) == DART_OK) {
+  if (open_directory(pool, 0, &directory) == DART_OK) {
     clear_if_unused(&directory, number);
     close_directory(&directory);
   }

@@ -26,7 +26,7 @@ typedef struct {
   dart_tree_source_t source; /* for the locality of each team */
   dart_pool_offer_t terms;   /* with this process's hold on the file */
   uint64_t address;          /* of the file's first byte; 0 until it is settled */
-  int32_t patience_ms;       /* with a process that is building */
+  int32_t patience_ms;       /* with a process that is building; a large job adds to it */
 
   pthread_mutex_t lock; /* for what follows */
   dart_job_t *hashed_job;
