@@ -24,8 +24,8 @@ refuse() {
 }
 
 units=1048576 counted=51200 only='' topology=''
-# Small nodes of many layouts cost most for each unit, so they are tried in every order.
-main_jobs=("128 blocks 1" "56 "{blocks,nodes,sockets,shuffled}" 16")
+# Every order, size of node and number of layouts. The last costs most for each unit.
+main_jobs=("56 blocks 16" "128 nodes 1" "56 sockets 1" "128 shuffled 1" "56 shuffled 16")
 all_jobs=({128,56}" "{blocks,nodes,sockets,shuffled}" "{1,16})
 while [[ ${1-} == -* ]]; do
   (($# > 1)) || refuse "$1 needs a value"
