@@ -1,4 +1,5 @@
 /* The job file and the wire form: both must hold all of a job. */
+#include <dash/dart/if/dart_device.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -41,12 +42,22 @@ static void check_version_1(dart_job_t *job) {
   assert_string_equal(test_units_of(test_find(root, ".3")), "7,9");
   assert_true(test_find(root, ".0.0.0.0")->dmhz == 2850);
   assert_true(test_find(root, ".4")->max_cpu_mhz == 2500 && test_find(root, ".4")->num_numa == 4);
+  dart_device_t devices[2];
+  int count = 0;
+  assert_ok(dart_domain_devices(test_find(root, ".0"), DART_DEVICE_ANY, 2, devices, &count));
+  assert_true(count == 2 && devices[0].vendor == DART_VENDOR_AMD && devices[0].index == 3);
+  assert_string_equal(devices[0].pci_address, "0000:c1:00.0");
+  assert_true(strcmp(devices[1].name, "mlx5_0") == 0 && !devices[1].is_usable);
   assert_ok(dart_domain_destroy(root));
 }
 
+/* One file was typed, and the other is what the first release saved of it. */
 static void version_1_opens_whole(void **state) {
   (void)state;
   check_version_1(load_version_1());
+  dart_job_t *saved = NULL;
+  assert_ok(dart_job_load(test_source_path("test/job/data/job-v1-saved.json"), &saved));
+  check_version_1(saved);
 }
 
 static void a_saved_job_is_the_same_job(void **state) {
@@ -150,7 +161,8 @@ static void errors_name_the_line_and_the_cause(void **state) {
       {ENTRY("'units': 1, 'unit_ids': ['1', '1']"), "unit 1 is given twice"},
       {ENTRY("'units': 1, 'unit_ids': ['0', '2']"), "can have no unit 2"},
       {ENTRY("'memory_mib': [[1], [1, 2]]"), ":2: expected an array of 1 sizes"},
-      {"'nodes': [{'hosts': 'n[1-300]', 'layout': {'cores': 1}, 'units': 65536}]", "limit of 16777216"},
+      {"'nodes': [{'hosts': 'n[1-300]', 'layout': {'cores': 1}, 'units': 65536}]",
+       "limit of 16777216"},
   };
   (void)state;
   for (size_t i = 0; i < DART_COUNT_OF(rows); i++) {
@@ -163,11 +175,14 @@ static void errors_name_the_line_and_the_cause(void **state) {
 static void other_files_are_refused(void **state) {
   (void)state;
   dart_job_t *job = NULL;
-  assert_fails(dart_job_load(test_write_file("new.json", "{\"format\": \"dart-job\", \"version\": 2}"), &job),
+  assert_fails(dart_job_load(
+                   test_write_file("new.json", "{\"format\": \"dart-job\", \"version\": 2}"), &job),
                DART_ERR_INVAL, "version 2 is newer");
-  assert_fails(dart_job_load(test_write_file("tree.json", "{\"format\": \"dart-domain-tree\"}"), &job),
-               DART_ERR_INVAL, "found dart-domain-tree");
-  assert_fails(dart_job_load(test_scratch_path("missing.json"), &job), DART_ERR_NOTFOUND, "missing.json");
+  assert_fails(
+      dart_job_load(test_write_file("tree.json", "{\"format\": \"dart-domain-tree\"}"), &job),
+      DART_ERR_INVAL, "found dart-domain-tree");
+  assert_fails(dart_job_load(test_scratch_path("missing.json"), &job), DART_ERR_NOTFOUND,
+               "missing.json");
 }
 
 int main(void) {
