@@ -8,8 +8,8 @@
 #include "hardware/affinity.h"
 #include "hardware/process.h"
 #include "mpi/runtime.h"
-#include "placement/bind_setting.h"
-#include "placement/bind_threads.h"
+#include "placement/bind/setting.h"
+#include "placement/bind/threads.h"
 
 typedef struct {
   dart_locality_t *locality;

@@ -12,7 +12,7 @@
 #include "job/job_file.h"
 #include "job/wire.h"
 #include "network/formats.h"
-#include "placement/emit.h"
+#include "placement/plan/emit.h"
 #include "support/faults.h"
 #include "support/tree.h"
 

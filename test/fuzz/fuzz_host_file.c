@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "fuzz/fuzz.h"
-#include "placement/emit.h"
+#include "placement/plan/emit.h"
 #include "support/faults.h"
 
 enum {

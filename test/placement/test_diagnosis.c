@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "placement/diagnosis.h"
+#include "placement/check/diagnosis.h"
 #include "support/faults.h"
 #include "support/tree.h"
 

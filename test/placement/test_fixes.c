@@ -8,8 +8,8 @@
 
 #include "job/builder.h"
 #include "job/job.h"
-#include "placement/diagnosis.h"
-#include "placement/plan.h"
+#include "placement/check/diagnosis.h"
+#include "placement/plan/plan.h"
 #include "support/test.h"
 
 typedef struct {

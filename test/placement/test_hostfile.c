@@ -1,4 +1,4 @@
-#include "placement/hostfile.h"
+#include "placement/hosts/hostfile.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "job/job.h"
-#include "placement/plan.h"
+#include "placement/plan/plan.h"
 #include "planning.h"
 
 static void binds_like_openmpi(void **state) {

@@ -6,7 +6,7 @@
 #include "common/cli.h"
 #include "hardware/process.h"
 #include "job/reseat.h"
-#include "placement/bind_setting.h"
+#include "placement/bind/setting.h"
 
 static dart_ret_t open_live(dump_source_t *source) {
   const dart_ret_t result = dart_init(NULL, NULL);

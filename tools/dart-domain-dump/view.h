@@ -4,7 +4,7 @@
 
 #include "domain/build.h"
 #include "options.h"
-#include "placement/diagnosis.h"
+#include "placement/check/diagnosis.h"
 
 /* The tree may be bare, so reach children through dart_domain_child. */
 typedef struct {

@@ -12,7 +12,7 @@
 #include "dart-nodemap/map_lists.h"
 #include "dart-nodemap/map_view.h"
 #include "job/job.h"
-#include "placement/hostfile.h"
+#include "placement/hosts/hostfile.h"
 
 static const char usage[] =
     "Usage: dart-nodemap map --dims SIZES (--nodes LIST | --hostfile FILE | --job FILE) "

@@ -5,8 +5,8 @@
 #include "base/array.h"
 #include "common/cli.h"
 #include "hardware/process.h"
-#include "placement/diagnosis.h"
-#include "placement/emit.h"
+#include "placement/check/diagnosis.h"
+#include "placement/plan/emit.h"
 
 static const char usage[] =
     "Usage: dart-plan [OPTION...] [LAUNCHER-FLAG...] [-- PROGRAM [ARGUMENT...]]\n"
@@ -115,15 +115,15 @@ static dart_ret_t diagnose(const dart_plan_t *plan, const dart_job_t *job,
   return dart_job_check(job, settings.omp_threads, diagnosis);
 }
 
-/* The report follows the table. It must stay out of a file or a command, and the JSON has its own.
- */
-static dart_ret_t report(dart_emission_t *emission, dart_emitter_t *emit) {
+/* The report follows the table. It stays out of a file or a command, and the JSON has its own. */
+static dart_ret_t report(const dart_diagnosis_t *diagnosis, dart_emission_t *emission,
+                         dart_emitter_t *emit) {
   if (emit == dart_emit_table) {
     dart_buffer_append_text(&emission->text, "\n");
-    dart_diagnosis_write_text(emission->diagnosis, &emission->text);
+    dart_diagnosis_write_text(diagnosis, &emission->text);
   } else if (emit != dart_emit_json) {
     dart_buffer_t text = {0};
-    dart_diagnosis_write_text(emission->diagnosis, &text);
+    dart_diagnosis_write_text(diagnosis, &text);
     const dart_ret_t result = dart_buffer_status(&text);
     fputs(dart_buffer_text(&text), stderr);
     dart_buffer_release(&text);
@@ -155,18 +155,25 @@ static dart_ret_t deliver(const arguments_t *arguments, const dart_plan_t *plan,
   dart_ret_t result = save_path || checks ? dart_plan_job(plan, &job) : DART_OK;
   if (result == DART_OK && checks)
     result = diagnose(plan, job, diagnosis);
-  dart_emission_t emission = {.plan = plan, .program = arguments->program, .diagnosis = *diagnosis};
+  dart_buffer_t findings = {0};
+  if (result == DART_OK && checks) {
+    dart_diagnosis_write_json(*diagnosis, &findings);
+    result = dart_buffer_status(&findings);
+  }
+  dart_emission_t emission = {
+      .plan = plan, .program = arguments->program, .findings = findings.data};
   if (result == DART_OK)
     result = dart_emission_run(&emission, emit);
   if (result == DART_OK && save_path)
     result = dart_job_save(job, save_path);
   if (result == DART_OK && checks)
-    result = report(&emission, emit);
+    result = report(*diagnosis, &emission, emit);
   if (result == DART_OK) {
     complain_of_each(&emission.notes);
     result = cli_write(&emission.text);
   }
   dart_emission_release(&emission);
+  dart_buffer_release(&findings);
   dart_job_destroy(job);
   return result;
 }

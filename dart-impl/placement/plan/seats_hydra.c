@@ -1,0 +1,127 @@
+/* Hydra deals ranks round the domains of -map-by, and takes -bind-to's objects in turn in each. */
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "placement/plan/seats.h"
+
+/* Reads one rank's "0-3+8", and the comma after it. Hydra drops the CPUs that the host lacks. */
+static dart_ret_t scan_user_set(const dart_layout_t *layout, const char **cursor,
+                                dart_cpuset_t *cpus) {
+  dart_cpuset_clear(cpus);
+  for (bool has_more = **cursor != '\0'; has_more;) {
+    const char *start = *cursor;
+    int64_t first = 0;
+    bool is_sound = dart_scan_digits(cursor, &first);
+    int64_t last = first;
+    if (**cursor == '-') {
+      ++*cursor;
+      is_sound &= dart_scan_digits(cursor, &last) && last >= first && **cursor != '-';
+    }
+    if (!is_sound)
+      return DART_FAIL(DART_ERR_INVAL, "user: takes a list such as 0-3,4+6, not '%.40s'", start);
+    for (int64_t cpu = first; cpu <= last && cpu < layout->os_limit; cpu++)
+      if (dart_layout_cpu_index(layout, (int32_t)cpu) >= 0)
+        dart_cpuset_add(cpus, (int32_t)cpu);
+    has_more = **cursor == '+';
+    *cursor += **cursor != '\0';
+  }
+  return DART_OK;
+}
+
+/* Ranks past the end of the list stay unbound. */
+static dart_ret_t seat_by_list(const dart_seat_order_t *order, dart_seating_t *seating) {
+  const char *cursor = order->rules->binding.list;
+  dart_cpuset_t cpus = {0};
+  for (int32_t rank = 0; rank < order->num_ranks; rank++) {
+    DART_TRY(scan_user_set(order->layout, &cursor, &cpus));
+    DART_TRY(dart_seat_add(order, &cpus, seating));
+  }
+  return DART_OK;
+}
+
+typedef struct {
+  const dart_seat_order_t *order;
+  dart_rule_t mapping, binding;
+  dart_objects_t map_objects, targets;
+} binder_t;
+
+/* How many of `step` make a whole number of `whole`. */
+static int32_t count_steps(int64_t step, int64_t whole) {
+  int32_t steps = 1;
+  while (steps * step % whole != 0)
+    steps++;
+  return steps;
+}
+
+/* A domain is some objects in a row, going round past the last. */
+static dart_span_t part_of_domain(const binder_t *binder, int32_t domain, int32_t part) {
+  return binder->map_objects
+      .at[(domain * binder->mapping.count + part) % binder->map_objects.count];
+}
+
+/* The target that holds the domain's CPU at `offset`, going round within the domain. */
+static int32_t find_target(const binder_t *binder, int32_t domain, int64_t offset) {
+  int32_t size = 0;
+  for (int32_t part = 0; part == 0 || part < binder->mapping.count; part++)
+    size += part_of_domain(binder, domain, part).end - part_of_domain(binder, domain, part).first;
+  int32_t left = (int32_t)(offset % size);
+  dart_span_t span = part_of_domain(binder, domain, 0);
+  for (int32_t part = 1; left >= span.end - span.first; part++) {
+    left -= span.end - span.first;
+    span = part_of_domain(binder, domain, part);
+  }
+  int32_t target = 0;
+  while (target < binder->targets.count - 1 && binder->targets.at[target].end <= span.first + left)
+    target++;
+  return target;
+}
+
+/* Hydra steps through a domain as if all objects had the mean size, as on most hosts they do. */
+static dart_ret_t deal_masks(const binder_t *binder, dart_seating_t *seating) {
+  const dart_seat_order_t *order = binder->order;
+  const int64_t width = binder->binding.count;
+  const int64_t step = order->layout->num_cpus / binder->targets.count;
+  const int64_t domain_size =
+      (int64_t)(order->layout->num_cpus / binder->map_objects.count) * binder->mapping.count;
+  const bool stays_within = width * step < domain_size;
+  const int32_t num_rounds = stays_within ? count_steps(width * step, domain_size) : 1;
+  const int32_t num_domains = count_steps(binder->mapping.count, binder->map_objects.count);
+  dart_cpuset_t cpus = {0};
+  for (int32_t rank = 0; rank < order->num_ranks; rank++) {
+    const int32_t domain = rank % num_domains;
+    const int64_t start = rank / num_domains % num_rounds * width;
+    const int32_t first = find_target(binder, domain, start * step);
+    dart_cpuset_clear(&cpus);
+    for (int32_t i = 0; i < width; i++) {
+      const int32_t target = stays_within ? find_target(binder, domain, (start + i) * step)
+                                          : (first + i) % binder->targets.count;
+      dart_span_add_to(order->layout, binder->targets.at[target], &cpus);
+    }
+    DART_TRY(dart_seat_add(order, &cpus, seating));
+  }
+  return DART_OK;
+}
+
+static dart_ret_t seat_by_objects(binder_t *binder, dart_seating_t *seating) {
+  const dart_layout_t *layout = binder->order->layout;
+  DART_TRY(dart_objects_of_cores(layout, binder->binding.object, "-bind-to", &binder->targets));
+  DART_TRY(dart_objects_of_cores(layout, binder->mapping.object, "-map-by", &binder->map_objects));
+  if (binder->mapping.count > binder->map_objects.count)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "%s:%d is more than the host has; lower the count in -bind-to or -map-by",
+                     dart_object_names[binder->mapping.object], binder->mapping.count);
+  return deal_masks(binder, seating);
+}
+
+dart_ret_t dart_seat_like_hydra(const dart_seat_order_t *order, dart_seating_t *seating) {
+  const dart_rules_t *rules = order->rules;
+  if (rules->binding.way == DART_WAY_LIST)
+    return seat_by_list(order, seating);
+  binder_t binder = {order, rules->mapping.way == DART_WAY_OBJECT ? rules->mapping : rules->binding,
+                     .binding = rules->binding};
+  const dart_ret_t result = seat_by_objects(&binder, seating);
+  free(binder.map_objects.at);
+  free(binder.targets.at);
+  return result;
+}
