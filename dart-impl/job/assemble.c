@@ -12,7 +12,7 @@ enum {
 
 /* A host, with what orders it. */
 typedef struct {
-  int32_t lowest_unit; /* of its node */
+  int32_t lowest_unit; /* its own at first, then its node's */
   int32_t owner;       /* the host that stands for its node: the main one, or else the first card */
   int32_t card, host;
 } entry_t;
@@ -37,6 +37,14 @@ static int32_t seats_of(const dart_job_builder_t *builder, int32_t host) {
   return builder->job->shapes[builder->hosts[host].shape].seating.count;
 }
 
+static int32_t lowest_unit_of(const dart_job_builder_t *builder, int32_t host) {
+  const int32_t *units = builder->unit_ids + builder->hosts[host].first_unit;
+  int32_t lowest = INT32_MAX;
+  for (int32_t seat = seats_of(builder, host) - 1; seat >= 0; seat--)
+    lowest = DART_MIN(lowest, units[seat]);
+  return lowest;
+}
+
 static dart_ret_t check_unit_ids(const dart_job_builder_t *builder) {
   bool *is_taken = DART_NEW(bool, builder->num_units);
   if (!is_taken)
@@ -56,13 +64,16 @@ static dart_ret_t check_unit_ids(const dart_job_builder_t *builder) {
   return result;
 }
 
-/* The first host of a name keeps it. */
+/* Of the hosts of one name, that with the lowest unit gets it, however a file orders them. */
 static dart_ret_t claim_name(assembly_t *assembly, const char *name, size_t length, int32_t host) {
   const int32_t known = assembly->names.count;
   int32_t number = 0;
   DART_TRY(DART_RESERVE(assembly->named_host, assembly->named_capacity, known + 1));
   DART_TRY(dart_intern_add(&assembly->names, name, length, &number));
-  if (number == known)
+  const entry_t *entries = assembly->entries;
+  if (number == known ||
+      (entries[host].card < 0 &&
+       entries[host].lowest_unit < entries[assembly->named_host[number]].lowest_unit))
     assembly->named_host[number] = host;
   return DART_OK;
 }
@@ -86,7 +97,8 @@ static dart_ret_t join_cards(assembly_t *assembly) {
   bool has_cards = false;
   DART_TRY(DART_RESERVE(assembly->entries, assembly->entry_capacity, builder->num_hosts));
   for (int32_t host = 0; host < builder->num_hosts; host++) {
-    assembly->entries[host] = (entry_t){INT32_MAX, host, builder->hosts[host].card, host};
+    assembly->entries[host] =
+        (entry_t){lowest_unit_of(builder, host), host, builder->hosts[host].card, host};
     has_cards |= builder->hosts[host].card >= 0;
   }
   for (int32_t host = 0; has_cards && host < builder->num_hosts; host++) {
@@ -170,9 +182,7 @@ static void order_hosts(assembly_t *assembly) {
   entry_t *entries = assembly->entries;
   for (int32_t host = 0; host < builder->num_hosts; host++) {
     int32_t *lowest = &entries[entries[host].owner].lowest_unit;
-    const int32_t *units = builder->unit_ids + builder->hosts[host].first_unit;
-    for (int32_t seat = seats_of(builder, host) - 1; seat >= 0; seat--)
-      *lowest = DART_MIN(*lowest, units[seat]);
+    *lowest = DART_MIN(*lowest, entries[host].lowest_unit);
   }
   for (int32_t host = 0; host < builder->num_hosts; host++)
     entries[host].lowest_unit = entries[entries[host].owner].lowest_unit;

@@ -78,6 +78,16 @@ static void a_saved_job_is_the_same_job(void **state) {
   dart_job_destroy(job);
 }
 
+static void a_card_joins_the_same_namesake_in_any_order(void **state) {
+  (void)state;
+  dart_domain_t *root = test_tree("'nodes': [{'hosts': 'n,n-mic0', 'layout': {'cores': 1}},"
+                                  "          {'hosts': 'n', 'layout': {'cores': 2}, 'units': 1}]",
+                                  0);
+  assert_string_equal(test_find(root, ".0.1")->host, "n-mic0");
+  assert_int_equal(test_find(root, ".1")->num_cores, 1);
+  assert_ok(dart_domain_destroy(root));
+}
+
 static void a_sent_job_is_the_same_job(void **state) {
   (void)state;
   dart_job_t *job = load_version_1();
@@ -189,6 +199,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(version_1_opens_whole),
       cmocka_unit_test(a_saved_job_is_the_same_job),
+      cmocka_unit_test(a_card_joins_the_same_namesake_in_any_order),
       cmocka_unit_test(a_sent_job_is_the_same_job),
       cmocka_unit_test(reseating_keeps_all_else),
       cmocka_unit_test(a_regular_cluster_is_saved_in_a_few_lines),
