@@ -58,14 +58,12 @@ static dart_kind_t clocks_of(const dart_layout_t *layout, int32_t cpu, int32_t s
 /* How many of the core's CPUs are in the set, if `cpu` is the first of them; otherwise 0. */
 static int32_t threads_led_by(const dart_layout_t *layout, int32_t cpu, const dart_cpuset_t *cpus) {
   const dart_core_t *core = &layout->cores[layout->cpus[cpu].core];
-  int32_t threads = 0;
-  for (int32_t other = core->first_cpu; other < core->first_cpu + core->num_cpus; other++) {
-    if (!dart_cpuset_has(cpus, layout->cpus[other].os_index))
-      continue;
-    if (other < cpu)
+  for (int32_t other = cpu - 1; other >= core->first_cpu; other--) /* nearest first: it is linear */
+    if (dart_cpuset_has(cpus, layout->cpus[other].os_index))
       return 0;
-    threads++;
-  }
+  int32_t threads = 0;
+  for (int32_t other = cpu; other < core->first_cpu + core->num_cpus; other++)
+    threads += dart_cpuset_has(cpus, layout->cpus[other].os_index);
   return threads;
 }
 

@@ -53,6 +53,10 @@ repeat 65537 '{"hosts": "n%d", '"$core}," | sed 's/,$//' | job "limit of 65536 l
 repeat 65537 '{"hosts": "n", "layout": "l", "units": [{"cpus": 0, "mhz": %d}]},' |
   sed 's/,$/], "layouts": {"l": {"cores": 1}}, "comment": [/' | job "limit of 65536 hosts that differ"
 
+# Within the limits, the cost must not grow with the square of a core's threads.
+repeat 100 '{"hosts": "n", "layout": {"cores": 1, "threads": 16384, "mhz": %d}, "units": 2},' |
+  sed 's/$/{}/' | job 'has no "hosts"'
+
 for topology in 'pack:4294967297 pu:1' '128 129' 'pack:0x1000 pu:+10' 'pu:2(indexes=0,2000000000)'; do
   expect_refusal "limit of 16384 CPUs" "${dump[@]}" --topology "$topology"
 done
