@@ -6,7 +6,7 @@
 #include "base/array.h"
 
 enum {
-  BLOCK_WORDS = 512
+  BLOCK_WORDS = 128 /* few, since a job has three arenas for each kind of host */
 };
 
 struct dart_arena_block {
@@ -17,7 +17,7 @@ struct dart_arena_block {
 
 static struct dart_arena_block *add_block(dart_arena_t *arena, size_t words) {
   /* A large request gets a block of its own, behind the one that still has room. */
-  const bool is_large = words > BLOCK_WORDS / 8;
+  const bool is_large = words > BLOCK_WORDS / 4;
   const size_t capacity = is_large ? words : BLOCK_WORDS;
   struct dart_arena_block *block = dart_array_new(1, sizeof *block + capacity * sizeof(uint64_t));
   if (!block)

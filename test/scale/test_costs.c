@@ -33,22 +33,14 @@ static void a_unit_receives_64_bytes_a_node(void **state) {
   for_each_recipe(check_bytes_received);
 }
 
-static int64_t bytes_of_job(job_recipe_t recipe) {
+static void check_bytes_of_job(job_recipe_t recipe) {
   dart_job_t *job = NULL;
+  recipe.num_units = MILLION;
   heap_start();
   assert_ok(generate_job(recipe, &job));
-  const int64_t bytes = heap_use().held_bytes;
-  dart_job_destroy(job);
-  return bytes;
-}
-
-/* It grows in a straight line, which two small jobs show as well as a large one. */
-static void check_bytes_of_job(job_recipe_t recipe) {
-  const int64_t small = bytes_of_job(recipe);
-  recipe.num_units *= 4;
-  const int64_t growth = (bytes_of_job(recipe) - small) * (MILLION - UNITS) / (3 * (int64_t)UNITS);
-  assert_in_range(small + growth, small,
+  assert_in_range(heap_use().held_bytes, 1,
                   2000000 + (recipe.order == ORDER_SHUFFLED ? 8 * MILLION : 0));
+  dart_job_destroy(job);
 }
 
 static void a_million_units_take_2_mb(void **state) {
