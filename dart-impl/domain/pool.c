@@ -169,21 +169,15 @@ static dart_ret_t build_tree(const directory_t *directory, int32_t number,
   return result;
 }
 
-/* Each process that holds the same job finds the same hash, whichever way it came by it. */
 static dart_ret_t hash_job(dart_pool_t *pool, const dart_job_t *job, uint64_t *hash) {
-  dart_buffer_t bytes = {0};
   pthread_mutex_lock(&pool->lock);
-  if (pool->hashed_job != job)
-    dart_job_pack(job, &bytes);
-  const dart_ret_t result = dart_buffer_status(&bytes);
+  const dart_ret_t result = pool->hashed_job == job ? DART_OK : dart_job_hash(job, &pool->job_hash);
   if (pool->hashed_job != job && result == DART_OK) {
     dart_job_destroy(pool->hashed_job);
     pool->hashed_job = dart_job_retain(job);
-    pool->job_hash = dart_hash(bytes.data, bytes.size);
   }
   *hash = pool->job_hash;
   pthread_mutex_unlock(&pool->lock);
-  dart_buffer_release(&bytes);
   return result;
 }
 

@@ -147,10 +147,11 @@ static dart_ret_t unpack_row(dart_unpacker_t *in, dart_seating_t *seating, int32
   DART_TRY(dart_unpack_status(in));
   DART_TRY(dart_seating_add(seating, &mask, &cpuset, settings));
   const dart_cpulist_t model = seating->seats[seating->count - 1].mask;
+  if (others == 0 || model.count == 0)
+    return DART_OK;
   shifts[0] = 0;
-  if (others > 0)
-    dart_series_unpack(in, -model.at[0], DART_LIMIT_CPUS - 1 - model.at[model.count - 1],
-                       shifts + 1, others);
+  dart_series_unpack(in, -model.at[0], DART_LIMIT_CPUS - 1 - model.at[model.count - 1], shifts + 1,
+                     others);
   for (int32_t seat = 1; seat <= others; seat++) {
     if (shifts[seat] == shifts[seat - 1]) {
       seating->seats[seating->count] = seating->seats[seating->count - 1];

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/intern.h"
 #include "base/limits.h"
 
 enum {
@@ -199,6 +200,12 @@ void dart_unit_map_release(dart_unit_map_t *map) {
   free(map->seat_of_unit);
   free(map->unit_on_seat);
   *map = (dart_unit_map_t){0};
+}
+
+uint64_t dart_unit_map_hash(const dart_unit_map_t *map) {
+  return map->unit_on_seat
+             ? dart_hash(map->unit_on_seat, (size_t)map->num_units * sizeof *map->unit_on_seat)
+             : dart_hash(map->runs, (size_t)map->num_runs * sizeof *map->runs);
 }
 
 void dart_unit_map_pack(const dart_unit_map_t *map, dart_buffer_t *out) {

@@ -48,6 +48,7 @@ void dart_unit_map_release(dart_unit_map_t *map);
 dart_place_t dart_unit_map_locate(const dart_unit_map_t *map, int32_t unit);
 int32_t dart_unit_map_unit_at(const dart_unit_map_t *map, dart_place_t place);
 
+uint64_t dart_unit_map_hash(const dart_unit_map_t *map);
 void dart_unit_map_pack(const dart_unit_map_t *map, dart_buffer_t *out);
 
 /* Takes over `first_seat`, as dart_unit_map_init does. */

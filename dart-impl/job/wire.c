@@ -50,27 +50,24 @@ void dart_name_unpack(dart_unpacker_t *in, char name[DART_LOCALITY_HOST_MAX_SIZE
 
 static void pack_shapes(const dart_job_t *job, dart_buffer_t *out) {
   dart_intern_t layouts = {0};
-  dart_buffer_t first_shapes = {0}; /* an int32_t for each layout */
+  int32_t *first_shapes = DART_NEW(int32_t, job->num_shapes); /* of each layout */
+  out->failed |= !first_shapes;
   dart_pack_int(out, job->num_shapes);
-  for (int32_t number = 0; number < job->num_shapes && !out->failed; number++) {
+  for (int32_t number = 0; first_shapes && number < job->num_shapes && !out->failed; number++) {
     const dart_shape_t *shape = &job->shapes[number];
     const int32_t known = layouts.count;
     int32_t layout = 0;
     out->failed |=
         dart_intern_add(&layouts, &shape->layout, sizeof shape->layout, &layout) != DART_OK;
-    int32_t first = number;
     if (layout == known)
-      dart_buffer_append(&first_shapes, &first, sizeof first);
-    else if (!out->failed)
-      memcpy(&first, first_shapes.data + (size_t)layout * sizeof first, sizeof first);
-    out->failed |= first_shapes.failed;
-    dart_pack_int(out, first);
-    if (first == number)
+      first_shapes[layout] = number;
+    dart_pack_int(out, first_shapes[layout]);
+    if (layout == known)
       dart_layout_pack(shape->layout, true, out);
     dart_seating_pack(&shape->seating, out);
   }
   dart_intern_release(&layouts);
-  dart_buffer_release(&first_shapes);
+  free(first_shapes);
 }
 
 static void pack_host(const dart_job_t *job, int32_t number, dart_buffer_t *out) {
@@ -96,14 +93,30 @@ static void pack_host(const dart_job_t *job, int32_t number, dart_buffer_t *out)
     dart_pack_int(out, (int64_t)sizes[i] - layout->memories[i].typical_mib);
 }
 
-void dart_job_pack(const dart_job_t *job, dart_buffer_t *out) {
+static void pack_hosts(const dart_job_t *job, dart_buffer_t *out) {
   dart_pack_text(out, job->name);
   pack_shapes(job, out);
   dart_pack_int(out, job->num_hosts);
   for (int32_t host = 0; host < job->num_hosts; host++)
     pack_host(job, host, out);
+}
+
+void dart_job_pack(const dart_job_t *job, dart_buffer_t *out) {
+  pack_hosts(job, out);
   dart_unit_map_pack(&job->map, out);
   dart_network_pack(job->network, out);
+}
+
+dart_ret_t dart_job_hash(const dart_job_t *job, uint64_t *hash) {
+  dart_buffer_t bytes = {0};
+  pack_hosts(job, &bytes);
+  dart_pack_int(&bytes, (int64_t)dart_unit_map_hash(&job->map));
+  dart_network_pack(job->network, &bytes);
+  const dart_ret_t result = dart_buffer_status(&bytes);
+  if (result == DART_OK)
+    *hash = dart_hash(bytes.data, bytes.size);
+  dart_buffer_release(&bytes);
+  return result;
 }
 
 typedef struct {

@@ -10,6 +10,9 @@
 void dart_job_pack(const dart_job_t *job, dart_buffer_t *out);
 dart_ret_t dart_job_unpack(dart_unpacker_t *in, dart_job_t **job);
 
+/* Each process that holds the same job finds the same hash, whichever way it came by it. */
+dart_ret_t dart_job_hash(const dart_job_t *job, uint64_t *hash);
+
 /* Host names mostly repeat one another. These send just the middle, where `name` is new. */
 void dart_name_pack(const char *name, const char *like, dart_buffer_t *out);
 
