@@ -104,8 +104,9 @@ size_t dart_tree_bytes(const dart_outline_t *outline) {
          size.ids * sizeof(int32_t);
 }
 
+/* There is at least one. */
 static void reserve_children(builder_t *builder, dart_domain_t *domain, int count) {
-  domain->children = count > 0 ? builder->pointers : NULL;
+  domain->children = builder->pointers;
   domain->private_next_label = (uint32_t)count;
   builder->pointers += count;
 }
@@ -203,9 +204,9 @@ static void make_leaves(builder_t *builder, dart_domain_t *floor) {
   const int count = floor->num_domains = floor->num_units;
   dart_domain_t *const leaves = builder->domains;
   builder->domains += count;
-  reserve_children(builder, floor, count);
   if (count == 0)
     return;
+  reserve_children(builder, floor, count);
   make_leaf(floor, 0, floor->children[0] = leaves);
   leaves->global_index = builder->next_index[INDEX_LEAF];
   for (int i = 1; i < count; i++) {
@@ -349,7 +350,7 @@ static dart_tally_t fill_branch(builder_t *builder, dart_domain_t *domain, int32
   set_units(domain, builder->branch_ids[number] - branch->num_units, branch->num_units);
   if (branch->scope == DART_LOCALITY_SCOPE_NODE)
     tally = fill_node(builder, domain, branch->subject);
-  else
+  else if (branch->num_children > 0)
     reserve_children(builder, domain, branch->num_children);
   for (int32_t i = 0; i < branch->num_children; i++) {
     const int32_t below = outline->children[branch->first_child + i];

@@ -72,21 +72,18 @@ static inline dart_domain_t *child_labelled(const dart_domain_t *domain, uint64_
   dart_domain_t *const *sorted =
       domain->children + (dart_domain_has(domain, DART_IS_SHUFFLED) ? count : 0);
   /* Labels are distinct, so a child is no further on than its label, and just there if unpruned. */
-  size_t high = DART_MIN(label, count - 1);
+  const size_t high = DART_MIN(label, count - 1);
   if (sorted[high]->private_label == label)
     return sorted[high];
   /* Nor can it be further back than the label here is too high. */
   const uint64_t excess = sorted[high]->private_label - label;
-  for (size_t low = excess < high ? high - excess : 0; low < high;) {
-    const size_t middle = (low + high) / 2;
-    if (sorted[middle]->private_label == label)
-      return sorted[middle];
-    if (sorted[middle]->private_label < label)
-      low = middle + 1;
-    else
-      high = middle;
+  size_t low = excess < high ? high - excess : 0;
+  for (size_t left = high - low; left > 1;) {
+    const size_t half = left / 2;
+    low = sorted[low + half]->private_label <= label ? low + half : low;
+    left -= half;
   }
-  return NULL;
+  return sorted[low]->private_label == label ? sorted[low] : NULL;
 }
 
 dart_domain_t *dart_domain_child_labelled(const dart_domain_t *domain, uint32_t label) {
@@ -126,8 +123,11 @@ dart_domain_t *dart_domain_lookup(const dart_domain_t *domain, const char *tag) 
 
 /* Callers probe pruned trees for tags, and printf would cost five times the lookup. */
 static dart_ret_t report_miss(const dart_domain_t *domain, const char *tag) {
-  char *text = stpcpy(stpcpy(dart_error_text(), "there is no domain "), tag);
-  memcpy(stpcpy(text, " under "), domain->domain_tag, DART_TAG_SIZE);
+  static const char first[] = "there is no domain ";
+  static const char second[] = " under ";
+  char *text = memcpy(dart_error_text(), first, sizeof first);
+  text = memcpy(stpcpy(text + strlen(first), tag), second, sizeof second);
+  memcpy(text + strlen(second), domain->domain_tag, DART_TAG_SIZE);
   return DART_ERR_NOTFOUND;
 }
 

@@ -12,9 +12,11 @@
 
 /* One append, of a length that is known once this is inlined: keys are most of the output. */
 static inline void put_key(dart_buffer_t *out, const char *key) {
-  char text[64];
-  const char *end = stpcpy(stpcpy(stpcpy(text, ", \""), key), "\": ");
-  dart_buffer_append(out, text, (size_t)(end - text));
+  const size_t length = strlen(key);
+  char text[64] = ", \"";
+  memcpy(text + 3, key, length + 1);
+  memcpy(text + 3 + length, "\": ", 4);
+  dart_buffer_append(out, text, length + 6);
 }
 
 /* These write null for what is negative or NULL. */
