@@ -2,6 +2,7 @@
  * bench_scale WHAT UNITS NODE-UNITS ORDER LAYOUTS [JOB-FILE [OPERATION]]
  * One measurement on one generated job. bench_scale.sh runs them all, and makes the tables.
  */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,20 +45,26 @@ static void measure_sizes(const workload_t *workload) {
   dart_job_destroy(job);
 }
 
+static double time_operation(const operation_t *operation, workload_t *workload) {
+  must(operation->prepare(workload));
+  heap_start();
+  const double start = seconds_now();
+  CALLGRIND_ZERO_STATS;
+  must(operation->run(workload));
+  CALLGRIND_DUMP_STATS_AT(operation->name);
+  return seconds_now() - start;
+}
+
 /* Each one's name, peak bytes and seconds. Under callgrind, each also gets a profile. */
 static void measure_operations(workload_t *workload) {
   CALLGRIND_START_INSTRUMENTATION;
   for (const operation_t *operation = operations; operation->name; operation++) {
     if (!strstr(operation->name, wanted_operation))
       continue;
-    must(operation->prepare(workload));
-    heap_start();
-    const double start = seconds_now();
-    CALLGRIND_ZERO_STATS;
-    must(operation->run(workload));
-    CALLGRIND_DUMP_STATS_AT(operation->name);
-    printf("%s\t%lld\t%.6f\n", operation->name, (long long)heap_use().peak_bytes,
-           seconds_now() - start);
+    double seconds = time_operation(operation, workload);
+    if (!RUNNING_ON_VALGRIND)
+      seconds = fmin(seconds, time_operation(operation, workload));
+    printf("%s\t%lld\t%.6f\n", operation->name, (long long)heap_use().peak_bytes, seconds);
   }
 }
 

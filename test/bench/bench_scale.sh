@@ -73,7 +73,12 @@ for_jobs() {
 }
 
 # Symbols are bound at once, or a call would be charged with finding the functions that it uses.
-callgrind() { LD_BIND_NOW=1 valgrind -q --tool=callgrind --combine-dumps=yes --callgrind-out-file=counts "$@"; }
+# Callgrind would also count x86's string instructions once for each byte, so glibc avoids them.
+callgrind() {
+  LD_BIND_NOW=1 \
+    GLIBC_TUNABLES=glibc.cpu.x86_rep_stosb_threshold=0x7fffffff:glibc.cpu.x86_rep_movsb_threshold=0x7fffffff \
+    valgrind -q --tool=callgrind --combine-dumps=yes --callgrind-out-file=counts "$@"
+}
 
 # The name and the instructions of each profile that the program asked for.
 read_counts() {

@@ -18,7 +18,6 @@
 #include "scale.h"
 
 enum {
-  REPEATS = 3,
   PROCESSES = 16
 };
 
@@ -78,13 +77,14 @@ void measure_tree(const workload_t *workload) {
   static const struct {
     const char *name;
     bool is_shared, has_huge_pages;
-  } kinds[] = {{"huge", false, true}, {"small", false, false}, {"shared", true, false}};
+    int repeats;
+  } kinds[] = {{"huge", false, true, 4}, {"small", false, false, 2}, {"shared", true, false, 2}};
   const size_t bytes = bytes_of_tree(workload->job);
   for (size_t kind = 0; kind < DART_COUNT_OF(kinds); kind++) {
     must_hold(prctl(PR_SET_THP_DISABLE, !kinds[kind].has_huge_pages, 0, 0, 0) == 0, "prctl");
     double build = INFINITY;
     double fill = INFINITY;
-    for (int repeat = 0; repeat < REPEATS; repeat++) {
+    for (int repeat = 0; repeat < kinds[kind].repeats; repeat++) {
       fill = fmin(fill, time_fill(bytes, kinds[kind].is_shared));
       build = fmin(build, time_build(workload->job, kinds[kind].is_shared));
     }
