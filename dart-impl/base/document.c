@@ -45,6 +45,9 @@ static dart_ret_t decode(dart_document_t *document, const uint8_t *bytes, size_t
 
 static dart_ret_t clean(dart_document_t *document) {
   char *text = document->text.data;
+  /* Most files have nothing that needs a look at each byte. */
+  if (strcspn(dart_buffer_text(&document->text), "\r\xef") == document->text.size)
+    return DART_OK;
   size_t kept = 0;
   int32_t line = 1;
   for (size_t at = 0; at < document->text.size; at++) {
