@@ -72,13 +72,17 @@ for_jobs() {
   for job in "${running[@]}"; do wait "$job" || exit 2; done
 }
 
-# Symbols are bound at once, or a call would be charged with finding the functions that it uses.
-# Callgrind would also count x86's string instructions once for each byte, so glibc avoids them.
-callgrind() {
-  LD_BIND_NOW=1 \
-    GLIBC_TUNABLES=glibc.cpu.x86_rep_stosb_threshold=0x7fffffff:glibc.cpu.x86_rep_movsb_threshold=0x7fffffff \
-    valgrind -q --tool=callgrind --combine-dumps=yes --callgrind-out-file=counts "$@"
+# count_with TOOL ARGUMENT... leaves its instructions in the file `counts`. Symbols are bound at
+# once, or a call would be charged with finding the functions that it uses. Valgrind would also count
+# x86's string instructions once for each byte, so glibc is told to avoid them.
+count_with() {
+  local tool=$1 never=_threshold=0x7fffffff
+  shift
+  LD_BIND_NOW=1 GLIBC_TUNABLES=glibc.cpu.x86_rep_stosb$never:glibc.cpu.x86_rep_movsb$never \
+    valgrind --log-file=log --tool="$tool" --cache-sim=no "--$tool-out-file=counts" "$@"
 }
+
+callgrind() { count_with callgrind --combine-dumps=yes --instr-atstart=no "$@"; }
 
 # The name and the instructions of each profile that the program asked for.
 read_counts() {
@@ -98,10 +102,12 @@ part_init() {
   # Left to itself, SimGrid has all ranks send to one, which no MPI would do.
   export SIMULATE_OPTIONS="--cfg=smpi/allreduce:rdb --cfg=smpi/allgather:rdb"
   SIMULATE_OPTIONS+=" --cfg=smpi/reduce:binomial --cfg=smpi/gather:ompi_binomial"
-  for way in dart baseline; do
-    for ranks in 8 32 32 32 64; do
+  for ranks in 8 32 32 32 32 64; do
+    for way in dart baseline; do
       launch -n "$ranks" init_costs "$way" "$topology" | record init MPICH "$ranks" "$way"
     done
+  done
+  for way in dart baseline; do
     simulate fat-tree 16 simulated_init_costs "$way" | record init SimGrid 1024 "$way"
   done
 }
@@ -121,7 +127,7 @@ part_sharing() { for_jobs 1 sharing_of "${main_jobs[@]}"; }
 queries_of() {
   local size
   for size in 1024 "$units"; do
-    callgrind --instr-atstart=no --toggle-collect=dart_{domain_find,units_share_memory} \
+    callgrind --toggle-collect=dart_{domain_find,units_share_memory} \
       --toggle-collect=dart_unit_{thread_limit,weight} bench_scale queries "$size" "$@"
     read_counts | record query "$*" "$size"
   done
@@ -131,7 +137,7 @@ part_queries() { for_jobs "$(nproc)" queries_of "${main_jobs[@]}"; }
 count_library() {
   local size
   for size in $((counted / 10)) "$counted"; do
-    callgrind --instr-atstart=no bench_scale operations "$size" "$@" job.json "$only" >/dev/null
+    callgrind bench_scale operations "$size" "$@" job.json "$only" >/dev/null
     read_counts | record count "$*" "$size"
   done
 }
@@ -161,10 +167,16 @@ for_forms() {
   done
 }
 
-# The status 1 says only that --check has findings.
-count_form() {
-  callgrind --toggle-collect=main "$@" >/dev/null || (($? == 1))
+# Cachegrind counts a whole process, five times as fast. The status 1 is for --check's findings.
+count_process() {
+  count_with cachegrind "$@" >/dev/null || (($? == 1)) || exit 2
   sed -n 's/^summary: //p' counts
+}
+
+count_form() {
+  local count
+  count=$(count_process "$@")
+  echo $((count - start_count))
 }
 
 cost_form() {
@@ -180,10 +192,11 @@ count_dump() {
 time_dump() {
   for_forms cost_form $((units / 10)) "$@"
   for_forms cost_form "$units" "$@"
-  bench_scale sizes "$units" "$@" | record sizes "$*" "$units"
+  bench_scale sizes "$units" "$@" | cut -f 5 | record whole "$*"
 }
 
 part_dump() {
+  start_count=$(count_process dart-domain-dump --version)
   for_jobs "$(nproc)" count_dump "${main_jobs[@]}"
   for_jobs 1 time_dump "${main_jobs[@]}"
 }

@@ -16,7 +16,7 @@ function commas(number, text) {
 }
 
 function mb(bytes) { return sprintf(bytes < 1e7 ? "%.2f MB" : "%.0f MB", bytes / 1e6) }
-function ms(seconds) { return (seconds < 0.01 ? sprintf("%.2g", seconds * 1000) : commas(seconds * 1000)) " ms" }
+function ms(seconds) { return (seconds < 0.01 ? sprintf("%.1f", seconds * 1000) : commas(seconds * 1000)) " ms" }
 
 function row(what, target, measured, holds) {
   if (!rows++) print "| What | Target | Measured | Holds |\n|---|---|---|---|"
@@ -37,12 +37,14 @@ $1 == "init" {
 
 # Job, units, nodes, and the bytes received, of the layouts, of the job and of the tree.
 $1 == "sizes" {
-  tree_bytes[$2, $3] = $8
   keep_most("tree bytes", $8 / $3)
   if ($2 !~ /shuffled/) keep_most("received", ($5 - $6) / $4)
   if ($3 == units && $2 !~ /shuffled/) keep_most("regular job", $7)
   if ($3 == units && $2 ~ /shuffled/) keep_most("shuffled job", $7)
 }
+
+# Job, and the bytes of its tree.
+$1 == "whole" { tree_bytes[$2] = $3 }
 
 # Job, kind of memory, bytes, and the seconds to build and to fill.
 $1 == "tree" {
@@ -111,7 +113,7 @@ function growth_row(i) {
 function dump_row(key, fields) {
   for (key in dump_peak) {
     split(key, fields, SUBSEP)
-    keep_most("dump", dump_peak[key] / tree_bytes[fields[1], units])
+    keep_most("dump", dump_peak[key] / tree_bytes[fields[1]])
   }
   if ("dump" in most)
     row("Memory of the dump as text, with `--tag`, or as JSON", "that of the tree",

@@ -40,11 +40,11 @@ unsigned ucp_worker_progress(void *worker) {
 }
 
 static void enter_mpi(int64_t items, MPI_Datatype type) {
+  meter.mpi_seconds -= cpu_now();
   int size = 0;
   MPI_Type_size(type, &size);
   meter.received_bytes += items * size;
   meter.mpi_calls++;
-  meter.mpi_seconds -= cpu_now();
   idle_since = 0;
 }
 
