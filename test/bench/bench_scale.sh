@@ -151,7 +151,7 @@ time_library() {
 
 part_library() {
   for_jobs "$(nproc)" count_library "${main_jobs[@]}"
-  for_jobs 1 time_library "${main_jobs[@]}"
+  for_jobs 2 time_library "${main_jobs[@]}"
 }
 
 # for_forms FUNCTION SIZE JOB-WORD... calls it with the command of each form, and records its line.
@@ -198,7 +198,7 @@ time_dump() {
 part_dump() {
   start_count=$(count_process dart-domain-dump --version)
   for_jobs "$(nproc)" count_dump "${main_jobs[@]}"
-  for_jobs 1 time_dump "${main_jobs[@]}"
+  for_jobs 2 time_dump "${main_jobs[@]}"
 }
 
 for part; do
