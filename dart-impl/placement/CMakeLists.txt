@@ -29,6 +29,8 @@ target_sources(dart_core_internal PRIVATE
   plan/plan.c
   plan/policy.c
   plan/request.c
+  plan/request_rules.c
+  plan/request_values.c
   plan/roster.c
   plan/seats.c
   plan/seats_hydra.c
