@@ -24,16 +24,16 @@ static void read_limits(const char *root, const file_t *files, dart_cgroup_limit
 }
 
 static void v2_is_read_up_through_the_ancestors(void **state) {
-  static const file_t files[] = {
-      {"proc/self/cgroup", "0::/slurm/job:7/task\n"},
-      {"proc/self/mountinfo", "1 0 8:1 / / rw - ext4 /dev/sda rw\n"
-                             "2 1 0:2 / /c\\040g rw shared:4 - cgroup2 cgroup2 rw\n"},
-      {"c g/slurm/job:7/task/cpu.max", "max 100000\n"},
-      {"c g/slurm/job:7/cpu.max", "250000 100000\n"},
-      {"c g/slurm/job:7/cpuset.cpus.effective", "2-5\n"},
-      {"c g/cpu.max", "400000 50000\n"},
-      {"c g/cpuset.cpus.effective", "0-63\n"},
-      {0}};
+  static const file_t files[] = {{"proc/self/cgroup", "0::/slurm/job:7/task\n"},
+                                 {"proc/self/mountinfo",
+                                  "1 0 8:1 / / rw - ext4 /dev/sda rw\n"
+                                  "2 1 0:2 / /c\\040g rw shared:4 - cgroup2 cgroup2 rw\n"},
+                                 {"c g/slurm/job:7/task/cpu.max", "max 100000\n"},
+                                 {"c g/slurm/job:7/cpu.max", "250000 100000\n"},
+                                 {"c g/slurm/job:7/cpuset.cpus.effective", "2-5\n"},
+                                 {"c g/cpu.max", "400000 50000\n"},
+                                 {"c g/cpuset.cpus.effective", "0-63\n"},
+                                 {0}};
   (void)state;
   dart_cgroup_limits_t limits;
   read_limits("v2", files, &limits);
@@ -47,9 +47,9 @@ static void v1_is_read_inside_a_container(void **state) {
   static const file_t files[] = {
       {"proc/self/cgroup", "0::/\n4:cpu,cpuacct:/box/1/inner\n3:cpuset:/box/1\n"},
       {"proc/self/mountinfo", "1 0 0:1 / /unified rw - cgroup2 none rw\n"
-                             "2 0 0:2 /box/1 /set rw - cgroup none rw,cpuset\n"
-                             "3 0 0:3 /box/10 /other rw - cgroup none rw,cpu,cpuacct\n"
-                             "4 0 0:3 /box/1 /cpu rw - cgroup none rw,cpu,cpuacct"},
+                              "2 0 0:2 /box/1 /set rw - cgroup none rw,cpuset\n"
+                              "3 0 0:3 /box/10 /other rw - cgroup none rw,cpu,cpuacct\n"
+                              "4 0 0:3 /box/1 /cpu rw - cgroup none rw,cpu,cpuacct"},
       {"cpu/inner/cpu.cfs_quota_us", "-1\n"},
       {"cpu/cpu.cfs_quota_us", "50000\n"},
       {"cpu/cpu.cfs_period_us", "100000\n"},

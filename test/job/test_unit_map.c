@@ -17,7 +17,8 @@ static void deal(seats_t *seats, int32_t block) {
   int32_t taken[MOST_HOSTS] = {0};
   for (int32_t unit = 0, host = 0; unit < seats->first_seat[seats->num_hosts];
        host = (host + 1) % seats->num_hosts)
-    for (int32_t i = 0; i < block && seats->first_seat[host] + taken[host] < seats->first_seat[host + 1]; i++)
+    for (int32_t i = 0;
+         i < block && seats->first_seat[host] + taken[host] < seats->first_seat[host + 1]; i++)
       seats->unit_on_seat[seats->first_seat[host] + taken[host]++] = unit++;
 }
 
@@ -72,7 +73,8 @@ static void any_order_is_kept(void **state) {
   for (int trial = 0; trial < 600; trial++) {
     seats_t seats = {.num_hosts = 1 + test_random(&random, MOST_HOSTS)};
     for (int32_t host = 0; host < seats.num_hosts; host++)
-      seats.first_seat[host + 1] = seats.first_seat[host] + (test_random(&random, 4) ? 48 : test_random(&random, 3) * 7);
+      seats.first_seat[host + 1] =
+          seats.first_seat[host] + (test_random(&random, 4) ? 48 : test_random(&random, 3) * 7);
     deal(&seats, 1 + test_random(&random, 1 << test_random(&random, 7)));
     const int32_t count = seats.first_seat[seats.num_hosts];
     for (int32_t swaps = trial % 3 == 0 ? count : trial % 3 - 1; swaps > 0 && count > 0; swaps--) {

@@ -67,7 +67,8 @@ static void check_groups(void) {
   assert_ok(dart_group_union(a, b, &made[0]));
   assert_ok(dart_group_intersect(a, b, &made[1]));
   assert_ok(dart_group_clone(b, &made[2]));
-  require(members_of(made[0]) == 0x9f && members_of(made[1]) == 0x18 && members_of(made[2]) == 0x98);
+  require(members_of(made[0]) == 0x9f && members_of(made[1]) == 0x18 &&
+          members_of(made[2]) == 0x98);
   assert_ok(dart_group_split(a, 4, &count, made));
   require(count == 3 && members_of(made[0]) == 0x03 && members_of(made[1]) == 0x0c);
   require(members_of(made[2]) == 0x10 && members_of(made[3]) == 0);
@@ -101,13 +102,21 @@ static void check_creation(void) {
   assert_ok(dart_team_unit_l2g(team, DART_TEAM_UNIT_ID(3), &global));
   assert_ok(dart_team_unit_g2l(team, DART_GLOBAL_UNIT_ID(me ^ 1), &local));
   require(global.id == 6 + me % 2 && local.id == -1);
-  assert_fails(dart_team_unit_l2g(team, DART_TEAM_UNIT_ID(4), &global), DART_ERR_INVAL, "no unit 4");
-  assert_fails(dart_team_unit_g2l(team, DART_GLOBAL_UNIT_ID(8), &local), DART_ERR_INVAL, "no unit 8");
+  assert_fails(dart_team_unit_l2g(team, DART_TEAM_UNIT_ID(4), &global), DART_ERR_INVAL,
+               "no unit 4");
+  assert_fails(dart_team_unit_g2l(team, DART_GLOBAL_UNIT_ID(8), &local), DART_ERR_INVAL,
+               "no unit 8");
 
   dart_team_t other = 99;
   assert_fails(create_team(team, 0xff, &other), DART_ERR_INVAL, "not in the parent");
-  assert_fails(create_team(DART_TEAM_ALL, me < 4 ? 0x0f : 0xf8, &other), DART_ERR_INVAL, "overlaps");
-  assert_fails(create_team(DART_TEAM_ALL, me < 2 ? 0x07 : me == 3 ? 0x09 : 0, &other), DART_ERR_INVAL, "overlaps");
+  assert_fails(create_team(DART_TEAM_ALL, me < 4 ? 0x0f : 0xf8, &other), DART_ERR_INVAL,
+               "overlaps");
+  assert_fails(create_team(DART_TEAM_ALL,
+                           me < 2    ? 0x07
+                           : me == 3 ? 0x09
+                                     : 0,
+                           &other),
+               DART_ERR_INVAL, "overlaps");
   assert_fails(dart_team_clone(DART_TEAM_ALL, me == 5 ? NULL : &other), DART_ERR_INVAL, "NULL");
   require(other == 99);
   assert_ok(dart_team_clone(team, &other));
@@ -118,8 +127,10 @@ static void check_creation(void) {
   assert_fails(dart_team_destroy(&(dart_team_t){DART_TEAM_ALL}), DART_ERR_INVAL, "dart_exit");
 
   /* Some pass no group, and one passes a group that it is not in. */
-  assert_ok(me < 3 ? create_team(DART_TEAM_ALL, 0x06, &other) : dart_team_create(DART_TEAM_ALL, NULL, &other));
-  require(me == 1 || me == 2 ? other == 3 && members_of_team(other) == 0x06 : other == DART_TEAM_NULL);
+  assert_ok(me < 3 ? create_team(DART_TEAM_ALL, 0x06, &other)
+                   : dart_team_create(DART_TEAM_ALL, NULL, &other));
+  require(me == 1 || me == 2 ? other == 3 && members_of_team(other) == 0x06
+                             : other == DART_TEAM_NULL);
 }
 
 static void check_splits(void) {
@@ -147,7 +158,9 @@ static void check_splits(void) {
   static const unsigned parts[] = {0x01, 0x06, 0x08, 0xf0};
   require(members_of_team(team) == parts[part]);
   assert_fails(dart_team_split_balanced(node, 5, &team, NULL), DART_ERR_INVAL, "into 5");
-  assert_fails(dart_team_split_scope(DART_TEAM_ALL, me ? DART_LOCALITY_SCOPE_NODE : DART_LOCALITY_SCOPE_CORE, &team, NULL),
+  assert_fails(dart_team_split_scope(DART_TEAM_ALL,
+                                     me ? DART_LOCALITY_SCOPE_NODE : DART_LOCALITY_SCOPE_CORE,
+                                     &team, NULL),
                DART_ERR_INVAL, "same scope");
   assert_fails(dart_team_split_scope(DART_TEAM_ALL, me ? DART_LOCALITY_SCOPE_NODE : 7, &team, NULL),
                DART_ERR_INVAL, "no scope");
@@ -170,7 +183,8 @@ static void check_queries(void) {
   assert_ok(dart_units_share_memory(DART_TEAM_ALL, own, DART_TEAM_UNIT_ID(0), &shares));
   assert_ok(dart_units_closest_scope(DART_TEAM_ALL, own, DART_TEAM_UNIT_ID(me ^ 2), &scope));
   require(shares == (me < 4) && scope == DART_LOCALITY_SCOPE_PROC_GROUP);
-  assert_ok(dart_unit_local_rank(DART_TEAM_ALL, own, DART_LOCALITY_SCOPE_PACKAGE, &numbers[0], &numbers[1]));
+  assert_ok(dart_unit_local_rank(DART_TEAM_ALL, own, DART_LOCALITY_SCOPE_PACKAGE, &numbers[0],
+                                 &numbers[1]));
   require(numbers[0] == me % 2 && numbers[1] == 2);
   assert_ok(dart_unit_thread_limit(DART_TEAM_ALL, own, &numbers[0], &numbers[1]));
   require(numbers[0] == 4 && numbers[1] == 2);
@@ -179,8 +193,10 @@ static void check_queries(void) {
   assert_ok(dart_unit_weight(DART_TEAM_ALL, own, &figure));
   assert_ok(dart_team_weights(DART_TEAM_ALL, weights));
   require(figure == weights[me] && weights[0] == 1.5 && weights[7] == 0.5);
-  assert_fails(dart_units_share_memory(DART_TEAM_ALL, own, DART_TEAM_UNIT_ID(-1), &shares), DART_ERR_INVAL, "no unit -1");
-  assert_fails(dart_unit_local_rank(DART_TEAM_ALL, own, DART_LOCALITY_SCOPE_GLOBAL, NULL, NULL), DART_ERR_INVAL, "within a node");
+  assert_fails(dart_units_share_memory(DART_TEAM_ALL, own, DART_TEAM_UNIT_ID(-1), &shares),
+               DART_ERR_INVAL, "no unit -1");
+  assert_fails(dart_unit_local_rank(DART_TEAM_ALL, own, DART_LOCALITY_SCOPE_GLOBAL, NULL, NULL),
+               DART_ERR_INVAL, "within a node");
 }
 
 /* Ids wrap, and then pass over those that any member still has. */
