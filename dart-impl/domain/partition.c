@@ -10,7 +10,7 @@
 __extension__ typedef unsigned __int128 wide_t;
 
 typedef struct {
-  uint64_t remainder; /* at first, its weight */
+  wide_t remainder; /* at first, its weight */
   int part;
 } claim_t;
 
@@ -37,7 +37,7 @@ static uint64_t scale_weights(const double *weights, int count, claim_t *claims)
   uint64_t total = 0;
   for (int i = 0; i < count; i++) {
     claims[i] = (claim_t){(uint64_t)ldexp(weights[i], shift + 62 - ilogb(sum)), i};
-    total += claims[i].remainder;
+    total += (uint64_t)claims[i].remainder;
   }
   return total;
 }
@@ -49,16 +49,27 @@ static int compare_claims(const void *left, const void *right) {
                                       : DART_COMPARE(a->part, b->part);
 }
 
-static void deal_blocks(int64_t num_blocks, int count, const double *weights, claim_t *claims,
-                        int64_t *blocks) {
-  const uint64_t total = scale_weights(weights, count, claims);
-  int64_t left = num_blocks;
+/*
+ * Only the last part can end in a short block. If its share holds that, the rest of its share
+ * competes for whole blocks. If not, the short block is dealt like any other.
+ */
+static void deal_blocks(uint64_t num_items, uint64_t block, int count, const double *weights,
+                        claim_t *claims, int64_t *blocks) {
+  const wide_t total = scale_weights(weights, count, claims);
+  const uint64_t tail = num_items % block;
+  int last = count - 1;
+  while (last > 0 && claims[last].remainder == 0)
+    last--;
+  const bool takes_tail = tail > 0 && claims[last].remainder * num_items >= tail * total;
+  const uint64_t dealt = tail == 0 || takes_tail ? num_items : num_items - tail + block;
+  int64_t left = (int64_t)(dealt / block);
   for (int i = 0; i < count; i++) {
-    const wide_t product = (wide_t)claims[i].remainder * (uint64_t)num_blocks;
-    blocks[i] = (int64_t)(product / total);
-    claims[i].remainder = (uint64_t)(product % total);
+    const wide_t share = claims[i].remainder * dealt - (takes_tail && i == last ? tail * total : 0);
+    blocks[i] = (int64_t)(share / (total * block));
+    claims[i].remainder = share % (total * block);
     left -= blocks[i];
   }
+  blocks[last] += takes_tail;
   qsort(claims, (size_t)count, sizeof *claims, compare_claims);
   for (int i = 0; i < left; i++)
     blocks[claims[i].part]++;
@@ -76,7 +87,7 @@ dart_ret_t dart_partition(int64_t num_items, int64_t block_size, int num_parts,
   int64_t *blocks = DART_NEW(int64_t, num_parts);
   const bool has_room = claims && blocks;
   if (has_room)
-    deal_blocks(num_items / block + (num_items % block != 0), num_parts, weights, claims, blocks);
+    deal_blocks((uint64_t)num_items, (uint64_t)block, num_parts, weights, claims, blocks);
   int64_t offset = 0;
   for (int i = 0; has_room && i < num_parts; i++) {
     const int64_t left = num_items - offset;

@@ -60,7 +60,8 @@ static void partitions_are_as_people_expect(void **state) {
       {10, 1, {1.4, 1.6, 7}, {1, 2, 7}},
       {2, 1, {0, 5, 5}, {0, 1, 1}},
       {0, 8, {1, 2, 3}, {0, 0, 0}},
-      {100, 16, {1, 1, 1}, {48, 32, 20}},
+      {100, 16, {1, 1, 1}, {32, 32, 36}},
+      {810, 100, {1, 1, 0}, {400, 410, 0}},
       {5, 16, {1, 3, 1}, {0, 5, 0}},
       {6, 1, {DBL_MAX, DBL_MAX, DBL_MAX}, {2, 2, 2}},
       {4, 1, {5e-324, 0, 5e-324}, {2, 0, 2}},
@@ -89,10 +90,12 @@ static void random_partitions_add_up_and_are_fair(void **state) {
     for (int i = 0; i < parts; i++)
       total += weights[i] = ldexp(1 + test_random(&random, 1000), test_random(&random, 20));
     assert_ok(dart_partition(items, block, parts, weights, counts, offsets));
+    const bool last_holds_tail = items * (weights[parts - 1] / total) >= items % block;
     int64_t sum = 0;
     for (int i = 0; i < parts; sum += counts[i++]) {
       assert_true(offsets[i] == sum && (sum % block == 0 || sum == items));
-      assert_true(fabsl(counts[i] - items * (weights[i] / total)) < 2 * block);
+      assert_true(fabsl(counts[i] - items * (weights[i] / total)) <
+                  (last_holds_tail ? 1 : 2) * block);
     }
     assert_true(sum == items);
   }
