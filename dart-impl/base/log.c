@@ -3,9 +3,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include <dash/dart/if/dart_config.h>
+
+#include "base/text.h"
 
 static const char *const level_names[] = {"error", "warn", "info", "debug"};
 
@@ -23,10 +24,10 @@ static bool is_wanted(dart_log_level_t level) {
   dart_config(&config);
   if (!config->log_enabled)
     return false;
-  if (strcasecmp(wanted, "trace") == 0) /* DART's name for the most talkative level */
+  if (dart_is_word(wanted, "trace")) /* DART's name for the most talkative level */
     return true;
   for (int named = (int)level; named <= DART_LOG_DEBUG; named++)
-    if (strcasecmp(wanted, level_names[named]) == 0)
+    if (dart_is_word(wanted, level_names[named]))
       return true;
   return false;
 }

@@ -28,6 +28,12 @@ dart_ret_t dart_parse_int(const char *text, const char *what, int32_t low, int32
  * strncasecmp would miss an I. */
 const char *dart_skip_word(const char *text, const char *word);
 
+/* Whether `text` is that word, in any case. */
+static inline bool dart_is_word(const char *text, const char *word) {
+  const char *rest = dart_skip_word(text, word);
+  return rest && *rest == '\0';
+}
+
 /* The place of `name` among `names`, in any case and between any spaces, or -1. Entries may be
  * NULL. */
 int dart_name_index(const char *name, const char *const *names, size_t count);

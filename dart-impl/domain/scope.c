@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -47,7 +46,7 @@ dart_ret_t dart_scope_check(dart_locality_scope_t scope) {
 
 dart_ret_t dart_scope_parse(const char *name, dart_locality_scope_t *scope) {
   for (size_t i = 0; i < DART_COUNT_OF(scopes); i++)
-    if (strcasecmp(name, scopes[i].name) == 0) {
+    if (dart_is_word(name, scopes[i].name)) {
       *scope = scopes[i].scope;
       return DART_OK;
     }
@@ -59,7 +58,7 @@ dart_ret_t dart_scope_parse(const char *name, dart_locality_scope_t *scope) {
 }
 
 static bool is_word(const char *text, size_t length, const char *word) {
-  return length == strlen(word) && strncasecmp(text, word, length) == 0;
+  return dart_skip_word(text, word) == text + length;
 }
 
 dart_ret_t dart_levels_parse(const char *text, unsigned *flags) {

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -377,8 +376,8 @@ dart_ret_t dart_layout_add_cores(dart_layout_t *layout, int32_t count, int32_t t
 
 dart_ret_t dart_layout_parse_cpus(const dart_layout_t *layout, const char *text,
                                   dart_cpuset_t *cpus) {
-  const char *word = dart_skip_spaces(text);
-  if (strncasecmp(word, "all", 3) == 0 && *dart_skip_spaces(word + 3) == '\0') {
+  const char *rest = dart_skip_word(dart_skip_spaces(text), "all");
+  if (rest && *dart_skip_spaces(rest) == '\0') {
     dart_layout_slice(layout, 0, 1, cpus);
     return DART_OK;
   }

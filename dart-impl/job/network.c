@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -153,12 +152,9 @@ dart_ret_t dart_network_new_grid(const char *source, const dart_grid_t *grid, in
   return dart_network_keep_if(place_hosts(*network, positions), network);
 }
 
-static bool starts_with(const char *text, const char *start) {
-  return strncasecmp(text, start, strlen(start)) == 0;
-}
-
 bool dart_network_is_shape(const char *text) {
-  return strcasecmp(text, "flat") == 0 || starts_with(text, "torus:") || starts_with(text, "mesh:");
+  return dart_is_word(text, "flat") || dart_skip_word(text, "torus:") ||
+         dart_skip_word(text, "mesh:");
 }
 
 static dart_ret_t parse_grid(const char *text, dart_grid_t *grid, int32_t *num_positions) {
@@ -170,7 +166,7 @@ static dart_ret_t parse_grid(const char *text, dart_grid_t *grid, int32_t *num_p
       return DART_FAIL(DART_ERR_INVAL, "expected sizes such as 8x8x8");
     if (grid->num_dims < DART_LIMIT_NETWORK_DIMS) {
       grid->dims[grid->num_dims] = (int32_t)DART_MIN(size, INT32_MAX);
-      grid->wraps[grid->num_dims] = starts_with(text, "torus:");
+      grid->wraps[grid->num_dims] = dart_skip_word(text, "torus:");
     }
     grid->num_dims++;
     cursor = dart_skip_spaces(cursor);
@@ -185,7 +181,7 @@ dart_ret_t dart_network_from_shape(const char *text, dart_network_t **network) {
   if (!dart_network_is_shape(text))
     return DART_FAIL(DART_ERR_INVAL, "the network '%.80s' is not flat, torus:SIZES or mesh:SIZES",
                      text);
-  if (strcasecmp(text, "flat") == 0)
+  if (dart_is_word(text, "flat"))
     return dart_network_new_flat("stated", 0, network);
   dart_grid_t grid = {0};
   int32_t num_positions = 0;

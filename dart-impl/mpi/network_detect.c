@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "job/job.h"
 #include "mpi/network_probe.h"
 #include "network/address.h"
@@ -121,11 +121,11 @@ typedef struct {
 
 static plan_t make_plan(bool is_from_file) {
   const char *setting = getenv("DART_NETWORK");
-  plan_t plan = {.is_forced = setting && *setting && strcasecmp(setting, "auto") != 0};
+  plan_t plan = {.is_forced = setting && *setting && !dart_is_word(setting, "auto")};
   if (plan.is_forced) {
-    plan.to_try = strcasecmp(setting, "none") == 0 || strcasecmp(setting, "off") == 0 ? 0 : 1;
+    plan.to_try = dart_is_word(setting, "none") || dart_is_word(setting, "off") ? 0 : 1;
     for (size_t i = 0; i < DART_COUNT_OF(sources); i++)
-      if (sources[i].name && strcasecmp(setting, sources[i].name) == 0)
+      if (sources[i].name && dart_is_word(setting, sources[i].name))
         plan.to_try = 1U << i;
     return plan;
   }

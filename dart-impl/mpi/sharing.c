@@ -1,10 +1,10 @@
 #include "mpi/sharing.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "domain/build.h"
 
 dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing) {
@@ -15,7 +15,7 @@ dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing) {
   if (!value || !*value)
     return DART_OK;
   for (size_t i = 0; i < DART_COUNT_OF(names); i++)
-    if (strcasecmp(value, names[i]) == 0) {
+    if (dart_is_word(value, names[i])) {
       *sharing = (dart_sharing_t)i;
       return DART_OK;
     }

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -46,8 +45,8 @@ static dart_ret_t read_mode(int *mode) {
   for (; word && *(word += strspn(word, separators)); word += strcspn(word, separators)) {
     const size_t length = strcspn(word, separators);
     size_t i = 0;
-    while (i < DART_COUNT_OF(mode_words) && (strlen(mode_words[i].word) != length ||
-                                             strncasecmp(word, mode_words[i].word, length) != 0))
+    while (i < DART_COUNT_OF(mode_words) &&
+           dart_skip_word(word, mode_words[i].word) != word + length)
       i++;
     if (i == DART_COUNT_OF(mode_words))
       return DART_FAIL(DART_ERR_INVAL,
