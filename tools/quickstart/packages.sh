@@ -43,6 +43,7 @@ check_packages=(
   ninja-build
   openmpi-bin
   procps
+  pyflakes3
   python3
   python3-mpi4py
   scdoc
