@@ -89,7 +89,7 @@ expect_contains "$(launch -n 1 env DART_NETWORK=probe DART_PROBE_SECONDS=soon no
 
 # Progress finds the launcher's terminal, and stays out of a log.
 need_program script
-probe="launch --hosts a:1,b:1,c:1 -n 3 dart-nodemap probe"
+probe="launch --hosts localhost:1,b:1,c:1 -n 3 dart-nodemap probe"
 expect_contains "$(script -qec "$probe" /dev/null </dev/null)" "of 3 nodes placed"
 [[ $(script -qec "$probe 2>log" /dev/null </dev/null)$(<log) != *probing* ]] ||
   fail "the probe shows progress although its errors go to a file"
