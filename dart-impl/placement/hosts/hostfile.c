@@ -328,14 +328,18 @@ static word_reader_t *const word_readers[] = {read_field, read_column, read_host
 
 static dart_ret_t read_words(reader_t *reader, const char *text) {
   reader->line_has_host = false;
-  for (reader->cursor = text;;) {
+  for (reader->cursor = text; *reader->cursor != '\0';) {
+    const bool follows_host = reader->line_has_host;
+    const bool follows_comma = *dart_skip_spaces(reader->cursor) == ',';
     reader->cursor += strspn(reader->cursor, SPACES ",");
-    if (*reader->cursor == '\0')
-      return DART_OK;
     const char *word = reader->cursor;
-    for (size_t i = 0; i < DART_COUNT_OF(word_readers) && reader->cursor == word; i++)
+    for (size_t i = 0; i < DART_COUNT_OF(word_readers) && reader->cursor == word && *word; i++)
       DART_TRY(word_readers[i](reader));
+    /* A comma between two hosts has a quirk of its own. */
+    if (follows_comma && !(follows_host && reader->host_word == word))
+      note(reader, DART_QUIRK_STRAY_COMMA, text);
   }
+  return DART_OK;
 }
 
 /* Cuts off comments, and turns block comments and no-break spaces into plain spaces. */

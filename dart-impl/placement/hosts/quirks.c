@@ -33,6 +33,8 @@ static const verdict_t verdicts[DART_NUM_QUIRKS] = {
                               DART_BY_ANY_MPICH},
     [DART_QUIRK_SEVERAL_HOSTS] = {"reads one host a line, and drops or refuses",
                                   "put each host on a line of its own", DART_BY_ALL},
+    [DART_QUIRK_STRAY_COMMA] = {"refuses or misreads the comma in", "write a space in its place",
+                                DART_BY_ALL},
     [DART_QUIRK_BRACKETS] = {"does not expand",
                              "list each host, as --emit hostfile and --emit machinefile do",
                              DART_BY_ALL},
