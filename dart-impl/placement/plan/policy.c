@@ -68,7 +68,10 @@ static dart_ret_t set_size(placer_t *placer, int64_t fill) {
 static dart_ret_t fill_slots(placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
   const int64_t slots = total_quota(plan);
-  DART_TRY(set_size(placer, slots));
+  /* Where it may oversubscribe hosts that have no slot at all, Open MPI starts one rank. */
+  const bool starts_one =
+      slots == 0 && placer->may_oversubscribe && plan->launcher == DART_LAUNCHER_OPENMPI;
+  DART_TRY(set_size(placer, starts_one ? 1 : slots));
   if (plan->num_ranks > slots && !placer->may_oversubscribe)
     return DART_FAIL(DART_ERR_INVAL,
                      "%d ranks are more than the %" PRId64
@@ -331,7 +334,7 @@ static dart_ret_t check_implied_size(const placer_t *placer) {
   if (placer->request->num_ranks > 0 || plan->launcher != DART_LAUNCHER_OPENMPI ||
       plan->packs_threads)
     return DART_OK;
-  bool differs = is_sized_by_slots(placer) && total_quota(plan) != plan->num_ranks;
+  bool differs = is_sized_by_slots(placer) && DART_MAX(1, total_quota(plan)) != plan->num_ranks;
   for (int32_t entry = 0; entry < plan->file.num_entries; entry++)
     differs |= plan->host_of_entry[entry] < 0 && plan->file.entries[entry].slots != 0;
   for (int32_t host = 0; host < plan->num_hosts; host++)

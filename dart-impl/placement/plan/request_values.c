@@ -90,13 +90,20 @@ static bool read_order(dart_reading_t *reading, const char *part, dart_rule_t *r
   return true;
 }
 
+/* As in ":OVERSUBSCRIBE", which modifies Open MPI's default. */
+static bool has_only_modifiers(const dart_reading_t *reading) {
+  return reading->flag.value[0] == ':' && reading->flag.value[1] != '\0';
+}
+
 dart_ret_t dart_read_map_by(dart_reading_t *reading) {
   dart_rule_t *rule = &reading->rules->mapping;
   const char *cursor = reading->flag.value;
   char part[PART_SIZE];
   next_part(&cursor, part);
   reading->request->has_map_by = true;
-  if (is_word(part, "seq")) {
+  if (has_only_modifiers(reading)) {
+    *rule = (dart_rule_t){0};
+  } else if (is_word(part, "seq")) {
     *rule = (dart_rule_t){.way = DART_WAY_SEQ};
     narrow(reading, DART_BY_OPENMPI);
   } else if (is_word(part, "ppr")) {
