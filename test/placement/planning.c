@@ -1,5 +1,6 @@
 #include "planning.h"
 
+#include <hwloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -56,4 +57,18 @@ void plan_expect(const char *topology, show_t show, const plan_case_t *cases, si
     dart_buffer_release(&text);
     dart_plan_destroy(plan);
   }
+}
+
+const char *plan_restricted_node(const char *synthetic, const char *mask) {
+  static char path[1000];
+  snprintf(path, sizeof path, "%s", test_scratch_path("restricted.xml"));
+  hwloc_topology_t topology = NULL;
+  hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+  require(cpus && hwloc_bitmap_sscanf(cpus, mask) == 0 && hwloc_topology_init(&topology) == 0);
+  require(hwloc_topology_set_synthetic(topology, synthetic) == 0);
+  require(hwloc_topology_load(topology) == 0 && hwloc_topology_restrict(topology, cpus, 0) == 0);
+  require(hwloc_topology_export_xml(topology, path, 0) == 0);
+  hwloc_topology_destroy(topology);
+  hwloc_bitmap_free(cpus);
+  return path;
 }

@@ -10,6 +10,9 @@
 #define PLAN_BIG_NODE "package:2 numa:2 l3:2 core:2 pu:2"
 #define PLAN_SMALL_NODE "core:2 pu:1"
 
+/* Saves a synthetic topology with only the CPUs of a hex mask, and gives the file's path. */
+const char *plan_restricted_node(const char *synthetic, const char *mask);
+
 /*
  * `hostfile` is the file's text, or NULL. `options` are parted by spaces, with ~ for a space
  * within one. They come after

@@ -58,6 +58,10 @@ static void binds_like_hydra(void **state) {
       {"a:1\nb binding=tight\n", "", "!hosts:2: binding= takes"},
   };
   plan_expect(PLAN_BIG_NODE, SHOW_CPUS, cases, DART_COUNT_OF(cases));
+  /* Two cores of two threads, and three of one. */
+  static const plan_case_t hybrid[] = {
+      {"a:4", "-bind-to core:2 -map-by socket", "0-3 2-4 4,6 0-1,8"}};
+  plan_expect(plan_restricted_node("package:1 core:5 pu:2", "0x15f"), SHOW_CPUS, hybrid, 1);
 }
 
 static void gives_threads_their_cores(void **state) {

@@ -77,7 +77,19 @@ static int32_t find_target(const binder_t *binder, int32_t domain, int64_t offse
   return target;
 }
 
-/* Hydra steps through a domain as if all objects had the mean size, as on most hosts they do. */
+/* Moves `offset` on to the domain's next target, or stays if it has no other. */
+static int32_t find_next_target(const binder_t *binder, int32_t domain, int64_t *offset) {
+  const int32_t present = find_target(binder, domain, *offset);
+  int32_t next = present;
+  for (int32_t i = 0; i < binder->order->layout->num_cpus && next == present; i++)
+    next = find_target(binder, domain, ++*offset);
+  return next;
+}
+
+/*
+ * Hydra finds a rank's first target as if all objects had the mean size, as on most hosts they do.
+ * Its other targets follow that one, whatever their size.
+ */
 static dart_ret_t deal_masks(const binder_t *binder, dart_seating_t *seating) {
   const dart_seat_order_t *order = binder->order;
   const int64_t width = binder->binding.count;
@@ -90,12 +102,13 @@ static dart_ret_t deal_masks(const binder_t *binder, dart_seating_t *seating) {
   dart_cpuset_t cpus = {0};
   for (int32_t rank = 0; rank < order->num_ranks; rank++) {
     const int32_t domain = rank % num_domains;
-    const int64_t start = rank / num_domains % num_rounds * width;
-    const int32_t first = find_target(binder, domain, start * step);
+    int64_t offset = rank / num_domains % num_rounds * width * step;
+    int32_t target = find_target(binder, domain, offset);
     dart_cpuset_clear(&cpus);
     for (int32_t i = 0; i < width; i++) {
-      const int32_t target = stays_within ? find_target(binder, domain, (start + i) * step)
-                                          : (first + i) % binder->targets.count;
+      if (i > 0)
+        target = stays_within ? find_next_target(binder, domain, &offset)
+                              : (target + 1) % binder->targets.count;
       dart_span_add_to(order->layout, binder->targets.at[target], &cpus);
     }
     DART_TRY(dart_seat_add(order, &cpus, seating));
