@@ -130,6 +130,16 @@ static void suggests_splits(void **state) {
               {"a", "--topology package:2~numa:2~core:7~pu:1", "*Recommended: 4x7"},
               {"a", "--topology package:2~numa:1~l3:4~core:8~pu:1", "*Recommended: 8x8"},
               {"a", "--topology package:1~numa:1~l3:4~core:2~pu:1", "*Recommended: 1x8"});
+
+  /* With NUMA domains of 12 and 10 cores, 2x10 is listed, but --check would find its idle cores. */
+  dart_plan_t *plan = NULL;
+  char *text = NULL;
+  assert_ok(
+      plan_from(plan_restricted_node("package:2 numa:1 core:12 pu:1", "0x3fffff"), "a", "", &plan));
+  assert_ok(dart_plan_suggest(plan, "table", &text));
+  require(strstr(text, "\n2x10 ") && strstr(text, "Recommended: 11x2"));
+  free(text);
+  dart_plan_destroy(plan);
 }
 
 int main(void) {

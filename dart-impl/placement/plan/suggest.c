@@ -78,13 +78,16 @@ static void collect_sizes(const dart_layout_t *layout, dart_cpuset_t *sizes) {
   }
 }
 
-/* The most threads that keep each rank to one memory, cache and kind of core, and waste little. */
-static void recommend(const dart_layout_t *layout, advice_t *advice) {
+/*
+ * The most threads that keep each rank to one memory, cache and kind of core. No core may stay
+ * idle, or --check would find fault with the advice.
+ */
+static void recommend(advice_t *advice) {
   int32_t best_in_cache = 0;
   for (int32_t i = 0; i < advice->count; i++) {
     const split_t *split = &advice->splits[i];
     if (split->crosses[LEVEL_NUMA] || split->crosses[LEVEL_SOCKET] || split->mixes_kinds ||
-        10 * split->idle_cores > layout->num_cores)
+        split->idle_cores > 0)
       continue;
     advice->recommended = i;
     if (!split->crosses[LEVEL_CACHE])
@@ -111,7 +114,7 @@ static dart_ret_t advise(const dart_layout_t *layout, advice_t *advice) {
   }
   if (advice->count == 0)
     return DART_FAIL(DART_ERR_INVAL, "the topology has no core");
-  recommend(layout, advice);
+  recommend(advice);
   return DART_OK;
 }
 
@@ -146,8 +149,9 @@ static dart_ret_t write_table(const dart_plan_topology_t *topology, int32_t num_
   }
   DART_TRY(dart_columns_finish(&columns, text));
   const split_t *best = &advice->splits[advice->recommended];
-  dart_buffer_printf(text, "\nRecommended: %dx%d, the fewest ranks that each stay within ",
-                     best->ranks, best->threads);
+  dart_buffer_printf(
+      text, "\nRecommended: %dx%d, the fewest ranks that use every core and each stay within ",
+      best->ranks, best->threads);
   append_locality(best, text);
   dart_buffer_printf(text, "%s.\nPlan it with --threads %d.\n",
                      topology->layout->num_kinds > 1 ? ", kind of core" : "", best->threads);
