@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -226,12 +227,23 @@ void dart_domain_set_tally(dart_domain_t *domain, const dart_tally_t *tally) {
       tally->num_nodes == 1 ? (int)DART_MIN(domain->memory_bytes, INT_MAX) : 0;
 }
 
+/* The card that a domain of one node lies within, or else that node. */
+static const char *name_in_node(const dart_domain_t *domain, const dart_job_t *job) {
+  bool is_one_host = domain->scope == DART_LOCALITY_SCOPE_GROUP && domain->num_domains > 0;
+  for (int i = 0; is_one_host && i < domain->num_domains; i++) {
+    const dart_domain_t *child = domain->children[i];
+    is_one_host = child->num_nodes == 1 && strcmp(child->host, domain->children[0]->host) == 0 &&
+                  (child->private_host >= 0 || child->scope == DART_LOCALITY_SCOPE_GROUP);
+  }
+  return is_one_host ? domain->children[0]->host : dart_job_node_name(job, domain->node_id);
+}
+
 void dart_domain_name_summary(dart_domain_t *domain, const dart_job_t *job) {
   const bool is_root = domain->scope == DART_LOCALITY_SCOPE_GLOBAL;
   if (job && (is_root || domain->scope == DART_LOCALITY_SCOPE_GROUP))
     snprintf(domain->host, sizeof domain->host, "%s",
              is_root && *job->name    ? job->name
-             : domain->num_nodes == 1 ? dart_job_node_name(job, domain->node_id)
+             : domain->num_nodes == 1 ? name_in_node(domain, job)
                                       : "");
 }
 

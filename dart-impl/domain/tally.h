@@ -37,7 +37,10 @@ dart_ret_t dart_domain_visit_hosts(const dart_domain_t *domain, dart_host_visito
 void dart_domain_set_figures(dart_domain_t *domain, const dart_figures_t *figures);
 void dart_domain_set_tally(dart_domain_t *domain, const dart_tally_t *tally);
 
-/* The root and GROUP domains have their one node's name, unless the job has a name for the root. */
+/*
+ * The root and GROUP domains have their one node's name, unless the job has a name for the root,
+ * or the group lies within a card.
+ */
 void dart_domain_name_summary(dart_domain_t *domain, const dart_job_t *job);
 
 /* Whether two siblings agree, as is_symmetric asks. */

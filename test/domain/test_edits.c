@@ -115,6 +115,21 @@ static void copied_levels_are_aliases_and_count_once(void **state) {
   assert_int_equal(test_find(root, ".0")->num_cores, 4);
 }
 
+static void a_group_within_a_card_has_the_name_of_the_card(void **state) {
+  (void)state;
+  dart_domain_t *tree = test_tree("'nodes': [{'hosts': 'n,n-mic0', 'units': 2,"
+                                  "'layout': {'cores': 2}}]",
+                                  0);
+  char tag[DART_LOCALITY_DOMAIN_TAG_MAX_SIZE];
+  assert_ok(dart_domain_group(tree, TAGS(".0.1.0"), tag));
+  assert_string_equal(test_find(tree, tag)->host, "n-mic0");
+  assert_ok(dart_domain_group(tree, TAGS(tag, ".0.1.1"), tag));
+  assert_string_equal(test_find(tree, tag)->host, "n-mic0");
+  assert_ok(dart_domain_group(tree, TAGS(tag, ".0.0"), tag));
+  assert_string_equal(test_find(tree, tag)->host, "n");
+  assert_ok(dart_domain_destroy(tree));
+}
+
 static void a_group_may_not_make_a_tag_too_long(void **state) {
   (void)state;
   char tag[DART_LOCALITY_DOMAIN_TAG_MAX_SIZE] = ".0";
@@ -219,6 +234,7 @@ int main(void) {
       with_tree(surplus_parts_are_empty),
       with_tree(grouping_siblings_keeps_the_others_in_place),
       with_tree(copied_levels_are_aliases_and_count_once),
+      cmocka_unit_test(a_group_within_a_card_has_the_name_of_the_card),
       with_tree(a_group_may_not_make_a_tag_too_long),
       with_tree(bad_arguments_are_refused),
       with_tree(adding_takes_ownership),
