@@ -4,12 +4,14 @@
 
 #include "base/array.h"
 #include "job/builder.h"
+#include "job/layout_pack.h"
 #include "job/network.h"
 
 typedef struct {
   const dart_job_t *job;
   dart_reseater_t *change;
   void *context;
+  int32_t idle_mhz; /* unless 0, the base clock of hosts with no unit */
   dart_job_builder_t *builder;
   int32_t *layout_of_shape;     /* the builder's number plus 1, or 0 */
   const int32_t *class_of_host; /* may be NULL */
@@ -50,11 +52,34 @@ static dart_ret_t find_seating(reseating_t *work, int32_t host, int32_t layout, 
   return result;
 }
 
+static dart_ret_t add_layout_with_clock(dart_job_builder_t *builder, const dart_layout_t *layout,
+                                        int32_t mhz, int32_t *number) {
+  dart_buffer_t bytes = {0};
+  dart_layout_t *copy = NULL;
+  dart_layout_pack(layout, true, &bytes);
+  dart_unpacker_t in = dart_unpacker_of(bytes.data, bytes.size);
+  dart_ret_t result = dart_buffer_status(&bytes);
+  if (result == DART_OK)
+    result = dart_layout_unpack(&in, &copy);
+  for (int32_t kind = 0; result == DART_OK && kind < copy->num_kinds; kind++) {
+    copy->kinds[kind].base_mhz = mhz;
+    copy->kinds[kind].source = DART_MHZ_SETTING;
+  }
+  if (result == DART_OK)
+    result = dart_job_builder_add_layout(builder, copy, number);
+  dart_layout_release(copy);
+  dart_buffer_release(&bytes);
+  return result;
+}
+
 static dart_ret_t add_host(reseating_t *work, int32_t host) {
   const dart_job_t *job = work->job;
   int32_t *layout = &work->layout_of_shape[job->hosts[host].shape];
   if (*layout == 0) {
-    DART_TRY(dart_job_builder_add_layout(work->builder, dart_job_shape(job, host)->layout, layout));
+    const dart_shape_t *shape = dart_job_shape(job, host);
+    DART_TRY(work->idle_mhz > 0 && shape->seating.count == 0
+                 ? add_layout_with_clock(work->builder, shape->layout, work->idle_mhz, layout)
+                 : dart_job_builder_add_layout(work->builder, shape->layout, layout));
     ++*layout;
   }
   dart_host_spec_t spec = {.name = dart_job_host_name(job, host),
@@ -69,19 +94,10 @@ static dart_ret_t add_host(reseating_t *work, int32_t host) {
   return dart_job_builder_add_host(work->builder, &spec);
 }
 
-dart_ret_t dart_job_reseat(const dart_job_t *job, dart_reseater_t *change, void *context,
-                           dart_job_t **changed) {
-  return dart_job_reseat_alike(job, NULL, change, context, changed);
-}
-
-dart_ret_t dart_job_reseat_alike(const dart_job_t *job, const int32_t *class_of_host,
-                                 dart_reseater_t *change, void *context, dart_job_t **changed) {
-  reseating_t work = {job,
-                      change,
-                      context,
-                      .layout_of_shape = DART_NEW(int32_t, job->num_shapes),
-                      .class_of_host = class_of_host,
-                      .seating_of_class = DART_NEW(int32_t, class_of_host ? job->num_hosts : 0)};
+static dart_ret_t reseat(reseating_t work, dart_job_t **changed) {
+  const dart_job_t *job = work.job;
+  work.layout_of_shape = DART_NEW(int32_t, job->num_shapes);
+  work.seating_of_class = DART_NEW(int32_t, work.class_of_host ? job->num_hosts : 0);
   dart_ret_t result = work.layout_of_shape && work.seating_of_class
                           ? dart_job_builder_new(job->name, &work.builder)
                           : DART_ERR_NOMEM;
@@ -97,6 +113,29 @@ dart_ret_t dart_job_reseat_alike(const dart_job_t *job, const int32_t *class_of_
   free(work.seating_of_class);
   free(work.unit_ids);
   return result;
+}
+
+dart_ret_t dart_job_reseat(const dart_job_t *job, dart_reseater_t *change, void *context,
+                           dart_job_t **changed) {
+  return dart_job_reseat_alike(job, NULL, change, context, changed);
+}
+
+dart_ret_t dart_job_reseat_alike(const dart_job_t *job, const int32_t *class_of_host,
+                                 dart_reseater_t *change, void *context, dart_job_t **changed) {
+  return reseat((reseating_t){job, change, context, .class_of_host = class_of_host}, changed);
+}
+
+static dart_ret_t apply_settings(void *stated, int32_t unit, dart_cpuset_t *mask,
+                                 dart_seat_settings_t *settings) {
+  (void)unit;
+  (void)mask;
+  dart_seat_settings_override(settings, *(const dart_seat_settings_t *)stated);
+  return DART_OK;
+}
+
+dart_ret_t dart_job_restate(const dart_job_t *job, dart_seat_settings_t stated,
+                            dart_job_t **changed) {
+  return reseat((reseating_t){job, apply_settings, &stated, .idle_mhz = stated.mhz}, changed);
 }
 
 void dart_seat_settings_override(dart_seat_settings_t *settings, dart_seat_settings_t stated) {

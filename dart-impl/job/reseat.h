@@ -19,6 +19,10 @@ dart_ret_t dart_job_reseat(const dart_job_t *job, dart_reseater_t *change, void 
 dart_ret_t dart_job_reseat_alike(const dart_job_t *job, const int32_t *class_of_host,
                                  dart_reseater_t *change, void *context, dart_job_t **changed);
 
+/* The same, with `stated` over every unit's settings. Its clock also holds for hosts with none. */
+dart_ret_t dart_job_restate(const dart_job_t *job, dart_seat_settings_t stated,
+                            dart_job_t **changed);
+
 /* Writes those of `stated` that are not 0 over the settings. */
 void dart_seat_settings_override(dart_seat_settings_t *settings, dart_seat_settings_t stated);
 

@@ -41,7 +41,8 @@ theirs .0.0 and so on.
 	A job file, typed by hand or written by *--save* here or in *dart-plan*(1).
 
 *--mhz* _N_
-	The base clock, in place of what the source states.
+	The base clock, in place of what the source states. An idle card that only
+	its host knows of keeps an unknown clock.
 
 ## The tree
 

@@ -29,6 +29,18 @@ expect_json leaf.json '.root | [.scope, .thread_limit]' '["core",3]'
 dart-domain-dump --job "$example" --tag .0 --depth 1 --json >top.json
 expect_json top.json '[.root.children[] | [.num_domains, .children]]' '[[2,[]],[0,[]],[2,[]]]'
 
+# --mhz reaches hosts with no unit, but not a card that only its host knows.
+cat >idle.json <<END
+{"format": "dart-job", "version": 1, "nodes": [
+ {"hosts": "busy", "layout": {"cores": 2, "mhz": 1000}, "units": 1},
+ {"hosts": "idle", "layout": {"cores": 2, "cards": [{"cores": 60}]}}]}
+END
+dart-domain-dump --job idle.json --mhz 1500 --json >stated.json
+expect_json stated.json '[.root.children[].children[] | [.dmhz, .mhz_source]]' \
+  '[[3000,"setting"],[3000,"setting"],[null,null]]'
+expect_contains "$(dart-domain-dump --job idle.json)" "can state it"
+expect_contains "$(dart-domain-dump --job idle.json --mhz 1500)" "An idle card has no known clock"
+
 # Edits apply in their order.
 dart-domain-dump --job "$example" --group .0.0.0,.1 --exclude .4.1.2 --select .4,.2 --json >edited.json
 expect_json edited.json '.root | [.num_cores, [.children[].domain_tag]]' '[220,[".2",".4"]]'

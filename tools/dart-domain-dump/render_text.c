@@ -231,7 +231,18 @@ static dart_ret_t print_domain(printer_t *printer, const dart_domain_t *domain, 
   return DART_OK;
 }
 
-static void describe_clocks(const dart_capacity_t *hardware, dart_buffer_t *text) {
+/* No setting reaches a card that only its host's hwloc knows. */
+static bool lacks_clock_of_host(const dart_job_t *job) {
+  for (int32_t host = 0; host < job->num_hosts; host++) {
+    const dart_part_t *whole = &dart_job_shape(job, host)->parts[DART_PART_WHOLE];
+    if (!job->hosts[host].is_implied && dart_capacity_dmhz(&whole->figures.capacity) < 0)
+      return true;
+  }
+  return false;
+}
+
+static void describe_clocks(const dart_job_t *job, const dart_capacity_t *hardware,
+                            dart_buffer_t *text) {
   static const char *const sources[DART_MHZ_NUM_SOURCES] = {
       [DART_MHZ_SETTING] = "DART_CPU_MHZ or --mhz", [DART_MHZ_JOB_FILE] = "the job file",
       [DART_MHZ_BASE] = "the base frequency",       [DART_MHZ_MODEL] = "the CPU's model name",
@@ -244,9 +255,14 @@ static void describe_clocks(const dart_capacity_t *hardware, dart_buffer_t *text
       is_first = false;
     }
   dart_buffer_append_text(text, is_first ? "" : ". ");
-  if (hardware->sources & 1U << DART_MHZ_UNKNOWN)
+  if (!(hardware->sources & 1U << DART_MHZ_UNKNOWN))
+    return;
+  if (lacks_clock_of_host(job))
     dart_buffer_printf(text, "%s is unknown; DART_CPU_MHZ or --mhz can state it. ",
                        is_first ? "The clock" : "A clock");
+  else
+    dart_buffer_append_text(text,
+                            "An idle card has no known clock, so comparisons with it count CPUs. ");
 }
 
 static dart_ret_t print_network(dump_lines_t *lines, const dart_network_t *network) {
@@ -270,7 +286,7 @@ static dart_ret_t print_notes(printer_t *printer, const dump_view_t *view) {
   DART_TRY(dart_domain_capacity(view->top, &hardware));
   DART_TRY(dump_line_end(lines));
   dump_line_start(lines, 0, 0);
-  describe_clocks(&hardware, &lines->item);
+  describe_clocks(view->job, &hardware, &lines->item);
   dart_buffer_append_text(&lines->item, bases[dart_capacity_basis(&view->job->capacity)]);
   dump_line_put_words(lines, DUMP_FAINT);
   DART_TRY(dump_line_end(lines));

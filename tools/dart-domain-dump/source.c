@@ -20,19 +20,11 @@ static dart_ret_t open_live(dump_source_t *source) {
   return result == DART_OK ? dart_job_current(&source->job) : result;
 }
 
-static dart_ret_t apply_settings(void *stated, int32_t unit, dart_cpuset_t *mask,
-                                 dart_seat_settings_t *settings) {
-  (void)unit;
-  (void)mask;
-  dart_seat_settings_override(settings, *(const dart_seat_settings_t *)stated);
-  return DART_OK;
-}
-
 static dart_ret_t restate(dump_source_t *source, dart_seat_settings_t settings) {
   if (source->is_silent || dart_seat_settings_are_equal(settings, (dart_seat_settings_t){0}))
     return DART_OK;
   dart_job_t *changed = NULL;
-  DART_TRY(dart_job_reseat(source->job, apply_settings, &settings, &changed));
+  DART_TRY(dart_job_restate(source->job, settings, &changed));
   dart_job_destroy(source->job);
   source->job = changed;
   return DART_OK;
