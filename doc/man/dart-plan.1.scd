@@ -89,6 +89,13 @@ Both
 	*-x* or *-genv* OMP_NUM_THREADS=_T_ states the threads, and leaves the binding
 	to the launcher. A fix that *--check* prints is accepted as it is.
 
+Only repeated by *--emit command*
+	Other variables, as *-x* _name_[=_value_], or *-genv* or *-env* _name_ _value_;
+	*-wdir* _folder_; Open MPI's *--mca* _key_ _value_, unless it may move ranks,
+	*--report-bindings*, *--display-map*, *--display-allocation*, *--tag-output*,
+	*--timestamp-output* and *--allow-run-as-root*; and Hydra's *-l*,
+	*-prepend-rank*, *-genvall* and *-print-all-exitcodes*.
+
 MPICH 1
 	*-nolocal*, and *--ncpus* _N_ for the slots of the launching host.
 

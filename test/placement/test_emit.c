@@ -96,6 +96,19 @@ static void writes_commands(void **state) {
               {"a", "--launcher openmpi1 --threads 2", "!--emit rankfile"});
 }
 
+static void repeats_flags_that_move_no_rank(void **state) {
+  (void)state;
+  EXPECT_FORM(
+      "command",
+      {"a slots=2", "--report-bindings --bynode --mca btl self,vader -x PATH -x A=b;c --strict",
+       "*/hosts' -n 2 --bynode --report-bindings --mca btl self,vader -x PATH -x 'A=b;c'\n"},
+      {"a", "--threads 3 -x OMP_PLACES=threads -genv A 1",
+       "*--bind-to core -x OMP_PLACES=threads -x A=1 -x OMP_NUM_THREADS=3\n"},
+      {"a:2", "-genv OMP_NUM_THREADS 2 -env A=b=c -x PATH --l --strict",
+       "*/hosts' -n 2 -genv A b=c -l -genv OMP_NUM_THREADS=2\n"},
+      {"a:2", "--report-bindings", "mpiexec.hydra -hosts a:2 -n 2\n"});
+}
+
 static void lets_no_name_inject(void **state) {
   (void)state;
   static const char *const forms[] = {"command", "slurm", "rankfile", "hydra", "hostfile"};
@@ -144,9 +157,13 @@ static void suggests_splits(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(writes_host_files), cmocka_unit_test(writes_bindings),
-      cmocka_unit_test(writes_commands),   cmocka_unit_test(lets_no_name_inject),
-      cmocka_unit_test(reports_hosts),     cmocka_unit_test(suggests_splits),
+      cmocka_unit_test(writes_host_files),
+      cmocka_unit_test(writes_bindings),
+      cmocka_unit_test(writes_commands),
+      cmocka_unit_test(lets_no_name_inject),
+      cmocka_unit_test(reports_hosts),
+      cmocka_unit_test(suggests_splits),
+      cmocka_unit_test(repeats_flags_that_move_no_rank),
   };
   return cmocka_run_group_tests_name("emit", tests, NULL, NULL);
 }

@@ -62,7 +62,7 @@ expect_json out .findings "[]"
 OMP_NUM_THREADS=3 expect_status 1 "${plan[@]}" -bind-to core:2 --emit json
 expect_json out '[.findings[].id]' '["threads-exceed-cpus"]'
 expect_status 0 "${plan[@]}" --threads 3 -bind-to core:2 -genv OMP_NUM_THREADS=2
-expect_refusal "OMP_NUM_THREADS=N" "${plan[@]}" -x PATH
+expect_refusal "OMP_NUM_THREADS must be a whole number" "${plan[@]}" -x OMP_NUM_THREADS=many
 expect_refusal "no plan to --check" "${plan[@]}" --suggest
 expect_refusal "no GPU" "${plan[@]}" --emit gpu-wrapper
 

@@ -33,7 +33,8 @@ static const char usage[] =
     "  --rank-by slot|node|OBJECT    --bind-to none|OBJECT[:N]|user:LIST\n"
     "  --npernode N   --npersocket N   --oversubscribe   --nolocal   --use-hwthread-cpus\n"
     "  -ppn N   -skip-launch-node   -np N   -machinefile FILE   --ncpus N\n"
-    "  -x OMP_NUM_THREADS=T   -genv OMP_NUM_THREADS=T\n"
+    "  -x OMP_NUM_THREADS=T   -genv OMP_NUM_THREADS T\n"
+    "Other variables, --mca, --report-bindings and the like go on to --emit command.\n"
     "An OBJECT is hwthread, core, l1cache, l2cache, l3cache, numa or socket.\n"
     "\n"
     "Forms:\n";

@@ -34,7 +34,7 @@ static void append_variables(dart_emission_t *emission, const char *before, cons
   if (plan->threads == 0)
     return;
   dart_buffer_printf(&emission->text, "%sOMP_NUM_THREADS=%d%s", before, plan->threads, after);
-  if (can_pin_threads(plan))
+  if (!plan->user_pins_threads && can_pin_threads(plan))
     dart_buffer_printf(&emission->text, "%sOMP_PLACES=cores%s%sOMP_PROC_BIND=close%s", before,
                        after, before, after);
 }
@@ -198,7 +198,8 @@ static dart_ret_t write_openmpi(dart_emission_t *emission, dart_buffer_t *lines)
   if (rules.counts_hwthreads)
     dart_buffer_append_text(text, " --use-hwthread-cpus");
   /* The slots above hide the crowding from Open MPI, whose ranks would then spin. */
-  if (dart_plan_is_oversubscribed(plan))
+  if (dart_plan_is_oversubscribed(plan) &&
+      !strstr(dart_buffer_text(&plan->extra_flags), "mca mpi_yield_when_idle "))
     dart_buffer_append_text(text, " --mca mpi_yield_when_idle 1");
   return DART_OK;
 }
@@ -270,6 +271,7 @@ dart_ret_t dart_emit_command(dart_emission_t *emission) {
                        dart_launcher_titles[plan->launcher]);
   dart_buffer_release(&lines);
   DART_TRY(result);
+  dart_buffer_append_text(&emission->text, dart_buffer_text(&plan->extra_flags));
   append_variables(emission, plan->launcher == DART_LAUNCHER_HYDRA ? " -genv " : " -x ", "");
   dart_emit_program(emission);
   dart_buffer_append_text(&emission->text, "\n");
@@ -328,6 +330,9 @@ dart_ret_t dart_emit_slurm(dart_emission_t *emission) {
         DART_ERR_INVAL,
         "Slurm cannot express this plan: it applies one list of masks to every node, "
         "and these hosts differ; pass --bind-to none, or use --emit rankfile or hydra");
+  if (plan->extra_flags.size > 0)
+    dart_buffer_append_text(&emission->notes, "this script leaves out the launcher's other flags "
+                                              "and variables; export those before sbatch\n");
   dart_buffer_append_text(text, "#!/bin/sh\n");
   DART_TRY(append_node_list(emission));
   dart_buffer_append_text(text, " --exclusive\n"

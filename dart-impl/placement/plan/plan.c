@@ -50,8 +50,10 @@ static dart_ret_t fill_roster(dart_plan_t *plan, const dart_request_t *request,
   dart_rule_t *binding = &plan->rules.binding;
   if (binding->list && !(binding->list = dart_arena_copy_text(&plan->arena, binding->list)))
     return DART_ERR_NOMEM;
-  dart_request_format_flags(request, plan->launcher, &plan->flags);
+  dart_request_format_flags(request, plan->launcher, &plan->flags, &plan->extra_flags);
   DART_TRY(dart_buffer_status(&plan->flags));
+  DART_TRY(dart_buffer_status(&plan->extra_flags));
+  plan->user_pins_threads = request->pins_threads;
   plan->threads = request->omp_threads > 0 ? request->omp_threads : request->threads;
   plan->packs_threads = request->threads > 0 && leaves_cores_to_us(plan);
 
@@ -121,6 +123,7 @@ void dart_plan_destroy(dart_plan_t *plan) {
   dart_hostfile_release(&plan->file);
   dart_intern_release(&plan->names);
   dart_buffer_release(&plan->flags);
+  dart_buffer_release(&plan->extra_flags);
   dart_buffer_release(&plan->warnings);
   dart_arena_release(&plan->arena);
   free(plan);

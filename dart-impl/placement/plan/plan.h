@@ -39,11 +39,12 @@ typedef struct {
 struct dart_plan {
   dart_launcher_t launcher;
   dart_rules_t rules;
-  int32_t threads;       /* 0 unless given */
-  bool names_launcher;   /* otherwise the dialect chose it */
-  bool has_native_flags; /* the launcher knows them all */
-  bool packs_threads;    /* the seats are ours, and not what the flags would give */
-  dart_buffer_t flags;   /* from dart_request_format_flags */
+  int32_t threads;                  /* 0 unless given */
+  bool names_launcher;              /* otherwise the dialect chose it */
+  bool has_native_flags;            /* the launcher knows them all */
+  bool packs_threads;               /* the seats are ours, and not what the flags would give */
+  bool user_pins_threads;           /* by a variable among the extra flags */
+  dart_buffer_t flags, extra_flags; /* from dart_request_format_flags */
   dart_hostfile_t file;
   const char *local; /* the launching host's name */
 

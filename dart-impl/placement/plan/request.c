@@ -74,12 +74,62 @@ static dart_ret_t read_threads(dart_reading_t *reading) {
   return read_number(reading, DART_LIMIT_CPUS, &reading->request->threads);
 }
 
+static dart_ret_t take_second_value(dart_reading_t *reading) {
+  if (!**reading->words)
+    return DART_FAIL(DART_ERR_INVAL, "%s %.80s needs a value", reading->flag.name,
+                     reading->flag.value);
+  reading->flag.second_value = *(*reading->words)++;
+  return DART_OK;
+}
+
+static bool is_variable(const char *setting, const char *name) {
+  return strcspn(setting, "=") == strlen(name) && strncmp(setting, name, strlen(name)) == 0;
+}
+
+/* NULL for Open MPI's "-x NAME", which hands on the shell's value. */
+static const char *value_of_variable(const dart_flag_t *flag) {
+  const char *sign = strchr(flag->value, '=');
+  return sign ? sign + 1 : flag->second_value;
+}
+
+/* "-x NAME[=VALUE]", and "-genv NAME=VALUE" or "-genv NAME VALUE". */
 static dart_ret_t read_variable(dart_reading_t *reading) {
-  static const char start[] = "OMP_NUM_THREADS=";
-  if (strncmp(reading->flag.value, start, strlen(start)) != 0)
-    return dart_reading_refuse(reading, "just OMP_NUM_THREADS=N in a plan");
-  return dart_parse_int(reading->flag.value + strlen(start), "OMP_NUM_THREADS", 1, DART_LIMIT_CPUS,
-                        &reading->request->omp_threads);
+  dart_flag_t *flag = &reading->flag;
+  if (strchr("=-", *flag->value))
+    return dart_reading_refuse(reading, "a variable, as NAME=VALUE");
+  if (!strchr(flag->value, '=') && !dart_option_is(flag->name, "x"))
+    DART_TRY(take_second_value(reading));
+  if (is_variable(flag->value, "OMP_NUM_THREADS") && value_of_variable(flag))
+    return dart_parse_int(value_of_variable(flag), "OMP_NUM_THREADS", 1, DART_LIMIT_CPUS,
+                          &reading->request->omp_threads);
+  flag->role = DART_FLAG_EXTRA_VARIABLE;
+  reading->request->pins_threads |=
+      is_variable(flag->value, "OMP_PLACES") || is_variable(flag->value, "OMP_PROC_BIND");
+  return DART_OK;
+}
+
+static dart_ret_t read_extra(dart_reading_t *reading) {
+  reading->flag.role = DART_FLAG_EXTRA;
+  return DART_OK;
+}
+
+static dart_ret_t read_mca(dart_reading_t *reading) {
+  static const char *const placing[] = {"rmaps",
+                                        "hwloc",
+                                        "ras",
+                                        "orte_default_",
+                                        "orte_keep_fqdn",
+                                        "orte_rankfile",
+                                        "orte_set_default_slots",
+                                        "orte_soft_locations"};
+  for (size_t i = 0; i < DART_COUNT_OF(placing); i++)
+    if (strncmp(reading->flag.value, placing[i], strlen(placing[i])) == 0)
+      return DART_FAIL(DART_ERR_INVAL,
+                       "cannot plan %s %.80s, which may move ranks; say it with --map-by, "
+                       "--bind-to or the host file",
+                       reading->flag.name, reading->flag.value);
+  DART_TRY(take_second_value(reading));
+  return read_extra(reading);
 }
 
 static dart_ret_t read_strict(dart_reading_t *reading) {
@@ -151,7 +201,7 @@ static const option_t options[] = {
     {"local", read_local, true, DART_BY_ALL, NULL},
     {"topology", read_topology, true, DART_BY_ALL, NULL},
     {"threads", read_threads, true, DART_BY_ALL, NULL},
-    {"x genv", read_variable, true, DART_BY_ALL, NULL},
+    {"x genv env", read_variable, true, DART_BY_ALL, NULL},
     {"strict", read_strict, false, DART_BY_ALL, NULL},
 
     {"map-by", dart_read_map_by, true, BY_BINDERS, NULL},
@@ -170,6 +220,13 @@ static const option_t options[] = {
     {"nolocal", read_nolocal, false, DART_BY_ALL & ~DART_BY_HYDRA, "write -skip-launch-node"},
     {"skip-launch-node", read_nolocal, false, DART_BY_HYDRA, "write -nolocal"},
     {"ncpus", read_ncpus, true, DART_BY_MPICH1, "give the count in the host file"},
+
+    {"mca gmca", read_mca, true, DART_BY_ANY_OPENMPI, "leave it out"},
+    {"report-bindings display-map display-allocation tag-output timestamp-output allow-run-as-root",
+     read_extra, false, DART_BY_OPENMPI, "leave it out"},
+    {"prepend-rank l genvall print-all-exitcodes", read_extra, false, DART_BY_HYDRA,
+     "leave it out"},
+    {"wdir", read_extra, true, BY_BINDERS, "leave it out"},
 };
 
 bool dart_option_is(const char *word, const char *names) {
@@ -228,7 +285,8 @@ dart_ret_t dart_request_take(dart_request_t *request, const char *const **words)
     if (++option == options + DART_COUNT_OF(options))
       return DART_FAIL(DART_ERR_INVAL, "unknown option %.80s (see --help)", word);
   dart_reading_t reading = {request, &request->rules,
-                            .flag = {.launchers = option->launchers, .cure = option->cure}};
+                            .flag = {.launchers = option->launchers, .cure = option->cure},
+                            .words = words};
   snprintf(reading.flag.name, sizeof reading.flag.name, "%.*s", (int)strcspn(word, "="), word);
   DART_TRY(dart_option_take(words, option->has_value, &reading.flag.value));
   DART_TRY(option->read(&reading));
@@ -237,18 +295,43 @@ dart_ret_t dart_request_take(dart_request_t *request, const char *const **words)
   return DART_OK;
 }
 
+static void append_word(dart_buffer_t *text, const char *word) {
+  if (word) {
+    dart_buffer_append_text(text, " ");
+    dart_append_shell(text, word);
+  }
+}
+
+static void format_variable(const dart_flag_t *flag, dart_launcher_t launcher,
+                            dart_buffer_t *text) {
+  const char *value = value_of_variable(flag);
+  const bool is_mpich = dart_launcher_is_in(launcher, DART_BY_ANY_MPICH);
+  if (is_mpich && !value) /* it hands on every variable anyway */
+    return;
+  dart_buffer_t word = {0};
+  dart_buffer_append(&word, flag->value, strcspn(flag->value, "="));
+  if (!is_mpich && value)
+    dart_buffer_printf(&word, "=%s", value);
+  dart_buffer_append_text(text, is_mpich ? " -genv" : " -x");
+  append_word(text, dart_buffer_text(&word));
+  append_word(text, is_mpich ? value : NULL);
+  text->failed |= word.failed;
+  dart_buffer_release(&word);
+}
+
 void dart_request_format_flags(const dart_request_t *request, dart_launcher_t launcher,
-                               dart_buffer_t *text) {
+                               dart_buffer_t *placing, dart_buffer_t *extras) {
   for (int32_t i = 0; i < request->num_flags; i++) {
     const dart_flag_t *flag = &request->flags[i];
-    if (flag->launchers == DART_BY_ALL)
+    if (flag->role == DART_FLAG_EXTRA_VARIABLE)
+      format_variable(flag, launcher, extras);
+    if (flag->launchers == DART_BY_ALL || !dart_launcher_is_in(launcher, flag->launchers))
       continue;
+    dart_buffer_t *text = flag->role == DART_FLAG_OF_PLAN ? placing : extras;
     const bool drops_dash = dart_launcher_is_in(launcher, DART_BY_ANY_MPICH) || flag->name[3] == 0;
     dart_buffer_printf(text, " %s", flag->name + (drops_dash && flag->name[1] == '-'));
-    if (flag->value) {
-      dart_buffer_append_text(text, " ");
-      dart_append_shell(text, flag->value);
-    }
+    append_word(text, flag->value);
+    append_word(text, flag->second_value);
   }
 }
 

@@ -36,12 +36,20 @@ typedef struct {
   bool skips_local;
 } dart_rules_t;
 
+/* The extras are those that move no rank. A launch line repeats them, however it places ranks. */
+typedef enum {
+  DART_FLAG_OF_PLAN,
+  DART_FLAG_EXTRA,
+  DART_FLAG_EXTRA_VARIABLE
+} dart_flag_role_t;
+
 /* A flag as it was typed. */
 typedef struct {
   char name[32];
-  const char *value;  /* may be NULL */
-  unsigned launchers; /* those that know it */
-  const char *cure;   /* for the others; may be NULL */
+  dart_flag_role_t role;
+  const char *value, *second_value; /* each may be NULL */
+  unsigned launchers;               /* those that know it */
+  const char *cure;                 /* for the others; may be NULL */
 } dart_flag_t;
 
 /* Start it as {0}. It borrows the words that it was parsed from. */
@@ -55,6 +63,7 @@ typedef struct {
   dart_rules_t rules;
   dart_rule_t shorthand; /* from --npernode and its like, which --map-by overrides */
   bool has_map_by, has_taskset;
+  bool pins_threads;  /* with an OMP_PLACES or OMP_PROC_BIND of its own */
   dart_way_t old_way; /* from --byslot or --bynode */
 
   const char **topologies;
@@ -92,9 +101,12 @@ dart_ret_t dart_request_rules(const dart_request_t *request, dart_launcher_t lau
  */
 dart_ret_t dart_request_forgive(const dart_request_t *request, dart_buffer_t *warnings);
 
-/* Appends the launcher's own flags, each after a space, spelt as it wants them, for a shell. */
+/*
+ * Appends the launcher's own flags, each after a space, spelt as it wants them, for a shell. Those
+ * that move no rank go to `extras`.
+ */
 void dart_request_format_flags(const dart_request_t *request, dart_launcher_t launcher,
-                               dart_buffer_t *text);
+                               dart_buffer_t *placing, dart_buffer_t *extras);
 
 /* Reads what follows --bind-to, or binding= in Hydra's file. A list is borrowed from `text`. */
 dart_ret_t dart_rule_parse_binding(const char *text, dart_rules_t *rules);

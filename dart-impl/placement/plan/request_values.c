@@ -163,7 +163,7 @@ dart_ret_t dart_read_bind_to(dart_reading_t *reading) {
 }
 
 dart_ret_t dart_rule_parse_binding(const char *text, dart_rules_t *rules) {
-  return dart_read_bind_to(&(dart_reading_t){.rules = rules, .flag = {"binding=", text}});
+  return dart_read_bind_to(&(dart_reading_t){.rules = rules, .flag = {"binding=", .value = text}});
 }
 
 void dart_rule_format(dart_rule_t rule, dart_buffer_t *text) {

@@ -9,6 +9,7 @@ typedef struct {
   dart_request_t *request;
   dart_rules_t *rules;
   dart_flag_t flag;
+  const char *const **words; /* those after the value, for a flag that takes two */
 } dart_reading_t;
 
 dart_ret_t dart_read_map_by(dart_reading_t *reading);
