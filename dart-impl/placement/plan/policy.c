@@ -202,7 +202,8 @@ static dart_ret_t place_per_resource(placer_t *placer) {
   int64_t total = 0;
   DART_TRY(count_per_resource(placer, room, &total));
   const int64_t slots = total_quota(plan);
-  DART_TRY(set_size(placer, is_sized_by_slots(placer) ? DART_MIN(slots, total) : total));
+  DART_TRY(
+      set_size(placer, is_sized_by_slots(placer) && slots > 0 ? DART_MIN(slots, total) : total));
   if (plan->num_ranks > total)
     return DART_FAIL(DART_ERR_INVAL,
                      "%d ranks are more than the %" PRId64
@@ -334,7 +335,8 @@ static dart_ret_t check_implied_size(const placer_t *placer) {
   if (placer->request->num_ranks > 0 || plan->launcher != DART_LAUNCHER_OPENMPI ||
       plan->packs_threads)
     return DART_OK;
-  bool differs = is_sized_by_slots(placer) && DART_MAX(1, total_quota(plan)) != plan->num_ranks;
+  const int64_t slots = total_quota(plan);
+  bool differs = is_sized_by_slots(placer) && slots > 0 && slots != plan->num_ranks;
   for (int32_t entry = 0; entry < plan->file.num_entries; entry++)
     differs |= plan->host_of_entry[entry] < 0 && plan->file.entries[entry].slots != 0;
   for (int32_t host = 0; host < plan->num_hosts; host++)

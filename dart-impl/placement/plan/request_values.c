@@ -100,7 +100,7 @@ dart_ret_t dart_read_map_by(dart_reading_t *reading) {
   const char *cursor = reading->flag.value;
   char part[PART_SIZE];
   next_part(&cursor, part);
-  reading->request->has_map_by = true;
+  reading->request->has_map_by = !has_only_modifiers(reading);
   if (has_only_modifiers(reading)) {
     *rule = (dart_rule_t){0};
   } else if (is_word(part, "seq")) {
