@@ -132,7 +132,7 @@ straddles-numa, remote-device
 	would avoid that.
 
 idle-cores
-	No unit may use some of the job's cores.
+	Some of the job's cores are in no unit's mask.
 
 # ENVIRONMENT
 

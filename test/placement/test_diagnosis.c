@@ -85,6 +85,7 @@ static void finds_just_the_faults(void **state) {
       {NODE("card", "[{'cpus': 'all', 'omp_threads': 8}]") "," NODES("b", "card", "8"), 0, ""},
       {NODE("plain", "2") "," NODE("plain", "2"), 0, ""},
       {ONE_MACHINE("2") "," NODES("b", "plain", "4") "," ONE_MACHINE("2"), 0, "split-host 0-1,6-7"},
+      {ONE_MACHINE("['0-3']") "," ONE_MACHINE("['4-7']"), 0, "split-host 0-1"},
   };
   for (const case_t *it = cases; it < cases + DART_COUNT_OF(cases); it++) {
     dart_diagnosis_t *diagnosis = diagnose(it->nodes, it->threads);
@@ -121,6 +122,10 @@ static void words_the_first_fix(void **state) {
        0, "| -ppn 1 -bind-to core:8 -genv OMP_NUM_THREADS=8 |"},
       {ONE_MACHINE("1") "," NODES("b", "plain", "2") "," ONE_MACHINE("1"), 0,
        "| -hosts a:2,b:2 -ppn 2 -bind-to core:4 |"},
+      /* A mask of the whole node would touch the GPU's domain too, and mend nothing. */
+      {NODE("gpu", "['0-3']"), 4, "| -bind-to user:4-7 |"},
+      {NODE("card", "['0-3']"), 4, "8 CPUs of its own. It takes more threads"},
+      {NODE("smt", "['0-3', '8-11']"), 4, "8 CPUs of its own. |"},
       {NODE("plain", "['all', 'all']") "," NODES("<script>", "smt", "['all']"), 0,
        "which the host file must state"},
   };

@@ -40,10 +40,17 @@ static dart_faults_t faults_among_hosts(const doctor_t *doctor, int32_t host) {
          (is_above_mean ? DART_FAULT_BIT(DART_FAULT_UNEVEN_NODES) : 0);
 }
 
+/* Adds those to `own`. A part of a split host cannot tell which cores the other parts use. */
+static dart_faults_t with_other_hosts(const doctor_t *doctor, int32_t host, dart_faults_t own) {
+  const dart_faults_t faults = own | faults_among_hosts(doctor, host);
+  const bool is_split = faults & DART_FAULT_BIT(DART_FAULT_SPLIT_HOST);
+  return is_split ? faults & ~DART_FAULT_BIT(DART_FAULT_IDLE_CORES) : faults;
+}
+
 static dart_faults_t faults_of_host(const doctor_t *doctor, int32_t host) {
   if (dart_is_idle_card(doctor->job, host))
     return 0;
-  return verdict_of(doctor, host)->found | faults_among_hosts(doctor, host);
+  return with_other_hosts(doctor, host, verdict_of(doctor, host)->found);
 }
 
 static double crowding_of(const dart_job_t *job, int32_t host) {
@@ -85,9 +92,8 @@ static dart_ret_t list_units(doctor_t *doctor, const extent_t *extent, dart_find
   int32_t count = 0;
   for (int32_t unit = 0; unit < job->num_units; unit++) {
     const dart_place_t place = dart_job_locate(job, unit);
-    if ((verdict_of(doctor, place.host)->of_seat[place.seat] |
-         faults_among_hosts(doctor, place.host)) &
-        bit)
+    const dart_faults_t own = verdict_of(doctor, place.host)->of_seat[place.seat];
+    if (with_other_hosts(doctor, place.host, own) & bit)
       ids[count++] = unit;
   }
   _Static_assert(sizeof(dart_global_unit_t) == sizeof *ids, "a unit is just its id");
@@ -183,7 +189,8 @@ static void write_harm(doctor_t *doctor, const extent_t *extent, const dart_find
                        peers->most_threads > 1 ? "threads" : "units");
     break;
   case DART_FAULT_IDLE_CORES:
-    dart_buffer_printf(text, "No unit may use %" PRId64 " of the job's cores, so %s no work.",
+    dart_buffer_printf(text,
+                       "The units' masks leave out %" PRId64 " of the job's cores, so %s no work.",
                        extent->idle_cores, extent->idle_cores == 1 ? "it does" : "they do");
     break;
   default:

@@ -94,6 +94,19 @@ static void look_at_masks(const dart_shape_t *shape, dart_trial_t *trial) {
   trial->is_lopsided = least < 0.8 * total / wanted;
 }
 
+static bool strays_from_devices(const dart_shape_t *shape, bool uses_network) {
+  const dart_layout_t *layout = shape->layout;
+  dart_cpuset_t homes = {0};
+  dart_layout_device_homes(layout, uses_network, &homes);
+  for (int32_t seat = 0; seat < shape->seating.count; seat++) {
+    const dart_cpulist_t mask = shape->seating.seats[seat].mask;
+    for (int32_t i = 0; i < mask.count; i++)
+      if (!dart_cpuset_has(&homes, layout->cores[dart_layout_core_of(layout, mask.at[i])].numa + 1))
+        return true;
+  }
+  return false;
+}
+
 static dart_ret_t try_goal(tester_t *tester, int number) {
   const dart_goal_t *goal = &tester->goals->goals[number];
   dart_trial_t *trial = &tester->trial;
@@ -108,6 +121,8 @@ static dart_ret_t try_goal(tester_t *tester, int number) {
     result = dart_shape_judge(&shape, circumstances, &verdict);
   if (result == DART_OK && number == 0) {
     look_at_masks(&shape, trial);
+    trial->strays = tester->goals->fault == DART_FAULT_REMOTE_DEVICE &&
+                    strays_from_devices(&shape, circumstances.uses_network);
     trial->is_possible = true;
     trial->found = verdict.found;
     trial->present = verdict.present;
@@ -136,7 +151,8 @@ static dart_ret_t try_flags(tester_t *tester, dart_buffer_t *flags) {
 
 static bool is_perfect(const dart_trial_t *trial) {
   return trial->is_possible && trial->lost_threads == 0 &&
-         (trial->present | trial->elsewhere) == 0 && !trial->is_lopsided && !trial->overlaps;
+         (trial->present | trial->elsewhere) == 0 && !trial->is_lopsided && !trial->overlaps &&
+         !trial->strays;
 }
 
 dart_ret_t dart_trial_enter(const dart_goals_t *goals, dart_launcher_t launcher,
@@ -163,7 +179,7 @@ static int64_t gravity_of(dart_faults_t faults) {
 }
 
 enum {
-  NUM_COSTS = 12
+  NUM_COSTS = 13
 };
 
 /* The weightiest first. A fault that is only no longer avoidable has not been cured. */
@@ -175,6 +191,7 @@ static void list_costs(const dart_trial_t *trial, dart_fault_t fault, int64_t co
       trial->needlessly_lost,
       gravity_of(trial->elsewhere & (GRAVE_FAULTS | DART_FAULT_BIT(fault))),
       trial->fastest_kind,
+      trial->strays,
       gravity_of(trial->found),
       gravity_of(trial->elsewhere),
       trial->lost_threads,
@@ -186,7 +203,7 @@ static void list_costs(const dart_trial_t *trial, dart_fault_t fault, int64_t co
 
 int dart_trial_compare(const dart_trial_t *a, const dart_trial_t *b, dart_fault_t fault,
                        dart_care_t care) {
-  static const int counts[] = {[DART_CARE_CURE] = 6, [DART_CARE_NICETIES] = NUM_COSTS};
+  static const int counts[] = {[DART_CARE_CURE] = 7, [DART_CARE_NICETIES] = NUM_COSTS};
   int64_t costs[2][NUM_COSTS];
   list_costs(a, fault, costs[0]);
   list_costs(b, fault, costs[1]);

@@ -17,6 +17,7 @@ typedef struct {
   int32_t fastest_kind;    /* of the cores that it uses */
   bool is_lopsided;        /* some unit gets much less than its part */
   bool overlaps;
+  bool strays; /* in a fix for remote-device, a mask reaches past the devices' NUMA domains */
 } dart_trial_t;
 
 /* How much of a trial a comparison looks at. */

@@ -132,7 +132,9 @@ static void advise_masks(const dart_fix_t *fix, dart_buffer_t *text) {
   const dart_trial_t *trial = or_masks(fix, &fix->hydra);
   int32_t fewest = INT32_MAX;
   int32_t most = 0;
+  int64_t num_threads = 0;
   for (int32_t seat = 0; seat < trial->seating.count; seat++) {
+    num_threads += DART_MAX(1, dart_stated_threads(&trial->seating.seats[seat], trial->threads));
     fewest = DART_MIN(fewest, trial->seating.seats[seat].mask.count);
     most = DART_MAX(most, trial->seating.seats[seat].mask.count);
   }
@@ -151,7 +153,8 @@ static void advise_masks(const dart_fix_t *fix, dart_buffer_t *text) {
                        trial->lost_threads > 0 ? "lower its threads to" : "set its threads to",
                        trial->threads);
   dart_buffer_append_text(text, ".");
-  if (fix->goals.fault == DART_FAULT_IDLE_CORES && most > 1)
+  if (fix->goals.fault == DART_FAULT_IDLE_CORES &&
+      num_threads < fix->goals.goals[0].sample->layout->num_cores)
     dart_buffer_append_text(text, " It takes more threads or more units to keep them all busy.");
   if (fix->goals.fault == DART_FAULT_QUOTA_BELOW_THREADS)
     dart_buffer_append_text(text, " Only the container's or the scheduler's settings can raise the "
