@@ -135,8 +135,9 @@ static void follow_leaf(void *context, const dart_domain_t *leaf) {
   if (unit < 0)
     return;
   locality->moved_leaves[unit] = leaf;
-  if (find_record(locality, unit))
-    write_tag(locality, find_record(locality, unit), unit);
+  dart_unit_locality_t *record = find_record(locality, unit);
+  if (record)
+    write_tag(locality, record, unit);
 }
 
 static dart_ret_t need_tree(dart_locality_t *locality) {

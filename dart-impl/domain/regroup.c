@@ -71,7 +71,7 @@ dart_ret_t dart_domain_group(dart_domain_t *domain, int num_tags, const char **t
   DART_REQUIRE_DOMAIN(domain);
   DART_REQUIRE(group_tag_out);
   DART_TRY(dart_tags_check(num_tags, tags, __func__));
-  if (num_tags == 0)
+  if (num_tags < 1)
     return DART_FAIL(DART_ERR_INVAL, "a group needs at least one domain");
   dart_edit_t edit;
   DART_TRY(dart_edit_begin(&edit, domain));

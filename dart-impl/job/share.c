@@ -27,10 +27,12 @@ static void add_one_over(fraction_sum_t *sum, int32_t divisor) {
   const uint64_t n = (uint64_t)divisor;
   sum->estimate += 1.0L / divisor;
   const uint64_t scale = n / greatest_common_divisor(sum->denominator, n);
-  sum->is_inexact |= sum->denominator > UINT64_MAX / 2 / scale;
+  uint64_t common = 0;
+  sum->is_inexact |=
+      __builtin_mul_overflow(sum->denominator, scale, &common) || common > UINT64_MAX / 2;
   if (sum->is_inexact)
     return;
-  sum->denominator *= scale;
+  sum->denominator = common;
   sum->numerator = sum->numerator * scale + sum->denominator / n;
   sum->whole += sum->numerator / sum->denominator;
   sum->numerator %= sum->denominator;

@@ -33,8 +33,8 @@ static const char own_mpi[] = "MPICH", other_mpi[] = "Open MPI";
 #endif
 
 dart_ret_t dart_check_mpi_library(void) {
-  /* This call takes no handle, so it is safe in either. MPICH's text may be this long. */
-  char version[DART_MAX(8192, MPI_MAX_LIBRARY_VERSION_STRING)] = "";
+  /* This call takes no handle, so it is safe in either. MPICH's text may have 8,192 bytes. */
+  char version[8192 + MPI_MAX_LIBRARY_VERSION_STRING] = "";
   int length = 0;
   MPI_Get_library_version(version, &length);
   if (strncmp(version, other_mpi, strlen(other_mpi)) != 0)

@@ -77,18 +77,10 @@ static void expect_fatal_handler(MPI_Comm comm) {
   MPI_Errhandler_free(&handler);
 }
 
-static void check_callers_communicator(void) {
-  MPI_Comm half;
+static void run_on(MPI_Comm half, int half_rank) {
   MPI_Comm lent;
-  MPI_Request request;
-  int half_rank = 0;
-  int has_arrived = 0;
-  int message = 0;
   dart_global_unit_t unit;
   dart_team_t team;
-  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half);
-  MPI_Comm_rank(half, &half_rank);
-  MPI_Irecv(&message, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, half, &request);
   assert_fails(dart_init_comm(MPI_COMM_NULL), DART_ERR_INVAL, "MPI_COMM_NULL");
   assert_ok(dart_init_comm(half));
   assert_ok(dart_myid(&unit));
@@ -99,10 +91,27 @@ static void check_callers_communicator(void) {
   expect_fatal_handler(lent);
   expect_fatal_handler(MPI_COMM_WORLD);
   assert_ok(dart_exit());
+  require(unit.id == half_rank);
+}
+
+/* A receive that would match any message must get none of ours. */
+static void check_callers_communicator(void) {
+  MPI_Comm half;
+  MPI_Request request;
+  int half_rank = 0;
+  int has_arrived = 0;
+  int message = 0;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half);
+  MPI_Comm_rank(half, &half_rank);
+  MPI_Recv_init(&message, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, half, &request);
+  MPI_Start(&request);
+  run_on(half, half_rank);
   MPI_Test(&request, &has_arrived, MPI_STATUS_IGNORE);
-  require(unit.id == half_rank && !has_arrived);
+  require(!has_arrived);
   MPI_Send(&rank, 1, MPI_INT, half_rank, 0, half);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  while (!has_arrived)
+    MPI_Test(&request, &has_arrived, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
   MPI_Comm_free(&half);
 }
 
