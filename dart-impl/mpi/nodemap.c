@@ -10,7 +10,7 @@
 #include "mpi/network_probe.h"
 #include "mpi/reorder.h"
 #include "mpi/runtime.h"
-#include "network/mesh_map.h"
+#include "network/mesh/map.h"
 
 /* What one call works with. Start it with open_call, and close it after a failure too. */
 typedef struct {

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "job/job.h"
 #include "job/network.h"
-#include "network/mesh_map.h"
+#include "network/mesh/map.h"
 
 static void free_group(MPI_Group *group) {
   if (*group != MPI_GROUP_NULL && *group != MPI_GROUP_EMPTY)

@@ -4,25 +4,25 @@ target_sources(dart_core_internal PRIVATE
   format_myrinet.c
   format_slurm.c
   formats.c
-  mesh_anneal.c
-  mesh_bisect.c
-  mesh_bound.c
-  mesh_crew.c
-  mesh_cut.c
-  mesh_dims.c
-  mesh_fold.c
-  mesh_graph.c
-  mesh_lattice.c
-  mesh_map.c
-  mesh_nodes.c
-  mesh_numa.c
-  mesh_parts.c
-  mesh_place.c
-  mesh_polish.c
-  mesh_region.c
-  mesh_section.c
-  mesh_slabs.c
-  mesh_strips.c
+  mesh/anneal.c
+  mesh/bisect.c
+  mesh/bound.c
+  mesh/crew.c
+  mesh/cut.c
+  mesh/dims.c
+  mesh/fold.c
+  mesh/graph.c
+  mesh/lattice.c
+  mesh/map.c
+  mesh/nodes.c
+  mesh/numa.c
+  mesh/parts.c
+  mesh/place.c
+  mesh/polish.c
+  mesh/region.c
+  mesh/section.c
+  mesh/slabs.c
+  mesh/strips.c
   probe.c
   probe_grid.c
   probe_survey.c

@@ -2,8 +2,8 @@
 #ifndef DART_BENCH_MESH_SCOTCH_H
 #define DART_BENCH_MESH_SCOTCH_H
 
-#include "network/mesh_lattice.h"
-#include "network/mesh_nodes.h"
+#include "network/mesh/lattice.h"
+#include "network/mesh/nodes.h"
 
 /* The processor time of this process. */
 double bench_seconds(void);

@@ -2,7 +2,7 @@
 #ifndef DART_TEST_MESH_CASE_H
 #define DART_TEST_MESH_CASE_H
 
-#include "network/mesh_map.h"
+#include "network/mesh/map.h"
 #include "support/test.h"
 
 enum {

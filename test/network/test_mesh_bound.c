@@ -1,6 +1,6 @@
 /* The most that a set of cells can keep, against trying every set. */
 #include "mesh_case.h"
-#include "network/mesh_bound.h"
+#include "network/mesh/bound.h"
 
 enum {
   MAX_CELLS = 16
