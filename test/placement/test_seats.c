@@ -2,8 +2,9 @@
 #include <stdio.h>
 
 #include "job/job.h"
-#include "placement/plan/plan.h"
+#include "placement/plan/packing.h"
 #include "planning.h"
+#include "support/tree.h"
 
 static void binds_like_openmpi(void **state) {
   (void)state;
@@ -102,6 +103,21 @@ static void gives_threads_their_cores(void **state) {
   plan_expect(PLAN_BIG_NODE, SHOW_CPUS, wide, DART_COUNT_OF(wide));
 }
 
+static void pairs_cores_of_one_kind_that_lie_apart(void **state) {
+  (void)state;
+  dart_job_t *job = test_job("'layouts': {'l': {'cores': 12, 'kinds': ["
+                             "{'cpus': '0-2,6-8', 'top_mhz': 4000},"
+                             "{'cpus': '3-5,9-11', 'top_mhz': 2000}]}},"
+                             "'nodes': [{'hosts': 'a', 'layout': 'l', 'units': 1}]");
+  dart_packing_t packing;
+  assert_ok(dart_packing_make(dart_job_shape(job, 0)->layout, (dart_span_t){0, 12}, 2, &packing));
+  static const int32_t expected[] = {0, 1, 3, 4, 6, 7, 9, 10, 2, 8, 5, 11};
+  assert_int_equal(packing.num_sound, 6);
+  assert_memory_equal(packing.cores, expected, sizeof expected);
+  free(packing.cores);
+  dart_job_destroy(job);
+}
+
 /* Blocks are whole, disjoint and in order, and only those straddle that have to. */
 static void expect_sound_blocks(const char *topology, int32_t threads, int32_t num_ranks) {
   char options[80];
@@ -193,9 +209,13 @@ static void becomes_a_job(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(binds_like_openmpi),        cmocka_unit_test(binds_like_hydra),
-      cmocka_unit_test(gives_threads_their_cores), cmocka_unit_test(straddles_only_where_it_must),
-      cmocka_unit_test(packs_real_machines),       cmocka_unit_test(becomes_a_job),
+      cmocka_unit_test(binds_like_openmpi),
+      cmocka_unit_test(binds_like_hydra),
+      cmocka_unit_test(gives_threads_their_cores),
+      cmocka_unit_test(pairs_cores_of_one_kind_that_lie_apart),
+      cmocka_unit_test(straddles_only_where_it_must),
+      cmocka_unit_test(packs_real_machines),
+      cmocka_unit_test(becomes_a_job),
   };
   return cmocka_run_group_tests_name("seats", tests, NULL, NULL);
 }

@@ -17,7 +17,8 @@ typedef struct {
   const dart_layout_t *layout;
   dart_packing_t *packing;
   int32_t first_core;
-  bool *is_taken; /* from `first_core` on */
+  bool *is_taken;    /* from `first_core` on */
+  int32_t only_kind; /* of the cores that a sweep takes, or -1 for any */
 } packer_t;
 
 static bool are_parted(const dart_layout_t *layout, int32_t a, int32_t b, unsigned borders) {
@@ -43,7 +44,8 @@ static void sweep(packer_t *packer, int32_t core, int32_t end, unsigned align) {
   dart_packing_t *packing = packer->packing;
   for (int32_t found = 0; core < end;) {
     int32_t *block = packing->cores + (int64_t)packing->num_blocks * packing->size;
-    if (!packer->is_taken[core - packer->first_core])
+    if (!packer->is_taken[core - packer->first_core] &&
+        (packer->only_kind < 0 || packer->layout->cores[core].kind == packer->only_kind))
       block[found++] = core;
     if (found < packing->size) {
       core++;
@@ -65,6 +67,13 @@ static void sweep_each(packer_t *packer, int32_t core, int32_t end, unsigned bor
   }
 }
 
+/* Cores of one kind need not be adjacent: each cluster of a CPU may have some of each. */
+static void sweep_kinds(packer_t *packer, int32_t core, int32_t end) {
+  for (packer->only_kind = 0; packer->only_kind < packer->layout->num_kinds; packer->only_kind++)
+    sweep(packer, core, end, 0);
+  packer->only_kind = -1;
+}
+
 static void pack(packer_t *packer, int32_t first, int32_t end) {
   dart_packing_t *packing = packer->packing;
   for (int32_t core = first; core < end;) {
@@ -72,6 +81,7 @@ static void pack(packer_t *packer, int32_t first, int32_t end) {
     sweep_each(packer, core, border, KIND | CACHE, 0);
     sweep_each(packer, core, border, KIND, CACHE);
     sweep_each(packer, core, border, KIND, 0);
+    sweep_kinds(packer, core, border);
     sweep(packer, core, border, 0);
     core = border;
   }
@@ -92,7 +102,7 @@ dart_ret_t dart_packing_make(const dart_layout_t *layout, dart_span_t span, int3
   const int32_t num_cores = dart_span_count_cores(layout, span);
   const int32_t first = layout->cpus[span.first].core;
   *packing = (dart_packing_t){.size = size, .cores = DART_NEW(int32_t, num_cores)};
-  packer_t packer = {layout, packing, first, DART_NEW(bool, num_cores)};
+  packer_t packer = {layout, packing, first, DART_NEW(bool, num_cores), .only_kind = -1};
   const bool has_memory = packing->cores && packer.is_taken;
   if (has_memory)
     pack(&packer, first, first + num_cores);
