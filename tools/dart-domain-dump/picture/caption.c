@@ -23,9 +23,10 @@ static void put_count(dump_pen_t *pen, int64_t count, const char *noun) {
 static void put_cores(dump_pen_t *pen, const dart_domain_t *domain) {
   put_count(pen, domain->num_cores, "core");
   if (domain->max_threads > domain->min_threads)
-    dump_pen_printf(pen, DUMP_INK_PLAIN, "of %d-%d CPUs", domain->min_threads, domain->max_threads);
+    dump_pen_printf(pen, DUMP_INK_PLAIN, "(%d-%d CPUs each)", domain->min_threads,
+                    domain->max_threads);
   else if (domain->max_threads > 1)
-    dump_pen_printf(pen, DUMP_INK_PLAIN, "of %d CPUs", domain->max_threads);
+    dump_pen_printf(pen, DUMP_INK_PLAIN, "(%d CPUs each)", domain->max_threads);
 }
 
 static void put_clock(dump_pen_t *pen, int low_mhz, int high_mhz) {
