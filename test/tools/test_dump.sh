@@ -44,6 +44,8 @@ expect_contains "$(dart-domain-dump --job idle.json --mhz 1500)" "An idle card h
 # Edits apply in their order.
 dart-domain-dump --job "$example" --group .0.0.0,.1 --exclude .4.1.2 --select .4,.2 --json >edited.json
 expect_json edited.json '.root | [.num_cores, [.children[].domain_tag]]' '[220,[".2",".4"]]'
+expect_equal "$(dart-domain-dump --job "$example" --exclude .1,.9 2>&1 >/dev/null)" \
+  "dart-domain-dump: warning: there is no domain .9"
 dart-domain-dump --job "$example" --split node:3 --json >split.json
 expect_json split.json '[.parts[].num_nodes]' '[2,1,1]'
 expect_contains "$(dart-domain-dump --job "$example" --split numa:2)" "Part 2 of 2"

@@ -5,10 +5,20 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "common/cli.h"
 #include "domain/scope.h"
+
+/* The library ignores these, but on a command line they are most likely slips. */
+static void warn_of_unknown_tags(const dart_domain_t *root, const dump_edit_t *edit) {
+  for (int i = 0; i < edit->num_tags; i++)
+    if (!dart_domain_lookup(root, edit->tags[i]))
+      cli_complain("warning: there is no domain %s", edit->tags[i]);
+}
 
 static dart_ret_t apply_edit(dart_domain_t *root, const dump_edit_t *edit) {
   char group_tag[DART_TAG_SIZE];
+  if (edit->kind != DUMP_GROUP)
+    warn_of_unknown_tags(root, edit);
   switch (edit->kind) {
   case DUMP_SELECT:
     return dart_domain_select(root, edit->num_tags, edit->tags);
