@@ -59,6 +59,11 @@ static void binds_like_hydra(void **state) {
       {"a:1\nb binding=tight\n", "", "!hosts:2: binding= takes"},
   };
   plan_expect(PLAN_BIG_NODE, SHOW_CPUS, cases, DART_COUNT_OF(cases));
+  /* A mask goes round within the smallest object that holds its domain: 9-11 lie in 8-11. */
+  static const plan_case_t unaligned[] = {{"a:20", "-bind-to core:2 -map-by core:3",
+                                           "0-1 3-4 6-7 9-10 12-13 0,15 2-3 5-6 8-9 11-12 14-15 "
+                                           "1-2 4-5 7-8 10-11 13-14 2-3 5-6 8-9 8,11"}};
+  plan_expect("package:2 numa:1 l3:2 core:4 pu:1", SHOW_CPUS, unaligned, 1);
   /* Two cores of two threads, and three of one. */
   static const plan_case_t hybrid[] = {
       {"a:4", "-bind-to core:2 -map-by socket", "0-3 2-4 4,6 0-1,8"}};

@@ -77,13 +77,36 @@ static int32_t find_target(const binder_t *binder, int32_t domain, int64_t offse
   return target;
 }
 
-/* Moves `offset` on to the domain's next target, or stays if it has no other. */
-static int32_t find_next_target(const binder_t *binder, int32_t domain, int64_t *offset) {
-  const int32_t present = find_target(binder, domain, *offset);
-  int32_t next = present;
-  for (int32_t i = 0; i < binder->order->layout->num_cpus && next == present; i++)
-    next = find_target(binder, domain, ++*offset);
-  return next;
+/* The CPUs of the smallest object that holds the whole domain. */
+static dart_span_t find_cover(const binder_t *binder, int32_t domain) {
+  const dart_layout_t *layout = binder->order->layout;
+  const int32_t first = part_of_domain(binder, domain, 0).first;
+  const int32_t end = part_of_domain(binder, domain, binder->mapping.count - 1).end;
+  dart_span_t cover = {0, layout->num_cpus};
+  for (dart_object_t kind = DART_OBJECT_CORE; kind < DART_OBJECT_NODE && first < end; kind++) {
+    int32_t low = layout->cpus[first].core;
+    int32_t high = low;
+    const int32_t object = dart_object_of_core(layout, kind, low);
+    while (low > 0 && dart_object_of_core(layout, kind, low - 1) == object)
+      low--;
+    while (high + 1 < layout->num_cores && dart_object_of_core(layout, kind, high + 1) == object)
+      high++;
+    const dart_span_t span = {dart_span_of_core(layout, low).first,
+                              dart_span_of_core(layout, high).end};
+    if (object >= 0 && span.end >= end && span.end - span.first < cover.end - cover.first)
+      cover = span;
+  }
+  return cover;
+}
+
+/* The target after this one, going round within `cover`. */
+static int32_t find_next_target(const binder_t *binder, dart_span_t cover, int32_t target) {
+  const dart_objects_t *targets = &binder->targets;
+  if (target + 1 < targets->count && targets->at[target + 1].first < cover.end)
+    return target + 1;
+  while (target > 0 && targets->at[target - 1].end > cover.first)
+    target--;
+  return target;
 }
 
 /*
@@ -102,13 +125,11 @@ static dart_ret_t deal_masks(const binder_t *binder, dart_seating_t *seating) {
   dart_cpuset_t cpus = {0};
   for (int32_t rank = 0; rank < order->num_ranks; rank++) {
     const int32_t domain = rank % num_domains;
-    int64_t offset = rank / num_domains % num_rounds * width * step;
-    int32_t target = find_target(binder, domain, offset);
+    const dart_span_t cover = stays_within && width > 1 ? find_cover(binder, domain)
+                                                        : (dart_span_t){0, order->layout->num_cpus};
+    int32_t target = find_target(binder, domain, rank / num_domains % num_rounds * width * step);
     dart_cpuset_clear(&cpus);
-    for (int32_t i = 0; i < width; i++) {
-      if (i > 0)
-        target = stays_within ? find_next_target(binder, domain, &offset)
-                              : (target + 1) % binder->targets.count;
+    for (int32_t i = 0; i < width; i++, target = find_next_target(binder, cover, target)) {
       dart_span_add_to(order->layout, binder->targets.at[target], &cpus);
     }
     DART_TRY(dart_seat_add(order, &cpus, seating));
