@@ -5,13 +5,15 @@
 #include <dash/dart/if/dart.h>
 #include <dash/dart/if/dart_mpi.h>
 
+#include <time.h>
+
 #include "base/array.h"
 #include "mpi/cart_support.h"
 
 enum {
   MOST_UNITS = 8,
-  NUM_ROUNDS = 11,
-  NUM_ITEMS = 20000,
+  NUM_ROUNDS = 7,
+  NUM_ITEMS = 40000, /* so that a step lasts for many of the scheduler's time slices */
   HASHES_AN_ITEM = 10000,
   SETTLING_STEPS = 5
 };
@@ -30,31 +32,37 @@ static const char *const method_names[NUM_METHODS] = {"even", "dmhz", "measured"
 
 /* Integer work, so the built-in kernel is not the one that is timed. */
 static void do_item(void *context) {
-  volatile uint64_t *result = context;
-  uint64_t hash = *result;
+  static volatile uint64_t result; /* or the compiler would drop the work */
+  (void)context;
+  uint64_t hash = result;
   for (int i = 0; i < HASHES_AN_ITEM; i++)
     hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15U + 1;
-  *result = hash;
+  result = hash;
 }
 
-/* Yields the time until all units are done, and in `own_seconds` that of this unit's share. */
+static double seconds_now(void) {
+  struct timespec now = {0};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Yields the time from the first unit's start to the last one's end, on their one clock. */
 static double run_step(const double *weights, double *own_seconds) {
   int64_t counts[MOST_UNITS];
-  uint64_t hash = 0;
   CHECK(dart_partition(NUM_ITEMS, 1, size_of(MPI_COMM_WORLD), weights, counts, NULL) == DART_OK);
   const int64_t count = counts[rank_in(MPI_COMM_WORLD)];
   MPI_Barrier(MPI_COMM_WORLD);
-  const double start = MPI_Wtime();
+  const double start = seconds_now();
   for (int64_t item = 0; item < count; item++)
-    do_item(&hash);
-  *own_seconds = MPI_Wtime() - start;
-  MPI_Barrier(MPI_COMM_WORLD);
-  return MPI_Wtime() - start;
+    do_item(NULL);
+  double span[2] = {-start, seconds_now()};
+  *own_seconds = span[1] - start;
+  MPI_Allreduce(MPI_IN_PLACE, span, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return span[0] + span[1];
 }
 
 /* Each round finds its weights anew, so that the gains include the error of measuring. */
 static dart_ret_t find_weights(method_t method, double *weights) {
-  uint64_t hash = 0;
   for (int unit = 0; unit < MOST_UNITS; unit++)
     weights[unit] = 1;
   if (method == DMHZ)
@@ -62,7 +70,7 @@ static dart_ret_t find_weights(method_t method, double *weights) {
   if (method == BUILT_IN_KERNEL)
     return dart_measure_weights(DART_TEAM_ALL, DART_KERNEL_COMPUTE, 1, 0, weights, NULL);
   if (method == OWN_KERNEL)
-    return dart_measure_weights_with(DART_TEAM_ALL, do_item, &hash, 0, weights, NULL);
+    return dart_measure_weights_with(DART_TEAM_ALL, do_item, NULL, 0, weights, NULL);
   dart_ret_t result = DART_OK;
   for (int step = 0; method == STEP_TIMES && step < SETTLING_STEPS && result == DART_OK; step++) {
     double own_seconds = 0;

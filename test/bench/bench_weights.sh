@@ -13,13 +13,17 @@ PATH=$DART_TEST_BUILD/test/bin:$(dirname "$(readlink -f "$0")")/../bed:$PATH
 
 read -r shared alone _ < <(hwloc-calc --no-smt --po -I pu --sep ' ' "$(hwloc-bind --get)")
 [[ -n $alone ]] || { echo "this needs two cores" >&2 && exit 2; }
+# The test bed makes waiting ranks yield. Linux repays that with less CPU in the step that follows,
+# so here they spin, as they do by default.
+on_cpu=(env -u LD_PRELOAD OMPI_MCA_mpi_yield_when_idle=0 taskset -c)
 status=0
 row='%-11s %6s %7s %8s %7s  %s\n'
 
 # compare TITLE RANKS-ON-THE-SHARED-CORE TARGET METHODS-THAT-CANNOT-REACH-IT
 compare() {
   local rows method gain lowest highest weights target
-  rows=$(launch -n "$2" taskset -c "$shared" bench_weights : -n 1 taskset -c "$alone" bench_weights)
+  rows=$(launch -n "$2" "${on_cpu[@]}" "$shared" bench_weights : \
+    -n 1 "${on_cpu[@]}" "$alone" bench_weights)
   # shellcheck disable=SC2059
   printf "%s\n$row" "$1" weights gain lowest highest target "last weights"
   while read -r method gain lowest highest weights; do
