@@ -32,8 +32,8 @@ check() {
     [[ $($reader 'my files/a copy') == "$expected" ]] || fail "$file differs with $variant"
   done
   capital_keys <"$file" >capitals
-  expect_equal "$(LOCPATH=$PWD/locales LD_PRELOAD=$DART_TEST_BUILD/lib/libturkish_locale.so \
-    $reader capitals)" "$expected"
+  expect_equal "$(LOCPATH=$PWD/locales LD_LIBRARY_PATH=$DART_TEST_BUILD/test/lib \
+    LD_PRELOAD=libturkish_locale.so $reader capitals)" "$expected"
 }
 
 for file in "$seeds"/job_file/*.json; do check read_job "$file"; done

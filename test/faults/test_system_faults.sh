@@ -44,7 +44,7 @@ done
 live=(dart-domain-dump --json)
 # PAPI is asked only where nothing else states the clock.
 if [[ $(launch -n 1 "${live[@]}") == *'"papi"'* ]]; then
-  launch -n 2 env "LD_PRELOAD=$DART_TEST_BUILD/lib/libbroken_papi.so" DART_LOG_LEVEL=warn \
+  launch -n 2 preloading "$DART_TEST_BUILD/test/lib/libbroken_papi.so" env DART_LOG_LEVEL=warn \
     "${live[@]}" >tree.json 2>warnings
   expect_contains "$(<warnings)" "PAPI did not start"
   expect_json tree.json '.root | [.num_units, .min_cpu_mhz, .dmhz]' '[2,null,null]'

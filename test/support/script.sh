@@ -14,6 +14,8 @@ clean_up() {
 trap clean_up EXIT
 trap 'echo "FAILED at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR
 cd "$scratch"
+# In the test bed every user is root, and Open MPI would give them all one session folder.
+export OMPI_MCA_orte_tmpdir_base=$scratch
 
 fail() {
   echo "FAILED at line ${BASH_LINENO[-2]}: $*" >&2

@@ -4,11 +4,9 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 unset "${!SLURM_@}" "${!PBS_@}" "${!LSB_@}" PE_HOSTFILE
 
 # The launchers read these, so that a command runs in the test bed just as it was printed.
-export OMPI_MCA_plm_rsh_agent=$DART_TEST_SOURCE/test/bed/fake-ssh OMPI_MCA_plm_rsh_no_tree_spawn=1
+export OMPI_MCA_plm_rsh_agent=fake-ssh OMPI_MCA_plm_rsh_no_tree_spawn=1
 export OMPI_MCA_oob_tcp_if_include=lo
-# In the test bed every user is root, and would want the same session folder.
-export OMPI_MCA_orte_tmpdir_base=$PWD
-export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$OMPI_MCA_plm_rsh_agent
+export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$DART_TEST_SOURCE/test/bed/fake-ssh
 
 seed=${PLAN_SEED:-1}
 test_hosts=(n1 n2 n3 n4 n5 n6)

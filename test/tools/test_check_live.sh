@@ -15,7 +15,7 @@ if [[ $DART_TEST_MPI == openmpi ]]; then
     --mca btl "self,vader,tcp" --mca btl_tcp_if_include lo --mca odls_base_sigkill_timeout 0)
 else
   label=Hydra
-  launcher=(env "LD_PRELOAD=$DART_TEST_BUILD/lib/libyield_when_idle.so" "$DART_TEST_MPIEXEC")
+  launcher=(preloading "$DART_TEST_BUILD/test/lib/libyield_when_idle.so" "$DART_TEST_MPIEXEC")
 fi
 
 # check FLAGS: sets `status`, and writes the report. FLAGS is one word, for a shell to read.

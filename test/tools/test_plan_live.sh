@@ -9,7 +9,7 @@ need_real_launchers
 (($(hwloc-calc -N core all) >= 2)) || skip "the test needs two cores"
 
 form=hydra
-launcher=(env "LD_PRELOAD=$DART_TEST_BUILD/lib/libyield_when_idle.so" "$DART_TEST_MPIEXEC" -f emitted)
+launcher=(preloading "$DART_TEST_BUILD/test/lib/libyield_when_idle.so" "$DART_TEST_MPIEXEC" -f emitted)
 if [[ $DART_TEST_MPI == openmpi ]]; then
   form=rankfile
   launcher=("$DART_TEST_MPIEXEC" --mca mpi_yield_when_idle 1 --mca pml ob1
