@@ -6,7 +6,7 @@ unset "${!SLURM_@}" "${!PBS_@}" "${!LSB_@}" PE_HOSTFILE
 # The launchers read these, so that a command runs in the test bed just as it was printed.
 export OMPI_MCA_plm_rsh_agent=fake-ssh OMPI_MCA_plm_rsh_no_tree_spawn=1
 export OMPI_MCA_oob_tcp_if_include=lo
-export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=$DART_TEST_SOURCE/test/bed/fake-ssh
+export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC=fake-ssh
 
 seed=${PLAN_SEED:-1}
 test_hosts=(n1 n2 n3 n4 n5 n6)
