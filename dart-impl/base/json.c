@@ -229,11 +229,6 @@ static dart_ret_t read_text(const dart_json_t *json, const json_t *value, const 
   return DART_OK;
 }
 
-dart_ret_t dart_json_text(const dart_json_t *json, const json_t *value, const char *what,
-                          const char **text) {
-  return read_text(json, value, value, what, text);
-}
-
 dart_ret_t dart_json_get_int(const dart_json_t *json, const json_t *object, const char *key,
                              int32_t low, int32_t high, int32_t *number) {
   const json_t *value = json_object_get(object, key);

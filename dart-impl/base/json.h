@@ -38,8 +38,6 @@ dart_ret_t dart_json_check_object(const dart_json_t *json, json_t *value, const 
 /* These read one value, which errors call `what`. A NULL or null value leaves the output alone. */
 dart_ret_t dart_json_int(const dart_json_t *json, const json_t *value, const char *what,
                          int64_t low, int64_t high, int64_t *number);
-dart_ret_t dart_json_text(const dart_json_t *json, const json_t *value, const char *what,
-                          const char **text);
 
 /* These read one field of an object. A missing or null field leaves the output alone. */
 dart_ret_t dart_json_get_int(const dart_json_t *json, const json_t *object, const char *key,

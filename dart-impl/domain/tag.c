@@ -86,10 +86,6 @@ static inline dart_domain_t *child_labelled(const dart_domain_t *domain, uint64_
   return sorted[low]->private_label == label ? sorted[low] : NULL;
 }
 
-dart_domain_t *dart_domain_child_labelled(const dart_domain_t *domain, uint32_t label) {
-  return child_labelled(domain, label);
-}
-
 /*
  * It also misses on any malformed tag, so a lookup reads its tag just once. After a miss `*rest` is
  * what follows the label that is missing, or NULL if it did not come that far.

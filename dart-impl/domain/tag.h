@@ -40,9 +40,6 @@ bool dart_tag_is_within(const char *tag, const char *ancestor);
 
 dart_ret_t dart_refuse_long_tag(void);
 
-/* The child with that label, or NULL. */
-dart_domain_t *dart_domain_child_labelled(const dart_domain_t *domain, uint32_t label);
-
 /* The domain of a well-formed tag, at or below `domain`, or NULL. */
 dart_domain_t *dart_domain_lookup(const dart_domain_t *domain, const char *tag);
 

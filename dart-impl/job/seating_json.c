@@ -10,10 +10,6 @@ static const dart_locality_scope_t keyword_scopes[] = {
     DART_LOCALITY_SCOPE_CPU, DART_LOCALITY_SCOPE_CORE, DART_LOCALITY_SCOPE_CACHE,
     DART_LOCALITY_SCOPE_NUMA, DART_LOCALITY_SCOPE_PACKAGE};
 
-bool dart_seating_is_keyword(const char *word) {
-  return dart_name_index(word, keywords, DART_COUNT_OF(keywords)) >= 0;
-}
-
 static dart_ret_t seat_on_slices(const dart_layout_t *layout, int32_t count,
                                  dart_seating_t *seating) {
   dart_cpuset_t mask = {0};

@@ -6,9 +6,6 @@
 #include "job/layout.h"
 #include "job/seating.h"
 
-/* Whether the word stands for one unit on each core, package or the like. */
-bool dart_seating_is_keyword(const char *word);
-
 /* Appends the seats of a keyword, a count or an array. A NULL value has none. */
 dart_ret_t dart_seating_read(const dart_json_t *json, json_t *value, const dart_layout_t *layout,
                              dart_seating_t *seating);
