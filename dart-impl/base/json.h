@@ -24,6 +24,18 @@ void dart_json_blame(const dart_json_t *json, const json_t *value);
 #define DART_JSON_FAIL(json, value, ...)                                                           \
   (dart_error_set(__VA_ARGS__), dart_json_blame((json), (value)), DART_ERR_INVAL)
 
+/* Passes on the result of using `value`. Only bad input is that value's fault. */
+static inline dart_ret_t dart_json_blame_if_invalid(const dart_json_t *json, const json_t *value,
+                                                    dart_ret_t result) {
+  return result == DART_ERR_INVAL ? DART_JSON_FAIL_WITHIN(result, json, value) : result;
+}
+
+/* An object's field, or NULL if that is missing or null. */
+static inline json_t *dart_json_field(const json_t *object, const char *key) {
+  json_t *value = json_object_get(object, key);
+  return json_is_null(value) ? NULL : value;
+}
+
 /* Checks the root's "format", and that its "version" is from 1 to `newest`. */
 dart_ret_t dart_json_check_format(const dart_json_t *json, const char *format, int32_t newest,
                                   int32_t *version);

@@ -34,6 +34,11 @@ static inline bool dart_is_word(const char *text, const char *word) {
   return rest && *rest == '\0';
 }
 
+/* The ending of a noun that follows this number. */
+static inline const char *dart_plural(int64_t count) {
+  return count == 1 ? "" : "s";
+}
+
 /* The place of `name` among `names`, in any case and between any spaces, or -1. Entries may be
  * NULL. */
 int dart_name_index(const char *name, const char *const *names, size_t count);

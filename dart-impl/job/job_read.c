@@ -39,7 +39,7 @@ typedef struct {
 } reader_t;
 
 static dart_ret_t blame(const reader_t *reader, const json_t *value, dart_ret_t result) {
-  return result == DART_ERR_INVAL ? DART_JSON_FAIL_WITHIN(result, reader->json, value) : result;
+  return dart_json_blame_if_invalid(reader->json, value, result);
 }
 
 /* What a string names in the root's table `table`; otherwise the value itself. */
@@ -208,8 +208,8 @@ static dart_ret_t read_entry(reader_t *reader, json_t *entry) {
 }
 
 static dart_ret_t read_network(const reader_t *reader, dart_job_t *job) {
-  json_t *value = json_object_get(reader->json->root, "network");
-  if (!value || json_is_null(value))
+  json_t *value = dart_json_field(reader->json->root, "network");
+  if (!value)
     return DART_OK;
   dart_network_t *network = NULL;
   DART_TRY(dart_network_from_json(reader->json, value, &network));

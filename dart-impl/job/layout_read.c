@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json.h"
 #include "job/layout_json.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 typedef dart_ret_t adder_t(reader_t *reader);
 
 static dart_ret_t blame(const reader_t *reader, const json_t *value, dart_ret_t result) {
-  return result == DART_ERR_INVAL ? DART_JSON_FAIL_WITHIN(result, reader->json, value) : result;
+  return dart_json_blame_if_invalid(reader->json, value, result);
 }
 
 /* A lone CPU may be a number, without quotes. */
@@ -40,20 +41,15 @@ static dart_ret_t read_cpus(reader_t *reader, const json_t *value) {
   return dart_layout_read_cpus(reader->json, value, reader->layout, &reader->cpus);
 }
 
-static json_t *field(const json_t *object, const char *key) {
-  json_t *value = json_object_get(object, key);
-  return json_is_null(value) ? NULL : value;
-}
-
 static dart_ret_t refuse_both(const reader_t *reader, const json_t *object, const char *one,
                               const char *other) {
-  if (field(object, one) && field(object, other))
+  if (dart_json_field(object, one) && dart_json_field(object, other))
     return DART_JSON_FAIL(reader->json, object, "give \"%s\" or \"%s\", not both", one, other);
   return DART_OK;
 }
 
 static dart_ret_t read_cores(reader_t *reader, const json_t *object) {
-  const json_t *cores = field(object, "cores");
+  const json_t *cores = dart_json_field(object, "cores");
   if (!json_is_array(cores)) {
     int32_t count = 0;
     int32_t threads = 1;
@@ -61,7 +57,7 @@ static dart_ret_t read_cores(reader_t *reader, const json_t *object) {
     DART_TRY(dart_json_get_int(reader->json, object, "threads", 1, DART_LIMIT_CPUS, &threads));
     return blame(reader, cores, dart_layout_add_cores(reader->layout, count, threads));
   }
-  if (field(object, "threads"))
+  if (dart_json_field(object, "threads"))
     return DART_JSON_FAIL(reader->json, object, "\"threads\" needs \"cores\" to be a number");
   if (json_array_size(cores) == 0)
     return DART_JSON_FAIL(reader->json, cores, "the layout has no core");
@@ -78,7 +74,7 @@ static dart_ret_t read_cores(reader_t *reader, const json_t *object) {
 
 /* The field is an array of CPU lists, or how many equal runs of cores there are. */
 static dart_ret_t read_sets(reader_t *reader, const json_t *object, const char *key, adder_t *add) {
-  const json_t *sets = field(object, key);
+  const json_t *sets = dart_json_field(object, key);
   int32_t count = 0;
   if (!json_is_array(sets))
     DART_TRY(dart_json_get_int(reader->json, object, key, 1, DART_LIMIT_CPUS, &count));
@@ -138,7 +134,7 @@ static dart_ret_t read_clocks(reader_t *reader, const json_t *object) {
 static dart_ret_t read_kind(reader_t *reader, json_t *object) {
   static const char *const keys[] = {"!cpus", "core_type", "mhz", "top_mhz", "mhz_source", NULL};
   DART_TRY(dart_json_check_object(reader->json, object, "a kind", keys));
-  DART_TRY(read_cpus(reader, field(object, "cpus")));
+  DART_TRY(read_cpus(reader, dart_json_field(object, "cpus")));
   return read_clocks(reader, object);
 }
 
@@ -150,7 +146,8 @@ static dart_ret_t read_cache(reader_t *reader, json_t *object) {
   DART_TRY(dart_json_check_object(json, object, "a cache", keys));
   DART_TRY(
       dart_json_get_int(json, object, "level", 1, DART_LOCALITY_MAX_CACHE_LEVELS, &cache->level));
-  DART_TRY(dart_json_int(json, field(object, "bytes"), "bytes", 1, INT64_MAX, &cache->bytes));
+  DART_TRY(
+      dart_json_int(json, dart_json_field(object, "bytes"), "bytes", 1, INT64_MAX, &cache->bytes));
   DART_TRY(dart_json_get_int(json, object, "line_bytes", 1, INT32_MAX, &cache->line_bytes));
   return read_sets(reader, object, "cpus", add_cache);
 }
@@ -161,7 +158,7 @@ static dart_ret_t read_memory(reader_t *reader, json_t *object) {
   dart_numa_t memory = plain_memory(reader);
   int kind = DART_MEMORY_DRAM;
   DART_TRY(dart_json_check_object(json, object, "a memory", keys));
-  DART_TRY(read_cpus(reader, field(object, "cpus")));
+  DART_TRY(read_cpus(reader, dart_json_field(object, "cpus")));
   DART_TRY(dart_json_get_choice(json, object, "kind", dart_memory_kind_names, DART_NUM_MEMORY_KINDS,
                                 &kind));
   DART_TRY(dart_json_get_int(json, object, "os_index", 0, INT32_MAX, &memory.os_index));
@@ -186,8 +183,8 @@ static dart_ret_t read_short_text(const reader_t *reader, const json_t *object, 
   const char *text = "";
   DART_TRY(dart_json_get_text(reader->json, object, key, &text));
   if (strlen(text) >= size)
-    return DART_JSON_FAIL(reader->json, field(object, key), "\"%s\" is past the limit of %zu bytes",
-                          key, size - 1);
+    return DART_JSON_FAIL(reader->json, dart_json_field(object, key),
+                          "\"%s\" is past the limit of %zu bytes", key, size - 1);
   memcpy(copy, text, strlen(text) + 1);
   return DART_OK;
 }
@@ -229,12 +226,12 @@ static dart_ret_t read_device(reader_t *reader, json_t *object) {
   DART_TRY(read_short_text(reader, object, "pci", device.pci, sizeof device.pci));
   if (kind == DART_DEVICE_GPU)
     DART_TRY(read_gpu_index(reader, object, &device));
-  else if (field(object, "vendor") || field(object, "index"))
+  else if (dart_json_field(object, "vendor") || dart_json_field(object, "index"))
     return DART_JSON_FAIL(json, object, "only a GPU has a \"vendor\" or an \"index\"");
   dart_layout_slice(reader->layout, 0, 1, &reader->cpus);
-  if (field(object, "cpus"))
-    DART_TRY(read_cpus(reader, field(object, "cpus")));
-  if (field(object, "package") &&
+  if (dart_json_field(object, "cpus"))
+    DART_TRY(read_cpus(reader, dart_json_field(object, "cpus")));
+  if (dart_json_field(object, "package") &&
       (dart_cpuset_count(&reader->cpus) > 0 || reader->layout->num_packages == 0))
     return DART_JSON_FAIL(
         json, object,
@@ -258,10 +255,11 @@ static dart_ret_t read_memories(reader_t *reader, const json_t *object) {
   DART_TRY(dart_json_get_int(reader->json, object, "memory_mib", 0, DART_LIMIT_MEMORY_MIB,
                              &reader->memory_mib));
   DART_TRY(refuse_both(reader, object, "numa", "memories"));
-  if (field(object, "memories"))
+  if (dart_json_field(object, "memories"))
     return read_each(reader, object, "memories", read_memory);
-  if (field(object, "numa") || field(object, "packages"))
-    return read_sets(reader, object, field(object, "numa") ? "numa" : "packages", add_plain_memory);
+  if (dart_json_field(object, "numa") || dart_json_field(object, "packages"))
+    return read_sets(reader, object, dart_json_field(object, "numa") ? "numa" : "packages",
+                     add_plain_memory);
   dart_layout_slice(reader->layout, 0, 1, &reader->cpus);
   return add_plain_memory(reader);
 }
@@ -276,7 +274,7 @@ static dart_ret_t read_layout(reader_t *reader, json_t *object) {
   DART_TRY(refuse_both(reader, object, "mhz", "kinds"));
   DART_TRY(refuse_both(reader, object, "top_mhz", "kinds"));
   DART_TRY(read_each(reader, object, "kinds", read_kind));
-  if (!field(object, "kinds")) {
+  if (!dart_json_field(object, "kinds")) {
     dart_layout_slice(reader->layout, 0, 1, &reader->cpus);
     DART_TRY(read_clocks(reader, object));
   }

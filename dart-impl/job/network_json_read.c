@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/hostlist.h"
+#include "base/json.h"
 #include "base/ranges.h"
 #include "job/network_private.h"
 
@@ -12,15 +13,10 @@ static dart_ret_t at_value(dart_ret_t result, const dart_json_t *json, const jso
   return result == DART_OK ? DART_OK : DART_JSON_FAIL_WITHIN(result, json, value);
 }
 
-static json_t *field(const json_t *object, const char *key) {
-  json_t *value = json_object_get(object, key);
-  return json_is_null(value) ? NULL : value;
-}
-
 /* Names are one list, or an array. In an array, only an entry with a bracket is a list. */
 static dart_ret_t visit_names(const dart_json_t *json, const json_t *object, const char *key,
                               dart_hostlist_visitor_t *visit, void *context) {
-  const json_t *value = field(object, key);
+  const json_t *value = dart_json_field(object, key);
   if (json_is_string(value))
     return at_value(dart_hostlist_expand(json_string_value(value), visit, context), json, value);
   if (value && !json_is_array(value))
@@ -219,7 +215,7 @@ static dart_ret_t read_network(const dart_json_t *json, json_t *value, dart_netw
   static const char *const *const keys[] = {flat_keys, graph_keys, grid_keys, grid_keys};
   if (json_is_string(value))
     return at_value(dart_network_from_shape(json_string_value(value), network), json, value);
-  int kind = field(value, "switches") ? DART_NETWORK_SWITCHES : -1;
+  int kind = dart_json_field(value, "switches") ? DART_NETWORK_SWITCHES : -1;
   DART_TRY(dart_json_get_choice(json, value, "kind", dart_network_kind_names,
                                 DART_COUNT_OF(dart_network_kind_names), &kind));
   if (kind < 0)
@@ -230,8 +226,8 @@ static dart_ret_t read_network(const dart_json_t *json, json_t *value, dart_netw
   const char *source = "json";
   DART_TRY(dart_json_get_text(json, value, "source", &source));
   if (strlen(source) >= DART_NETWORK_SOURCE_SIZE)
-    return DART_JSON_FAIL(json, field(value, "source"), "\"source\" is past the limit of %d bytes",
-                          DART_NETWORK_SOURCE_SIZE - 1);
+    return DART_JSON_FAIL(json, dart_json_field(value, "source"),
+                          "\"source\" is past the limit of %d bytes", DART_NETWORK_SOURCE_SIZE - 1);
   return kind == DART_NETWORK_SWITCHES ? read_switches(json, value, source, network)
                                        : read_without_switches(json, value, kind, source, network);
 }

@@ -61,8 +61,8 @@ static dart_ret_t read_seat(const dart_json_t *json, json_t *value, const dart_l
     DART_TRY(dart_json_get_int(json, value, "mhz", 1, DART_LIMIT_MHZ, &settings.mhz));
     DART_TRY(dart_json_get_int(json, value, "max_threads", 1, INT32_MAX, &settings.max_threads));
     DART_TRY(dart_json_get_int(json, value, "omp_threads", 1, INT32_MAX, &settings.omp_threads));
-    const json_t *allowed = json_object_get(value, "cpuset");
-    if (allowed && !json_is_null(allowed))
+    const json_t *allowed = dart_json_field(value, "cpuset");
+    if (allowed)
       DART_TRY(dart_layout_read_cpus(json, allowed, layout, &cpuset));
   }
   DART_TRY(dart_layout_read_cpus(
@@ -75,7 +75,7 @@ static dart_ret_t read_seat(const dart_json_t *json, json_t *value, const dart_l
   for (int32_t i = 0; i < count && result == DART_OK; i++)
     result = i == 0 ? dart_seating_add(seating, &mask, &cpuset, settings)
                     : dart_seating_repeat_last(seating);
-  return result == DART_ERR_INVAL ? DART_JSON_FAIL_WITHIN(result, json, value) : result;
+  return dart_json_blame_if_invalid(json, value, result);
 }
 
 dart_ret_t dart_seating_read(const dart_json_t *json, json_t *value, const dart_layout_t *layout,
@@ -90,7 +90,7 @@ dart_ret_t dart_seating_read(const dart_json_t *json, json_t *value, const dart_
   const dart_ret_t result = json_is_string(value)
                                 ? seat_one_on_each(layout, json_string_value(value), seating)
                                 : seat_on_slices(layout, (int32_t)count, seating);
-  return result == DART_ERR_INVAL ? DART_JSON_FAIL_WITHIN(result, json, value) : result;
+  return dart_json_blame_if_invalid(json, value, result);
 }
 
 static void write_seat(const dart_seat_t *seat, int32_t count, dart_buffer_t *text) {

@@ -25,10 +25,6 @@ typedef struct {
   bool has_merged; /* some domain that was printed */
 } printer_t;
 
-static const char *plural(int count) {
-  return count == 1 ? "" : "s";
-}
-
 static void append_span(dart_buffer_t *text, int low, int high) {
   dart_buffer_printf(text, low == high ? "%d" : "%d-%d", low, high);
 }
@@ -60,7 +56,7 @@ static dart_ret_t put_memory(dump_lines_t *lines, const dart_domain_t *domain) {
 
 /* --all gives whole lists, which may take several lines. */
 static void put_ids(printer_t *printer, const int32_t *ids, int32_t count, dump_style_t style) {
-  dart_buffer_printf(&printer->lines.item, count > 0 ? "unit%s " : "no units", plural(count));
+  dart_buffer_printf(&printer->lines.item, count > 0 ? "unit%s " : "no units", dart_plural(count));
   dart_ranges_format(ids, count, printer->unfolds ? 0 : LIST_COLUMNS, &printer->lines.item);
   dump_line_put(&printer->lines, style);
 }
@@ -69,7 +65,7 @@ static void put_cpus(dump_lines_t *lines, const dart_cpuset_t *cpus, dump_style_
   const int32_t count = dart_cpuset_count(cpus);
   if (count == 0)
     return;
-  dart_buffer_printf(&lines->item, "CPU%s ", plural(count));
+  dart_buffer_printf(&lines->item, "CPU%s ", dart_plural(count));
   dart_cpuset_format(cpus, &lines->item);
   dump_line_put(lines, style);
 }
@@ -84,8 +80,8 @@ static void put_dmhz(dump_lines_t *lines, const dart_domain_t *domain) {
 
 static void put_share(dump_lines_t *lines, const dart_domain_t *leaf) {
   const int threads = dump_share_of(leaf)->thread_limit;
-  dump_line_printf(lines, DUMP_PLAIN, "%d thread%s on %d core%s", threads, plural(threads),
-                   leaf->num_cores, plural(leaf->num_cores));
+  dump_line_printf(lines, DUMP_PLAIN, "%d thread%s on %d core%s", threads, dart_plural(threads),
+                   leaf->num_cores, dart_plural(leaf->num_cores));
   put_dmhz(lines, leaf);
   dart_buffer_append_text(&lines->item, "weight ");
   dart_append_real(&lines->item, dump_weight_of(leaf), 3);
@@ -96,7 +92,7 @@ static dart_ret_t put_hardware(printer_t *printer, const dart_domain_t *domain) 
   dump_lines_t *lines = &printer->lines;
   if (domain->num_nodes > 1)
     dump_line_printf(lines, DUMP_PLAIN, "%d nodes", domain->num_nodes);
-  dart_buffer_printf(&lines->item, "%d core%s", domain->num_cores, plural(domain->num_cores));
+  dart_buffer_printf(&lines->item, "%d core%s", domain->num_cores, dart_plural(domain->num_cores));
   if (domain->max_threads > 1) {
     dart_buffer_append_text(&lines->item, " x ");
     append_span(&lines->item, domain->min_threads, domain->max_threads);

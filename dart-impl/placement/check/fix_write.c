@@ -109,10 +109,6 @@ void dart_fix_write_slurm(const dart_fix_t *fix, dart_buffer_t *text) {
 
 /* ---- In words ---- */
 
-static const char *plural(int64_t count) {
-  return count == 1 ? "" : "s";
-}
-
 static void advise_units(const dart_fix_t *fix, dart_buffer_t *text) {
   const dart_goals_t *goals = &fix->goals;
   const dart_census_t *census = goals->census;
@@ -120,12 +116,12 @@ static void advise_units(const dart_fix_t *fix, dart_buffer_t *text) {
     dart_buffer_append_text(text, "List each host once, and start its units in one container. ");
   if (changes_size(fix))
     dart_buffer_printf(text, "Start %d unit%s in place of %d. ", goals->num_units,
-                       plural(goals->num_units), census->job->num_units);
+                       dart_plural(goals->num_units), census->job->num_units);
   if (goals->fault == DART_FAULT_UNEVEN_NODES ||
       units_on_model(fix) != census->machines[goals->model].num_units)
     if (census->num_machines > 1)
       dart_buffer_printf(text, "Put %d unit%s on each such node. ", units_on_model(fix),
-                         plural(units_on_model(fix)));
+                         dart_plural(units_on_model(fix)));
 }
 
 static void advise_masks(const dart_fix_t *fix, dart_buffer_t *text) {
@@ -141,7 +137,7 @@ static void advise_masks(const dart_fix_t *fix, dart_buffer_t *text) {
   dart_buffer_printf(text, "Bind each unit to %d", fewest);
   if (most > fewest)
     dart_buffer_printf(text, " to %d", most);
-  dart_buffer_printf(text, " CPU%s%s", plural(most), trial->overlaps ? "" : " of its own");
+  dart_buffer_printf(text, " CPU%s%s", dart_plural(most), trial->overlaps ? "" : " of its own");
   if (fix->goals.fault == DART_FAULT_MIXED_CORE_KINDS)
     dart_buffer_append_text(text, ", of one kind");
   else if (fix->goals.fault == DART_FAULT_STRADDLES_NUMA)

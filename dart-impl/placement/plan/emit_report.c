@@ -23,10 +23,6 @@ static const char *state_of(const dart_plan_host_t *host) {
                                          : "full";
 }
 
-static const char *plural(int32_t count) {
-  return count == 1 ? "" : "s";
-}
-
 static int32_t count_used_names(const dart_emission_t *emission, bool *is_seen) {
   int32_t count = 0;
   for (int32_t i = 0; i < emission->num_used; i++) {
@@ -58,7 +54,7 @@ static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
            (rules.binding.way == DART_WAY_DEFAULT ||
             (rules.binding.way == DART_WAY_OBJECT && rules.binding.object <= DART_OBJECT_CORE)))
     dart_buffer_printf(text, "%d %s%s", width, rules.counts_hwthreads ? "hwthread" : "core",
-                       plural(width));
+                       dart_plural(width));
   else if (rules.binding.way == DART_WAY_DEFAULT)
     dart_buffer_append_text(text, "what the host file says");
   else
@@ -74,10 +70,10 @@ static dart_ret_t write_heading(dart_emission_t *emission) {
     return DART_ERR_NOMEM;
   const int32_t num_names = count_used_names(emission, is_seen);
   free(is_seen);
-  dart_buffer_printf(text, "Plan:     %d rank%s", plan->num_ranks, plural(plan->num_ranks));
+  dart_buffer_printf(text, "Plan:     %d rank%s", plan->num_ranks, dart_plural(plan->num_ranks));
   if (plan->threads > 0)
-    dart_buffer_printf(text, " of %d thread%s", plan->threads, plural(plan->threads));
-  dart_buffer_printf(text, " on %d host%s\nLauncher: %s", num_names, plural(num_names),
+    dart_buffer_printf(text, " of %d thread%s", plan->threads, dart_plural(plan->threads));
+  dart_buffer_printf(text, " on %d host%s\nLauncher: %s", num_names, dart_plural(num_names),
                      dart_launcher_names[plan->launcher]);
   if (!plan->names_launcher && plan->file.origin == DART_HOSTS_FROM_SCHEDULER)
     dart_buffer_append_text(text, " (the default for an allocation)");
@@ -102,8 +98,9 @@ static dart_ret_t write_heading(dart_emission_t *emission) {
 void dart_emit_topology(const dart_plan_topology_t *topology, dart_buffer_t *text) {
   const dart_layout_t *layout = topology->layout;
   dart_append_printable(text, topology->source ? topology->source : "this machine");
-  dart_buffer_printf(text, " (%d core%s, %d CPU%s)", layout->num_cores, plural(layout->num_cores),
-                     layout->num_cpus, plural(layout->num_cpus));
+  dart_buffer_printf(text, " (%d core%s, %d CPU%s)", layout->num_cores,
+                     dart_plural(layout->num_cores), layout->num_cpus,
+                     dart_plural(layout->num_cpus));
 }
 
 static bool are_alike(const dart_plan_host_t *a, const dart_plan_host_t *b) {

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -17,10 +16,6 @@ static bool next_part(const char **cursor, char part[PART_SIZE]) {
   snprintf(part, PART_SIZE, "%.*s", (int)DART_MIN(length, PART_SIZE), *cursor);
   *cursor += length + ((*cursor)[length] != '\0');
   return is_there;
-}
-
-static bool is_word(const char *part, const char *word) {
-  return strcasecmp(part, word) == 0;
 }
 
 static void narrow(dart_reading_t *reading, unsigned launchers) {
@@ -38,7 +33,7 @@ static bool read_object(dart_reading_t *reading, const char *part, dart_object_t
   if (found == DART_OBJECT_NODE)
     narrow(reading, DART_BY_OPENMPI);
   for (size_t i = 0; i < DART_COUNT_OF(hydra_names); i++) {
-    if (is_word(part, hydra_names[i].name)) {
+    if (dart_is_word(part, hydra_names[i].name)) {
       found = (int)hydra_names[i].object;
       narrow(reading, DART_BY_HYDRA);
     }
@@ -66,11 +61,11 @@ static dart_ret_t read_map_modifier(dart_reading_t *reading, const char *part) {
   if (dart_is_digit(*part) && rules->mapping.way == DART_WAY_OBJECT)
     return read_object_count(reading, part, &rules->mapping);
   narrow(reading, DART_BY_OPENMPI);
-  if (strncasecmp(part, "pe=", 3) == 0)
+  if (dart_skip_word(part, "pe="))
     return dart_parse_int(part + 3, "PE", 1, DART_LIMIT_CPUS, &rules->cpus_per_rank);
-  if (is_word(part, "oversubscribe"))
+  if (dart_is_word(part, "oversubscribe"))
     rules->may_oversubscribe = true;
-  else if (is_word(part, "nooversubscribe"))
+  else if (dart_is_word(part, "nooversubscribe"))
     rules->may_not_oversubscribe = true;
   else
     return DART_FAIL(DART_ERR_INVAL,
@@ -83,9 +78,9 @@ static dart_ret_t read_map_modifier(dart_reading_t *reading, const char *part) {
 /* Reads slot, node or an object. */
 static bool read_order(dart_reading_t *reading, const char *part, dart_rule_t *rule) {
   *rule = (dart_rule_t){.way = DART_WAY_OBJECT, .count = 1};
-  if (!is_word(part, "slot") && !is_word(part, "node"))
+  if (!dart_is_word(part, "slot") && !dart_is_word(part, "node"))
     return read_object(reading, part, &rule->object);
-  rule->way = is_word(part, "slot") ? DART_WAY_SLOT : DART_WAY_NODE;
+  rule->way = dart_is_word(part, "slot") ? DART_WAY_SLOT : DART_WAY_NODE;
   narrow(reading, DART_BY_OPENMPI);
   return true;
 }
@@ -103,10 +98,10 @@ dart_ret_t dart_read_map_by(dart_reading_t *reading) {
   reading->request->has_map_by = !has_only_modifiers(reading);
   if (has_only_modifiers(reading)) {
     *rule = (dart_rule_t){0};
-  } else if (is_word(part, "seq")) {
+  } else if (dart_is_word(part, "seq")) {
     *rule = (dart_rule_t){.way = DART_WAY_SEQ};
     narrow(reading, DART_BY_OPENMPI);
-  } else if (is_word(part, "ppr")) {
+  } else if (dart_is_word(part, "ppr")) {
     *rule = (dart_rule_t){.way = DART_WAY_PPR};
     narrow(reading, DART_BY_OPENMPI);
     next_part(&cursor, part);
@@ -136,8 +131,9 @@ dart_ret_t dart_read_bind_to(dart_reading_t *reading) {
   const char *cursor = reading->flag.value;
   char part[PART_SIZE];
   next_part(&cursor, part);
-  *rule = (dart_rule_t){.way = is_word(part, "none") ? DART_WAY_NONE : DART_WAY_OBJECT, .count = 1};
-  if (is_word(part, "user")) {
+  *rule = (dart_rule_t){.way = dart_is_word(part, "none") ? DART_WAY_NONE : DART_WAY_OBJECT,
+                        .count = 1};
+  if (dart_is_word(part, "user")) {
     *rule = (dart_rule_t){.way = DART_WAY_LIST, .list = cursor};
     narrow(reading, DART_BY_HYDRA);
     if (!dart_is_mask_list(cursor))
@@ -146,13 +142,13 @@ dart_ret_t dart_read_bind_to(dart_reading_t *reading) {
   }
   if (rule->way == DART_WAY_OBJECT && !read_object(reading, part, &rule->object))
     return dart_reading_refuse(reading, "none, user:LIST, " OBJECTS);
-  if (is_word(part, "node"))
+  if (dart_is_word(part, "node"))
     narrow(reading, DART_BY_HYDRA);
   while (next_part(&cursor, part)) {
     if (dart_is_digit(*part) && rule->way == DART_WAY_OBJECT) {
       DART_TRY(read_object_count(reading, part, rule));
-    } else if (is_word(part, "overload-allowed") || is_word(part, "if-supported")) {
-      reading->rules->may_overload |= is_word(part, "overload-allowed");
+    } else if (dart_is_word(part, "overload-allowed") || dart_is_word(part, "if-supported")) {
+      reading->rules->may_overload |= dart_is_word(part, "overload-allowed");
       narrow(reading, DART_BY_OPENMPI);
     } else {
       return dart_reading_refuse(reading,
