@@ -219,16 +219,6 @@ dart_ret_t dart_json_int(const dart_json_t *json, const json_t *value, const cha
   return read_int(json, value, value, what, low, high, number);
 }
 
-static dart_ret_t read_text(const dart_json_t *json, const json_t *value, const json_t *at,
-                            const char *what, const char **text) {
-  if (is_absent(value))
-    return DART_OK;
-  if (!json_is_string(value))
-    return DART_JSON_FAIL(json, at, "\"%s\" must be a string", what);
-  *text = json_string_value(value);
-  return DART_OK;
-}
-
 dart_ret_t dart_json_get_int(const dart_json_t *json, const json_t *object, const char *key,
                              int32_t low, int32_t high, int32_t *number) {
   const json_t *value = json_object_get(object, key);
@@ -265,7 +255,12 @@ dart_ret_t dart_json_get_bool(const dart_json_t *json, const json_t *object, con
 dart_ret_t dart_json_get_text(const dart_json_t *json, const json_t *object, const char *key,
                               const char **text) {
   const json_t *value = json_object_get(object, key);
-  return read_text(json, value, culprit(object, value), key, text);
+  if (is_absent(value))
+    return DART_OK;
+  if (!json_is_string(value))
+    return DART_JSON_FAIL(json, culprit(object, value), "\"%s\" must be a string", key);
+  *text = json_string_value(value);
+  return DART_OK;
 }
 
 dart_ret_t dart_json_get_array(const dart_json_t *json, const json_t *object, const char *key,
