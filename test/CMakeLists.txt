@@ -65,6 +65,6 @@ function(dart_add_mpi_program name)
 endfunction()
 
 foreach(folder support bed base job hardware domain placement network mpi tools pictures
-               scale fortran install manual faults fuzz bench)
+               scale fortran install compat manual faults fuzz bench)
   add_subdirectory(${folder})
 endforeach()

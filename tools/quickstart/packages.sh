@@ -17,6 +17,7 @@ build_packages=(
 
 # shellcheck disable=SC2034
 check_packages=(
+  abigail-tools
   chromium
   clang
   clang-format

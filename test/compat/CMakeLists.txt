@@ -1,0 +1,1 @@
+dart_add_script_test(test_abi LABELS once)
