@@ -28,7 +28,7 @@ target_compile_definitions(dart_core_internal PUBLIC
   _GNU_SOURCE DART_WITH_PAPI=$<BOOL:${DART_WITH_PAPI}>)
 target_link_libraries(dart_core_internal PUBLIC ${core_dependencies})
 # A folder uses only those before it.
-foreach(layer base job hardware domain placement network)
+foreach(layer base network job hardware domain bind map launch check discover)
   add_subdirectory(${layer})
 endforeach()
 dart_add_library(dart-locality-core core $<TARGET_OBJECTS:dart_core_internal>)
@@ -37,6 +37,7 @@ if(DART_WITH_MPI)
   dart_add_archive(dart_mpi_internal)
   target_link_libraries(dart_mpi_internal PUBLIC dart_core_internal MPI::MPI_C)
   add_subdirectory(mpi)
+  add_subdirectory(preload)
   dart_add_library(dart-locality dart
     $<TARGET_OBJECTS:dart_core_internal> $<TARGET_OBJECTS:dart_mpi_internal>)
   target_link_libraries(dart-locality PUBLIC $<BUILD_INTERFACE:MPI::MPI_C>)

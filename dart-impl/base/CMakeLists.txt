@@ -6,7 +6,6 @@ target_sources(dart_core_internal PRIVATE
   document.c
   error.c
   file.c
-  host_file.c
   hostlist.c
   intern.c
   json.c
@@ -14,6 +13,7 @@ target_sources(dart_core_internal PRIVATE
   pack.c
   ranges.c
   series.c
+  shared_segment.c
   text.c
   version.c
 )

@@ -21,7 +21,7 @@ enum {
   DART_LIMIT_CARDS = 64,
   DART_LIMIT_DEVICES = 256, /* GPUs and network cards in a host */
   DART_LIMIT_DEVICE_INDEX = DART_LIMIT_CPUS - 1,
-  DART_LIMIT_LAYOUTS = 1 << 16,       /* in a job; and again the ways of seating units on them */
+  DART_LIMIT_LAYOUTS = 1 << 16, /* in a job; and again the ways of host bindings units on them */
   DART_LIMIT_DISTINCT_CPUS = 1 << 23, /* in the layouts and masks that differ, summed */
   DART_LIMIT_MHZ = 1000000,
   DART_LIMIT_MEASURE_SECONDS = 3600,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/array.h"
+
 void dart_pack_int(dart_buffer_t *buffer, int64_t number) {
   uint64_t rest = number < 0 ? ~((uint64_t)number << 1) : (uint64_t)number << 1;
   uint8_t bytes[10];
@@ -68,4 +70,33 @@ dart_ret_t dart_unpack_status(const dart_unpacker_t *in) {
     return DART_FAIL(DART_ERR_OTHER, "a message from another unit is malformed: do all units run "
                                      "the same version of dart-locality?");
   return DART_OK;
+}
+
+void dart_name_pack(const char *name, const char *like, dart_buffer_t *out) {
+  const size_t length = strlen(name);
+  const size_t like_length = strlen(like);
+  const size_t shorter = DART_MIN(length, like_length);
+  size_t head = 0;
+  size_t tail = 0;
+  while (head < shorter && name[head] == like[head])
+    head++;
+  while (head + tail < shorter && name[length - tail - 1] == like[like_length - tail - 1])
+    tail++;
+  dart_pack_int(out, (int64_t)head);
+  dart_pack_int(out, (int64_t)tail);
+  dart_buffer_append(out, name + head, length - head - tail);
+  dart_pack_text(out, "");
+}
+
+void dart_name_unpack(dart_unpacker_t *in, char name[DART_LOCALITY_HOST_MAX_SIZE]) {
+  const int32_t length = (int32_t)strlen(name);
+  const size_t head = (size_t)dart_unpack_within(in, 0, length);
+  const size_t tail = (size_t)dart_unpack_within(in, 0, length);
+  const char *middle = dart_unpack_text(in);
+  const size_t middle_length = strlen(middle);
+  in->failed |= head + middle_length + tail >= DART_LOCALITY_HOST_MAX_SIZE;
+  if (in->failed)
+    return;
+  memmove(name + head + middle_length, name + length - tail, tail + 1);
+  memcpy(name + head, middle, middle_length); // NOLINT(bugprone-not-null-terminated-result): moved
 }

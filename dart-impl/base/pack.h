@@ -26,6 +26,12 @@ double dart_unpack_real(dart_unpacker_t *in);
 const char *dart_unpack_text(dart_unpacker_t *in);
 dart_ret_t dart_unpack_status(const dart_unpacker_t *in);
 
+/* Host names mostly repeat one another. These send just the middle, where `name` is new. */
+void dart_name_pack(const char *name, const char *like, dart_buffer_t *out);
+
+/* `name` holds the `like` on entry. */
+void dart_name_unpack(dart_unpacker_t *in, char name[DART_LOCALITY_HOST_MAX_SIZE]);
+
 /* One message from each of several senders: sender r's is from starts[r] to starts[r + 1]. */
 typedef struct {
   int32_t count;

@@ -13,14 +13,14 @@ target_sources(dart_core_internal PRIVATE
   memories.c
   outline.c
   partition.c
-  picks.c
   pool.c
   prune.c
   regroup.c
   scope.c
+  selection.c
   split.c
   store.c
   tag.c
-  tally.c
+  totals.c
   unit_set.c
 )

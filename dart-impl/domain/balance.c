@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 
 dart_ret_t dart_domain_shares_memory(const dart_domain_t *domain, bool *answer_out) {
   DART_REQUIRE(domain);

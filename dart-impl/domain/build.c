@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "domain/tally.h"
-#include "job/network.h"
+#include "domain/totals.h"
+#include "network/network.h"
 
 enum {
   INDEX_NETWORK,
@@ -75,7 +75,7 @@ static void add_node_size(const dart_outline_t *outline, const dart_branch_t *no
                           tree_size_t *size) {
   const dart_job_t *job = outline->job;
   const int32_t first = job->nodes[node->subject].first_host;
-  const int32_t *parts = dart_job_shape(job, first)->parts_at;
+  const int32_t *parts = dart_job_host_class(job, first)->parts_at;
   const bool has_main = job->hosts[first].card < 0;
   const int32_t groups =
       count_hosts(job, node->subject) + (has_main ? parts[DART_LEVEL_GROUP] - 1 : 0);
@@ -142,7 +142,7 @@ static dart_domain_t *add_child(builder_t *builder, dart_domain_t *parent,
 }
 
 static const dart_part_t *part_of(const dart_domain_t *floor) {
-  return &dart_job_shape(floor->private_store->job, floor->private_host)
+  return &dart_job_host_class(floor->private_store->job, floor->private_host)
               ->parts[floor->private_part];
 }
 
@@ -151,7 +151,7 @@ static void set_share(dart_domain_t *leaf, const dart_domain_t *floor, int index
   const dart_part_t *part = part_of(floor);
   const dart_share_t *share = dart_job_share(
       job, part->has_unequal_shares ? dart_job_locate(job, floor->unit_ids[index].id)
-                                    : (dart_place_t){floor->private_host, part->first_seat});
+                                    : (dart_place_t){floor->private_host, part->first_binding});
   dart_domain_set_figures(leaf, &share->figures);
   leaf->num_threads = share->num_threads;
 }
@@ -266,22 +266,24 @@ static void make_room_in_parts(builder_t *builder, const dart_domain_t *node,
 /* Gives each part of the host its array of the node's units, which stay ascending. */
 static void deal_units(builder_t *builder, const dart_domain_t *node, int32_t host) {
   const dart_job_t *job = builder->job;
-  const dart_shape_t *shape = dart_job_shape(job, host);
+  const dart_host_class_t *host_class = dart_job_host_class(job, host);
   const dart_level_t level =
       builder->outline->flags & DART_TREE_CACHE ? DART_LEVEL_CACHE : DART_LEVEL_NUMA;
   const bool is_card = job->hosts[host].card >= 0;
-  const int32_t end = is_card ? 1 : shape->num_parts;
+  const int32_t end = is_card ? 1 : host_class->num_parts;
   const member_t *const last = builder->nodes[job->hosts[host].node].end;
   const member_t *const first = last - node->num_units;
   part_hand_t *const hands = memset(builder->parts, 0, (size_t)end * sizeof *hands);
   for (const member_t *member = first; member < last; member++)
     if (member->place.host == host)
-      hands[is_card ? DART_PART_WHOLE : shape->shares[member->place.seat].parts[level]].count++;
-  make_room_in_parts(builder, node, shape->parts, is_card ? DART_PART_WHOLE : 1, end);
+      hands[is_card ? DART_PART_WHOLE : host_class->shares[member->place.binding].parts[level]]
+          .count++;
+  make_room_in_parts(builder, node, host_class->parts, is_card ? DART_PART_WHOLE : 1, end);
   for (const member_t *member = first; member < last; member++) {
     if (member->place.host != host)
       continue;
-    for (int32_t part = is_card ? DART_PART_WHOLE : shape->shares[member->place.seat].parts[level];
+    for (int32_t part = is_card ? DART_PART_WHOLE
+                                : host_class->shares[member->place.binding].parts[level];
          part >= 0; part = hands[part].next)
       hands[part].ids[hands[part].dealt++] = member->id;
   }
@@ -289,8 +291,8 @@ static void deal_units(builder_t *builder, const dart_domain_t *node, int32_t ho
 
 /* Yields the next part that is not below this one. */
 static int32_t add_part(builder_t *builder, dart_domain_t *parent, int32_t host, int32_t number) {
-  const dart_shape_t *shape = dart_job_shape(builder->job, host);
-  const dart_part_t *part = &shape->parts[number];
+  const dart_host_class_t *host_class = dart_job_host_class(builder->job, host);
+  const dart_part_t *part = &host_class->parts[number];
   const bool is_card = number == DART_PART_WHOLE;
   const dart_locality_scope_t scope = is_card ? DART_LOCALITY_SCOPE_PROC_GROUP : part->scope;
   const int index_kind = scope == DART_LOCALITY_SCOPE_PROC_GROUP ? INDEX_GROUP
@@ -301,13 +303,14 @@ static int32_t add_part(builder_t *builder, dart_domain_t *parent, int32_t host,
   domain->private_host = host;
   domain->private_part = (uint16_t)number;
   set_units(domain, builder->parts[number].ids, builder->parts[number].count);
-  const dart_tally_t tally = dart_tally_of_part(builder->job, host, number);
-  dart_domain_set_tally(domain, &tally);
+  const dart_totals_t totals = dart_totals_of_part(builder->job, host, number);
+  dart_domain_set_totals(domain, &totals);
 
   int32_t next = number + 1;
   if (is_card || is_floor(part, builder->outline->flags)) {
     add_leaves(builder, domain);
-    while (next < shape->num_parts && !is_shown(&shape->parts[next], builder->outline->flags))
+    while (next < host_class->num_parts &&
+           !is_shown(&host_class->parts[next], builder->outline->flags))
       next++;
     return next;
   }
@@ -318,38 +321,38 @@ static int32_t add_part(builder_t *builder, dart_domain_t *parent, int32_t host,
   return next;
 }
 
-static dart_tally_t fill_node(builder_t *builder, dart_domain_t *domain, int32_t node) {
+static dart_totals_t fill_node(builder_t *builder, dart_domain_t *domain, int32_t node) {
   const dart_job_t *job = builder->job;
   const int32_t first = job->nodes[node].first_host;
   const int32_t main_groups =
-      job->hosts[first].card < 0 ? dart_job_shape(job, first)->parts_at[DART_LEVEL_GROUP] : 1;
+      job->hosts[first].card < 0 ? dart_job_host_class(job, first)->parts_at[DART_LEVEL_GROUP] : 1;
   domain->private_host = first;
   domain->private_part = DART_PART_WHOLE;
   reserve_children(builder, domain, main_groups + count_hosts(job, node) - 1);
   const member_t *members = builder->nodes[node].end - domain->num_units;
   for (int i = 0; i < domain->num_units; i++)
     domain->unit_ids[i].id = members[i].id;
-  dart_tally_t tally = {0};
+  dart_totals_t totals = {0};
   for (int32_t host = first; host < first + count_hosts(job, node); host++) {
     deal_units(builder, domain, host);
     if (job->hosts[host].card >= 0)
       add_part(builder, domain, host, DART_PART_WHOLE);
     else
-      for (int32_t part = 1; part < dart_job_shape(job, host)->num_parts;)
+      for (int32_t part = 1; part < dart_job_host_class(job, host)->num_parts;)
         part = add_part(builder, domain, host, part);
-    const dart_tally_t whole = dart_tally_of_part(job, host, DART_PART_WHOLE);
-    dart_tally_add(&tally, &whole);
+    const dart_totals_t whole = dart_totals_of_part(job, host, DART_PART_WHOLE);
+    dart_totals_add(&totals, &whole);
   }
-  return tally;
+  return totals;
 }
 
-static dart_tally_t fill_branch(builder_t *builder, dart_domain_t *domain, int32_t number) {
+static dart_totals_t fill_branch(builder_t *builder, dart_domain_t *domain, int32_t number) {
   const dart_outline_t *outline = builder->outline;
   const dart_branch_t *branch = &outline->branches[number];
-  dart_tally_t tally = {0};
+  dart_totals_t totals = {0};
   set_units(domain, builder->branch_ids[number] - branch->num_units, branch->num_units);
   if (branch->scope == DART_LOCALITY_SCOPE_NODE)
-    tally = fill_node(builder, domain, branch->subject);
+    totals = fill_node(builder, domain, branch->subject);
   else if (branch->num_children > 0)
     reserve_children(builder, domain, branch->num_children);
   for (int32_t i = 0; i < branch->num_children; i++) {
@@ -361,12 +364,12 @@ static dart_tally_t fill_branch(builder_t *builder, dart_domain_t *domain, int32
                                      is_node ? dart_job_node_name(builder->job, subject)
                                              : builder->job->network->groups[subject].name);
     child->private_host = DART_FIRST_SWITCH - subject;
-    const dart_tally_t of_child = fill_branch(builder, child, below);
-    dart_tally_add(&tally, &of_child);
+    const dart_totals_t of_child = fill_branch(builder, child, below);
+    dart_totals_add(&totals, &of_child);
   }
-  dart_domain_set_tally(domain, &tally);
+  dart_domain_set_totals(domain, &totals);
   domain->is_symmetric = dart_children_agree(domain);
-  return tally;
+  return totals;
 }
 
 /*
@@ -402,8 +405,8 @@ dart_ret_t dart_tree_build_in(const dart_outline_t *outline, dart_team_t team, d
                               void *block) {
   const dart_job_t *job = outline->job;
   int32_t most_parts = 0;
-  for (int32_t shape = 0; shape < job->num_shapes; shape++)
-    most_parts = DART_MAX(most_parts, job->shapes[shape].num_parts);
+  for (int32_t host_class = 0; host_class < job->num_host_classes; host_class++)
+    most_parts = DART_MAX(most_parts, job->host_classes[host_class].num_parts);
   const tree_size_t size = measure_tree(outline);
   builder_t builder = {
       .outline = outline,

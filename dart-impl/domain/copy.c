@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "domain/edit.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 
 /* The rest of each region of one block. Before there is a block, how much is needed. */
 typedef struct {
@@ -164,7 +164,7 @@ dart_ret_t dart_domain_create(dart_domain_t **domain_out) {
                             .team = DART_UNDEFINED_TEAM_ID,
                             .private_part = DART_PART_DECLARED,
                             .private_host = DART_NO_HOST};
-  dart_domain_set_tally(domain, &(dart_tally_t){0});
+  dart_domain_set_totals(domain, &(dart_totals_t){0});
   dart_domain_seal(domain, store);
   return DART_OK;
 }

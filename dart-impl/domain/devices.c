@@ -25,13 +25,14 @@ static dart_ret_t add_those_of_unit(const dart_job_t *job, int32_t unit, unsigne
 
 static dart_ret_t add_those_of_part(const dart_job_t *job, int32_t host, int32_t part,
                                     unsigned kinds, dart_device_list_t *list) {
-  const dart_shape_t *shape = dart_job_shape(job, host);
-  if (shape->layout->num_devices == 0)
+  const dart_host_class_t *host_class = dart_job_host_class(job, host);
+  if (host_class->layout->num_devices == 0)
     return DART_OK;
   dart_cpuset_t cpus = {0};
-  dart_cpulist_add_to(shape->parts[part].cpus, &cpus);
-  for (int32_t number = 0; number < shape->layout->num_devices; number++)
-    if (part == DART_PART_WHOLE || dart_cpulist_meets(shape->layout->devices[number].cpus, &cpus))
+  dart_cpulist_add_to(host_class->parts[part].cpus, &cpus);
+  for (int32_t number = 0; number < host_class->layout->num_devices; number++)
+    if (part == DART_PART_WHOLE ||
+        dart_cpulist_meets(host_class->layout->devices[number].cpus, &cpus))
       DART_TRY(add_device(job, (dart_device_ref_t){host, number}, kinds, list));
   return DART_OK;
 }

@@ -21,7 +21,7 @@ dart_ret_t dart_domain_list_devices(const dart_domain_t *domain, unsigned kinds,
 
 static inline const dart_layout_device_t *dart_job_device(const dart_job_t *job,
                                                           dart_device_ref_t ref) {
-  return &dart_job_shape(job, ref.host)->layout->devices[ref.number];
+  return &dart_job_host_class(job, ref.host)->layout->devices[ref.number];
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "domain/tag.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 
 typedef struct dart_saved_domain {
   dart_domain_t *domain;
@@ -127,9 +127,9 @@ static dart_ret_t refresh(dart_edit_t *edit, dart_domain_t *domain) {
   domain->is_symmetric = dart_children_agree(domain);
   if (is_unchanged(edit, domain))
     return DART_OK;
-  dart_tally_t tally;
-  DART_TRY(dart_tally_of_domain(edit->job, domain, &tally));
-  dart_domain_set_tally(domain, &tally);
+  dart_totals_t totals;
+  DART_TRY(dart_totals_of_domain(edit->job, domain, &totals));
+  dart_domain_set_totals(domain, &totals);
   dart_domain_name_summary(domain, edit->job);
   return gather_units(edit, domain);
 }

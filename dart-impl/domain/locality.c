@@ -225,8 +225,8 @@ void dart_locality_local_rank(const dart_locality_t *locality, int32_t unit,
   const dart_node_t *node = &job->nodes[dart_job_node_of(job, global)];
   *rank = *count = 0;
   for (int32_t host = node->first_host; host < node[1].first_host; host++)
-    for (int32_t seat = 0; seat < dart_job_shape(job, host)->seating.count; seat++) {
-      const int32_t other = dart_job_unit_at(job, host, seat);
+    for (int32_t binding = 0; binding < dart_job_host_class(job, host)->bindings.count; binding++) {
+      const int32_t other = dart_job_unit_at(job, host, binding);
       if (dart_unit_class(job, other, scope) != class ||
           dart_members_index(&locality->members, other) < 0)
         continue;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 
 typedef struct {
   const dart_job_t *job;
@@ -14,7 +14,7 @@ typedef struct {
 static dart_ret_t list_host(void *context, int32_t host, const dart_cpuset_t *cpus) {
   const dart_job_t *job = ((const lister_t *)context)->job;
   dart_memory_list_t *list = ((const lister_t *)context)->list;
-  const dart_layout_t *layout = dart_job_shape(job, host)->layout;
+  const dart_layout_t *layout = dart_job_host_class(job, host)->layout;
   for (int32_t index = 0; index < layout->num_memories; index++) {
     const dart_numa_t *memory = &layout->memories[index];
     if (cpus && !dart_cpulist_meets(memory->cpus, cpus))

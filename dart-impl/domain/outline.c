@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "job/network.h"
+#include "network/network.h"
 
 bool dart_switch_group_is_shown(const dart_network_t *network, int32_t group) {
   return group >= 0 && (network->groups[group].num_children == 0 ||
@@ -61,7 +61,7 @@ static dart_ret_t add_nodes(dart_outline_t *outline, int32_t *branch_of_group) {
   if (outline->members->count == job->num_units) {
     for (int32_t host = 0; host < job->num_hosts; host++)
       DART_TRY(add_units(outline, branch_of_group, job->hosts[host].node,
-                         dart_job_shape(job, host)->seating.count));
+                         dart_job_host_class(job, host)->bindings.count));
     return DART_OK;
   }
   for (int32_t i = 0; i < outline->members->count; i++)
@@ -93,7 +93,7 @@ static dart_ret_t check_tags(const dart_outline_t *outline) {
     if (node->scope != DART_LOCALITY_SCOPE_NODE)
       continue;
     const int32_t host = job->nodes[node->subject].first_host;
-    const int32_t *parts = dart_job_shape(job, host)->parts_at;
+    const int32_t *parts = dart_job_host_class(job, host)->parts_at;
     const int32_t num_hosts = job->nodes[node->subject + 1].first_host - host;
     size_t length = dart_label_length((uint32_t)(parts[DART_LEVEL_GROUP] + num_hosts - 2)) +
                     dart_label_length((uint32_t)parts[DART_LEVEL_NUMA] - 1) +
@@ -140,11 +140,12 @@ static size_t write_branch_tag(const dart_outline_t *outline, int32_t branch, ch
   return dart_tag_append(tag, stem, (uint32_t)outline->branches[branch].label);
 }
 
-static size_t append_part(const dart_shape_t *shape, int32_t part, char *tag, size_t stem) {
+static size_t append_part(const dart_host_class_t *host_class, int32_t part, char *tag,
+                          size_t stem) {
   if (part == DART_PART_WHOLE)
     return stem;
-  stem = append_part(shape, shape->parts[part].parent, tag, stem);
-  return dart_tag_append(tag, stem, (uint32_t)shape->parts[part].index_in_parent);
+  stem = append_part(host_class, host_class->parts[part].parent, tag, stem);
+  return dart_tag_append(tag, stem, (uint32_t)host_class->parts[part].index_in_parent);
 }
 
 /* Cards come after the main host's processor groups. */
@@ -152,24 +153,24 @@ static int32_t label_of_card(const dart_job_t *job, int32_t card) {
   const int32_t first = job->nodes[job->hosts[card].node].first_host;
   if (job->hosts[first].card >= 0)
     return card - first;
-  return dart_job_shape(job, first)->parts_at[DART_LEVEL_GROUP] + card - first - 1;
+  return dart_job_host_class(job, first)->parts_at[DART_LEVEL_GROUP] + card - first - 1;
 }
 
 void dart_outline_unit_tag(const dart_outline_t *outline, int32_t unit, char tag[DART_TAG_SIZE]) {
   const dart_job_t *job = outline->job;
   const dart_place_t place = dart_job_locate(job, unit);
-  const dart_shape_t *shape = dart_job_shape(job, place.host);
+  const dart_host_class_t *host_class = dart_job_host_class(job, place.host);
   const int32_t floor = dart_floor_of(job, place, outline->flags);
   size_t stem =
       write_branch_tag(outline, outline->branch_of_node[job->hosts[place.host].node], tag);
   stem = floor == DART_PART_WHOLE
              ? dart_tag_append(tag, stem, (uint32_t)label_of_card(job, place.host))
-             : append_part(shape, floor, tag, stem);
+             : append_part(host_class, floor, tag, stem);
   uint32_t label = 0;
-  for (int32_t seat = 0; seat < shape->seating.count; seat++) {
-    if (dart_floor_of(job, (dart_place_t){place.host, seat}, outline->flags) != floor)
+  for (int32_t binding = 0; binding < host_class->bindings.count; binding++) {
+    if (dart_floor_of(job, (dart_place_t){place.host, binding}, outline->flags) != floor)
       continue;
-    const int32_t other = dart_job_unit_at(job, place.host, seat);
+    const int32_t other = dart_job_unit_at(job, place.host, binding);
     label += other < unit && dart_members_index(outline->members, other) >= 0;
   }
   dart_tag_append(tag, stem, label);

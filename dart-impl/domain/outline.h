@@ -34,7 +34,7 @@ void dart_outline_release(dart_outline_t *outline);
 /* The tag that a member's leaf has in the tree as it is built. */
 void dart_outline_unit_tag(const dart_outline_t *outline, int32_t unit, char tag[DART_TAG_SIZE]);
 
-/* The part that a seat's leaf is directly under. */
+/* The part that a binding's leaf is directly under. */
 static inline int32_t dart_floor_of(const dart_job_t *job, dart_place_t place, unsigned flags) {
   if (job->hosts[place.host].card >= 0)
     return DART_PART_WHOLE;

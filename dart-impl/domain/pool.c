@@ -16,7 +16,7 @@
 #include "base/intern.h"
 #include "base/log.h"
 #include "domain/build.h"
-#include "job/wire.h"
+#include "job/io/wire.h"
 
 enum {
   DIRECTORY_LOCK = DART_POOL_SLOTS,
@@ -81,7 +81,7 @@ static dart_ret_t map_slot(const directory_t *directory, int32_t number, int fla
 }
 
 static void close_directory(const directory_t *directory) {
-  dart_host_file_unlock(directory->fd, DIRECTORY_LOCK);
+  dart_segment_unlock(directory->fd, DIRECTORY_LOCK);
   close(directory->fd);
 }
 
@@ -90,18 +90,18 @@ static dart_ret_t open_directory(const dart_pool_t *pool, int32_t num_units,
   /* If all gave up on a large tree that is being built, their own copies would fill the host. */
   const int32_t patience_ms = pool->patience_ms + num_units / UNITS_A_MS;
   directory->pool = pool;
-  DART_TRY(dart_host_file_open(&pool->terms.file, &directory->fd));
+  DART_TRY(dart_segment_open(&pool->terms.file, &directory->fd));
   dart_ret_t result =
-      dart_host_file_lock(directory->fd, DIRECTORY_LOCK, DART_LOCK_EXCLUSIVE, patience_ms);
+      dart_segment_lock(directory->fd, DIRECTORY_LOCK, DART_LOCK_EXCLUSIVE, patience_ms);
   if (result == DART_OK)
-    result = dart_host_file_read(directory->fd, 0, directory->slots, sizeof directory->slots);
+    result = dart_segment_read(directory->fd, 0, directory->slots, sizeof directory->slots);
   if (result != DART_OK)
     close_directory(directory);
   return result;
 }
 
 static dart_ret_t write_slot(directory_t *directory, int32_t number, const slot_t *slot) {
-  DART_TRY(dart_host_file_write(directory->fd, (size_t)number * sizeof *slot, slot, sizeof *slot));
+  DART_TRY(dart_segment_write(directory->fd, (size_t)number * sizeof *slot, slot, sizeof *slot));
   directory->slots[number] = *slot;
   return DART_OK;
 }
@@ -109,8 +109,8 @@ static dart_ret_t write_slot(directory_t *directory, int32_t number, const slot_
 /* If this fails, the slot stays rubbish, for the next builder to clear. */
 static void clear_if_unused(directory_t *directory, int32_t number) {
   const slot_t *slot = &directory->slots[number];
-  if (slot->bytes > 0 && !dart_host_file_is_locked(directory->fd, number) &&
-      dart_host_file_discard(directory->fd, slot->offset, slot->bytes) == DART_OK)
+  if (slot->bytes > 0 && !dart_segment_is_locked(directory->fd, number) &&
+      dart_segment_discard(directory->fd, slot->offset, slot->bytes) == DART_OK)
     (void)write_slot(directory, number, &(slot_t){0});
 }
 
@@ -118,7 +118,7 @@ static int32_t find_tree(const directory_t *directory, const slot_t *wanted) {
   for (int32_t number = 0; number < DART_POOL_SLOTS; number++) {
     const slot_t *slot = &directory->slots[number];
     if (slot->bytes == wanted->bytes && memcmp(&slot->key, &wanted->key, sizeof slot->key) == 0 &&
-        dart_host_file_is_locked(directory->fd, number))
+        dart_segment_is_locked(directory->fd, number))
       return number;
   }
   return -1;
@@ -160,7 +160,7 @@ static dart_ret_t build_tree(const directory_t *directory, int32_t number,
                              const dart_outline_t *outline, dart_team_t team) {
   const slot_t *slot = &directory->slots[number];
   view_t *view = NULL;
-  DART_TRY(dart_host_file_allocate(directory->fd, slot->offset, slot->bytes));
+  DART_TRY(dart_segment_allocate(directory->fd, slot->offset, slot->bytes));
   DART_TRY(map_slot(directory, number, MAP_SHARED | MAP_POPULATE, &view));
   start_store(view, outline);
   const dart_ret_t result = dart_tree_build_in(outline, team, &view->store, view->block);
@@ -203,11 +203,11 @@ static dart_ret_t view_tree(directory_t *directory, const slot_t *wanted,
     result = build_tree(directory, number, outline, team);
   }
   if (result == DART_OK)
-    result = dart_host_file_lock(directory->fd, number, DART_LOCK_SHARED, 0);
+    result = dart_segment_lock(directory->fd, number, DART_LOCK_SHARED, 0);
   if (result == DART_OK)
     result = map_slot(directory, number, MAP_PRIVATE | MAP_NORESERVE, view);
   if (result != DART_OK) {
-    dart_host_file_unlock(directory->fd, number);
+    dart_segment_unlock(directory->fd, number);
     clear_if_unused(directory, number);
     return result;
   }
@@ -258,7 +258,7 @@ static void close_tree(void *context, dart_store_t *store) {
 static dart_ret_t new_pool(dart_pool_offer_t terms, dart_pool_t **pool) {
   *pool = DART_NEW(dart_pool_t, 1);
   if (!*pool) {
-    dart_host_file_release(&terms.file);
+    dart_segment_release(&terms.file);
     return DART_ERR_NOMEM;
   }
   **pool = (dart_pool_t){.source = {open_tree, close_tree, *pool},
@@ -288,7 +288,7 @@ static void propose_addresses(uint64_t addresses[DART_POOL_ADDRESSES]) {
 dart_ret_t dart_pool_create(size_t least_bytes, dart_pool_t **pool) {
   dart_pool_offer_t terms = {.least_bytes = least_bytes};
   propose_addresses(terms.addresses);
-  DART_TRY(dart_host_file_create(&terms.file));
+  DART_TRY(dart_segment_create(&terms.file));
   return new_pool(terms, pool);
 }
 
@@ -297,7 +297,7 @@ dart_ret_t dart_pool_join(const dart_pool_offer_t *offer, dart_pool_t **pool) {
   /* A simulator runs all its ranks in one process, which has each address just once. */
   if (offer->file.pid == getpid())
     return DART_FAIL(DART_ERR_OTHER, "the units have one process id");
-  DART_TRY(dart_host_file_join(&offer->file, &terms.file));
+  DART_TRY(dart_segment_join(&offer->file, &terms.file));
   return new_pool(terms, pool);
 }
 
@@ -327,7 +327,7 @@ dart_ret_t dart_pool_settle(dart_pool_t *pool, unsigned free_for_all) {
 void dart_pool_destroy(dart_pool_t *pool) {
   if (!pool)
     return;
-  dart_host_file_release(&pool->terms.file);
+  dart_segment_release(&pool->terms.file);
   dart_job_destroy(pool->hashed_job);
   pthread_mutex_destroy(&pool->lock);
   free(pool);

@@ -6,7 +6,7 @@
 #ifndef DART_DOMAIN_POOL_H
 #define DART_DOMAIN_POOL_H
 
-#include "base/host_file.h"
+#include "base/shared_segment.h"
 #include "domain/locality.h"
 
 enum {
@@ -17,7 +17,7 @@ enum {
 
 /* What the process that makes a pool sends to the others. */
 typedef struct {
-  dart_host_file_t file;
+  dart_segment_t file;
   uint64_t addresses[DART_POOL_ADDRESSES]; /* where the file might appear, best first */
   uint64_t least_bytes;                    /* of a tree that is shared */
 } dart_pool_offer_t;

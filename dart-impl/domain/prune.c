@@ -2,19 +2,19 @@
 #include <stdlib.h>
 
 #include "domain/edit.h"
-#include "domain/picks.h"
+#include "domain/selection.h"
 #include "domain/tag.h"
 
-static dart_ret_t prune(dart_edit_t *edit, const dart_picks_t *picks, dart_domain_t *domain,
-                        dart_pick_t removed) {
+static dart_ret_t prune(dart_edit_t *edit, const dart_selection_t *selection, dart_domain_t *domain,
+                        dart_mark_t removed) {
   dart_domain_list_t kept = {0};
   dart_ret_t result = DART_OK;
   for (int i = 0; i < domain->num_domains && result == DART_OK; i++) {
-    const dart_pick_t pick = dart_picks_of(picks, domain->children[i]);
+    const dart_mark_t pick = dart_selection_of(selection, domain->children[i]);
     if (pick != removed)
       result = dart_domain_list_add(&kept, domain->children[i]);
-    if (pick == DART_PICK_ABOVE && result == DART_OK)
-      result = prune(edit, picks, domain->children[i], removed);
+    if (pick == DART_MARK_ABOVE && result == DART_OK)
+      result = prune(edit, selection, domain->children[i], removed);
   }
   if (result == DART_OK && kept.count < domain->num_domains)
     result = dart_edit_set_children(edit, domain, kept.at, kept.count);
@@ -23,20 +23,20 @@ static dart_ret_t prune(dart_edit_t *edit, const dart_picks_t *picks, dart_domai
 }
 
 static dart_ret_t prune_by_tags(dart_domain_t *domain, int count, const char *const *tags,
-                                dart_pick_t removed) {
+                                dart_mark_t removed) {
   dart_edit_t edit;
   DART_TRY(dart_edit_begin(&edit, domain));
   edit.changes_aliases = edit.store->may_have_aliases;
-  dart_picks_t picks = {0};
+  dart_selection_t selection = {0};
   dart_ret_t result = DART_OK;
   for (int i = 0; i < count && result == DART_OK; i++) {
     const dart_domain_t *named = dart_domain_lookup(domain, tags[i]);
     if (named)
-      result = dart_picks_add(&picks, domain, named);
+      result = dart_selection_add(&selection, domain, named);
   }
   if (result == DART_OK)
-    result = prune(&edit, &picks, domain, removed);
-  dart_picks_release(&picks);
+    result = prune(&edit, &selection, domain, removed);
+  dart_selection_release(&selection);
   return dart_edit_finish(&edit, result);
 }
 
@@ -46,7 +46,7 @@ dart_ret_t dart_domain_select(dart_domain_t *domain, int num_tags, const char **
   for (int i = 0; i < num_tags; i++)
     if (dart_tag_is_within(domain->domain_tag, tags[i]))
       return DART_OK;
-  return prune_by_tags(domain, num_tags, tags, DART_PICK_NONE);
+  return prune_by_tags(domain, num_tags, tags, DART_MARK_NONE);
 }
 
 dart_ret_t dart_domain_exclude(dart_domain_t *domain, int num_tags, const char **tags) {
@@ -56,5 +56,5 @@ dart_ret_t dart_domain_exclude(dart_domain_t *domain, int num_tags, const char *
     if (dart_tag_is_within(domain->domain_tag, tags[i]))
       return DART_FAIL(DART_ERR_INVAL, "excluding %s would remove the domain %s from itself",
                        tags[i], domain->domain_tag);
-  return prune_by_tags(domain, num_tags, tags, DART_PICK_NAMED);
+  return prune_by_tags(domain, num_tags, tags, DART_MARK_NAMED);
 }

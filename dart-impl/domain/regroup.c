@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "domain/edit.h"
-#include "domain/picks.h"
+#include "domain/selection.h"
 #include "domain/tag.h"
 
-static dart_ret_t pick_all(dart_picks_t *picks, dart_domain_t *top, int count,
+static dart_ret_t pick_all(dart_selection_t *selection, dart_domain_t *top, int count,
                            const char *const *tags, dart_domain_t **ancestor) {
   *ancestor = NULL;
   for (int i = 0; i < count; i++) {
@@ -15,7 +15,7 @@ static dart_ret_t pick_all(dart_picks_t *picks, dart_domain_t *top, int count,
     if (named == top)
       return DART_FAIL(DART_ERR_INVAL, "the domain %s cannot be put in a group below itself",
                        tags[i]);
-    DART_TRY(dart_picks_add(picks, top, named));
+    DART_TRY(dart_selection_add(selection, top, named));
     if (!*ancestor)
       *ancestor = named->parent;
     while (dart_domain_at_level(named->parent, (*ancestor)->level) != *ancestor)
@@ -36,23 +36,23 @@ static dart_domain_t *new_child(dart_edit_t *edit, dart_domain_t *parent,
 }
 
 /* Moves what is picked below `source` to below `target`. `source` also gains `extra`, if any. */
-static dart_ret_t move_picked(dart_edit_t *edit, const dart_picks_t *picks, dart_domain_t *source,
-                              dart_domain_t *target, dart_domain_t *extra) {
+static dart_ret_t move_picked(dart_edit_t *edit, const dart_selection_t *selection,
+                              dart_domain_t *source, dart_domain_t *target, dart_domain_t *extra) {
   dart_domain_list_t staying = {0};
   dart_domain_list_t going = {0};
   dart_ret_t result = DART_OK;
   for (int i = 0; i < source->num_domains && result == DART_OK; i++) {
     dart_domain_t *child = source->children[i];
-    const dart_pick_t pick = dart_picks_of(picks, child);
-    result = pick == DART_PICK_NAMED ? dart_edit_attach(edit, target, child)
+    const dart_mark_t pick = dart_selection_of(selection, child);
+    result = pick == DART_MARK_NAMED ? dart_edit_attach(edit, target, child)
                                      : dart_domain_list_add(&staying, child);
-    if (result == DART_OK && pick == DART_PICK_ABOVE) {
+    if (result == DART_OK && pick == DART_MARK_ABOVE) {
       dart_domain_t *copy = new_child(edit, target, child);
-      result = copy ? move_picked(edit, picks, child, copy, NULL) : DART_ERR_NOMEM;
+      result = copy ? move_picked(edit, selection, child, copy, NULL) : DART_ERR_NOMEM;
       edit->changes_aliases = true;
       child = copy;
     }
-    if (result == DART_OK && pick != DART_PICK_NONE)
+    if (result == DART_OK && pick != DART_MARK_NONE)
       result = dart_domain_list_add(&going, child);
   }
   if (result == DART_OK && extra)
@@ -79,16 +79,16 @@ dart_ret_t dart_domain_group(dart_domain_t *domain, int num_tags, const char **t
                                .global_index = edit.store->next_group_index,
                                .private_host = DART_NO_HOST,
                                .private_part = DART_PART_NONE};
-  dart_picks_t picks = {0};
+  dart_selection_t selection = {0};
   dart_domain_t *ancestor = NULL;
   dart_domain_t *group = NULL;
-  dart_ret_t result = pick_all(&picks, domain, num_tags, tags, &ancestor);
+  dart_ret_t result = pick_all(&selection, domain, num_tags, tags, &ancestor);
   if (result == DART_OK) {
     edit.unchanged = ancestor;
     group = new_child(&edit, ancestor, &model);
-    result = group ? move_picked(&edit, &picks, ancestor, group, group) : DART_ERR_NOMEM;
+    result = group ? move_picked(&edit, &selection, ancestor, group, group) : DART_ERR_NOMEM;
   }
-  dart_picks_release(&picks);
+  dart_selection_release(&selection);
   result = dart_edit_finish(&edit, result);
   if (result == DART_OK && group) {
     edit.store->next_group_index++;

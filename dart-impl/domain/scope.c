@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "domain/outline.h"
-#include "job/network.h"
+#include "network/network.h"
 
 /* The first name of a scope is the one that is printed. */
 static const struct {
@@ -130,7 +130,9 @@ int64_t dart_unit_class(const dart_job_t *job, int32_t unit, dart_locality_scope
   /* A card is one processor group, with no NUMA domains below it. */
   const bool is_whole = host->card >= 0 && scope <= DART_LOCALITY_SCOPE_NUMA;
   return (int64_t)place.host << 32 |
-         (is_whole ? 0 : dart_shape_class(&job->shapes[host->shape], place.seat, scope));
+         (is_whole
+              ? 0
+              : dart_host_class_domain(&job->host_classes[host->host_class], place.binding, scope));
 }
 
 static bool share_switch(const dart_job_t *job, int32_t node_a, int32_t node_b) {
@@ -161,7 +163,7 @@ dart_locality_scope_t dart_closest_scope(const dart_job_t *job, unsigned flags, 
     return DART_LOCALITY_SCOPE_NODE;
   if (job->hosts[place_a.host].card >= 0)
     return DART_LOCALITY_SCOPE_PROC_GROUP;
-  const dart_part_t *parts = dart_job_shape(job, place_a.host)->parts;
+  const dart_part_t *parts = dart_job_host_class(job, place_a.host)->parts;
   int32_t part_a = dart_floor_of(job, place_a, flags);
   for (int32_t part_b = dart_floor_of(job, place_b, flags); part_a != part_b;) {
     part_a = parts[part_a].parent;

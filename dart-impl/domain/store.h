@@ -11,8 +11,8 @@ typedef dart_domain_locality_t dart_domain_t;
 /*
  * private_label is the last component of the tag, and private_next_label the first that no child
  * has had: a tag is never used again, so a stale one cannot find a stranger.
- * private_host and private_part name the hardware: a part of that host's shape, or one of these.
- * A NETWORK domain's private_host is DART_FIRST_SWITCH less the number of its group.
+ * private_host and private_part name the hardware: a part of that host's host class, or one of
+ * these. A NETWORK domain's private_host is DART_FIRST_SWITCH less the number of its group.
  */
 enum {
   DART_PART_LEAF = UINT16_MAX,

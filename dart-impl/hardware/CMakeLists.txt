@@ -1,5 +1,6 @@
 target_sources(dart_core_internal PRIVATE
   affinity.c
+  benchmark.c
   cgroup.c
   convert.c
   describe.c
@@ -11,5 +12,4 @@ target_sources(dart_core_internal PRIVATE
   process.c
   survey.c
   topology.c
-  trial.c
 )

@@ -25,15 +25,15 @@ dart_ret_t dart_describe_topology(const char *topology, int32_t mhz, dart_layout
   return result;
 }
 
-static dart_ret_t seat_units(const dart_layout_t *layout, int count, const char *const *unit_cpus,
-                             dart_seating_t *seating) {
+static dart_ret_t binding_units(const dart_layout_t *layout, int count,
+                                const char *const *unit_cpus, dart_host_bindings_t *bindings) {
   dart_cpuset_t mask = {0};
   for (int unit = 0; unit < count; unit++) {
     if (!unit_cpus[unit])
       return DART_FAIL(DART_ERR_INVAL, "the CPUs of unit %d are NULL", unit);
     dart_ret_t result = dart_layout_parse_cpus(layout, unit_cpus[unit], &mask);
     if (result == DART_OK)
-      result = dart_seating_add(seating, &mask, NULL, (dart_seat_settings_t){0});
+      result = dart_host_bindings_add(bindings, &mask, NULL, (dart_unit_settings_t){0});
     if (result != DART_OK)
       return DART_FAIL_WITHIN(result, "unit %d on '%.80s'", unit, unit_cpus[unit]);
   }
@@ -41,14 +41,15 @@ static dart_ret_t seat_units(const dart_layout_t *layout, int count, const char 
 }
 
 static dart_ret_t copy_node(dart_job_builder_t *builder, dart_layout_t *layout,
-                            const dart_seating_t *seating, const char *stated_name, int num_nodes) {
+                            const dart_host_bindings_t *bindings, const char *stated_name,
+                            int num_nodes) {
   char name[DART_LOCALITY_HOST_MAX_SIZE];
   /* A card that is described by itself is a node, and must not go looking for its host. */
   const bool keeps_name = num_nodes == 1 && *stated_name && dart_card_number(stated_name, name) < 0;
   dart_host_spec_t host = {.name = keeps_name ? stated_name : name};
   int32_t layout_number = 0;
   DART_TRY(dart_job_builder_add_layout(builder, layout, &layout_number));
-  DART_TRY(dart_job_builder_add_seating(builder, layout_number, seating, &host.seating));
+  DART_TRY(dart_job_builder_add_bindings(builder, layout_number, bindings, &host.bindings));
   for (int node = 0; node < num_nodes; node++) {
     snprintf(name, sizeof name, "node%d", node);
     DART_TRY(dart_job_builder_add_host(builder, &host));
@@ -79,17 +80,17 @@ dart_ret_t dart_job_describe(const char *topology, int num_nodes, int units_per_
   char name[DART_LOCALITY_HOST_MAX_SIZE];
   dart_layout_t *layout = NULL;
   DART_TRY(dart_describe_topology(topology, mhz, &layout, name));
-  dart_seating_t seating = {0};
+  dart_host_bindings_t bindings = {0};
   dart_job_builder_t *builder = NULL;
-  dart_ret_t result = seat_units(layout, units_per_node, unit_cpus, &seating);
+  dart_ret_t result = binding_units(layout, units_per_node, unit_cpus, &bindings);
   if (result == DART_OK)
     result = dart_job_builder_new(NULL, &builder);
   if (result == DART_OK)
-    result = copy_node(builder, layout, &seating, name, num_nodes);
+    result = copy_node(builder, layout, &bindings, name, num_nodes);
   if (result == DART_OK)
     result = dart_job_builder_finish(builder, job_out);
   dart_job_builder_destroy(builder);
-  dart_seating_release(&seating);
+  dart_host_bindings_release(&bindings);
   dart_layout_release(layout);
   return result;
 }

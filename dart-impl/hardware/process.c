@@ -26,8 +26,8 @@ static dart_ret_t read_count(const char *name, int32_t highest, int32_t *count) 
   return value ? dart_parse_int(value, name, 1, highest, count) : DART_OK;
 }
 
-dart_ret_t dart_seat_settings_from_environment(dart_seat_settings_t *settings) {
-  *settings = (dart_seat_settings_t){0};
+dart_ret_t dart_unit_settings_from_environment(dart_unit_settings_t *settings) {
+  *settings = (dart_unit_settings_t){0};
   /* That variable is OpenMP's to refuse. Its first number is for the outermost threads. */
   const char *threads = setting("OMP_NUM_THREADS");
   int64_t count = 0;
@@ -95,7 +95,7 @@ static dart_ret_t read_allowed_memories(dart_cpuset_t *memories) {
 
 dart_ret_t dart_process_inspect(int32_t unit, dart_process_t *process) {
   *process = (dart_process_t){.unit = unit};
-  DART_TRY(dart_seat_settings_from_environment(&process->settings));
+  DART_TRY(dart_unit_settings_from_environment(&process->settings));
   DART_TRY(dart_process_mask(&process->mask));
   DART_TRY(read_allowed_memories(&process->memories));
   return dart_cgroup_read("", &process->limits);
@@ -106,7 +106,7 @@ void dart_process_pack(const dart_process_t *process, dart_buffer_t *out) {
   dart_cpuset_pack(&process->mask, out);
   dart_cpuset_pack(&process->memories, out);
   dart_cpuset_pack(&process->limits.cpuset, out);
-  dart_seat_settings_pack(process->settings, out);
+  dart_unit_settings_pack(process->settings, out);
   dart_pack_int(out, process->limits.num_quotas);
   for (int32_t i = 0; i < process->limits.num_quotas; i++) {
     dart_pack_int(out, process->limits.quotas[i].group);
@@ -119,7 +119,7 @@ dart_ret_t dart_process_unpack(dart_unpacker_t *in, dart_process_t *process) {
   dart_cpuset_unpack(in, &process->mask);
   dart_cpuset_unpack(in, &process->memories);
   dart_cpuset_unpack(in, &process->limits.cpuset);
-  process->settings = dart_seat_settings_unpack(in);
+  process->settings = dart_unit_settings_unpack(in);
   process->limits.num_quotas = dart_unpack_within(in, 0, DART_MAX_QUOTAS);
   for (int32_t i = 0; i < process->limits.num_quotas; i++) {
     process->limits.quotas[i].group = dart_unpack_int(in);

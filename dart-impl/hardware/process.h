@@ -3,18 +3,18 @@
 #define DART_HARDWARE_PROCESS_H
 
 #include "hardware/cgroup.h"
-#include "job/seating.h"
+#include "job/bindings.h"
 
 typedef struct {
   int32_t unit;
   dart_cpuset_t mask;
   dart_cpuset_t memories; /* the NUMA nodes that it may use; empty for all */
   dart_cgroup_limits_t limits;
-  dart_seat_settings_t settings; /* without the quota, which depends on the other units */
+  dart_unit_settings_t settings; /* without the quota, which depends on the other units */
 } dart_process_t;
 
 /* Reads DART_CPU_MHZ, DART_MAX_UNIT_THREADS and OMP_NUM_THREADS. */
-dart_ret_t dart_seat_settings_from_environment(dart_seat_settings_t *settings);
+dart_ret_t dart_unit_settings_from_environment(dart_unit_settings_t *settings);
 
 /* Whether the program has an OpenMP runtime that pins its threads to places. */
 bool dart_openmp_binds(void);

@@ -52,9 +52,9 @@ static dart_ret_t count_process(survey_t *survey) {
   return DART_OK;
 }
 
-static dart_ret_t seat_process(const survey_t *survey, dart_seating_t *seating) {
+static dart_ret_t binding_process(const survey_t *survey, dart_host_bindings_t *bindings) {
   const dart_cgroup_limits_t *limits = &survey->process.limits;
-  dart_seat_settings_t settings = survey->process.settings;
+  dart_unit_settings_t settings = survey->process.settings;
   for (int32_t i = 0; i < limits->num_quotas && survey->group_sizes; i++) {
     const int32_t group =
         dart_intern_find(&survey->groups, &limits->quotas[i].group, sizeof(int64_t));
@@ -62,8 +62,8 @@ static dart_ret_t seat_process(const survey_t *survey, dart_seating_t *seating) 
     settings.quota = i == 0 ? part : DART_MIN(settings.quota, part);
   }
   const bool has_all = dart_cpuset_is_equal(&limits->cpuset, &survey->cpus);
-  return dart_seating_add(seating, &survey->process.mask, has_all ? NULL : &limits->cpuset,
-                          settings);
+  return dart_host_bindings_add(bindings, &survey->process.mask, has_all ? NULL : &limits->cpuset,
+                                settings);
 }
 
 static dart_ret_t read_boot_id(uint32_t *boot_id) {
@@ -99,7 +99,7 @@ static dart_ret_t survey_with(survey_t *survey, hwloc_topology_t topology,
   }
   for (int32_t i = 0; i < count; i++) {
     DART_TRY(take_process(survey, i));
-    DART_TRY(seat_process(survey, &report->seating));
+    DART_TRY(binding_process(survey, &report->bindings));
     report->unit_ids[i] = survey->process.unit;
   }
   const dart_topology_view_t view = {&survey->cpus, &survey->memories, 0,

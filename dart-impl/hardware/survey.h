@@ -1,8 +1,8 @@
-/* A node leader's work: one load of hwloc, and a seat for each of the host's units. */
+/* A node leader's work: one load of hwloc, and a binding for each of the host's units. */
 #ifndef DART_HARDWARE_SURVEY_H
 #define DART_HARDWARE_SURVEY_H
 
-#include "job/exchange.h"
+#include "discover/exchange.h"
 
 /*
  * `processes` are packed dart_process_t, by unit id. Fills all of the report but its name.

@@ -1,33 +1,24 @@
 target_sources(dart_core_internal PRIVATE
   assemble.c
+  bindings.c
   builder.c
   cpulist.c
   devices.c
-  exchange.c
   figures.c
+  host_class.c
   hwinfo.c
+  io/bindings_json.c
+  io/job_read.c
+  io/job_write.c
+  io/json_list.c
+  io/layout_pack.c
+  io/layout_read.c
+  io/layout_write.c
+  io/wire.c
   job.c
-  job_read.c
-  job_write.c
-  json_list.c
   layout.c
-  layout_pack.c
-  layout_read.c
-  layout_write.c
   network.c
-  network_groups.c
-  network_hops.c
-  network_json_read.c
-  network_json_write.c
-  network_names.c
-  network_pack.c
-  network_select.c
-  network_wiring.c
-  reseat.c
-  seating.c
-  seating_json.c
-  shape.c
+  rebind.c
   share.c
   unit_map.c
-  wire.c
 )

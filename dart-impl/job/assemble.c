@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "job/draft.h"
+#include "job/builder_state.h"
 
 enum {
   CARD_THREADS = 4
@@ -25,7 +25,7 @@ typedef struct {
   int32_t *named_host;
   int32_t named_capacity;
   dart_intern_t cards_present, card_sizes, machines;
-  int32_t *card_seatings, *first_on_machine;
+  int32_t *card_binding_sets, *first_on_machine;
   int32_t card_capacity, machine_capacity;
 } assembly_t;
 
@@ -33,15 +33,15 @@ static const char *name_of(const dart_job_builder_t *builder, int32_t host) {
   return builder->names.data + builder->hosts[host].name;
 }
 
-static int32_t seats_of(const dart_job_builder_t *builder, int32_t host) {
-  return builder->job->shapes[builder->hosts[host].shape].seating.count;
+static int32_t bindings_of(const dart_job_builder_t *builder, int32_t host) {
+  return builder->job->host_classes[builder->hosts[host].host_class].bindings.count;
 }
 
 static int32_t lowest_unit_of(const dart_job_builder_t *builder, int32_t host) {
   const int32_t *units = builder->unit_ids + builder->hosts[host].first_unit;
   int32_t lowest = INT32_MAX;
-  for (int32_t seat = seats_of(builder, host) - 1; seat >= 0; seat--)
-    lowest = DART_MIN(lowest, units[seat]);
+  for (int32_t binding = bindings_of(builder, host) - 1; binding >= 0; binding--)
+    lowest = DART_MIN(lowest, units[binding]);
   return lowest;
 }
 
@@ -114,10 +114,10 @@ static dart_ret_t join_cards(assembly_t *assembly) {
   return DART_OK;
 }
 
-static dart_ret_t find_idle_seating(assembly_t *assembly, int32_t num_cores, int32_t *seating) {
+static dart_ret_t find_idle_bindings(assembly_t *assembly, int32_t num_cores, int32_t *bindings) {
   const int32_t known = assembly->card_sizes.count;
   int32_t size = 0;
-  DART_TRY(DART_RESERVE(assembly->card_seatings, assembly->card_capacity, known + 1));
+  DART_TRY(DART_RESERVE(assembly->card_binding_sets, assembly->card_capacity, known + 1));
   DART_TRY(dart_intern_add(&assembly->card_sizes, &num_cores, sizeof num_cores, &size));
   if (size == known) {
     dart_layout_t *layout = NULL;
@@ -130,10 +130,11 @@ static dart_ret_t find_idle_seating(assembly_t *assembly, int32_t num_cores, int
       result = dart_job_builder_add_layout(assembly->builder, layout, &layout_number);
     dart_layout_release(layout);
     DART_TRY(result);
-    DART_TRY(dart_job_builder_add_seating(assembly->builder, layout_number, &(dart_seating_t){0},
-                                          &assembly->card_seatings[size]));
+    DART_TRY(dart_job_builder_add_bindings(assembly->builder, layout_number,
+                                           &(dart_host_bindings_t){0},
+                                           &assembly->card_binding_sets[size]));
   }
-  *seating = assembly->card_seatings[size];
+  *bindings = assembly->card_binding_sets[size];
   return DART_OK;
 }
 
@@ -144,7 +145,7 @@ static dart_ret_t add_idle_card(assembly_t *assembly, int32_t owner, dart_card_t
   char name[DART_LOCALITY_HOST_MAX_SIZE];
   snprintf(name, sizeof name, "%.*s-mic%d%s", label, host, card.number, host + label);
   dart_host_spec_t spec = {.name = name};
-  DART_TRY(find_idle_seating(assembly, card.num_cores, &spec.seating));
+  DART_TRY(find_idle_bindings(assembly, card.num_cores, &spec.bindings));
   DART_TRY(DART_RESERVE(assembly->entries, assembly->entry_capacity, builder->num_hosts + 1));
   DART_TRY(dart_job_builder_add_host(builder, &spec));
   const int32_t added = builder->num_hosts - 1;
@@ -157,7 +158,8 @@ static dart_ret_t add_idle_card(assembly_t *assembly, int32_t owner, dart_card_t
 static dart_ret_t add_idle_cards(assembly_t *assembly) {
   const dart_job_builder_t *builder = assembly->builder;
   for (int32_t host = 0; host < builder->num_hosts; host++) {
-    const dart_layout_t *layout = builder->job->shapes[builder->hosts[host].shape].layout;
+    const dart_layout_t *layout =
+        builder->job->host_classes[builder->hosts[host].host_class].layout;
     for (int32_t i = 0; builder->hosts[host].card < 0 && i < layout->num_cards; i++) {
       const int32_t key[2] = {host, layout->cards[i].number};
       if (dart_intern_find(&assembly->cards_present, key, sizeof key) < 0)
@@ -228,16 +230,16 @@ static dart_ret_t fill_hosts(assembly_t *assembly, dart_job_t *job) {
     return DART_ERR_NOMEM;
   for (int32_t place = 0; place < job->num_hosts; place++) {
     const entry_t *entry = &assembly->entries[place];
-    const dart_draft_host_t *draft = &builder->hosts[entry->host];
+    const dart_builder_host_t *added = &builder->hosts[entry->host];
     if (place == 0 || entry->owner != entry[-1].owner)
       job->nodes[job->num_nodes++] = (dart_node_t){place, name_node(builder, entry->host)};
     DART_TRY(dart_buffer_status(&builder->names));
-    job->hosts[place] = (dart_host_t){.shape = draft->shape,
+    job->hosts[place] = (dart_host_t){.host_class = added->host_class,
                                       .node = job->num_nodes - 1,
-                                      .name = draft->name,
-                                      .memory = draft->memory,
-                                      .card = draft->card,
-                                      .is_implied = draft->is_implied};
+                                      .name = added->name,
+                                      .memory = added->memory,
+                                      .card = added->card,
+                                      .is_implied = added->is_implied};
     DART_TRY(find_machine(assembly, place, &job->hosts[place].machine));
   }
   job->nodes[job->num_nodes].first_host = job->num_hosts;
@@ -249,21 +251,21 @@ static dart_ret_t fill_hosts(assembly_t *assembly, dart_job_t *job) {
 
 static dart_ret_t map_units(const assembly_t *assembly, dart_job_t *job) {
   const dart_job_builder_t *builder = assembly->builder;
-  int32_t *first_seat = DART_NEW(int32_t, builder->num_hosts + 1);
+  int32_t *first_binding = DART_NEW(int32_t, builder->num_hosts + 1);
   int32_t *units = DART_NEW(int32_t, builder->num_units);
-  if (!first_seat || !units) {
-    free(first_seat);
+  if (!first_binding || !units) {
+    free(first_binding);
     free(units);
     return DART_ERR_NOMEM;
   }
   for (int32_t place = 0; place < builder->num_hosts; place++) {
     const int32_t host = assembly->entries[place].host;
-    first_seat[place + 1] = first_seat[place] + seats_of(builder, host);
-    memcpy(units + first_seat[place], builder->unit_ids + builder->hosts[host].first_unit,
-           (size_t)seats_of(builder, host) * sizeof *units);
+    first_binding[place + 1] = first_binding[place] + bindings_of(builder, host);
+    memcpy(units + first_binding[place], builder->unit_ids + builder->hosts[host].first_unit,
+           (size_t)bindings_of(builder, host) * sizeof *units);
   }
   job->num_units = builder->num_units;
-  return dart_unit_map_init(&job->map, builder->num_hosts, first_seat, units);
+  return dart_unit_map_init(&job->map, builder->num_hosts, first_binding, units);
 }
 
 static dart_ret_t assemble(assembly_t *assembly) {
@@ -285,7 +287,7 @@ dart_ret_t dart_job_builder_finish(dart_job_builder_t *builder, dart_job_t **job
   const dart_ret_t result = assemble(&assembly);
   free(assembly.entries);
   free(assembly.named_host);
-  free(assembly.card_seatings);
+  free(assembly.card_binding_sets);
   free(assembly.first_on_machine);
   dart_intern_release(&assembly.names);
   dart_intern_release(&assembly.cards_present);

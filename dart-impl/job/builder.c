@@ -7,8 +7,8 @@
 #include "base/array.h"
 #include "base/hostlist.h"
 #include "base/text.h"
-#include "job/draft.h"
-#include "job/layout_json.h"
+#include "job/builder_state.h"
+#include "job/io/layout_json.h"
 
 static dart_ret_t check_name(const char *name, const char *what) {
   if (strlen(name) > DART_LIMIT_HOST_NAME_BYTES)
@@ -37,16 +37,16 @@ void dart_job_builder_destroy(dart_job_builder_t *builder) {
   for (int32_t layout = 0; layout < builder->num_layouts; layout++)
     dart_layout_release(builder->layouts[layout].layout);
   free(builder->layouts);
-  free(builder->seatings);
+  free(builder->binding_sets);
   free(builder->hosts);
   free(builder->unit_ids);
   free(builder->memory_mib);
   free(builder->first_equal_layout);
-  free(builder->sorted_seats);
+  free(builder->sorted_bindings);
   dart_buffer_release(&builder->names);
   dart_intern_release(&builder->layout_keys);
-  dart_intern_release(&builder->seat_keys);
-  dart_intern_release(&builder->shape_keys);
+  dart_intern_release(&builder->binding_keys);
+  dart_intern_release(&builder->host_class_keys);
   dart_arena_release(&builder->arena);
   free(builder);
 }
@@ -84,7 +84,7 @@ dart_ret_t dart_job_builder_add_layout(dart_job_builder_t *builder, dart_layout_
   DART_TRY(DART_RESERVE(builder->layouts, builder->capacity.layouts, builder->num_layouts + 1));
   DART_TRY(
       DART_RESERVE(builder->first_equal_layout, builder->capacity.first_equal_layout, known + 1));
-  dart_draft_layout_t entry = {0};
+  dart_builder_layout_t entry = {0};
   DART_TRY(reserve_memory_sizes(builder, layout->num_memories, &entry.typical_memory));
   for (int32_t memory = 0; memory < layout->num_memories; memory++)
     builder->memory_mib[entry.typical_memory + memory] = layout->memories[memory].typical_mib;
@@ -103,108 +103,114 @@ dart_ret_t dart_job_builder_add_layout(dart_job_builder_t *builder, dart_layout_
 }
 
 typedef struct {
-  int32_t key, seat;
-} keyed_seat_t;
+  int32_t key, binding;
+} keyed_binding_t;
 
-static int compare_keyed_seats(const void *left, const void *right) {
-  const keyed_seat_t *a = left;
-  const keyed_seat_t *b = right;
-  return a->key != b->key ? DART_COMPARE(a->key, b->key) : DART_COMPARE(a->seat, b->seat);
+static int compare_keyed_bindings(const void *left, const void *right) {
+  const keyed_binding_t *a = left;
+  const keyed_binding_t *b = right;
+  return a->key != b->key ? DART_COMPARE(a->key, b->key) : DART_COMPARE(a->binding, b->binding);
 }
 
-/* Hosts have one shape if they have the same seats in any order, as shuffled ranks make them. */
-static dart_ret_t sort_seats(dart_job_builder_t *builder, const dart_seating_t *seating,
-                             keyed_seat_t *sorted, dart_buffer_t *scratch) {
-  for (int32_t seat = 0; seat < seating->count; seat++) {
-    sorted[seat].seat = seat;
-    if (seat > 0 && dart_seats_are_equal(&seating->seats[seat], &seating->seats[seat - 1])) {
-      sorted[seat].key = sorted[seat - 1].key;
+/* Hosts have one host class if they have the same bindings in any order, as shuffled ranks make
+ * them. */
+static dart_ret_t sort_bindings(dart_job_builder_t *builder, const dart_host_bindings_t *bindings,
+                                keyed_binding_t *sorted, dart_buffer_t *scratch) {
+  for (int32_t binding = 0; binding < bindings->count; binding++) {
+    sorted[binding].binding = binding;
+    if (binding > 0 &&
+        dart_bindings_are_equal(&bindings->at[binding], &bindings->at[binding - 1])) {
+      sorted[binding].key = sorted[binding - 1].key;
       continue;
     }
     dart_buffer_truncate(scratch, 0);
-    dart_seat_pack(&seating->seats[seat], scratch);
-    DART_TRY(intern_buffer(&builder->seat_keys, scratch, &sorted[seat].key));
+    dart_binding_pack(&bindings->at[binding], scratch);
+    DART_TRY(intern_buffer(&builder->binding_keys, scratch, &sorted[binding].key));
   }
-  qsort(sorted, (size_t)seating->count, sizeof *sorted, compare_keyed_seats);
+  qsort(sorted, (size_t)bindings->count, sizeof *sorted, compare_keyed_bindings);
   return DART_OK;
 }
 
-static dart_ret_t add_shape(dart_job_builder_t *builder, int32_t distinct_layout,
-                            const dart_seating_t *seating, const keyed_seat_t *sorted) {
+static dart_ret_t add_host_class(dart_job_builder_t *builder, int32_t distinct_layout,
+                                 const dart_host_bindings_t *bindings,
+                                 const keyed_binding_t *sorted) {
   dart_job_t *job = builder->job;
   dart_layout_t *layout = builder->layouts[builder->first_equal_layout[distinct_layout]].layout;
-  if (job->num_shapes == DART_LIMIT_LAYOUTS)
+  if (job->num_host_classes == DART_LIMIT_LAYOUTS)
     return DART_FAIL(DART_ERR_INVAL,
                      "the job is past the limit of %d hosts that differ in their layouts or masks",
                      DART_LIMIT_LAYOUTS);
-  DART_TRY(count_distinct_cpus(builder, layout->num_cpus + seating->stored_cpus));
-  DART_TRY(DART_RESERVE(job->shapes, builder->capacity.shapes, job->num_shapes + 1));
+  DART_TRY(count_distinct_cpus(builder, layout->num_cpus + bindings->stored_cpus));
   DART_TRY(
-      DART_RESERVE(builder->sorted_seats, builder->capacity.sorted_seats, job->num_shapes + 1));
-  int32_t *seats = DART_ARENA_NEW(&builder->arena, int32_t, seating->count);
-  if (!seats)
+      DART_RESERVE(job->host_classes, builder->capacity.host_classes, job->num_host_classes + 1));
+  DART_TRY(DART_RESERVE(builder->sorted_bindings, builder->capacity.sorted_bindings,
+                        job->num_host_classes + 1));
+  int32_t *order = DART_ARENA_NEW(&builder->arena, int32_t, bindings->count);
+  if (!order)
     return DART_ERR_NOMEM;
-  for (int32_t i = 0; i < seating->count; i++)
-    seats[i] = sorted[i].seat;
-  builder->sorted_seats[job->num_shapes] = seats;
+  for (int32_t i = 0; i < bindings->count; i++)
+    order[i] = sorted[i].binding;
+  builder->sorted_bindings[job->num_host_classes] = order;
 
-  dart_shape_t *shape = &job->shapes[job->num_shapes++];
-  *shape = (dart_shape_t){.layout = dart_layout_retain(layout)};
-  DART_TRY(DART_RESERVE(shape->seating.seats, shape->seating.capacity, seating->count));
-  for (int32_t seat = 0; seat < seating->count; seat++)
-    if (seat > 0 && dart_seats_are_equal(&seating->seats[seat], &seating->seats[seat - 1]))
-      DART_TRY(dart_seating_repeat_last(&shape->seating));
+  dart_host_class_t *host_class = &job->host_classes[job->num_host_classes++];
+  *host_class = (dart_host_class_t){.layout = dart_layout_retain(layout)};
+  DART_TRY(DART_RESERVE(host_class->bindings.at, host_class->bindings.capacity, bindings->count));
+  for (int32_t binding = 0; binding < bindings->count; binding++)
+    if (binding > 0 && dart_bindings_are_equal(&bindings->at[binding], &bindings->at[binding - 1]))
+      DART_TRY(dart_host_bindings_repeat_last(&host_class->bindings));
     else
-      DART_TRY(dart_seating_add_copy(&shape->seating, &seating->seats[seat]));
-  return dart_shape_derive(shape);
+      DART_TRY(dart_host_bindings_add_copy(&host_class->bindings, &bindings->at[binding]));
+  return dart_host_class_derive(host_class);
 }
 
-static dart_ret_t match_seats(dart_job_builder_t *builder, const keyed_seat_t *sorted,
-                              int32_t count, dart_draft_seating_t *entry) {
-  const int32_t *of_shape = builder->sorted_seats[entry->shape];
+static dart_ret_t match_bindings(dart_job_builder_t *builder, const keyed_binding_t *sorted,
+                                 int32_t count, dart_builder_bindings_t *entry) {
+  const int32_t *of_host_class = builder->sorted_bindings[entry->host_class];
   int32_t same = 0;
-  while (same < count && sorted[same].seat == of_shape[same])
+  while (same < count && sorted[same].binding == of_host_class[same])
     same++;
   if (same == count)
     return DART_OK;
-  int32_t *seats = DART_ARENA_NEW(&builder->arena, int32_t, count);
-  if (!seats)
+  int32_t *bindings = DART_ARENA_NEW(&builder->arena, int32_t, count);
+  if (!bindings)
     return DART_ERR_NOMEM;
   for (int32_t i = 0; i < count; i++)
-    seats[sorted[i].seat] = of_shape[i];
-  entry->shape_seats = seats;
+    bindings[sorted[i].binding] = of_host_class[i];
+  entry->host_class_bindings = bindings;
   return DART_OK;
 }
 
-static dart_ret_t find_shape(dart_job_builder_t *builder, const dart_seating_t *seating,
-                             keyed_seat_t *sorted, dart_buffer_t *key,
-                             dart_draft_seating_t *entry) {
+static dart_ret_t find_host_class(dart_job_builder_t *builder, const dart_host_bindings_t *bindings,
+                                  keyed_binding_t *sorted, dart_buffer_t *key,
+                                  dart_builder_bindings_t *entry) {
   const int32_t distinct_layout = builder->layouts[entry->layout].distinct;
-  DART_TRY(sort_seats(builder, seating, sorted, key));
+  DART_TRY(sort_bindings(builder, bindings, sorted, key));
   dart_buffer_truncate(key, 0);
   dart_pack_int(key, distinct_layout);
-  for (int32_t i = 0; i < seating->count; i++)
+  for (int32_t i = 0; i < bindings->count; i++)
     dart_pack_int(key, sorted[i].key);
-  DART_TRY(intern_buffer(&builder->shape_keys, key, &entry->shape));
-  if (entry->shape == builder->job->num_shapes)
-    DART_TRY(add_shape(builder, distinct_layout, seating, sorted));
-  return match_seats(builder, sorted, seating->count, entry);
+  DART_TRY(intern_buffer(&builder->host_class_keys, key, &entry->host_class));
+  if (entry->host_class == builder->job->num_host_classes)
+    DART_TRY(add_host_class(builder, distinct_layout, bindings, sorted));
+  return match_bindings(builder, sorted, bindings->count, entry);
 }
 
-dart_ret_t dart_job_builder_add_seating(dart_job_builder_t *builder, int32_t layout_number,
-                                        const dart_seating_t *seating, int32_t *seating_number) {
-  DART_TRY(DART_RESERVE(builder->seatings, builder->capacity.seatings, builder->num_seatings + 1));
-  keyed_seat_t *sorted = DART_NEW(keyed_seat_t, seating->count);
+dart_ret_t dart_job_builder_add_bindings(dart_job_builder_t *builder, int32_t layout_number,
+                                         const dart_host_bindings_t *bindings,
+                                         int32_t *bindings_number) {
+  DART_TRY(DART_RESERVE(builder->binding_sets, builder->capacity.binding_sets,
+                        builder->num_binding_sets + 1));
+  keyed_binding_t *sorted = DART_NEW(keyed_binding_t, bindings->count);
   if (!sorted)
     return DART_ERR_NOMEM;
-  dart_draft_seating_t entry = {.layout = layout_number};
+  dart_builder_bindings_t entry = {.layout = layout_number};
   dart_buffer_t key = {0};
-  const dart_ret_t result = find_shape(builder, seating, sorted, &key, &entry);
+  const dart_ret_t result = find_host_class(builder, bindings, sorted, &key, &entry);
   dart_buffer_release(&key);
   free(sorted);
   DART_TRY(result);
-  builder->seatings[builder->num_seatings] = entry;
-  *seating_number = builder->num_seatings++;
+  builder->binding_sets[builder->num_binding_sets] = entry;
+  *bindings_number = builder->num_binding_sets++;
   return DART_OK;
 }
 
@@ -223,8 +229,9 @@ int16_t dart_card_number(const char *name, char host[DART_LOCALITY_HOST_MAX_SIZE
   return (int16_t)number;
 }
 
-static dart_ret_t store_memory_sizes(dart_job_builder_t *builder, const dart_draft_layout_t *layout,
-                                     const int32_t *sizes, int32_t *first) {
+static dart_ret_t store_memory_sizes(dart_job_builder_t *builder,
+                                     const dart_builder_layout_t *layout, const int32_t *sizes,
+                                     int32_t *first) {
   const int32_t count = layout->layout->num_memories;
   const size_t bytes = (size_t)count * sizeof *sizes;
   *first = layout->typical_memory;
@@ -235,43 +242,44 @@ static dart_ret_t store_memory_sizes(dart_job_builder_t *builder, const dart_dra
   return DART_OK;
 }
 
-static dart_ret_t check_growth(const dart_job_builder_t *builder, const dart_shape_t *shape) {
+static dart_ret_t check_growth(const dart_job_builder_t *builder,
+                               const dart_host_class_t *host_class) {
   if (builder->num_hosts == DART_LIMIT_HOSTS)
     return DART_FAIL(DART_ERR_INVAL, "the job is past the limit of %d hosts", DART_LIMIT_HOSTS);
-  if (shape->seating.count > DART_LIMIT_UNITS - builder->num_units)
+  if (host_class->bindings.count > DART_LIMIT_UNITS - builder->num_units)
     return DART_FAIL(DART_ERR_INVAL, "the job is past the limit of %d units", DART_LIMIT_UNITS);
-  if (builder->total_cpus + shape->layout->num_cpus > INT32_MAX)
+  if (builder->total_cpus + host_class->layout->num_cpus > INT32_MAX)
     return DART_FAIL(DART_ERR_INVAL, "the job is past the limit of %d CPUs", INT32_MAX);
   return DART_OK;
 }
 
 dart_ret_t dart_job_builder_add_host(dart_job_builder_t *builder, const dart_host_spec_t *host) {
-  const dart_draft_seating_t *seating = &builder->seatings[host->seating];
-  const dart_shape_t *shape = &builder->job->shapes[seating->shape];
-  const int32_t count = shape->seating.count;
+  const dart_builder_bindings_t *bindings = &builder->binding_sets[host->bindings];
+  const dart_host_class_t *host_class = &builder->job->host_classes[bindings->host_class];
+  const int32_t count = host_class->bindings.count;
   DART_TRY(check_name(host->name, "host name"));
-  DART_TRY(check_growth(builder, shape));
+  DART_TRY(check_growth(builder, host_class));
   DART_TRY(DART_RESERVE(builder->hosts, builder->capacity.hosts, builder->num_hosts + 1));
   DART_TRY(DART_RESERVE(builder->unit_ids, builder->capacity.unit_ids,
                         (int64_t)builder->num_units + count + 1));
   char owner[DART_LOCALITY_HOST_MAX_SIZE];
-  dart_draft_host_t entry = {.shape = seating->shape,
-                             .name = (int32_t)builder->names.size,
-                             .first_unit = builder->num_units,
-                             .card = dart_card_number(host->name, owner),
-                             .boot_id = host->boot_id};
-  DART_TRY(store_memory_sizes(builder, &builder->layouts[seating->layout], host->memory_mib,
+  dart_builder_host_t entry = {.host_class = bindings->host_class,
+                               .name = (int32_t)builder->names.size,
+                               .first_unit = builder->num_units,
+                               .card = dart_card_number(host->name, owner),
+                               .boot_id = host->boot_id};
+  DART_TRY(store_memory_sizes(builder, &builder->layouts[bindings->layout], host->memory_mib,
                               &entry.memory));
   dart_pack_text(&builder->names, host->name);
   DART_TRY(dart_buffer_status(&builder->names));
   DART_TRY(dart_check_all_name_bytes(builder->names.size));
 
   int32_t *units = builder->unit_ids + builder->num_units;
-  for (int32_t seat = 0; seat < count; seat++)
-    units[seating->shape_seats ? seating->shape_seats[seat] : seat] =
-        host->unit_ids ? host->unit_ids[seat] : builder->num_units + seat;
+  for (int32_t binding = 0; binding < count; binding++)
+    units[bindings->host_class_bindings ? bindings->host_class_bindings[binding] : binding] =
+        host->unit_ids ? host->unit_ids[binding] : builder->num_units + binding;
   builder->num_units += count;
-  builder->total_cpus += shape->layout->num_cpus;
+  builder->total_cpus += host_class->layout->num_cpus;
   builder->hosts[builder->num_hosts++] = entry;
   return DART_OK;
 }

@@ -4,15 +4,15 @@
 
 #include <dash/dart/if/dart_job.h>
 
+#include "job/bindings.h"
 #include "job/layout.h"
-#include "job/seating.h"
 
 typedef struct dart_job_builder dart_job_builder_t;
 
 typedef struct {
   const char *name;
-  int32_t seating;           /* from dart_job_builder_add_seating */
-  const int32_t *unit_ids;   /* one a seat; NULL to continue from the units added so far */
+  int32_t bindings;          /* from dart_job_builder_add_bindings */
+  const int32_t *unit_ids;   /* one a binding; NULL to continue from the units added so far */
   const int32_t *memory_mib; /* one for each of the layout's memories; NULL for the typical ones */
   uint64_t boot_id;          /* equal on hosts that share a kernel; 0 if unknown */
 } dart_host_spec_t;
@@ -23,8 +23,9 @@ dart_ret_t dart_job_builder_new(const char *name, dart_job_builder_t **builder);
 /* These two copy or retain what they are given, and yield a number for the next call. */
 dart_ret_t dart_job_builder_add_layout(dart_job_builder_t *builder, dart_layout_t *layout,
                                        int32_t *layout_number);
-dart_ret_t dart_job_builder_add_seating(dart_job_builder_t *builder, int32_t layout_number,
-                                        const dart_seating_t *seating, int32_t *seating_number);
+dart_ret_t dart_job_builder_add_bindings(dart_job_builder_t *builder, int32_t layout_number,
+                                         const dart_host_bindings_t *bindings,
+                                         int32_t *bindings_number);
 
 dart_ret_t dart_job_builder_add_host(dart_job_builder_t *builder, const dart_host_spec_t *host);
 

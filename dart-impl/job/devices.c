@@ -70,42 +70,43 @@ bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_
   return device->is_usable && device->vendor == best;
 }
 
-/* One seat's claim on the devices of one kind. */
+/* One binding's claim on the devices of one kind. */
 typedef struct {
   device_set_t nearest;
   int32_t num_nearest;
   reach_t reach;
-  int32_t first_cpu, seat;
+  int32_t first_cpu, binding;
   int32_t num_taken;
 } claim_t;
 
 typedef struct {
-  dart_shape_t *shape;
-  claim_t *claims;     /* one a seat */
-  device_set_t *taken; /* by seat */
+  dart_host_class_t *host_class;
+  claim_t *claims;     /* one a binding */
+  device_set_t *taken; /* by binding */
   int32_t loads[DART_LIMIT_DEVICES];
 } dealer_t;
 
 static void stake_claims(dealer_t *dealer, const device_set_t *offered) {
-  const dart_shape_t *shape = dealer->shape;
+  const dart_host_class_t *host_class = dealer->host_class;
   footprint_t footprint = {0};
-  for (int32_t seat = 0; seat < shape->seating.count;) {
-    claim_t claim = {.reach = REACH_HOST, .first_cpu = shape->shares[seat].first_cpu};
-    trace(shape->layout, shape->seating.seats[seat].mask, &footprint);
-    for (int32_t device = 0; device < shape->layout->num_devices; device++) {
+  for (int32_t binding = 0; binding < host_class->bindings.count;) {
+    claim_t claim = {.reach = REACH_HOST, .first_cpu = host_class->shares[binding].first_cpu};
+    trace(host_class->layout, host_class->bindings.at[binding].mask, &footprint);
+    for (int32_t device = 0; device < host_class->layout->num_devices; device++) {
       if (!has(offered, device))
         continue;
-      const reach_t reach = reach_of(&shape->layout->devices[device], &footprint);
+      const reach_t reach = reach_of(&host_class->layout->devices[device], &footprint);
       if (reach < claim.reach)
         claim = (claim_t){.reach = reach, .first_cpu = claim.first_cpu};
       if (reach == claim.reach)
         add(&claim.nearest, device);
     }
     claim.num_nearest = count_of(&claim.nearest);
-    for (const int32_t end = seat + dart_seating_count_repeats(&shape->seating, seat);
-         seat < end;) {
-      claim.seat = seat;
-      dealer->claims[seat++] = claim;
+    for (const int32_t end =
+             binding + dart_host_bindings_count_repeats(&host_class->bindings, binding);
+         binding < end;) {
+      claim.binding = binding;
+      dealer->claims[binding++] = claim;
     }
   }
 }
@@ -129,18 +130,18 @@ static int compare_claims(const void *left, const void *right) {
   if (order != 0)
     return order;
   return a->first_cpu != b->first_cpu ? DART_COMPARE(a->first_cpu, b->first_cpu)
-                                      : DART_COMPARE(a->seat, b->seat);
+                                      : DART_COMPARE(a->binding, b->binding);
 }
 
 static void give(dealer_t *dealer, claim_t *claim, int32_t device) {
-  add(&dealer->taken[claim->seat], device);
+  add(&dealer->taken[claim->binding], device);
   claim->num_taken++;
   dealer->loads[device]++;
 }
 
 /* Some machines tie a device to one cache of a NUMA domain. */
 static bool is_wired_to(const dealer_t *dealer, const claim_t *claim, int32_t device) {
-  const dart_layout_t *layout = dealer->shape->layout;
+  const dart_layout_t *layout = dealer->host_class->layout;
   const dart_cpulist_t cpus = layout->devices[device].cpus;
   const int32_t cpu = layout->cpus[claim->first_cpu].os_index;
   const int32_t place = dart_ids_lower_bound(cpus.at, cpus.count, cpu);
@@ -149,7 +150,7 @@ static bool is_wired_to(const dealer_t *dealer, const claim_t *claim, int32_t de
 
 /* Gives each peer one device: first how many each device takes, then which of them. */
 static void deal_to_peers(dealer_t *dealer, claim_t *peers, int32_t count) {
-  const int32_t num_devices = dealer->shape->layout->num_devices;
+  const int32_t num_devices = dealer->host_class->layout->num_devices;
   int32_t places[DART_LIMIT_DEVICES] = {0};
   bool is_wired[DART_LIMIT_DEVICES] = {0};
   for (int32_t device = 0; device < num_devices; device++)
@@ -179,7 +180,7 @@ static void deal_to_peers(dealer_t *dealer, claim_t *peers, int32_t count) {
 /* A device that is left goes to the unit with the fewest, of those for which none is nearer. */
 static void deal_spare(dealer_t *dealer, int32_t device) {
   claim_t *best = NULL;
-  for (int32_t i = 0; i < dealer->shape->seating.count; i++) {
+  for (int32_t i = 0; i < dealer->host_class->bindings.count; i++) {
     claim_t *claim = &dealer->claims[i];
     if (has(&claim->nearest, device) && (!best || claim->num_taken < best->num_taken))
       best = claim;
@@ -189,8 +190,8 @@ static void deal_spare(dealer_t *dealer, int32_t device) {
 }
 
 static void deal_kinds(dealer_t *dealer, unsigned kinds) {
-  const dart_layout_t *layout = dealer->shape->layout;
-  const int32_t num_seats = dealer->shape->seating.count;
+  const dart_layout_t *layout = dealer->host_class->layout;
+  const int32_t num_bindings = dealer->host_class->bindings.count;
   device_set_t offered = {0};
   for (int32_t device = 0; device < layout->num_devices; device++)
     if (layout->devices[device].kind & kinds &&
@@ -200,9 +201,9 @@ static void deal_kinds(dealer_t *dealer, unsigned kinds) {
     return;
   stake_claims(dealer, &offered);
   claim_t *claims = dealer->claims;
-  qsort(claims, (size_t)num_seats, sizeof *claims, compare_claims);
-  for (int32_t first = 0, end = 0; first < num_seats; first = end) {
-    while (end < num_seats && compare_choices(&claims[first], &claims[end]) == 0)
+  qsort(claims, (size_t)num_bindings, sizeof *claims, compare_claims);
+  for (int32_t first = 0, end = 0; first < num_bindings; first = end) {
+    while (end < num_bindings && compare_choices(&claims[first], &claims[end]) == 0)
       end++;
     deal_to_peers(dealer, claims + first, end - first);
   }
@@ -212,28 +213,29 @@ static void deal_kinds(dealer_t *dealer, unsigned kinds) {
 }
 
 static dart_ret_t deal(dealer_t *dealer) {
-  dart_shape_t *shape = dealer->shape;
+  dart_host_class_t *host_class = dealer->host_class;
   deal_kinds(dealer, DART_DEVICE_GPU);
   deal_kinds(dealer, DART_DEVICE_NETWORK);
-  for (int32_t seat = 0; seat < shape->seating.count; seat++) {
-    dart_share_t *share = &shape->shares[seat];
-    int32_t *devices = DART_ARENA_NEW(&shape->arena, int32_t, count_of(&dealer->taken[seat]));
+  for (int32_t binding = 0; binding < host_class->bindings.count; binding++) {
+    dart_share_t *share = &host_class->shares[binding];
+    int32_t *devices =
+        DART_ARENA_NEW(&host_class->arena, int32_t, count_of(&dealer->taken[binding]));
     if (!devices)
       return DART_ERR_NOMEM;
-    for (int32_t device = 0; device < shape->layout->num_devices; device++)
-      if (has(&dealer->taken[seat], device))
+    for (int32_t device = 0; device < host_class->layout->num_devices; device++)
+      if (has(&dealer->taken[binding], device))
         devices[share->num_devices++] = device;
     share->devices = devices;
   }
   return DART_OK;
 }
 
-dart_ret_t dart_shape_deal_devices(dart_shape_t *shape) {
-  if (shape->layout->num_devices == 0)
+dart_ret_t dart_host_class_deal_devices(dart_host_class_t *host_class) {
+  if (host_class->layout->num_devices == 0)
     return DART_OK;
-  dealer_t dealer = {.shape = shape,
-                     .claims = DART_NEW(claim_t, shape->seating.count),
-                     .taken = DART_NEW(device_set_t, shape->seating.count)};
+  dealer_t dealer = {.host_class = host_class,
+                     .claims = DART_NEW(claim_t, host_class->bindings.count),
+                     .taken = DART_NEW(device_set_t, host_class->bindings.count)};
   const dart_ret_t result = dealer.claims && dealer.taken ? deal(&dealer) : DART_ERR_NOMEM;
   free(dealer.claims);
   free(dealer.taken);

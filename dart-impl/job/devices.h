@@ -2,7 +2,7 @@
 #ifndef DART_JOB_DEVICES_H
 #define DART_JOB_DEVICES_H
 
-#include "job/shape.h"
+#include "job/host_class.h"
 
 /*
  * Whether units get this device at all. Of the usable ones they get the GPUs of one vendor, the one
@@ -10,7 +10,7 @@
  */
 bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_t *device);
 
-/* The last step of dart_shape_derive: fills in the devices of each share. */
-dart_ret_t dart_shape_deal_devices(dart_shape_t *shape);
+/* The last step of dart_host_class_derive: fills in the devices of each share. */
+dart_ret_t dart_host_class_deal_devices(dart_host_class_t *host_class);
 
 #endif

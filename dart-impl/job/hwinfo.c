@@ -62,8 +62,8 @@ static void fill_scopes(const dart_layout_t *layout, int32_t node, dart_hwinfo_t
 }
 
 static void fill_reach(const dart_job_t *job, dart_place_t place, dart_hwinfo_t *info) {
-  const dart_layout_t *layout = dart_job_shape(job, place.host)->layout;
-  const dart_cpulist_t mask = dart_job_seat(job, place)->mask;
+  const dart_layout_t *layout = dart_job_host_class(job, place.host)->layout;
+  const dart_cpulist_t mask = dart_job_binding(job, place)->mask;
   dart_cpuset_t packages = {0};
   dart_cpuset_t memories = {0};
   int64_t bytes = -1;
@@ -87,8 +87,8 @@ dart_ret_t dart_job_hwinfo(const dart_job_t *job, dart_global_unit_t unit,
   DART_REQUIRE(hwinfo_out);
   DART_TRY(dart_job_check_unit(job, unit.id));
   const dart_place_t place = dart_job_locate(job, unit.id);
-  const dart_shape_t *shape = dart_job_shape(job, place.host);
-  const dart_layout_t *layout = shape->layout;
+  const dart_host_class_t *host_class = dart_job_host_class(job, place.host);
+  const dart_layout_t *layout = host_class->layout;
   const dart_share_t *share = dart_job_share(job, place);
   const int32_t core_id = layout->cpus[share->first_cpu].core;
   const dart_core_t *core = &layout->cores[core_id];
@@ -103,8 +103,8 @@ dart_ret_t dart_job_hwinfo(const dart_job_t *job, dart_global_unit_t unit,
                       .min_threads = share->figures.min_threads,
                       .max_threads = share->figures.max_threads,
                       .max_shmem_mbps = core->numa < 0 ? -1 : layout->memories[core->numa].mbps,
-                      .system_memory_bytes = mib_or_unknown(
-                          dart_job_part_bytes(job, place.host, &shape->parts[DART_PART_WHOLE]))};
+                      .system_memory_bytes = mib_or_unknown(dart_job_part_bytes(
+                          job, place.host, &host_class->parts[DART_PART_WHOLE]))};
   snprintf(hwinfo_out->host, sizeof hwinfo_out->host, "%s", dart_job_host_name(job, place.host));
   fill_reach(job, place, hwinfo_out);
   fill_caches(layout, core, hwinfo_out);

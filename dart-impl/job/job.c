@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "job/network.h"
+#include "network/network.h"
 
 dart_ret_t dart_job_new(dart_job_t **job) {
   *job = DART_NEW(dart_job_t, 1);
@@ -16,7 +16,7 @@ dart_ret_t dart_job_new(dart_job_t **job) {
 void dart_job_sum_capacity(dart_job_t *job) {
   job->capacity = (dart_capacity_t){0};
   for (int32_t host = 0; host < job->num_hosts; host++)
-    dart_capacity_add(&job->capacity, &dart_job_shape(job, host)->capacity);
+    dart_capacity_add(&job->capacity, &dart_job_host_class(job, host)->capacity);
 }
 
 dart_job_t *dart_job_retain(const dart_job_t *job) {
@@ -32,9 +32,9 @@ dart_job_t *dart_job_retain(const dart_job_t *job) {
 void dart_job_destroy(dart_job_t *job) {
   if (!job || atomic_fetch_sub(&job->references, 1) > 1)
     return;
-  for (int32_t shape = 0; shape < job->num_shapes; shape++)
-    dart_shape_release(&job->shapes[shape]);
-  free(job->shapes);
+  for (int32_t host_class = 0; host_class < job->num_host_classes; host_class++)
+    dart_host_class_release(&job->host_classes[host_class]);
+  free(job->host_classes);
   free(job->hosts);
   free(job->nodes);
   free(job->names);

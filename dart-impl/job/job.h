@@ -8,11 +8,11 @@
 
 #include <dash/dart/if/dart_job.h>
 
-#include "job/shape.h"
+#include "job/host_class.h"
 #include "job/unit_map.h"
 
 typedef struct {
-  int32_t shape, node;
+  int32_t host_class, node;
   int32_t name;    /* in `names` */
   int32_t memory;  /* the first of its sizes in `memory_mib` */
   int32_t machine; /* the first host with the same name and boot id; usually this one */
@@ -27,10 +27,10 @@ typedef struct {
 
 struct dart_job {
   char name[DART_LOCALITY_HOST_MAX_SIZE]; /* may be "" */
-  int32_t num_units, num_hosts, num_nodes, num_shapes;
+  int32_t num_units, num_hosts, num_nodes, num_host_classes;
   dart_host_t *hosts;
   dart_node_t *nodes; /* by lowest unit id, then the empty ones; one more ends the last */
-  dart_shape_t *shapes;
+  dart_host_class_t *host_classes;
   dart_unit_map_t map;
   char *names;
   int32_t *memory_mib;          /* -1 where unknown */
@@ -50,20 +50,20 @@ static inline dart_place_t dart_job_locate(const dart_job_t *job, int32_t unit) 
   return dart_unit_map_locate(&job->map, unit);
 }
 
-static inline int32_t dart_job_unit_at(const dart_job_t *job, int32_t host, int32_t seat) {
-  return dart_unit_map_unit_at(&job->map, (dart_place_t){host, seat});
+static inline int32_t dart_job_unit_at(const dart_job_t *job, int32_t host, int32_t binding) {
+  return dart_unit_map_unit_at(&job->map, (dart_place_t){host, binding});
 }
 
-static inline const dart_shape_t *dart_job_shape(const dart_job_t *job, int32_t host) {
-  return &job->shapes[job->hosts[host].shape];
+static inline const dart_host_class_t *dart_job_host_class(const dart_job_t *job, int32_t host) {
+  return &job->host_classes[job->hosts[host].host_class];
 }
 
 static inline const dart_share_t *dart_job_share(const dart_job_t *job, dart_place_t place) {
-  return &dart_job_shape(job, place.host)->shares[place.seat];
+  return &dart_job_host_class(job, place.host)->shares[place.binding];
 }
 
-static inline const dart_seat_t *dart_job_seat(const dart_job_t *job, dart_place_t place) {
-  return &dart_job_shape(job, place.host)->seating.seats[place.seat];
+static inline const dart_binding_t *dart_job_binding(const dart_job_t *job, dart_place_t place) {
+  return &dart_job_host_class(job, place.host)->bindings.at[place.binding];
 }
 
 static inline int32_t dart_job_node_of(const dart_job_t *job, int32_t unit) {

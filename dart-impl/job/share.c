@@ -80,9 +80,9 @@ static dart_figures_t core_figures(const dart_kind_t *kind, int32_t threads) {
 }
 
 /* `sharers`, unless NULL, divides each CPU's capacity. `own_mhz`, unless 0, is every base clock. */
-static dart_figures_t measure(const dart_shape_t *shape, const dart_cpuset_t *cpus,
+static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cpuset_t *cpus,
                               const int32_t *sharers, int32_t own_mhz) {
-  const dart_layout_t *layout = shape->layout;
+  const dart_layout_t *layout = host_class->layout;
   dart_figures_t figures = {0};
   dart_capacity_t capacity = {0};
   dart_cpuset_t memories = {0};
@@ -91,7 +91,7 @@ static dart_figures_t measure(const dart_shape_t *shape, const dart_cpuset_t *cp
   DART_CPUSET_EACH(os_index, cpus) {
     const int32_t cpu = layout->cpu_of_os[os_index];
     const dart_core_t *core = &layout->cores[layout->cpus[cpu].core];
-    const int32_t set_mhz = sharers || !shape->set_mhz ? own_mhz : shape->set_mhz[cpu];
+    const int32_t set_mhz = sharers || !host_class->set_mhz ? own_mhz : host_class->set_mhz[cpu];
     const dart_kind_t kind = clocks_of(layout, cpu, set_mhz);
     const long double divisor = sharers ? sharers[cpu] : 1;
     sums[DART_BASIS_BASE_CLOCK] += DART_MAX(kind.base_mhz, 0) / divisor;
@@ -121,8 +121,9 @@ static dart_figures_t measure(const dart_shape_t *shape, const dart_cpuset_t *cp
   return figures;
 }
 
-dart_figures_t dart_shape_measure(const dart_shape_t *shape, const dart_cpuset_t *cpus) {
-  return measure(shape, cpus, NULL, 0);
+dart_figures_t dart_host_class_measure(const dart_host_class_t *host_class,
+                                       const dart_cpuset_t *cpus) {
+  return measure(host_class, cpus, NULL, 0);
 }
 
 typedef struct {
@@ -130,53 +131,54 @@ typedef struct {
   int32_t *of_core; /* how many touch each core */
 } sharers_t;
 
-static dart_ret_t count_seat(dart_shape_t *shape, const dart_seat_t *seat, int32_t repeats,
-                             const sharers_t *sharers) {
-  const dart_layout_t *layout = shape->layout;
+static dart_ret_t count_binding(dart_host_class_t *host_class, const dart_binding_t *binding,
+                                int32_t repeats, const sharers_t *sharers) {
+  const dart_layout_t *layout = host_class->layout;
   dart_cpuset_t cpus = {0};
-  dart_cpulist_add_to(seat->cpuset, &cpus);
+  dart_cpulist_add_to(binding->cpuset, &cpus);
   DART_TRY(dart_layout_check_cpus(layout, &cpus));
   dart_cpuset_clear(&cpus);
-  dart_cpulist_add_to(seat->mask, &cpus);
+  dart_cpulist_add_to(binding->mask, &cpus);
   DART_TRY(dart_layout_check_cpus(layout, &cpus));
-  const int32_t mhz = seat->settings.mhz;
-  if (mhz > 0 && !shape->set_mhz) {
-    shape->set_mhz = DART_ARENA_NEW(&shape->arena, int32_t, layout->num_cpus);
-    if (!shape->set_mhz)
+  const int32_t mhz = binding->settings.mhz;
+  if (mhz > 0 && !host_class->set_mhz) {
+    host_class->set_mhz = DART_ARENA_NEW(&host_class->arena, int32_t, layout->num_cpus);
+    if (!host_class->set_mhz)
       return DART_ERR_NOMEM;
   }
-  for (int32_t i = 0; i < seat->mask.count; i++) {
-    const int32_t cpu = layout->cpu_of_os[seat->mask.at[i]];
+  for (int32_t i = 0; i < binding->mask.count; i++) {
+    const int32_t cpu = layout->cpu_of_os[binding->mask.at[i]];
     sharers->of_cpu[cpu] += repeats;
     if (threads_led_by(layout, cpu, &cpus) > 0)
       sharers->of_core[layout->cpus[cpu].core] += repeats;
-    if (mhz > 0 && (shape->set_mhz[cpu] == 0 || mhz < shape->set_mhz[cpu]))
-      shape->set_mhz[cpu] = mhz;
+    if (mhz > 0 && (host_class->set_mhz[cpu] == 0 || mhz < host_class->set_mhz[cpu]))
+      host_class->set_mhz[cpu] = mhz;
   }
   return DART_OK;
 }
 
 /* When all of a host's units state one clock, it holds for the CPUs that none of them uses, too. */
-static void spread_common_clock(dart_shape_t *shape) {
-  const dart_seating_t *seating = &shape->seating;
-  for (int32_t seat = 0; seat < seating->count; seat++)
-    if (seating->seats[seat].settings.mhz != seating->seats[0].settings.mhz)
+static void spread_common_clock(dart_host_class_t *host_class) {
+  const dart_host_bindings_t *bindings = &host_class->bindings;
+  for (int32_t binding = 0; binding < bindings->count; binding++)
+    if (bindings->at[binding].settings.mhz != bindings->at[0].settings.mhz)
       return;
-  for (int32_t cpu = 0; shape->set_mhz && cpu < shape->layout->num_cpus; cpu++)
-    shape->set_mhz[cpu] = seating->seats[0].settings.mhz;
+  for (int32_t cpu = 0; host_class->set_mhz && cpu < host_class->layout->num_cpus; cpu++)
+    host_class->set_mhz[cpu] = bindings->at[0].settings.mhz;
 }
 
-static dart_share_t share_of(const dart_shape_t *shape, const dart_seat_t *seat,
+static dart_share_t share_of(const dart_host_class_t *host_class, const dart_binding_t *binding,
                              const sharers_t *sharers) {
-  const dart_layout_t *layout = shape->layout;
+  const dart_layout_t *layout = host_class->layout;
   dart_cpuset_t mask = {0};
-  dart_cpulist_add_to(seat->mask, &mask);
-  dart_share_t share = {.figures = measure(shape, &mask, sharers->of_cpu, seat->settings.mhz),
+  dart_cpulist_add_to(binding->mask, &mask);
+  dart_share_t share = {.figures =
+                            measure(host_class, &mask, sharers->of_cpu, binding->settings.mhz),
                         .first_cpu = INT32_MAX};
   fraction_sum_t cpus = {.denominator = 1};
   fraction_sum_t cores = {.denominator = 1};
-  for (int32_t i = 0; i < seat->mask.count; i++) {
-    const int32_t cpu = layout->cpu_of_os[seat->mask.at[i]];
+  for (int32_t i = 0; i < binding->mask.count; i++) {
+    const int32_t cpu = layout->cpu_of_os[binding->mask.at[i]];
     share.first_cpu = DART_MIN(share.first_cpu, cpu);
     add_one_over(&cpus, sharers->of_cpu[cpu]);
     if (threads_led_by(layout, cpu, &mask) > 0)
@@ -185,14 +187,14 @@ static dart_share_t share_of(const dart_shape_t *shape, const dart_seat_t *seat,
   share.cpus = value_of(&cpus);
 
   int32_t limit = rounded_down(&cpus);
-  const double quota = seat->settings.quota;
+  const double quota = binding->settings.quota;
   if (quota > 0 && quota < share.cpus) {
     limit = DART_MIN(limit, (int32_t)floor(quota + 1e-9));
     for (int basis = 0; basis < DART_NUM_BASES; basis++)
       share.figures.capacity.by[basis] = share.figures.capacity.by[basis] * quota / share.cpus;
   }
-  if (seat->settings.max_threads > 0)
-    limit = DART_MIN(limit, seat->settings.max_threads);
+  if (binding->settings.max_threads > 0)
+    limit = DART_MIN(limit, binding->settings.max_threads);
   share.thread_limit = DART_MAX(limit, 1);
   const int32_t whole_cores = DART_MIN(rounded_down(&cores), share.thread_limit);
   share.figures.num_cores = DART_MAX(whole_cores, 1);
@@ -201,30 +203,32 @@ static dart_share_t share_of(const dart_shape_t *shape, const dart_seat_t *seat,
   return share;
 }
 
-static dart_ret_t divide_host(dart_shape_t *shape, const sharers_t *sharers) {
-  const dart_seating_t *seating = &shape->seating;
-  for (int32_t seat = 0, repeats = 0; seat < seating->count; seat += repeats) {
-    repeats = dart_seating_count_repeats(seating, seat);
-    DART_TRY(count_seat(shape, &seating->seats[seat], repeats, sharers));
+static dart_ret_t divide_host(dart_host_class_t *host_class, const sharers_t *sharers) {
+  const dart_host_bindings_t *bindings = &host_class->bindings;
+  for (int32_t binding = 0, repeats = 0; binding < bindings->count; binding += repeats) {
+    repeats = dart_host_bindings_count_repeats(bindings, binding);
+    DART_TRY(count_binding(host_class, &bindings->at[binding], repeats, sharers));
   }
-  spread_common_clock(shape);
-  for (int32_t seat = 0; seat < seating->count;) {
-    const dart_share_t share = share_of(shape, &seating->seats[seat], sharers);
-    for (const int32_t end = seat + dart_seating_count_repeats(seating, seat); seat < end; seat++) {
-      shape->shares[seat] = share;
-      dart_capacity_add(&shape->capacity, &share.figures.capacity);
+  spread_common_clock(host_class);
+  for (int32_t binding = 0; binding < bindings->count;) {
+    const dart_share_t share = share_of(host_class, &bindings->at[binding], sharers);
+    for (const int32_t end = binding + dart_host_bindings_count_repeats(bindings, binding);
+         binding < end; binding++) {
+      host_class->shares[binding] = share;
+      dart_capacity_add(&host_class->capacity, &share.figures.capacity);
     }
   }
   return DART_OK;
 }
 
-dart_ret_t dart_shape_derive_shares(dart_shape_t *shape) {
-  const dart_layout_t *layout = shape->layout;
-  shape->shares = DART_ARENA_NEW(&shape->arena, dart_share_t, shape->seating.count);
+dart_ret_t dart_host_class_derive_shares(dart_host_class_t *host_class) {
+  const dart_layout_t *layout = host_class->layout;
+  host_class->shares = DART_ARENA_NEW(&host_class->arena, dart_share_t, host_class->bindings.count);
   int32_t *counts = DART_NEW(int32_t, layout->num_cpus + layout->num_cores);
   const dart_ret_t result =
-      shape->shares && counts ? divide_host(shape, &(sharers_t){counts, counts + layout->num_cpus})
-                              : DART_ERR_NOMEM;
+      host_class->shares && counts
+          ? divide_host(host_class, &(sharers_t){counts, counts + layout->num_cpus})
+          : DART_ERR_NOMEM;
   free(counts);
   return result;
 }

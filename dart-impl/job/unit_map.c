@@ -48,31 +48,32 @@ static inline dart_place_t place_in_run(const dart_run_t *run, int32_t unit) {
   const int32_t blocks = (unit - run->first_unit) / run->block;
   const int32_t in_block = (unit - run->first_unit) % run->block;
   return (dart_place_t){run->first_host + blocks % run->num_hosts,
-                        run->first_seat + blocks / run->num_hosts * run->block + in_block};
+                        run->first_binding + blocks / run->num_hosts * run->block + in_block};
 }
 
 dart_place_t dart_unit_map_locate(const dart_unit_map_t *map, int32_t unit) {
-  if (!map->seat_of_unit)
+  if (!map->binding_of_unit)
     return place_in_run(&map->runs[find_interval(&map->intervals, unit)], unit);
-  const int32_t seat = map->seat_of_unit[unit];
-  const int32_t host = find_interval(&map->intervals, seat);
-  return (dart_place_t){host, seat - map->intervals.starts[host]};
+  const int32_t binding = map->binding_of_unit[unit];
+  const int32_t host = find_interval(&map->intervals, binding);
+  return (dart_place_t){host, binding - map->intervals.starts[host]};
 }
 
-/* Of the runs that come by the host, the last to start at or before the seat. */
+/* Of the runs that come by the host, the last to start at or before the binding. */
 static const dart_run_t *run_at(const dart_unit_map_t *map, dart_place_t place) {
   if (!map->links) {
     const dart_run_t *found = NULL;
     for (const dart_run_t *run = map->runs; run < map->runs + map->num_runs; run++)
       if (place.host >= run->first_host && place.host < run->first_host + run->num_hosts &&
-          run->first_seat <= place.seat && (!found || run->first_seat > found->first_seat))
+          run->first_binding <= place.binding &&
+          (!found || run->first_binding > found->first_binding))
         found = run;
     return found ? found : map->runs;
   }
   int32_t low = map->first_link[place.host];
   for (int32_t high = map->first_link[place.host + 1] - 1; low < high;) {
     const int32_t middle = (low + high + 1) >> 1;
-    if (map->runs[map->links[middle]].first_seat <= place.seat)
+    if (map->runs[map->links[middle]].first_binding <= place.binding)
       low = middle;
     else
       high = middle - 1;
@@ -81,29 +82,30 @@ static const dart_run_t *run_at(const dart_unit_map_t *map, dart_place_t place) 
 }
 
 int32_t dart_unit_map_unit_at(const dart_unit_map_t *map, dart_place_t place) {
-  if (map->unit_on_seat)
-    return map->unit_on_seat[map->intervals.starts[place.host] + place.seat];
+  if (map->unit_of_binding)
+    return map->unit_of_binding[map->intervals.starts[place.host] + place.binding];
   const dart_run_t *run = run_at(map, place);
-  const int32_t seats = place.seat - run->first_seat;
-  const int32_t blocks = seats / run->block * run->num_hosts + place.host - run->first_host;
-  return run->first_unit + blocks * run->block + seats % run->block;
+  const int32_t bindings = place.binding - run->first_binding;
+  const int32_t blocks = bindings / run->block * run->num_hosts + place.host - run->first_host;
+  return run->first_unit + blocks * run->block + bindings % run->block;
 }
 
-static dart_ret_t init_tables(dart_unit_map_t *map, int32_t *first_seat, int32_t *unit_on_seat) {
-  map->unit_on_seat = unit_on_seat;
-  DART_TRY(index_intervals(&map->intervals, first_seat, map->num_hosts));
-  map->seat_of_unit = DART_NEW(int32_t, map->num_units);
-  if (!map->seat_of_unit)
+static dart_ret_t init_tables(dart_unit_map_t *map, int32_t *first_binding,
+                              int32_t *unit_of_binding) {
+  map->unit_of_binding = unit_of_binding;
+  DART_TRY(index_intervals(&map->intervals, first_binding, map->num_hosts));
+  map->binding_of_unit = DART_NEW(int32_t, map->num_units);
+  if (!map->binding_of_unit)
     return DART_ERR_NOMEM;
-  for (int32_t seat = 0; seat < map->num_units; seat++)
-    map->seat_of_unit[unit_on_seat[seat]] = seat;
+  for (int32_t binding = 0; binding < map->num_units; binding++)
+    map->binding_of_unit[unit_of_binding[binding]] = binding;
   return DART_OK;
 }
 
 static int compare_links(const void *left, const void *right, void *runs) {
   const dart_run_t *all = runs;
-  return DART_COMPARE(all[*(const int32_t *)left].first_seat,
-                      all[*(const int32_t *)right].first_seat);
+  return DART_COMPARE(all[*(const int32_t *)left].first_binding,
+                      all[*(const int32_t *)right].first_binding);
 }
 
 /* Builds both directions of lookup from `runs`. */
@@ -140,16 +142,16 @@ static dart_ret_t index_runs(dart_unit_map_t *map) {
 }
 
 static bool sits_at(const dart_unit_map_t *tables, int32_t unit, dart_place_t place) {
-  const int32_t *first_seat = tables->intervals.starts;
+  const int32_t *first_binding = tables->intervals.starts;
   return unit < tables->num_units && place.host < tables->num_hosts &&
-         place.seat < first_seat[place.host + 1] - first_seat[place.host] &&
-         tables->seat_of_unit[unit] == first_seat[place.host] + place.seat;
+         place.binding < first_binding[place.host + 1] - first_binding[place.host] &&
+         tables->binding_of_unit[unit] == first_binding[place.host] + place.binding;
 }
 
 static dart_run_t longest_run(const dart_unit_map_t *tables, int32_t unit) {
   const dart_place_t start = dart_unit_map_locate(tables, unit);
-  dart_run_t run = {unit, 1, start.host, tables->num_hosts + 1, start.seat, 1};
-  while (sits_at(tables, unit + run.block, (dart_place_t){start.host, start.seat + run.block}))
+  dart_run_t run = {unit, 1, start.host, tables->num_hosts + 1, start.binding, 1};
+  while (sits_at(tables, unit + run.block, (dart_place_t){start.host, start.binding + run.block}))
     run.count = ++run.block;
   while (sits_at(tables, unit + run.count, place_in_run(&run, unit + run.count)))
     run.count++;
@@ -175,11 +177,11 @@ static dart_ret_t find_runs(const dart_unit_map_t *tables, dart_unit_map_t *map)
   return DART_OK;
 }
 
-dart_ret_t dart_unit_map_init(dart_unit_map_t *map, int32_t num_hosts, int32_t *first_seat,
-                              int32_t *unit_on_seat) {
-  *map = (dart_unit_map_t){.num_units = first_seat[num_hosts], .num_hosts = num_hosts};
+dart_ret_t dart_unit_map_init(dart_unit_map_t *map, int32_t num_hosts, int32_t *first_binding,
+                              int32_t *unit_of_binding) {
+  *map = (dart_unit_map_t){.num_units = first_binding[num_hosts], .num_hosts = num_hosts};
   dart_unit_map_t tables = *map;
-  dart_ret_t result = init_tables(&tables, first_seat, unit_on_seat);
+  dart_ret_t result = init_tables(&tables, first_binding, unit_of_binding);
   if (result == DART_OK)
     result = find_runs(&tables, map);
   if (result == DART_OK && map->num_runs == 0) {
@@ -197,15 +199,15 @@ void dart_unit_map_release(dart_unit_map_t *map) {
   free(map->runs);
   free(map->first_link);
   free(map->links);
-  free(map->seat_of_unit);
-  free(map->unit_on_seat);
+  free(map->binding_of_unit);
+  free(map->unit_of_binding);
   *map = (dart_unit_map_t){0};
 }
 
 uint64_t dart_unit_map_hash(const dart_unit_map_t *map) {
-  return map->unit_on_seat
-             ? dart_hash(map->unit_on_seat, (size_t)map->num_units * sizeof *map->unit_on_seat)
-             : dart_hash(map->runs, (size_t)map->num_runs * sizeof *map->runs);
+  return map->unit_of_binding ? dart_hash(map->unit_of_binding,
+                                          (size_t)map->num_units * sizeof *map->unit_of_binding)
+                              : dart_hash(map->runs, (size_t)map->num_runs * sizeof *map->runs);
 }
 
 void dart_unit_map_pack(const dart_unit_map_t *map, dart_buffer_t *out) {
@@ -215,41 +217,42 @@ void dart_unit_map_pack(const dart_unit_map_t *map, dart_buffer_t *out) {
     dart_pack_int(out, run->count);
     dart_pack_int(out, run->first_host);
     dart_pack_int(out, run->num_hosts);
-    dart_pack_int(out, run->first_seat);
+    dart_pack_int(out, run->first_binding);
     dart_pack_int(out, run->block);
   }
   /* Three bytes hold any id, and cost the same to read at every size. */
   _Static_assert(DART_LIMIT_UNITS <= 1 << 24, "a unit id must fit three bytes");
-  for (int32_t seat = 0; map->num_runs == 0 && seat < map->num_units; seat++) {
-    const int32_t unit = map->unit_on_seat[seat];
+  for (int32_t binding = 0; map->num_runs == 0 && binding < map->num_units; binding++) {
+    const int32_t unit = map->unit_of_binding[binding];
     const uint8_t bytes[3] = {(uint8_t)unit, (uint8_t)(unit >> 8), (uint8_t)(unit >> 16)};
     dart_buffer_append(out, bytes, sizeof bytes);
   }
 }
 
-static dart_ret_t unpack_tables(dart_unit_map_t *map, dart_unpacker_t *in, int32_t *first_seat) {
+static dart_ret_t unpack_tables(dart_unit_map_t *map, dart_unpacker_t *in, int32_t *first_binding) {
   int32_t *units = DART_NEW(int32_t, map->num_units);
   in->failed |= in->end - in->next < 3 * (int64_t)map->num_units;
-  for (int32_t seat = 0; units && seat < map->num_units && !in->failed; seat++, in->next += 3) {
+  for (int32_t binding = 0; units && binding < map->num_units && !in->failed;
+       binding++, in->next += 3) {
     const uint8_t *bytes = (const uint8_t *)in->next;
-    units[seat] = bytes[0] | bytes[1] << 8 | bytes[2] << 16;
-    in->failed = units[seat] >= map->num_units;
+    units[binding] = bytes[0] | bytes[1] << 8 | bytes[2] << 16;
+    in->failed = units[binding] >= map->num_units;
   }
   const dart_ret_t result = units ? dart_unpack_status(in) : DART_ERR_NOMEM;
   if (result == DART_OK)
-    return init_tables(map, first_seat, units);
+    return init_tables(map, first_binding, units);
   free(units);
-  free(first_seat);
+  free(first_binding);
   return result;
 }
 
 dart_ret_t dart_unit_map_unpack(dart_unit_map_t *map, dart_unpacker_t *in, int32_t num_hosts,
-                                int32_t *first_seat) {
-  *map = (dart_unit_map_t){.num_units = first_seat[num_hosts], .num_hosts = num_hosts};
+                                int32_t *first_binding) {
+  *map = (dart_unit_map_t){.num_units = first_binding[num_hosts], .num_hosts = num_hosts};
   map->num_runs = dart_unpack_within(in, 0, map->num_units);
   if (map->num_runs == 0)
-    return unpack_tables(map, in, first_seat);
-  free(first_seat);
+    return unpack_tables(map, in, first_binding);
+  free(first_binding);
   map->runs = DART_NEW(dart_run_t, map->num_runs);
   if (!map->runs)
     return DART_ERR_NOMEM;
@@ -260,7 +263,7 @@ dart_ret_t dart_unit_map_unpack(dart_unit_map_t *map, dart_unpacker_t *in, int32
     run->count = dart_unpack_within(in, 1, map->num_units - unit);
     run->first_host = dart_unpack_within(in, 0, num_hosts - 1);
     run->num_hosts = dart_unpack_within(in, 1, num_hosts - run->first_host);
-    run->first_seat = dart_unpack_within(in, 0, DART_LIMIT_HOST_UNITS);
+    run->first_binding = dart_unpack_within(in, 0, DART_LIMIT_HOST_UNITS);
     run->block = dart_unpack_within(in, 1, DART_LIMIT_HOST_UNITS);
     unit += run->count;
   }

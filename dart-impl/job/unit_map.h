@@ -1,6 +1,6 @@
 /*
- * Which unit sits on which seat of which host. Regular jobs need a few runs at any size, and others
- * 8 bytes a unit. Either way a unit is found in constant time.
+ * Which unit sits on which binding of which host. Regular jobs need a few runs at any size, and
+ * others 8 bytes a unit. Either way a unit is found in constant time.
  */
 #ifndef DART_JOB_UNIT_MAP_H
 #define DART_JOB_UNIT_MAP_H
@@ -8,14 +8,14 @@
 #include "base/pack.h"
 
 typedef struct {
-  int32_t host, seat;
+  int32_t host, binding;
 } dart_place_t;
 
-/* Consecutive units, dealt round and round over consecutive hosts, `block` seats at a time. */
+/* Consecutive units, dealt round and round over consecutive hosts, `block` bindings at a time. */
 typedef struct {
   int32_t first_unit, count;
   int32_t first_host, num_hosts;
-  int32_t first_seat, block;
+  int32_t first_binding, block;
 } dart_run_t;
 
 /* Finds the interval that holds a number. */
@@ -27,22 +27,23 @@ typedef struct {
 
 typedef struct {
   int32_t num_units, num_hosts;
-  dart_intervals_t intervals; /* with runs, each run's units; with tables, each host's seats */
+  dart_intervals_t intervals; /* with runs, each run's units; with tables, each host's bindings */
 
   int32_t num_runs;
   dart_run_t *runs;
   /* Host h has the runs in links[first_link[h] to first_link[h+1]]. NULL if the runs are few. */
   int32_t *first_link, *links;
 
-  int32_t *seat_of_unit, *unit_on_seat; /* seats are numbered through the job; NULL with runs */
+  int32_t *binding_of_unit,
+      *unit_of_binding; /* bindings are numbered through the job; NULL with runs */
 } dart_unit_map_t;
 
 /*
- * Host h has the seats from first_seat[h] to first_seat[h + 1]. `unit_on_seat` must hold each unit
- * once. Takes over both arrays. Release the map after a failure too.
+ * Host h has the bindings from first_binding[h] to first_binding[h + 1]. `unit_of_binding` must
+ * hold each unit once. Takes over both arrays. Release the map after a failure too.
  */
-dart_ret_t dart_unit_map_init(dart_unit_map_t *map, int32_t num_hosts, int32_t *first_seat,
-                              int32_t *unit_on_seat);
+dart_ret_t dart_unit_map_init(dart_unit_map_t *map, int32_t num_hosts, int32_t *first_binding,
+                              int32_t *unit_of_binding);
 void dart_unit_map_release(dart_unit_map_t *map);
 
 dart_place_t dart_unit_map_locate(const dart_unit_map_t *map, int32_t unit);
@@ -51,8 +52,8 @@ int32_t dart_unit_map_unit_at(const dart_unit_map_t *map, dart_place_t place);
 uint64_t dart_unit_map_hash(const dart_unit_map_t *map);
 void dart_unit_map_pack(const dart_unit_map_t *map, dart_buffer_t *out);
 
-/* Takes over `first_seat`, as dart_unit_map_init does. */
+/* Takes over `first_binding`, as dart_unit_map_init does. */
 dart_ret_t dart_unit_map_unpack(dart_unit_map_t *map, dart_unpacker_t *in, int32_t num_hosts,
-                                int32_t *first_seat);
+                                int32_t *first_binding);
 
 #endif

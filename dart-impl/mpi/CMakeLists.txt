@@ -17,5 +17,3 @@ target_sources(dart_mpi_internal PRIVATE
   team_split.c
   team_table.c
 )
-
-add_subdirectory(preload)

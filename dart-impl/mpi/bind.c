@@ -5,11 +5,11 @@
 
 #include "base/array.h"
 #include "base/log.h"
+#include "bind/setting.h"
+#include "bind/threads.h"
 #include "hardware/affinity.h"
 #include "hardware/process.h"
 #include "mpi/runtime.h"
-#include "placement/bind/setting.h"
-#include "placement/bind/threads.h"
 
 typedef struct {
   dart_locality_t *locality;
@@ -34,7 +34,7 @@ static dart_ret_t check_machine_is_real(void) {
 }
 
 static dart_cpulist_t own_mask(const dart_job_t *job) {
-  return dart_job_seat(job, dart_job_locate(job, dart_runtime.my_id))->mask;
+  return dart_job_binding(job, dart_job_locate(job, dart_runtime.my_id))->mask;
 }
 
 static dart_ret_t prepare_teams(rebinding_t *rebinding) {

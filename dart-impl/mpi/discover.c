@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "hardware/process.h"
 #include "hardware/survey.h"
-#include "job/reseat.h"
-#include "job/wire.h"
+#include "job/io/wire.h"
+#include "job/rebind.h"
 #include "mpi/network_detect.h"
 
 typedef struct {
@@ -130,32 +130,32 @@ static dart_ret_t discover_machine(discovery_t *discovery, dart_origin_t *origin
 }
 
 static dart_ret_t apply_settings(void *messages, int32_t unit, dart_cpuset_t *mask,
-                                 dart_seat_settings_t *settings) {
+                                 dart_unit_settings_t *settings) {
   (void)mask;
   dart_unpacker_t in = dart_message_of(*(const dart_messages_t *)messages, unit);
-  dart_seat_settings_override(settings, dart_seat_settings_unpack(&in));
+  dart_unit_settings_override(settings, dart_unit_settings_unpack(&in));
   return dart_unpack_status(&in);
 }
 
 /* Collective over all. The variables that describe one unit hold for a job from a file, too. */
 static dart_ret_t take_settings(discovery_t *discovery, dart_ret_t so_far) {
-  dart_seat_settings_t settings = {0};
+  dart_unit_settings_t settings = {0};
   if (so_far == DART_OK)
-    so_far = dart_seat_settings_from_environment(&settings);
-  const int has_some = !dart_seat_settings_are_equal(settings, (dart_seat_settings_t){0});
+    so_far = dart_unit_settings_from_environment(&settings);
+  const int has_some = !dart_unit_settings_are_equal(settings, (dart_unit_settings_t){0});
   int any_has = 0;
   DART_TRY(DART_MPI(MPI_Allreduce, &has_some, &any_has, 1, MPI_INT, MPI_MAX, discovery->all));
   if (!any_has)
     return so_far;
   dart_buffer_t mine = {0};
-  dart_seat_settings_pack(settings, &mine);
+  dart_unit_settings_pack(settings, &mine);
   dart_gathered_t all;
   dart_ret_t result = dart_gather_bytes(discovery->all, so_far, &mine, &all);
   dart_job_t *from_file = discovery->job;
   if (result == DART_OK && from_file) {
     dart_messages_t messages = dart_gathered_messages(&all, from_file->num_units);
     discovery->job = NULL;
-    result = dart_job_reseat(from_file, apply_settings, &messages, &discovery->job);
+    result = dart_job_rebind(from_file, apply_settings, &messages, &discovery->job);
     dart_job_destroy(from_file);
   }
   dart_buffer_release(&mine);

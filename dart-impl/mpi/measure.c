@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/intern.h"
 #include "domain/weights.h"
-#include "hardware/trial.h"
+#include "hardware/benchmark.h"
 #include "mpi/runtime.h"
 
 enum {
@@ -18,36 +18,36 @@ enum {
 static const double default_seconds = 0.2;
 
 /* Together, the host's threads stream through several times what its caches hold. */
-static size_t stream_bytes(const dart_shape_t *shape, int32_t num_threads) {
-  const dart_layout_t *layout = shape->layout;
+static size_t stream_bytes(const dart_host_class_t *host_class, int32_t num_threads) {
+  const dart_layout_t *layout = host_class->layout;
   double cached = layout->num_caches > 0 ? 0 : MOST_STREAM_BYTES;
   for (int32_t i = 0; i < layout->num_caches; i++)
     cached += (double)DART_MAX(layout->caches[i].bytes, 0);
-  const double each = STREAM_OVER_CACHES * cached / shape->seating.count / num_threads;
+  const double each = STREAM_OVER_CACHES * cached / host_class->bindings.count / num_threads;
   return (size_t)fmin(fmax(each, LEAST_STREAM_BYTES), MOST_STREAM_BYTES);
 }
 
-static dart_ret_t plan_threads(int num_threads, dart_trial_spec_t *spec) {
+static dart_ret_t plan_threads(int num_threads, dart_benchmark_spec_t *spec) {
   if (num_threads < 0 || num_threads > DART_LIMIT_CPUS)
     return DART_FAIL(DART_ERR_INVAL, "the number of threads is %d, and must be from 0 to %d",
                      num_threads, DART_LIMIT_CPUS);
   const dart_job_t *job = dart_runtime.job;
   const dart_place_t place = dart_job_locate(job, dart_runtime.my_id);
-  const dart_seat_t *seat = dart_job_seat(job, place);
+  const dart_binding_t *binding = dart_job_binding(job, place);
   const int32_t limit = dart_job_share(job, place)->thread_limit;
-  const int32_t stated = seat->settings.omp_threads;
+  const int32_t stated = binding->settings.omp_threads;
   spec->num_threads = num_threads > 0 ? num_threads : stated > 0 ? DART_MIN(stated, limit) : limit;
   /* The threads of a described machine are not this one's to run. */
   if (dart_runtime.origin == DART_ORIGIN_MACHINE)
-    spec->cpus = seat->mask;
+    spec->cpus = binding->mask;
   else if (num_threads == 0)
     spec->num_threads = 1;
-  spec->bytes = stream_bytes(dart_job_shape(job, place.host), spec->num_threads);
+  spec->bytes = stream_bytes(dart_job_host_class(job, place.host), spec->num_threads);
   return DART_OK;
 }
 
 /* A unit that stopped early would leave its CPU or its memory bus to those still being timed. */
-static dart_ret_t work_until_all_are_done(MPI_Comm comm, dart_trial_t *trial) {
+static dart_ret_t work_until_all_are_done(MPI_Comm comm, dart_benchmark_t *benchmark) {
   MPI_Request request = MPI_REQUEST_NULL;
   DART_TRY(DART_MPI(MPI_Ibarrier, comm, &request));
   for (;;) {
@@ -55,7 +55,7 @@ static dart_ret_t work_until_all_are_done(MPI_Comm comm, dart_trial_t *trial) {
     DART_TRY(DART_MPI(MPI_Test, &request, &are_done, MPI_STATUS_IGNORE));
     if (are_done)
       return DART_OK;
-    dart_trial_keep_busy(trial);
+    dart_benchmark_keep_busy(benchmark);
   }
 }
 
@@ -70,7 +70,7 @@ static dart_ret_t share_rates(MPI_Comm comm, double rate, double *weights) {
   return DART_OK;
 }
 
-static dart_ret_t measure(dart_team_t team, dart_ret_t so_far, dart_trial_spec_t spec,
+static dart_ret_t measure(dart_team_t team, dart_ret_t so_far, dart_benchmark_spec_t spec,
                           double *weights, dart_measurement_t *own) {
   dart_team_state_t *state = NULL;
   DART_TRY(dart_team_find(team, &state));
@@ -81,14 +81,14 @@ static dart_ret_t measure(dart_team_t team, dart_ret_t so_far, dart_trial_spec_t
                                 spec.function ? CALLERS_KERNEL : (int)spec.kernel, "kernel"));
   spec.seconds = spec.seconds > 0 ? fmax(spec.seconds, 1e-6) : default_seconds;
   spec.counts_cycles = own != NULL;
-  dart_trial_t *trial = NULL;
+  dart_benchmark_t *benchmark = NULL;
   dart_measurement_t measured = {0};
-  dart_ret_t result = dart_agree(state->comm, dart_trial_prepare(&spec, &trial));
+  dart_ret_t result = dart_agree(state->comm, dart_benchmark_prepare(&spec, &benchmark));
   if (result == DART_OK) {
-    measured = dart_trial_run(trial);
-    result = work_until_all_are_done(state->comm, trial);
+    measured = dart_benchmark_run(benchmark);
+    result = work_until_all_are_done(state->comm, benchmark);
   }
-  dart_trial_end(trial);
+  dart_benchmark_end(benchmark);
   DART_TRY(result);
   DART_TRY(share_rates(state->comm, measured.rate, weights));
   if (own)
@@ -99,7 +99,7 @@ static dart_ret_t measure(dart_team_t team, dart_ret_t so_far, dart_trial_spec_t
 dart_ret_t dart_measure_weights(dart_team_t team, dart_kernel_t kernel, int num_threads,
                                 double seconds, double *weights_out, dart_measurement_t *own_out) {
   DART_TRY(dart_runtime_check());
-  dart_trial_spec_t spec = {.kernel = kernel, .seconds = seconds};
+  dart_benchmark_spec_t spec = {.kernel = kernel, .seconds = seconds};
   dart_ret_t result = DART_CHECK_POINTER(weights_out);
   if (result == DART_OK && kernel != DART_KERNEL_COMPUTE && kernel != DART_KERNEL_MEMORY)
     result = DART_FAIL(DART_ERR_INVAL, "%d is neither DART_KERNEL_COMPUTE nor DART_KERNEL_MEMORY",
@@ -112,7 +112,7 @@ dart_ret_t dart_measure_weights(dart_team_t team, dart_kernel_t kernel, int num_
 dart_ret_t dart_measure_weights_with(dart_team_t team, dart_kernel_function_t *kernel,
                                      void *context, double seconds, double *weights_out,
                                      dart_measurement_t *own_out) {
-  const dart_trial_spec_t spec = {
+  const dart_benchmark_spec_t spec = {
       .function = kernel, .context = context, .num_threads = 1, .seconds = seconds};
   return measure(team, kernel ? DART_CHECK_POINTER(weights_out) : DART_CHECK_POINTER(kernel), spec,
                  weights_out, own_out);

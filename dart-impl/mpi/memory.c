@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "domain/memories.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 #include "hardware/pages.h"
 #include "mpi/runtime.h"
 
@@ -21,13 +21,13 @@ static dart_place_t own_place(void) {
 }
 
 static const dart_layout_t *layout_of(const site_t *site) {
-  return dart_job_shape(site->job, site->host)->layout;
+  return dart_job_host_class(site->job, site->host)->layout;
 }
 
 /* A job that was loaded or described has layouts of its own, even if it is just like this one. */
 static bool is_real(const site_t *site) {
   return dart_runtime.origin == DART_ORIGIN_MACHINE && site->host < dart_runtime.job->num_hosts &&
-         layout_of(site) == dart_job_shape(dart_runtime.job, site->host)->layout;
+         layout_of(site) == dart_job_host_class(dart_runtime.job, site->host)->layout;
 }
 
 static dart_ret_t consider_host(void *context, int32_t host, const dart_cpuset_t *cpus) {
@@ -48,7 +48,7 @@ static dart_ret_t consider_host(void *context, int32_t host, const dart_cpuset_t
 static void find_own_site(site_t *site) {
   const dart_place_t place = own_place();
   *site = (site_t){.job = dart_runtime.job, .own_host = place.host, .host = place.host};
-  dart_cpulist_add_to(dart_job_seat(site->job, place)->mask, &site->cpus);
+  dart_cpulist_add_to(dart_job_binding(site->job, place)->mask, &site->cpus);
 }
 
 static dart_ret_t find_site(const dart_domain_t *domain, site_t *site) {

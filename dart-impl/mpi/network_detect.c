@@ -7,9 +7,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "job/job.h"
+#include "job/network.h"
 #include "mpi/network_probe.h"
-#include "network/address.h"
-#include "network/site.h"
+#include "network/sources/address.h"
+#include "network/sources/site.h"
 
 typedef struct source source_t;
 
@@ -29,7 +30,7 @@ int32_t dart_node_leader(const dart_job_t *job, int32_t node) {
   if (node == dart_job_node_of(job, 0))
     return 0;
   for (int32_t host = job->nodes[node].first_host; host < job->nodes[node + 1].first_host; host++)
-    if (dart_job_shape(job, host)->seating.count > 0)
+    if (dart_job_host_class(job, host)->bindings.count > 0)
       return dart_job_unit_at(job, host, 0);
   return -1;
 }

@@ -2,8 +2,8 @@
 #ifndef DART_MPI_NETWORK_DETECT_H
 #define DART_MPI_NETWORK_DETECT_H
 
-#include "job/network.h"
 #include "mpi/collective.h"
+#include "network/network.h"
 
 /*
  * Collective. Rank r of `comm`, which must be ours alone, is unit r of the job, which is not shared

@@ -11,8 +11,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "job/job.h"
+#include "job/network.h"
 #include "mpi/network_detect.h"
-#include "network/probe.h"
+#include "network/probe/probe.h"
 
 enum {
   TAG_ORDER = 1,

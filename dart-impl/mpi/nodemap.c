@@ -4,13 +4,14 @@
 
 #include "base/array.h"
 #include "job/job.h"
-#include "job/network_wiring.h"
+#include "job/network.h"
+#include "map/mesh/map.h"
 #include "mpi/discover.h"
 #include "mpi/network_detect.h"
 #include "mpi/network_probe.h"
 #include "mpi/reorder.h"
 #include "mpi/runtime.h"
-#include "network/mesh/map.h"
+#include "network/wiring.h"
 
 /* What one call works with. Start it with open_call, and close it after a failure too. */
 typedef struct {

@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 #include "job/job.h"
-#include "job/network.h"
-#include "network/mesh/map.h"
+#include "map/mesh/map.h"
+#include "network/network.h"
 
 static void free_group(MPI_Group *group) {
   if (*group != MPI_GROUP_NULL && *group != MPI_GROUP_EMPTY)

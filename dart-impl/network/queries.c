@@ -1,7 +1,6 @@
 /* The public questions about a network. */
 #include "base/text.h"
-#include "job/job.h"
-#include "job/network.h"
+#include "network/network.h"
 
 dart_ret_t dart_network_describe(const dart_network_t *network, dart_network_kind_t *kind_out,
                                  const char **source_out, int *num_hosts_out) {
@@ -37,27 +36,5 @@ dart_ret_t dart_network_hops(const dart_network_t *network, const char *host_a, 
   DART_TRY(find_host(network, host_a, &a));
   DART_TRY(find_host(network, host_b, &b));
   *hops_out = dart_network_hops_between(network, a, b);
-  return DART_OK;
-}
-
-dart_ret_t dart_job_network(const dart_job_t *job, const dart_network_t **network_out) {
-  DART_REQUIRE(job);
-  DART_REQUIRE(network_out);
-  *network_out = job->network;
-  return DART_OK;
-}
-
-dart_ret_t dart_job_hops(const dart_job_t *job, dart_global_unit_t a, dart_global_unit_t b,
-                         int *hops_out) {
-  DART_REQUIRE(job);
-  DART_REQUIRE(hops_out);
-  DART_TRY(dart_job_check_unit(job, a.id));
-  DART_TRY(dart_job_check_unit(job, b.id));
-  const int32_t node_a = dart_job_node_of(job, a.id);
-  const int32_t node_b = dart_job_node_of(job, b.id);
-  if (job->network)
-    *hops_out = dart_network_hops_between(job->network, node_a, node_b);
-  else
-    *hops_out = node_a == node_b ? 0 : DART_NO_PATH;
   return DART_OK;
 }

@@ -1,6 +1,6 @@
 /*
  * The mapper beside Scotch and geometric methods, on tables of instances such as those in
- * test/network/meshes.
+ * test/map/meshes.
  *
  *   bench_mesh [--max] [--no-scotch] TABLE...
  *

@@ -2,7 +2,7 @@
 #ifndef DART_BENCH_MESH_GEOMETRIC_H
 #define DART_BENCH_MESH_GEOMETRIC_H
 
-#include "network/mesh/lattice.h"
+#include "map/mesh/lattice.h"
 
 /*
  * The least cut of one box a node, hyperplane bisection, a k-d tree and stencil strips. The last

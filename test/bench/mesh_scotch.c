@@ -7,7 +7,7 @@
 #include <scotch.h>
 
 #include "base/array.h"
-#include "network/mesh/place.h"
+#include "map/mesh/place.h"
 
 _Static_assert(sizeof(SCOTCH_Num) == sizeof(int32_t), "this needs Scotch with 32-bit numbers");
 

@@ -2,8 +2,8 @@
 #ifndef DART_BENCH_MESH_SCOTCH_H
 #define DART_BENCH_MESH_SCOTCH_H
 
-#include "network/mesh/lattice.h"
-#include "network/mesh/nodes.h"
+#include "map/mesh/lattice.h"
+#include "map/mesh/nodes.h"
 
 /* The processor time of this process. */
 double bench_seconds(void);

@@ -64,7 +64,7 @@ static void policies_pick_memories_or_say_that_they_fell_back(void **state) {
     assert_ok(dart_cpuset_parse(&cpus, cases[i].cpus));
     if (cases[i].memories)
       assert_ok(dart_cpuset_parse(&expected, cases[i].memories));
-    const dart_layout_t *layout = dart_job_shape(job, 0)->layout;
+    const dart_layout_t *layout = dart_job_host_class(job, 0)->layout;
     assert_int_equal(dart_choose_memories(layout, &cpus, cases[i].policy, &chosen),
                      cases[i].placed);
     require(dart_cpuset_is_equal(&chosen, &expected));
@@ -75,7 +75,7 @@ static void policies_pick_memories_or_say_that_they_fell_back(void **state) {
 static void each_knl_quadrant_offers_its_mcdram(void **state) {
   (void)state;
   dart_domain_t *root = test_node_tree(test_shared_path("machines/knl-snc4-flat.xml"), NULL, 0);
-  const dart_layout_t *layout = dart_job_shape(root->private_store->job, 0)->layout;
+  const dart_layout_t *layout = dart_job_host_class(root->private_store->job, 0)->layout;
   dart_cpuset_t offered = {0};
   for (int quadrant = 0; quadrant < 4; quadrant++) {
     const dart_domain_t *domain = test_find(root, ".0.0")->children[quadrant];
@@ -102,7 +102,7 @@ static void a_gpus_memory_is_listed_and_never_picked(void **state) {
                                          "machines/power9-gpu-numa-trimmed.xml"};
   for (size_t i = 0; i < DART_COUNT_OF(machines); i++) {
     dart_domain_t *root = test_node_tree(test_shared_path(machines[i]), NULL, 0);
-    const dart_layout_t *layout = dart_job_shape(root->private_store->job, 0)->layout;
+    const dart_layout_t *layout = dart_job_host_class(root->private_store->job, 0)->layout;
     dart_memory_t memories[MOST_MEMORIES];
     int count = 0;
     dart_cpuset_t cpus = {0};

@@ -9,10 +9,10 @@
 #include <dash/dart/if/dart_plan.h>
 
 #include "base/file.h"
-#include "job/job_file.h"
-#include "job/wire.h"
-#include "network/formats.h"
-#include "placement/plan/emit.h"
+#include "job/io/job_file.h"
+#include "job/io/wire.h"
+#include "launch/emit/emit.h"
+#include "network/sources/formats.h"
 #include "support/faults.h"
 #include "support/tree.h"
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "fuzz/fuzz.h"
-#include "placement/plan/emit.h"
+#include "launch/emit/emit.h"
 #include "support/faults.h"
 
 enum {

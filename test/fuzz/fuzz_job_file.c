@@ -5,9 +5,9 @@
 #include <dash/dart/if/dart_device.h>
 
 #include "fuzz/fuzz.h"
+#include "job/io/job_file.h"
+#include "job/io/wire.h"
 #include "job/job.h"
-#include "job/job_file.h"
-#include "job/wire.h"
 #include "support/tree.h"
 
 /* Larger trees teach nothing new, and take long to check. */
@@ -23,7 +23,7 @@ static dart_ret_t read_job(dart_document_t *document, void *job) {
 static bool is_small(const dart_job_t *job) {
   int64_t cpus = 0;
   for (int32_t host = 0; host < job->num_hosts; host++)
-    cpus += dart_job_shape(job, host)->layout->num_cpus;
+    cpus += dart_job_host_class(job, host)->layout->num_cpus;
   return job->num_units <= MOST_UNITS && cpus <= MOST_CPUS;
 }
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "fuzz/fuzz.h"
-#include "network/formats.h"
+#include "network/sources/formats.h"
 
 enum {
   SAMPLE_SIZE = 6

@@ -1,7 +1,7 @@
 /* Trials with a stand-in for PAPI, whose counters few test machines have. */
 #include <papi.h>
 
-#include "hardware/trial.h"
+#include "hardware/benchmark.h"
 #include "support/test.h"
 
 static struct {
@@ -72,14 +72,14 @@ static void spend_two_million_cycles(void *context) {
 }
 
 static dart_measurement_t measure(void) {
-  const dart_trial_spec_t spec = {.function = spend_two_million_cycles,
-                                  .num_threads = 1,
-                                  .seconds = 0.001,
-                                  .counts_cycles = true};
-  dart_trial_t *trial = NULL;
-  assert_ok(dart_trial_prepare(&spec, &trial));
-  const dart_measurement_t measured = dart_trial_run(trial);
-  dart_trial_end(trial);
+  const dart_benchmark_spec_t spec = {.function = spend_two_million_cycles,
+                                      .num_threads = 1,
+                                      .seconds = 0.001,
+                                      .counts_cycles = true};
+  dart_benchmark_t *benchmark = NULL;
+  assert_ok(dart_benchmark_prepare(&spec, &benchmark));
+  const dart_measurement_t measured = dart_benchmark_run(benchmark);
+  dart_benchmark_end(benchmark);
   require(measured.rate > 0 && papi.num_sets == 0 && !papi.is_counting);
   return measured;
 }

@@ -6,9 +6,9 @@
 
 #include "base/file.h"
 #include "hardware/describe.h"
-#include "job/job_file.h"
-#include "job/layout_json.h"
-#include "job/wire.h"
+#include "job/io/job_file.h"
+#include "job/io/layout_json.h"
+#include "job/io/wire.h"
 #include "support/tree.h"
 
 enum {
@@ -161,7 +161,7 @@ static void deals_the_nearest_evenly(void **state) {
 
 static void write_layout_of(const char *topology, dart_buffer_t *text) {
   dart_job_t *job = describe(topology, NULL);
-  dart_layout_write(job->shapes[0].layout, false, text);
+  dart_layout_write(job->host_classes[0].layout, false, text);
   dart_job_destroy(job);
 }
 

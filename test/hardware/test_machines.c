@@ -6,7 +6,7 @@
 #include "base/document.h"
 #include "hardware/describe.h"
 #include "job/builder.h"
-#include "job/job_file.h"
+#include "job/io/job_file.h"
 #include "support/tree.h"
 
 typedef enum {
@@ -38,7 +38,7 @@ static void describe_as_row(const dart_domain_t *node, dart_buffer_t *row) {
 }
 
 static void place_units(const dart_layout_t *layout, placement_t placement,
-                        dart_seating_t *seating) {
+                        dart_host_bindings_t *bindings) {
   uint64_t random = 7;
   const int32_t counts[NUM_PLACEMENTS] = {7, layout->num_cores, layout->num_packages, 9};
   for (int32_t unit = 0; unit < counts[placement]; unit++) {
@@ -49,17 +49,17 @@ static void place_units(const dart_layout_t *layout, placement_t placement,
           (placement == ONE_A_SOCKET && layout->cores[core].package == unit) ||
           (placement == OVERLAPPING && core >= start && core <= start + unit))
         dart_layout_core_cpus(layout, core, &mask);
-    assert_ok(dart_seating_add(seating, &mask, NULL, (dart_seat_settings_t){0}));
+    assert_ok(dart_host_bindings_add(bindings, &mask, NULL, (dart_unit_settings_t){0}));
   }
 }
 
 static dart_job_t *make_job(dart_layout_t *layout, placement_t placement) {
-  dart_seating_t seating = {0};
-  place_units(layout, placement, &seating);
-  int32_t *ids = DART_NEW(int32_t, seating.count);
+  dart_host_bindings_t bindings = {0};
+  place_units(layout, placement, &bindings);
+  int32_t *ids = DART_NEW(int32_t, bindings.count);
   require(ids);
   uint64_t random = 3;
-  for (int32_t unit = 0; unit < seating.count; unit++) {
+  for (int32_t unit = 0; unit < bindings.count; unit++) {
     const int32_t other = test_random(&random, unit + 1);
     ids[unit] = ids[other];
     ids[other] = unit;
@@ -69,11 +69,11 @@ static dart_job_t *make_job(dart_layout_t *layout, placement_t placement) {
   int32_t number = 0;
   assert_ok(dart_job_builder_new(NULL, &builder));
   assert_ok(dart_job_builder_add_layout(builder, layout, &number));
-  assert_ok(dart_job_builder_add_seating(builder, number, &seating, &number));
+  assert_ok(dart_job_builder_add_bindings(builder, number, &bindings, &number));
   assert_ok(dart_job_builder_add_host(builder, &(dart_host_spec_t){"n", number, ids}));
   assert_ok(dart_job_builder_finish(builder, &job));
   dart_job_builder_destroy(builder);
-  dart_seating_release(&seating);
+  dart_host_bindings_release(&bindings);
   free(ids);
   return job;
 }

@@ -170,11 +170,11 @@ static void a_quota_is_divided_among_the_units_under_it(void **state) {
     dart_host_report_t report = {0};
     bool is_real = false;
     assert_ok(dart_survey_host((dart_messages_t){3, bytes.data, starts}, &report, &is_real));
-    const dart_seat_t *seats = report.seating.seats;
+    const dart_binding_t *bindings = report.bindings.at;
     assert_int_equal(is_real, is_this_system);
-    assert_int_equal(seats[1].mask.count, is_real ? 1 : 4);
-    assert_true(seats[1].settings.quota == (is_real ? 1 : 0) &&
-                seats[2].settings.quota == (is_real ? 0.5 : 0));
+    assert_int_equal(bindings[1].mask.count, is_real ? 1 : 4);
+    assert_true(bindings[1].settings.quota == (is_real ? 1 : 0) &&
+                bindings[2].settings.quota == (is_real ? 0.5 : 0));
     dart_host_report_release(&report);
   }
   unsetenv("HWLOC_SYNTHETIC");

@@ -1,4 +1,3 @@
-dart_add_unit_test(test_exchange)
 dart_add_unit_test(test_job_file)
 dart_add_unit_test(test_unit_map)
 dart_add_unit_test(test_wire)

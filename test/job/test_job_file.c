@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "job/job_file.h"
-#include "job/network.h"
-#include "job/reseat.h"
-#include "job/wire.h"
+#include "job/io/job_file.h"
+#include "job/io/wire.h"
+#include "job/rebind.h"
+#include "network/network.h"
 #include "support/tree.h"
 
 static dart_job_t *load_version_1(void) {
@@ -18,14 +18,14 @@ static dart_job_t *load_version_1(void) {
 static void check_version_1(dart_job_t *job) {
   assert_string_equal(job->name, "every key of version 1");
   assert_true(job->num_units == 11 && job->num_nodes == 5);
-  const dart_seat_t *seat = dart_job_seat(job, dart_job_locate(job, 5));
-  assert_true(seat->cpuset.count == 4 && seat->settings.quota == 1.5);
-  assert_int_equal(seat->settings.omp_threads, 4);
-  assert_int_equal(dart_job_seat(job, dart_job_locate(job, 1))->settings.max_threads, 1);
+  const dart_binding_t *binding = dart_job_binding(job, dart_job_locate(job, 5));
+  assert_true(binding->cpuset.count == 4 && binding->settings.quota == 1.5);
+  assert_int_equal(binding->settings.omp_threads, 4);
+  assert_int_equal(dart_job_binding(job, dart_job_locate(job, 1))->settings.max_threads, 1);
   const int32_t twin = dart_job_locate(job, 7).host;
   assert_int_equal(job->hosts[twin].machine, twin - 1);
   assert_int_equal(dart_network_hops_between(job->network, 0, 4), 1);
-  const dart_layout_t *layout = dart_job_shape(job, 0)->layout;
+  const dart_layout_t *layout = dart_job_host_class(job, 0)->layout;
   assert_true(layout->kinds[1].source == DART_MHZ_MODEL && layout->memories[2].os_index == 255);
   assert_string_equal(layout->kinds[0].core_type, "big");
   dart_hwinfo_t info;
@@ -105,19 +105,19 @@ static void a_sent_job_is_the_same_job(void **state) {
 }
 
 static dart_ret_t change_nothing(void *calls, int32_t unit, dart_cpuset_t *mask,
-                                 dart_seat_settings_t *settings) {
+                                 dart_unit_settings_t *settings) {
   (void)mask;
   (void)settings;
   *(int *)calls += unit;
   return DART_OK;
 }
 
-static void reseating_keeps_all_else(void **state) {
+static void rebinding_keeps_all_else(void **state) {
   (void)state;
   dart_job_t *job = load_version_1();
   dart_job_t *same = NULL;
   int sum = 0;
-  assert_ok(dart_job_reseat(job, change_nothing, &sum, &same));
+  assert_ok(dart_job_rebind(job, change_nothing, &sum, &same));
   assert_int_equal(sum, 55);
   dart_job_destroy(job);
   check_version_1(same);
@@ -201,7 +201,7 @@ int main(void) {
       cmocka_unit_test(a_saved_job_is_the_same_job),
       cmocka_unit_test(a_card_joins_the_same_namesake_in_any_order),
       cmocka_unit_test(a_sent_job_is_the_same_job),
-      cmocka_unit_test(reseating_keeps_all_else),
+      cmocka_unit_test(rebinding_keeps_all_else),
       cmocka_unit_test(a_regular_cluster_is_saved_in_a_few_lines),
       cmocka_unit_test(errors_name_the_line_and_the_cause),
       cmocka_unit_test(other_files_are_refused),

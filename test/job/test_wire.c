@@ -1,6 +1,6 @@
-/* Series, seatings and layouts as they are sent. */
+/* Series, host bindings and layouts as they are sent. */
 #include "base/series.h"
-#include "job/wire.h"
+#include "job/io/wire.h"
 #include "support/tree.h"
 
 enum {

@@ -11,11 +11,11 @@ expect_no_include() {
   expect_equal "$(grep -rnE "^#include $pattern" "$@" || true)" ""
 }
 
-layers=(base job hardware domain placement network mpi)
+layers=(base network job hardware domain bind map launch check discover mpi preload)
 for i in "${!layers[@]}"; do
   layer=${layers[i]}
   for later in "${layers[@]:i+1}"; do expect_no_include "\"$later/" "$layer"; done
   [[ $layer == hardware ]] || expect_no_include '<(hwloc|papi)[./]' "$layer"
-  [[ $layer == mpi ]] || expect_no_include '<(mpi\.h|dash/dart/if/dart_mpi)' "$layer"
+  [[ $layer == mpi || $layer == preload ]] || expect_no_include '<(mpi\.h|dash/dart/if/dart_mpi)' "$layer"
 done
 expect_no_include '<(hwloc|papi|jansson)[./]' ../dart-if

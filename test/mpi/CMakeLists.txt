@@ -1,29 +1,12 @@
-
-# Programs that know only MPI, for the preload.
+# For programs that know only MPI.
 add_library(cart_support STATIC cart_support.c)
 target_include_directories(cart_support PUBLIC ${PROJECT_SOURCE_DIR}/test)
 target_compile_definitions(cart_support PUBLIC _GNU_SOURCE)
 target_link_libraries(cart_support PUBLIC MPI::MPI_C ${CMAKE_DL_LIBS})
-foreach(name cart_checks collective_checks traffic)
-  add_executable(${name} ${name}.c)
-  target_link_libraries(${name} PRIVATE cart_support)
-endforeach()
-set_target_properties(collective_checks PROPERTIES ENABLE_EXPORTS ON)
-add_executable(cart_checks_linked cart_checks.c)
-target_link_libraries(cart_checks_linked PRIVATE DartLocality::nodemap cart_support)
 add_executable(nodemap_calls nodemap_calls.c)
 target_link_libraries(nodemap_calls PRIVATE DartLocality::dart cart_support)
-get_target_property(sources dart-nodemap-preload SOURCES)
-list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/dart-impl/mpi/preload/)
-add_executable(nodemap_faults nodemap_faults.c ${sources})
-target_link_libraries(nodemap_faults PRIVATE dart_mpi_internal dart_test_faults cart_support)
-
 dart_add_script_test(test_nodemap_calls LABELS mpi)
-dart_add_script_test(test_preload LABELS mpi)
-dart_add_script_test(test_preload_clients LABELS mpi)
-dart_add_script_test(test_preload_fortran LABELS mpi)
 dart_add_script_test(test_simulated_probe LABELS once)
-dart_add_script_test(test_uplink LABELS once)
 
 dart_add_mpi_program(concurrent_reads)
 dart_add_mpi_program(init_checks)

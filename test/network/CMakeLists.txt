@@ -1,7 +1,3 @@
 foreach(name test_network test_network_files test_probe)
   dart_add_unit_test(${name} SOURCES network_support.c)
 endforeach()
-foreach(name test_mesh_bound test_mesh_dims test_mesh_faults test_mesh_map test_mesh_random)
-  dart_add_unit_test(${name} SOURCES mesh_case.c)
-endforeach()
-target_link_options(test_mesh_faults PRIVATE LINKER:--wrap=calloc,--wrap=realloc)

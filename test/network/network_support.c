@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "network/formats.h"
+#include "network/sources/formats.h"
 
 dart_ret_t read_network(const char *text, size_t size, dart_network_t **network) {
   *network = NULL;

@@ -2,7 +2,7 @@
 #ifndef DART_TEST_NETWORK_SUPPORT_H
 #define DART_TEST_NETWORK_SUPPORT_H
 
-#include "job/network_wiring.h"
+#include "network/wiring.h"
 #include "support/test.h"
 
 /* Reads the text as a file called "net". */

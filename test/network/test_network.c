@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "network/formats.h"
 #include "network/network_support.h"
+#include "network/sources/formats.h"
 
 static dart_network_t *opened(const char *shape) {
   dart_network_t *network = NULL;

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "network/address.h"
-#include "network/formats.h"
 #include "network/network_support.h"
+#include "network/sources/address.h"
+#include "network/sources/formats.h"
 
 static const char *const fabrics[][2] = {{"fabric.ibnetdiscover", "ibnetdiscover"},
                                          {"fabric.ports", "ibnetdiscover"},

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "network/network_support.h"
-#include "network/probe.h"
+#include "network/probe/probe.h"
 
 typedef struct {
   dart_network_t *truth;

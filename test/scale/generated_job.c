@@ -5,9 +5,9 @@
 
 #include "base/array.h"
 #include "base/intern.h"
+#include "discover/exchange.h"
 #include "hardware/describe.h"
-#include "job/exchange.h"
-#include "job/wire.h"
+#include "job/io/wire.h"
 
 const char *const order_names[NUM_ORDERS] = {"blocks", "nodes", "sockets", "shuffled"};
 
@@ -16,14 +16,14 @@ enum {
   NUMA_MIB = 32768,
   SPREAD_MIB = 256,
   PACKED_LAYOUT = 0,
-  PACKED_SEATING = 1
+  PACKED_HOST_BINDINGS = 1
 };
 
 typedef struct {
   job_recipe_t recipe;
   int32_t num_nodes;
-  int32_t *unit_on_core; /* through the job; -1 for an idle one */
-  dart_seating_t cores;  /* a seat on each core of a node */
+  int32_t *unit_on_core;      /* through the job; -1 for an idle one */
+  dart_host_bindings_t cores; /* a binding on each core of a node */
   dart_host_report_t of_layout[MOST_LAYOUTS];
 } cluster_t;
 
@@ -75,14 +75,14 @@ static dart_ret_t describe_nodes(cluster_t *cluster) {
   for (int32_t core = 0; core < cluster->recipe.node_units; core++) {
     dart_cpuset_t mask = {0};
     dart_layout_core_cpus(cluster->of_layout[0].layout, core, &mask);
-    DART_TRY(dart_seating_add(&cluster->cores, &mask, NULL, (dart_seat_settings_t){0}));
+    DART_TRY(dart_host_bindings_add(&cluster->cores, &mask, NULL, (dart_unit_settings_t){0}));
   }
   return DART_OK;
 }
 
 typedef struct {
   dart_host_report_t report; /* borrows all that it points to */
-  dart_seat_t seats[MOST_NODE_UNITS];
+  dart_binding_t bindings[MOST_NODE_UNITS];
   int32_t unit_ids[MOST_NODE_UNITS];
 } leader_t;
 
@@ -93,22 +93,22 @@ static void survey_node(cluster_t *cluster, int32_t node, leader_t *leader) {
   for (int32_t core = 0; core < cluster->recipe.node_units; core++) {
     if (units[core] < 0)
       continue;
-    int32_t seat = count++;
-    for (; seat > 0 && leader->unit_ids[seat - 1] > units[core]; seat--) {
-      leader->unit_ids[seat] = leader->unit_ids[seat - 1];
-      leader->seats[seat] = leader->seats[seat - 1];
+    int32_t binding = count++;
+    for (; binding > 0 && leader->unit_ids[binding - 1] > units[core]; binding--) {
+      leader->unit_ids[binding] = leader->unit_ids[binding - 1];
+      leader->bindings[binding] = leader->bindings[binding - 1];
     }
-    leader->unit_ids[seat] = units[core];
-    leader->seats[seat] = cluster->cores.seats[core];
+    leader->unit_ids[binding] = units[core];
+    leader->bindings[binding] = cluster->cores.at[core];
   }
-  const dart_seating_t seating = {.seats = leader->seats, .count = count};
+  const dart_host_bindings_t bindings = {.at = leader->bindings, .count = count};
   dart_host_report_t *model = &cluster->of_layout[node % cluster->recipe.num_layouts];
-  dart_buffer_truncate(&model->packed[PACKED_SEATING], 0);
-  dart_seating_pack(&seating, &model->packed[PACKED_SEATING]);
+  dart_buffer_truncate(&model->packed[PACKED_HOST_BINDINGS], 0);
+  dart_host_bindings_pack(&bindings, &model->packed[PACKED_HOST_BINDINGS]);
   for (int32_t i = 0; i < model->layout->num_memories; i++)
     model->layout->memories[i].typical_mib = NUMA_MIB - (int32_t)(random_at(node, i) % SPREAD_MIB);
   leader->report = *model;
-  leader->report.seating = seating;
+  leader->report.bindings = bindings;
   leader->report.unit_ids = leader->unit_ids;
   leader->report.boot_id = (uint32_t)(random_at(node, -2) >> 38) | 1;
   snprintf(leader->report.name, sizeof leader->report.name, "nid%06d.hpc.example", node);
@@ -155,7 +155,7 @@ dart_ret_t exchange_prepare(job_recipe_t recipe, exchange_t *exchange) {
     result = ask_leaders(&cluster, exchange);
   for (int32_t i = 0; i < recipe.num_layouts; i++)
     dart_host_report_release(&cluster.of_layout[i]);
-  dart_seating_release(&cluster.cores);
+  dart_host_bindings_release(&cluster.cores);
   free(cluster.unit_on_core);
   return result;
 }

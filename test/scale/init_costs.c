@@ -12,8 +12,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "job/io/layout_pack.h"
 #include "job/job.h"
-#include "job/layout_pack.h"
 #include "scale/init_meter.h"
 
 enum {
@@ -51,7 +51,7 @@ static void report_job(void) {
   must(dart_job_current(&job) == DART_OK);
   report("nodes", MPI_MAX, job->num_nodes);
   dart_buffer_t layout = {0};
-  dart_layout_pack(job->shapes[0].layout, true, &layout);
+  dart_layout_pack(job->host_classes[0].layout, true, &layout);
   report("layout_bytes", MPI_MAX, (double)layout.size);
   dart_buffer_release(&layout);
   dart_job_destroy(job);

@@ -362,13 +362,13 @@ static void a_small_tree_is_private(void **state) {
 
 static void another_file_is_not_taken_for_the_pool(void **state) {
   (void)state;
-  dart_host_file_t joined;
-  dart_host_file_t offered = pool->terms.file;
+  dart_segment_t joined;
+  dart_segment_t offered = pool->terms.file;
   offered.cookie++;
-  assert_fails(dart_host_file_join(&offered, &joined), DART_ERR_OTHER, "is not the file");
+  assert_fails(dart_segment_join(&offered, &joined), DART_ERR_OTHER, "is not the file");
   offered = pool->terms.file;
   offered.inode++;
-  assert_fails(dart_host_file_join(&offered, &joined), DART_ERR_OTHER, "is not the file");
+  assert_fails(dart_segment_join(&offered, &joined), DART_ERR_OTHER, "is not the file");
 
   /* The program closes our descriptor, and its own file gets the number. */
   const int saved = dup(pool->terms.file.fd);

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/ranges.h"
-#include "domain/tally.h"
-#include "job/job_file.h"
-#include "job/wire.h"
+#include "domain/totals.h"
+#include "job/io/job_file.h"
+#include "job/io/wire.h"
 
 dart_ret_t test_parse_job(const char *body, dart_job_t **job) {
   dart_buffer_t text = {0};

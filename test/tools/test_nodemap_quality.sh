@@ -3,7 +3,7 @@
 # shellcheck source=test/support/script.sh
 source "$DART_TEST_SOURCE/test/support/script.sh"
 need_program jq
-meshes=$DART_TEST_SOURCE/test/network/meshes
+meshes=$DART_TEST_SOURCE/test/map/meshes
 
 # expect_at_most NAME ACTUAL LIMIT...
 expect_at_most() {

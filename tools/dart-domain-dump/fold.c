@@ -7,14 +7,15 @@
 
 #include "base/array.h"
 #include "base/hostlist.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 
 static bool sizes_are_alike(int64_t a, int64_t b) {
   return (a < 0) == (b < 0) && (a == b || llabs(a - b) < DART_MAX(a, b) / 100);
 }
 
-/* Unedited nodes of the same shapes need no walk, and are alike in any order of their units. */
-static bool have_same_shapes(const dart_domain_t *a, const dart_domain_t *b) {
+/* Unedited nodes of the same host classes need no walk, and are alike in any order of their units.
+ */
+static bool have_same_host_classes(const dart_domain_t *a, const dart_domain_t *b) {
   if (a->scope != DART_LOCALITY_SCOPE_NODE || !dart_domain_has(a, DART_IS_INTACT) ||
       !dart_domain_has(b, DART_IS_INTACT))
     return false;
@@ -25,9 +26,10 @@ static bool have_same_shapes(const dart_domain_t *a, const dart_domain_t *b) {
   for (int32_t i = 0; i < count; i++) {
     const int32_t host_a = a->private_host + i;
     const int32_t host_b = b->private_host + i;
-    if (job->hosts[host_a].shape != job->hosts[host_b].shape)
+    if (job->hosts[host_a].host_class != job->hosts[host_b].host_class)
       return false;
-    for (int32_t memory = 0; memory < dart_job_shape(job, host_a)->layout->num_memories; memory++)
+    for (int32_t memory = 0; memory < dart_job_host_class(job, host_a)->layout->num_memories;
+         memory++)
       if (!sizes_are_alike(dart_job_memory_bytes(job, host_a, &memory, 1),
                            dart_job_memory_bytes(job, host_b, &memory, 1)))
         return false;
@@ -37,7 +39,7 @@ static bool have_same_shapes(const dart_domain_t *a, const dart_domain_t *b) {
 
 static int32_t mask_size_of(const dart_domain_t *leaf) {
   const dart_job_t *job = leaf->private_store->job;
-  return dart_job_seat(job, dart_job_locate(job, leaf->unit_ids[0].id))->mask.count;
+  return dart_job_binding(job, dart_job_locate(job, leaf->unit_ids[0].id))->mask.count;
 }
 
 /* Whether they have as many GPUs, and as many fabric cards. */
@@ -62,7 +64,7 @@ bool dump_are_alike(const dart_domain_t *a, const dart_domain_t *b) {
     return dump_share_of(a)->thread_limit == dump_share_of(b)->thread_limit &&
            dump_weight_of(a) == dump_weight_of(b) && mask_size_of(a) == mask_size_of(b) &&
            have_like_devices(a, b);
-  if (have_same_shapes(a, b))
+  if (have_same_host_classes(a, b))
     return true;
   if (a->num_nodes == 1 && !have_like_devices(a, b))
     return false;

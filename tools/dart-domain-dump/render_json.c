@@ -7,7 +7,7 @@
 #include "domain/devices.h"
 #include "domain/memories.h"
 #include "domain/scope.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 #include "render.h"
 
 /* One append, of a length that is known once this is inlined: keys are most of the output. */

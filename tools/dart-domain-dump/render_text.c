@@ -7,10 +7,10 @@
 #include "common/cli.h"
 #include "domain/memories.h"
 #include "domain/scope.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 #include "fold.h"
-#include "job/network.h"
 #include "lines.h"
+#include "network/network.h"
 #include "render.h"
 #include "text_devices.h"
 
@@ -111,7 +111,7 @@ static dart_ret_t put_hardware(printer_t *printer, const dart_domain_t *domain) 
 static void put_remarks(printer_t *printer, const dart_domain_t *domain) {
   const dart_job_t *job = domain->private_store->job;
   if (domain->private_host >= 0 && domain->private_part < DART_PART_DECLARED &&
-      dart_job_shape(job, domain->private_host)->parts[domain->private_part].is_merged) {
+      dart_job_host_class(job, domain->private_host)->parts[domain->private_part].is_merged) {
     printer->has_merged = true;
     if (domain->scope == DART_LOCALITY_SCOPE_NUMA && domain->num_numa > 1)
       dump_line_printf(&printer->lines, DUMP_WARNING, "merged: %d NUMA nodes", domain->num_numa);
@@ -230,7 +230,7 @@ static dart_ret_t print_domain(printer_t *printer, const dart_domain_t *domain, 
 /* No setting reaches a card that only its host's hwloc knows. */
 static bool lacks_clock_of_host(const dart_job_t *job) {
   for (int32_t host = 0; host < job->num_hosts; host++) {
-    const dart_part_t *whole = &dart_job_shape(job, host)->parts[DART_PART_WHOLE];
+    const dart_part_t *whole = &dart_job_host_class(job, host)->parts[DART_PART_WHOLE];
     if (!job->hosts[host].is_implied && dart_capacity_dmhz(&whole->figures.capacity) < 0)
       return true;
   }

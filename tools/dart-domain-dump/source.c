@@ -3,10 +3,10 @@
 #include <dash/dart/if/dart_mpi.h>
 
 #include "base/array.h"
+#include "bind/setting.h"
 #include "common/cli.h"
 #include "hardware/process.h"
-#include "job/reseat.h"
-#include "placement/bind/setting.h"
+#include "job/rebind.h"
 
 static dart_ret_t open_live(dump_source_t *source) {
   const dart_ret_t result = dart_init(NULL, NULL);
@@ -20,8 +20,8 @@ static dart_ret_t open_live(dump_source_t *source) {
   return result == DART_OK ? dart_job_current(&source->job) : result;
 }
 
-static dart_ret_t restate(dump_source_t *source, dart_seat_settings_t settings) {
-  if (source->is_silent || dart_seat_settings_are_equal(settings, (dart_seat_settings_t){0}))
+static dart_ret_t restate(dump_source_t *source, dart_unit_settings_t settings) {
+  if (source->is_silent || dart_unit_settings_are_equal(settings, (dart_unit_settings_t){0}))
     return DART_OK;
   dart_job_t *changed = NULL;
   DART_TRY(dart_job_restate(source->job, settings, &changed));
@@ -32,12 +32,12 @@ static dart_ret_t restate(dump_source_t *source, dart_seat_settings_t settings) 
 
 /* Offline, this process's variables stand for those of every unit. */
 static dart_ret_t open_offline(dump_source_t *source, const dump_options_t *options,
-                               dart_seat_settings_t *settings) {
-  dart_seat_settings_t stated = *settings;
-  DART_TRY(dart_seat_settings_from_environment(settings));
+                               dart_unit_settings_t *settings) {
+  dart_unit_settings_t stated = *settings;
+  DART_TRY(dart_unit_settings_from_environment(settings));
   if (options->job_file)
     settings->omp_threads = 0; /* the file has the job's own, and this shell's is no part of it */
-  dart_seat_settings_override(settings, stated);
+  dart_unit_settings_override(settings, stated);
   if (options->job_file)
     return dart_job_load(options->job_file, &source->job);
   const int32_t mhz = settings->mhz;
@@ -70,7 +70,7 @@ static dart_ret_t follow_dart_bind(dump_source_t *source) {
 
 dart_ret_t dump_source_open(dump_source_t *source, const dump_options_t *options) {
   *source = (dump_source_t){0};
-  dart_seat_settings_t settings = {.mhz = options->mhz};
+  dart_unit_settings_t settings = {.mhz = options->mhz};
   DART_TRY(options->topology || options->job_file ? open_offline(source, options, &settings)
                                                   : open_live(source));
   DART_TRY(restate(source, settings));

@@ -14,15 +14,15 @@ enum {
 };
 
 static dart_ret_t put_users(dump_lines_t *lines, const dart_job_t *job, dart_device_ref_t ref) {
-  const dart_shape_t *shape = dart_job_shape(job, ref.host);
-  int32_t *units = DART_NEW(int32_t, shape->seating.count);
+  const dart_host_class_t *host_class = dart_job_host_class(job, ref.host);
+  int32_t *units = DART_NEW(int32_t, host_class->bindings.count);
   if (!units)
     return DART_ERR_NOMEM;
   int32_t count = 0;
-  for (int32_t seat = 0; seat < shape->seating.count; seat++)
-    for (int32_t i = 0; i < shape->shares[seat].num_devices; i++)
-      if (shape->shares[seat].devices[i] == ref.number)
-        units[count++] = dart_job_unit_at(job, ref.host, seat);
+  for (int32_t binding = 0; binding < host_class->bindings.count; binding++)
+    for (int32_t i = 0; i < host_class->shares[binding].num_devices; i++)
+      if (host_class->shares[binding].devices[i] == ref.number)
+        units[count++] = dart_job_unit_at(job, ref.host, binding);
   if (count > 0) {
     dart_buffer_append_text(&lines->item, count > 1 ? "units " : "unit ");
     dart_ranges_format(units, count, LIST_COLUMNS, &lines->item);
@@ -49,7 +49,7 @@ static dart_ret_t print_device(dump_lines_t *lines, const dart_job_t *job, dart_
   if (dart_device_numa(device) >= 0)
     dump_line_printf(
         lines, DUMP_PLAIN, "NUMA node %d",
-        dart_job_shape(job, ref.host)->layout->memories[dart_device_numa(device)].os_index);
+        dart_job_host_class(job, ref.host)->layout->memories[dart_device_numa(device)].os_index);
   if (!device->is_usable)
     dump_line_printf(lines, DUMP_FAINT, "not usable");
   DART_TRY(put_users(lines, job, ref));
@@ -72,7 +72,7 @@ static dart_ret_t gather(const dart_domain_t *domain, dart_cpuset_t *gpus, dart_
   const dart_ret_t result = dart_domain_list_devices(domain, DART_DEVICE_ANY, &list);
   for (int32_t i = 0; i < list.count && result == DART_OK; i++) {
     const dart_layout_device_t *device = dart_job_device(job, list.at[i]);
-    if (!dart_device_is_dealt(dart_job_shape(job, list.at[i].host)->layout, device))
+    if (!dart_device_is_dealt(dart_job_host_class(job, list.at[i].host)->layout, device))
       continue;
     if (device->index >= 0)
       dart_cpuset_add(gpus, device->index);

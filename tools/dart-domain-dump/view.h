@@ -2,9 +2,9 @@
 #ifndef DUMP_VIEW_H
 #define DUMP_VIEW_H
 
+#include "check/diagnosis.h"
 #include "domain/build.h"
 #include "options.h"
-#include "placement/check/diagnosis.h"
 
 /* The tree may be bare, so reach children through dart_domain_child. */
 typedef struct {

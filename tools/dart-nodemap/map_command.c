@@ -12,7 +12,8 @@
 #include "dart-nodemap/map_lists.h"
 #include "dart-nodemap/map_view.h"
 #include "job/job.h"
-#include "placement/hosts/hostfile.h"
+#include "job/network.h"
+#include "launch/hosts/hostfile.h"
 
 static const char usage[] =
     "Usage: dart-nodemap map --dims SIZES (--nodes LIST | --hostfile FILE | --job FILE) "

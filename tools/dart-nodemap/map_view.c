@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "common/cli.h"
-#include "network/mesh/lattice.h"
+#include "map/mesh/lattice.h"
 
 enum {
   JSON_VERSION = 1,

@@ -3,7 +3,7 @@
 #define DART_NODEMAP_MAP_VIEW_H
 
 #include "base/buffer.h"
-#include "network/mesh/map.h"
+#include "map/mesh/map.h"
 
 /* Everything is borrowed. None of the mesh's arrays is NULL. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef DART_NODEMAP_NETWORK_VIEW_H
 #define DART_NODEMAP_NETWORK_VIEW_H
 
-#include "job/network.h"
+#include "network/network.h"
 
 typedef struct {
   const dart_network_t *network;

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "check/diagnosis.h"
 #include "common/cli.h"
 #include "hardware/process.h"
-#include "placement/check/diagnosis.h"
-#include "placement/plan/emit.h"
+#include "launch/emit/emit.h"
 
 static const char usage[] =
     "Usage: dart-plan [OPTION...] [LAUNCHER-FLAG...] [-- PROGRAM [ARGUMENT...]]\n"
@@ -110,9 +110,9 @@ static void complain_of_each(const dart_buffer_t *lines) {
 /* Both launchers hand this shell's OMP_NUM_THREADS to the ranks on its host at least. */
 static dart_ret_t diagnose(const dart_plan_t *plan, const dart_job_t *job,
                            dart_diagnosis_t **diagnosis) {
-  dart_seat_settings_t settings = {0};
+  dart_unit_settings_t settings = {0};
   if (plan->threads == 0)
-    DART_TRY(dart_seat_settings_from_environment(&settings));
+    DART_TRY(dart_unit_settings_from_environment(&settings));
   return dart_job_check(job, settings.omp_threads, diagnosis);
 }
 
@@ -185,7 +185,7 @@ static dart_ret_t run(const arguments_t *arguments, dart_diagnosis_t **diagnosis
   dart_buffer_t warnings = {0};
   dart_plan_t *plan = NULL;
   dart_ret_t result = arguments->values[OPTION_SUGGEST]
-                          ? dart_plan_make_roster(&arguments->request, &warnings, &plan)
+                          ? dart_plan_make_host_list(&arguments->request, &warnings, &plan)
                           : dart_plan_make(&arguments->request, &warnings, &plan);
   complain_of_each(&warnings);
   dart_buffer_release(&warnings);

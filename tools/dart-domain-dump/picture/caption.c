@@ -8,7 +8,7 @@
 #include "base/ranges.h"
 #include "base/text.h"
 #include "dart-domain-dump/lines.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 
 enum {
   LIST_COLUMNS = 28
@@ -186,7 +186,7 @@ static void put_cache(dump_pen_t *pen, const dart_layout_t *layout, const dart_c
 
 static bool is_merged(const dart_job_t *job, const dart_domain_t *domain) {
   return domain->private_host >= 0 && domain->private_part < DART_PART_DECLARED &&
-         dart_job_shape(job, domain->private_host)->parts[domain->private_part].is_merged;
+         dart_job_host_class(job, domain->private_host)->parts[domain->private_part].is_merged;
 }
 
 static dart_ret_t put_title(dump_scene_t *scene, const dump_box_t *box, const dump_room_t *room,
@@ -198,7 +198,7 @@ static dart_ret_t put_title(dump_scene_t *scene, const dump_box_t *box, const du
     dump_pen_printf(pen, DUMP_INK_TITLE, box->style == DUMP_BOX_UNIT ? "Unit" : "Group");
     return DART_OK;
   }
-  const dart_layout_t *layout = dart_job_shape(job, room->host)->layout;
+  const dart_layout_t *layout = dart_job_host_class(job, room->host)->layout;
   if (box->style == DUMP_BOX_NUMA)
     return put_numa(pen, layout, cpus);
   if (box->style == DUMP_BOX_CACHE)
@@ -318,7 +318,7 @@ dart_ret_t dump_caption_memory(dump_scene_t *scene, dump_box_t *chip, int32_t ho
                                                            [DART_MEMORY_GPU] = "GPU memory",
                                                            [DART_MEMORY_CXL] = "CXL"};
   dump_pen_t *pen = &scene->pen;
-  const dart_numa_t *numa = &dart_job_shape(scene->view->job, host)->layout->memories[memory];
+  const dart_numa_t *numa = &dart_job_host_class(scene->view->job, host)->layout->memories[memory];
   const int64_t bytes = dart_job_memory_bytes(scene->view->job, host, &memory, 1);
   dart_buffer_append_text(&pen->text, names[numa->kind]);
   if (bytes >= 0) {

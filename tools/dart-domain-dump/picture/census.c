@@ -19,15 +19,16 @@ typedef struct {
   int32_t size_capacity;
 } counter_t;
 
-/* Replaces a memory's size by the first one within 1% of it that hosts of this shape have shown. */
-static dart_ret_t round_size(counter_t *counter, int32_t shape, int32_t memory, int32_t *mib) {
+/* Replaces a memory's size by the first one within 1% of it that hosts of this host class have
+ * shown. */
+static dart_ret_t round_size(counter_t *counter, int32_t host_class, int32_t memory, int32_t *mib) {
   static const int32_t offsets[] = {0, -1, 1};
   if (*mib <= 0)
     return DART_OK;
   const int32_t step = (int32_t)(log(*mib) / log(1.01));
   int32_t number = -1;
   for (size_t i = 0; i < DART_COUNT_OF(offsets); i++) {
-    const int32_t near[] = {shape, memory, step + offsets[i]};
+    const int32_t near[] = {host_class, memory, step + offsets[i]};
     number = dart_intern_find(&counter->size_steps, near, sizeof near);
     if (number >= 0 && abs(counter->model_sizes[number] - *mib) <=
                            DART_MAX(counter->model_sizes[number], *mib) / 100) {
@@ -35,14 +36,14 @@ static dart_ret_t round_size(counter_t *counter, int32_t shape, int32_t memory, 
       return DART_OK;
     }
   }
-  const int32_t own[] = {shape, memory, step};
+  const int32_t own[] = {host_class, memory, step};
   DART_TRY(dart_intern_add(&counter->size_steps, own, sizeof own, &number));
   DART_TRY(DART_RESERVE(counter->model_sizes, counter->size_capacity, number + 1));
   counter->model_sizes[number] = *mib;
   return DART_OK;
 }
 
-/* What edits have left of a node: its domains, and the seats of their units. */
+/* What edits have left of a node: its domains, and the bindings of their units. */
 static dart_ret_t describe_contents(counter_t *counter, const dump_entry_t *entry) {
   const dump_contents_t *contents = &counter->contents;
   DART_TRY(dump_contents_list(&counter->contents, entry));
@@ -56,7 +57,7 @@ static dart_ret_t describe_contents(counter_t *counter, const dump_entry_t *entr
     dart_pack_text(&counter->key, room->domain->domain_tag + strlen(entry->domain->domain_tag));
   }
   for (int32_t slot = 0; slot < contents->num_slots; slot++) {
-    dart_pack_int(&counter->key, contents->slots[slot].place.seat);
+    dart_pack_int(&counter->key, contents->slots[slot].place.binding);
     dart_pack_int(&counter->key, contents->slots[slot].label);
   }
   return DART_OK;
@@ -73,11 +74,12 @@ static dart_ret_t describe_node(counter_t *counter, int32_t entry) {
                 job->nodes[node->node_id + 1].first_host - job->nodes[node->node_id].first_host);
   for (int32_t host = job->nodes[node->node_id].first_host;
        host < job->nodes[node->node_id + 1].first_host; host++) {
-    dart_pack_int(&counter->key, job->hosts[host].shape);
+    dart_pack_int(&counter->key, job->hosts[host].host_class);
     dart_pack_int(&counter->key, job->hosts[host].card);
-    for (int32_t memory = 0; memory < dart_job_shape(job, host)->layout->num_memories; memory++) {
+    for (int32_t memory = 0; memory < dart_job_host_class(job, host)->layout->num_memories;
+         memory++) {
       int32_t mib = dart_job_memory_mib(job, host)[memory];
-      DART_TRY(round_size(counter, job->hosts[host].shape, memory, &mib));
+      DART_TRY(round_size(counter, job->hosts[host].host_class, memory, &mib));
       dart_pack_int(&counter->key, mib);
     }
   }
@@ -151,7 +153,7 @@ static int compare_slots(const void *left, const void *right) {
   const dump_slot_t *a = left;
   const dump_slot_t *b = right;
   return a->first_cpu != b->first_cpu ? DART_COMPARE(a->first_cpu, b->first_cpu)
-                                      : DART_COMPARE(a->place.seat, b->place.seat);
+                                      : DART_COMPARE(a->place.binding, b->place.binding);
 }
 
 static dart_ret_t add_slot(dump_contents_t *contents, const dart_domain_t *leaf) {

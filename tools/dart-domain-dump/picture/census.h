@@ -39,7 +39,7 @@ typedef struct {
   uint32_t label; /* the end of its tag */
 } dump_slot_t;
 
-/* Start it as {0}. Entries of one kind have the same rooms, and the same seat in each slot. */
+/* Start it as {0}. Entries of one kind have the same rooms, and the same binding in each slot. */
 typedef struct {
   dump_room_t *rooms; /* in pre-order */
   dump_slot_t *slots;

@@ -14,7 +14,7 @@
 #include "caption.h"
 #include "common/cli.h"
 #include "domain/scope.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 
 typedef struct {
   const dump_scene_t *scene;
@@ -77,11 +77,11 @@ static dart_ret_t put_room(writer_t *writer, const dump_room_t *room) {
   return DART_OK;
 }
 
-static dart_ret_t put_seat(writer_t *writer, const dump_slot_t *slot) {
+static dart_ret_t put_binding(writer_t *writer, const dump_slot_t *slot) {
   dart_buffer_t *out = writer->out;
   const dart_share_t *share = dart_job_share(writer->job, slot->place);
   dart_buffer_append_text(out, "[\"");
-  dart_cpulist_format(dart_job_seat(writer->job, slot->place)->mask, out);
+  dart_cpulist_format(dart_job_binding(writer->job, slot->place)->mask, out);
   dart_buffer_printf(out, "\",%d,%d,", share->thread_limit, share->figures.num_cores);
   dart_append_real(out, dump_weight_of_share(writer->job, share), 3);
   for (int32_t i = 0; i < share->num_devices; i++) {
@@ -107,7 +107,7 @@ static dart_ret_t put_kind(writer_t *writer, const dump_entry_t *model) {
   dart_buffer_append_text(out, "],\"seats\":[");
   for (int32_t slot = 0; slot < writer->contents.num_slots; slot++) {
     dart_buffer_append_text(out, slot > 0 ? "," : "");
-    DART_TRY(put_seat(writer, &writer->contents.slots[slot]));
+    DART_TRY(put_binding(writer, &writer->contents.slots[slot]));
   }
   dart_buffer_append_text(out, "]}");
   return cli_write_if_full(out);

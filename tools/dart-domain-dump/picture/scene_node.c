@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "caption.h"
-#include "domain/tally.h"
+#include "domain/totals.h"
 #include "scene.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
   /* For the host in hand. */
   int32_t host;
-  const dart_shape_t *shape;
+  const dart_host_class_t *host_class;
   cpu_t *cpus; /* in the layout's order */
   dart_cpuset_t set;
 } filler_t;
@@ -30,23 +30,23 @@ typedef struct {
 } sorted_core_t;
 
 static cpu_t *cpu_of(const filler_t *filler, int32_t os_index) {
-  return &filler->cpus[dart_layout_cpu_index(filler->shape->layout, os_index)];
+  return &filler->cpus[dart_layout_cpu_index(filler->host_class->layout, os_index)];
 }
 
 static dart_cpulist_t mask_of(const filler_t *filler, int32_t slot) {
-  return filler->shape->seating.seats[filler->contents->slots[slot].place.seat].mask;
+  return filler->host_class->bindings.at[filler->contents->slots[slot].place.binding].mask;
 }
 
 /* All the host's units count, so a core whose unit an edit has removed does not look idle. */
 static void count_loads(filler_t *filler) {
-  const dart_layout_t *layout = filler->shape->layout;
-  const dart_seating_t *seating = &filler->shape->seating;
+  const dart_layout_t *layout = filler->host_class->layout;
+  const dart_host_bindings_t *bindings = &filler->host_class->bindings;
   for (int32_t cpu = 0; cpu < layout->num_cpus; cpu++)
     filler->cpus[cpu].thread = (dump_thread_t){layout->cpus[cpu].os_index, 0, -1, -1};
-  for (int32_t seat = 0, repeats = 0; seat < seating->count; seat += repeats) {
-    repeats = dart_seating_count_repeats(seating, seat);
-    for (int32_t i = 0; i < seating->seats[seat].mask.count; i++)
-      cpu_of(filler, seating->seats[seat].mask.at[i])->thread.load += repeats;
+  for (int32_t binding = 0, repeats = 0; binding < bindings->count; binding += repeats) {
+    repeats = dart_host_bindings_count_repeats(bindings, binding);
+    for (int32_t i = 0; i < bindings->at[binding].mask.count; i++)
+      cpu_of(filler, bindings->at[binding].mask.at[i])->thread.load += repeats;
   }
 }
 
@@ -66,7 +66,7 @@ static dart_ret_t add_cores(filler_t *filler, dump_box_t *box, const sorted_core
   if (!cores)
     return DART_ERR_NOMEM;
   for (int32_t i = 0; i < count; i++) {
-    const dart_core_t *hardware = &filler->shape->layout->cores[sorted[i].core];
+    const dart_core_t *hardware = &filler->host_class->layout->cores[sorted[i].core];
     dump_thread_t *threads = DART_ARENA_NEW(&scene->arena, dump_thread_t, hardware->num_cpus);
     if (!threads)
       return DART_ERR_NOMEM;
@@ -101,7 +101,7 @@ static int compare_cores(const void *left, const void *right) {
 /* The tree merges what a unit straddles. The picture still shows the borders that it crosses. */
 static dart_ret_t add_zones(filler_t *filler, dump_box_t *box, const sorted_core_t *sorted,
                             int32_t count) {
-  const dart_layout_t *layout = filler->shape->layout;
+  const dart_layout_t *layout = filler->host_class->layout;
   if (count == 0 || compare_zones(&sorted[0], &sorted[count - 1]) == 0)
     return add_cores(filler, box, sorted, count);
   for (int32_t first = 0, end = 0; first < count; first = end) {
@@ -119,7 +119,7 @@ static dart_ret_t add_zones(filler_t *filler, dump_box_t *box, const sorted_core
 
 /* A box draws the cores that none of its boxes holds, and those of its own units. */
 static dart_ret_t add_grid(filler_t *filler, dump_box_t *box) {
-  const dart_layout_t *layout = filler->shape->layout;
+  const dart_layout_t *layout = filler->host_class->layout;
   sorted_core_t *sorted = DART_NEW(sorted_core_t, layout->num_cores);
   if (!sorted)
     return DART_ERR_NOMEM;
@@ -180,7 +180,7 @@ static dart_ret_t find_homes(filler_t *filler) {
     if (is_drawn_here(filler, room)) {
       DART_TRY(dart_domain_cpus(filler->contents->rooms[room].domain, &filler->set));
       DART_CPUSET_EACH(cpu, &filler->set)
-        if (dart_layout_cpu_index(filler->shape->layout, cpu) >= 0)
+        if (dart_layout_cpu_index(filler->host_class->layout, cpu) >= 0)
           cpu_of(filler, cpu)->home = filler->boxes[room];
     }
   return DART_OK;
@@ -222,7 +222,7 @@ static dump_box_t *box_around(const filler_t *filler, dart_cpulist_t cpus) {
 }
 
 static dart_ret_t add_memories(filler_t *filler) {
-  const dart_layout_t *layout = filler->shape->layout;
+  const dart_layout_t *layout = filler->host_class->layout;
   for (int32_t memory = 0; memory < layout->num_memories; memory++) {
     dump_box_t *box = box_around(filler, layout->memories[memory].cpus);
     dump_box_t *chip = NULL;
@@ -244,7 +244,7 @@ static bool should_use(const filler_t *filler, dart_place_t place, int32_t devic
 
 /* `slots` is scratch space for all of them. A device of just one unit takes its colour. */
 static dart_ret_t add_device(filler_t *filler, int32_t number, int32_t *slots) {
-  const dart_layout_device_t *device = &filler->shape->layout->devices[number];
+  const dart_layout_device_t *device = &filler->host_class->layout->devices[number];
   dump_box_t *box = box_around(filler, device->cpus);
   if (!box)
     return DART_OK;
@@ -262,8 +262,8 @@ static dart_ret_t add_device(filler_t *filler, int32_t number, int32_t *slots) {
 static dart_ret_t add_devices(filler_t *filler, unsigned kinds) {
   int32_t *slots = DART_NEW(int32_t, filler->contents->num_slots);
   dart_ret_t result = slots ? DART_OK : DART_ERR_NOMEM;
-  for (int32_t i = 0; i < filler->shape->layout->num_devices && result == DART_OK; i++)
-    if (filler->shape->layout->devices[i].kind & kinds)
+  for (int32_t i = 0; i < filler->host_class->layout->num_devices && result == DART_OK; i++)
+    if (filler->host_class->layout->devices[i].kind & kinds)
       result = add_device(filler, i, slots);
   free(slots);
   return result;
@@ -293,8 +293,8 @@ static dart_ret_t fill_rooms(filler_t *filler) {
     return DART_OK;
   const dart_node_t *node = &job->nodes[job->hosts[rooms[0].host].node];
   for (filler->host = node[0].first_host; filler->host < node[1].first_host; filler->host++) {
-    filler->shape = dart_job_shape(job, filler->host);
-    filler->cpus = DART_NEW(cpu_t, filler->shape->layout->num_cpus);
+    filler->host_class = dart_job_host_class(job, filler->host);
+    filler->cpus = DART_NEW(cpu_t, filler->host_class->layout->num_cpus);
     const dart_ret_t result = filler->cpus ? fill_host(filler) : DART_ERR_NOMEM;
     free(filler->cpus);
     DART_TRY(result);

@@ -1,0 +1,298 @@
+/* Each host class is judged once, so the rest is a few passes over the hosts and the units. */
+#include "check/diagnosis.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/hostlist.h"
+#include "base/ranges.h"
+#include "base/text.h"
+#include "check/fix.h"
+
+typedef struct {
+  const dart_job_t *job;
+  dart_node_loads_t loads;
+  dart_verdict_t *verdicts; /* by host class */
+  dart_diagnosis_t *diagnosis;
+  dart_buffer_t text;
+} doctor_t;
+
+/* Where one fault shows. */
+typedef struct {
+  dart_fault_t fault;
+  int32_t num_hosts, num_units; /* the units are all those of the hosts */
+  int32_t model;                /* the host with the fewest CPUs for each unit */
+  int64_t idle_cores;
+} extent_t;
+
+static const dart_verdict_t *verdict_of(const doctor_t *doctor, int32_t host) {
+  return &doctor->verdicts[doctor->job->hosts[host].host_class];
+}
+
+/* The faults that all of a host's units have, because of the other hosts. */
+static dart_faults_t faults_among_hosts(const doctor_t *doctor, int32_t host) {
+  const int32_t number = doctor->job->hosts[host].machine;
+  const dart_machine_load_t *machine = &doctor->loads.machines[number];
+  const dart_peers_t *peers = dart_node_loads_peers(&doctor->loads, number);
+  const bool is_above_mean = machine->load * peers->num_machines > peers->total_load;
+  return (machine->num_hosts > 1 ? DART_FAULT_BIT(DART_FAULT_SPLIT_HOST) : 0) |
+         (is_above_mean ? DART_FAULT_BIT(DART_FAULT_UNEVEN_NODES) : 0);
+}
+
+/* Adds those to `own`. A part of a split host cannot tell which cores the other parts use. */
+static dart_faults_t with_other_hosts(const doctor_t *doctor, int32_t host, dart_faults_t own) {
+  const dart_faults_t faults = own | faults_among_hosts(doctor, host);
+  const bool is_split = faults & DART_FAULT_BIT(DART_FAULT_SPLIT_HOST);
+  return is_split ? faults & ~DART_FAULT_BIT(DART_FAULT_IDLE_CORES) : faults;
+}
+
+static dart_faults_t faults_of_host(const doctor_t *doctor, int32_t host) {
+  if (dart_is_idle_card(doctor->job, host))
+    return 0;
+  return with_other_hosts(doctor, host, verdict_of(doctor, host)->found);
+}
+
+static double crowding_of(const dart_job_t *job, int32_t host) {
+  const dart_host_class_t *host_class = dart_job_host_class(job, host);
+  return (double)host_class->bindings.count / host_class->layout->num_cpus;
+}
+
+static void measure_faults(const doctor_t *doctor, extent_t extents[DART_NUM_FAULTS]) {
+  const dart_job_t *job = doctor->job;
+  for (int32_t host = 0; host < job->num_hosts; host++) {
+    const dart_faults_t faults = faults_of_host(doctor, host);
+    for (int fault = 0; faults >> fault != 0; fault++) {
+      extent_t *extent = &extents[fault];
+      if (!(faults & DART_FAULT_BIT(fault)))
+        continue;
+      if (extent->num_hosts++ == 0 || crowding_of(job, host) > crowding_of(job, extent->model))
+        extent->model = host;
+      extent->fault = (dart_fault_t)fault;
+      extent->num_units += dart_job_host_class(job, host)->bindings.count;
+      extent->idle_cores += verdict_of(doctor, host)->idle_cores;
+    }
+  }
+}
+
+/* Moves the text into the diagnosis. */
+static dart_ret_t keep_text(doctor_t *doctor, const char **kept) {
+  DART_TRY(dart_buffer_status(&doctor->text));
+  *kept = dart_arena_copy_text(&doctor->diagnosis->arena, dart_buffer_text(&doctor->text));
+  dart_buffer_truncate(&doctor->text, 0);
+  return *kept ? DART_OK : DART_ERR_NOMEM;
+}
+
+static dart_ret_t list_units(doctor_t *doctor, const extent_t *extent, dart_finding_t *finding) {
+  const dart_job_t *job = doctor->job;
+  const dart_faults_t bit = DART_FAULT_BIT(extent->fault);
+  int32_t *ids = DART_ARENA_NEW(&doctor->diagnosis->arena, int32_t, extent->num_units);
+  if (!ids)
+    return DART_ERR_NOMEM;
+  int32_t count = 0;
+  for (int32_t unit = 0; unit < job->num_units; unit++) {
+    const dart_place_t place = dart_job_locate(job, unit);
+    const dart_faults_t own = verdict_of(doctor, place.host)->of_binding[place.binding];
+    if (with_other_hosts(doctor, place.host, own) & bit)
+      ids[count++] = unit;
+  }
+  _Static_assert(sizeof(dart_global_unit_t) == sizeof *ids, "a unit is just its id");
+  finding->unit_ids = (const dart_global_unit_t *)ids;
+  finding->num_units = (size_t)count;
+  dart_ranges_format(ids, count, 0, &doctor->text);
+  return keep_text(doctor, &finding->units);
+}
+
+static dart_ret_t list_hosts(doctor_t *doctor, const extent_t *extent, dart_finding_t *finding) {
+  const dart_job_t *job = doctor->job;
+  const char **names = DART_NEW(const char *, extent->num_hosts);
+  bool *is_listed = DART_NEW(bool, job->num_hosts);
+  const bool has_memory = names && is_listed;
+  int32_t count = 0;
+  for (int32_t host = 0; host < job->num_hosts && has_memory; host++)
+    if (faults_of_host(doctor, host) & DART_FAULT_BIT(extent->fault) &&
+        !is_listed[job->hosts[host].machine]) {
+      is_listed[job->hosts[host].machine] = true;
+      names[count++] = dart_job_host_name(job, host);
+    }
+  dart_hostlist_fold(names, count, &doctor->text);
+  free(is_listed);
+  free(names);
+  return has_memory ? keep_text(doctor, &finding->hosts) : DART_ERR_NOMEM;
+}
+
+static void write_count(dart_buffer_t *text, double count, const char *noun, const char *rest) {
+  dart_append_real(text, count, 2);
+  dart_buffer_printf(text, " %s%s%s", noun, count == 1 ? "" : "s", rest);
+}
+
+/* The first unit concerned stands for the others. */
+static void write_unit_harm(doctor_t *doctor, dart_fault_t fault, int32_t unit) {
+  dart_buffer_t *text = &doctor->text;
+  const dart_place_t place = dart_job_locate(doctor->job, unit);
+  const dart_host_class_t *host_class = dart_job_host_class(doctor->job, place.host);
+  const dart_binding_t *binding = dart_job_binding(doctor->job, place);
+  const int32_t threads =
+      DART_MAX(1, dart_stated_threads(binding, doctor->loads.circumstances.threads));
+  dart_cpuset_t homes = {0};
+  dart_buffer_printf(text, "Unit %d ", unit);
+  switch (fault) {
+  case DART_FAULT_OVERSUBSCRIBED:
+    dart_buffer_append_text(text, "gets ");
+    dart_append_real(text, host_class->shares[place.binding].cpus, 3);
+    dart_buffer_append_text(text, " of a CPU, so it takes turns with others and holds up the job.");
+    break;
+  case DART_FAULT_THREADS_EXCEED_CPUS:
+    dart_buffer_printf(text, "runs %d threads on ", threads);
+    write_count(text, host_class->shares[place.binding].cpus, "CPU",
+                ", so they wait for each other.");
+    break;
+  case DART_FAULT_QUOTA_BELOW_THREADS:
+    dart_buffer_append_text(text, "runs ");
+    write_count(text, threads, "thread", " on a quota of ");
+    write_count(text, binding->settings.quota, "CPU", ", so the kernel keeps stopping it.");
+    break;
+  case DART_FAULT_MIXED_CORE_KINDS:
+    dart_buffer_append_text(text,
+                            "spans fast and slow cores, so its threads wait for the slowest.");
+    break;
+  case DART_FAULT_STRADDLES_NUMA:
+    dart_buffer_append_text(text, "spans several NUMA domains, so much of its memory is remote.");
+    break;
+  default:
+    dart_buffer_printf(text,
+                       "runs in another NUMA domain than its %s, so each transfer takes a detour.",
+                       dart_layout_device_homes(host_class->layout, true, &homes) == DART_DEVICE_GPU
+                           ? "GPU"
+                           : "network card");
+  }
+}
+
+static void write_harm(doctor_t *doctor, const extent_t *extent, const dart_finding_t *finding) {
+  dart_buffer_t *text = &doctor->text;
+  const int32_t machine = doctor->job->hosts[extent->model].machine;
+  const dart_peers_t *peers = dart_node_loads_peers(&doctor->loads, machine);
+  switch (extent->fault) {
+  case DART_FAULT_SPLIT_HOST:
+    dart_buffer_printf(text,
+                       "MPI takes one host for %d nodes, which share no memory and each claim all "
+                       "of its CPUs.",
+                       doctor->loads.machines[machine].num_hosts);
+    break;
+  case DART_FAULT_UNBOUND:
+    dart_buffer_append_text(text, "Each may run anywhere on its node, so they displace each other "
+                                  "and lose their caches.");
+    break;
+  case DART_FAULT_UNEVEN_NODES:
+    dart_buffer_printf(text,
+                       "Equal nodes carry from %" PRId64 " to %" PRId64
+                       " %s, so the job waits for the fullest.",
+                       peers->least_load, doctor->loads.machines[peers->fullest].load,
+                       peers->most_threads > 1 ? "threads" : "units");
+    break;
+  case DART_FAULT_IDLE_CORES:
+    dart_buffer_printf(text,
+                       "The units' masks leave out %" PRId64 " of the job's cores, so %s no work.",
+                       extent->idle_cores, extent->idle_cores == 1 ? "it does" : "they do");
+    break;
+  default:
+    write_unit_harm(doctor, extent->fault, finding->unit_ids[0].id);
+  }
+}
+
+static dart_ret_t prescribe(doctor_t *doctor, const extent_t *extent, dart_finding_t *finding) {
+  dart_fix_writer_t *const writers[] = {dart_fix_write_advice, dart_fix_write_openmpi,
+                                        dart_fix_write_hydra, dart_fix_write_slurm};
+  const char **const fields[] = {&finding->advice, &finding->fix_openmpi, &finding->fix_hydra,
+                                 &finding->fix_slurm};
+  dart_fix_t fix;
+  dart_ret_t result =
+      dart_fix_find(&fix, &doctor->loads, extent->fault, doctor->job->hosts[extent->model].machine,
+                    faults_of_host(doctor, extent->model));
+  for (size_t i = 0; i < DART_COUNT_OF(writers) && result == DART_OK; i++) {
+    writers[i](&fix, &doctor->text);
+    result = keep_text(doctor, fields[i]);
+  }
+  dart_fix_release(&fix);
+  return result;
+}
+
+static dart_ret_t add_finding(doctor_t *doctor, const extent_t *extent) {
+  dart_finding_t *finding = &doctor->diagnosis->findings[doctor->diagnosis->count++];
+  finding->id = dart_fault_ids[extent->fault];
+  DART_TRY(list_units(doctor, extent, finding));
+  DART_TRY(list_hosts(doctor, extent, finding));
+  write_harm(doctor, extent, finding);
+  DART_TRY(keep_text(doctor, &finding->harm));
+  return prescribe(doctor, extent, finding);
+}
+
+static dart_ret_t examine(doctor_t *doctor, int32_t threads) {
+  const dart_job_t *job = doctor->job;
+  doctor->diagnosis->has_units = job->num_units > 0;
+  if (job->num_units == 0)
+    return DART_OK;
+  DART_TRY(dart_node_loads_count(&doctor->loads, job, threads));
+  for (int32_t number = 0; number < job->num_host_classes; number++) {
+    const dart_host_class_t *host_class = &job->host_classes[number];
+    DART_TRY(
+        dart_host_class_judge(host_class, doctor->loads.circumstances, &doctor->verdicts[number]));
+    for (int32_t binding = 0; binding < host_class->bindings.count; binding++)
+      doctor->diagnosis->knows_threads |=
+          dart_stated_threads(&host_class->bindings.at[binding], threads) > 0;
+  }
+  extent_t extents[DART_NUM_FAULTS] = {0};
+  measure_faults(doctor, extents);
+  for (int fault = 0; fault < DART_NUM_FAULTS; fault++)
+    if (extents[fault].num_hosts > 0)
+      DART_TRY(add_finding(doctor, &extents[fault]));
+  return DART_OK;
+}
+
+dart_ret_t dart_job_check(const dart_job_t *job, int threads, dart_diagnosis_t **diagnosis_out) {
+  DART_REQUIRE(diagnosis_out);
+  *diagnosis_out = NULL;
+  DART_REQUIRE(job);
+  if (threads < 0)
+    return DART_FAIL(DART_ERR_INVAL, "the number of threads is %d; give 0 for each unit's own",
+                     threads);
+  doctor_t doctor = {.job = job,
+                     .verdicts = DART_NEW(dart_verdict_t, job->num_host_classes),
+                     .diagnosis = DART_NEW(dart_diagnosis_t, 1)};
+  const dart_ret_t result =
+      doctor.verdicts && doctor.diagnosis ? examine(&doctor, threads) : DART_ERR_NOMEM;
+  for (int32_t host_class = 0; host_class < job->num_host_classes && doctor.verdicts; host_class++)
+    free(doctor.verdicts[host_class].of_binding);
+  free(doctor.verdicts);
+  dart_node_loads_release(&doctor.loads);
+  dart_buffer_release(&doctor.text);
+  if (result == DART_OK)
+    *diagnosis_out = doctor.diagnosis;
+  else
+    dart_diagnosis_destroy(doctor.diagnosis);
+  return result;
+}
+
+dart_ret_t dart_diagnosis_count(const dart_diagnosis_t *diagnosis, int *count_out) {
+  DART_REQUIRE(diagnosis);
+  DART_REQUIRE(count_out);
+  *count_out = diagnosis->count;
+  return DART_OK;
+}
+
+dart_ret_t dart_diagnosis_finding(const dart_diagnosis_t *diagnosis, int index,
+                                  const dart_finding_t **finding_out) {
+  DART_REQUIRE(diagnosis);
+  DART_REQUIRE(finding_out);
+  if (index < 0 || index >= diagnosis->count)
+    return DART_FAIL(DART_ERR_INVAL, "there is no finding %d: the diagnosis has %d", index,
+                     diagnosis->count);
+  *finding_out = &diagnosis->findings[index];
+  return DART_OK;
+}
+
+void dart_diagnosis_destroy(dart_diagnosis_t *diagnosis) {
+  if (diagnosis)
+    dart_arena_release(&diagnosis->arena);
+  free(diagnosis);
+}

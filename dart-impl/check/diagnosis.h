@@ -1,0 +1,23 @@
+/* The findings of a job. faults.h and loads.h find them, and fix.h their cure. */
+#ifndef DART_CHECK_DIAGNOSIS_H
+#define DART_CHECK_DIAGNOSIS_H
+
+#include <dash/dart/if/dart_check.h>
+
+#include "check/faults.h"
+
+/* From dart_job_check. */
+struct dart_diagnosis {
+  int count;
+  dart_finding_t findings[DART_NUM_FAULTS];
+  bool has_units, knows_threads;
+  dart_arena_t arena;
+};
+
+/* Appends the report. Only a line of flags may pass 100 columns, so that it can be copied. */
+void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);
+
+/* Appends the findings as a JSON array. */
+void dart_diagnosis_write_json(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);
+
+#endif

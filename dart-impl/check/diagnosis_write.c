@@ -1,0 +1,130 @@
+/* A diagnosis as text and as JSON. */
+#include <string.h>
+
+#include "base/text.h"
+#include "check/diagnosis.h"
+
+enum {
+  COLUMNS = 100,
+  LIST_COLUMNS = 30
+};
+
+/* Appends the start of a folded list. */
+static void write_list(const char *list, dart_buffer_t *text) {
+  dart_buffer_t safe = {0};
+  dart_append_printable(&safe, list);
+  size_t length = safe.size;
+  if (length > LIST_COLUMNS + strlen("..."))
+    for (length = LIST_COLUMNS; length > 1 && (safe.data[length] & 0xc0) == 0x80;)
+      length--;
+  for (size_t end = length; end > 0 && length < safe.size; end--)
+    if (safe.data[end - 1] == ',') {
+      length = end;
+      break;
+    }
+  dart_buffer_append(text, dart_buffer_text(&safe), length);
+  dart_buffer_append_text(text, length < safe.size ? "..." : "");
+  text->failed |= safe.failed;
+  dart_buffer_release(&safe);
+}
+
+static void write_paragraph(const char *words, dart_buffer_t *text) {
+  for (size_t column = 0; *words; words += strspn(words, " ")) {
+    const size_t length = strcspn(words, " ");
+    if (column > 0 && column + 1 + length > COLUMNS) {
+      dart_buffer_append_text(text, "\n");
+      column = 0;
+    }
+    dart_buffer_append_text(text, column == 0 ? "  " : " ");
+    dart_buffer_append(text, words, length);
+    column += (column == 0 ? 2 : 1) + length;
+    words += length;
+  }
+  dart_buffer_append_text(text, "\n");
+}
+
+/* An earlier finding with the same flags, or NULL. */
+static const dart_finding_t *find_twin(const dart_diagnosis_t *diagnosis,
+                                       const dart_finding_t *finding) {
+  for (const dart_finding_t *other = diagnosis->findings; other < finding; other++)
+    if (strcmp(other->fix_openmpi, finding->fix_openmpi) == 0 &&
+        strcmp(other->fix_hydra, finding->fix_hydra) == 0 &&
+        strcmp(other->fix_slurm, finding->fix_slurm) == 0)
+      return other;
+  return NULL;
+}
+
+static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_t *finding,
+                          dart_buffer_t *text) {
+  dart_buffer_printf(text, "%s: ", finding->id);
+  if (finding->num_units > 0) {
+    dart_buffer_append_text(text, finding->num_units > 1 ? "units " : "unit ");
+    write_list(finding->units, text);
+    dart_buffer_append_text(text, " ");
+  }
+  dart_buffer_append_text(text, "on ");
+  write_list(finding->hosts, text);
+  dart_buffer_append_text(text, "\n");
+  write_paragraph(finding->harm, text);
+  write_paragraph(finding->advice, text);
+  const dart_finding_t *twin = find_twin(diagnosis, finding);
+  if (twin)
+    dart_buffer_printf(text, "    The flags for %s do that too.\n\n", twin->id);
+  else
+    dart_buffer_printf(text, "    Open MPI: %s\n    Hydra:    %s\n    Slurm:    %s\n\n",
+                       finding->fix_openmpi, finding->fix_hydra, finding->fix_slurm);
+}
+
+void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t *text) {
+  for (int i = 0; i < diagnosis->count; i++)
+    write_finding(diagnosis, &diagnosis->findings[i], text);
+  if (diagnosis->count > 0)
+    dart_buffer_printf(text,
+                       "%d finding%s. Put a fix just before the program, in place of the flags "
+                       "that map and bind.\n",
+                       diagnosis->count, diagnosis->count > 1 ? "s" : "");
+  else if (diagnosis->has_units)
+    dart_buffer_append_text(text, "No findings: the placement is sound.\n");
+  else
+    dart_buffer_append_text(text, "No findings: the job has no units.\n");
+  if (diagnosis->has_units && !diagnosis->knows_threads)
+    dart_buffer_append_text(text, "Without OMP_NUM_THREADS or --threads, each unit counts as one "
+                                  "thread.\n");
+}
+
+static void write_field(const char *lead, const char *key, const char *value, dart_buffer_t *text) {
+  dart_buffer_printf(text, "%s\"%s\": ", lead, key);
+  dart_append_json(text, value);
+}
+
+void dart_diagnosis_write_json(const dart_diagnosis_t *diagnosis, dart_buffer_t *text) {
+  dart_buffer_append_text(text, "[");
+  for (int i = 0; i < diagnosis->count; i++) {
+    const dart_finding_t *finding = &diagnosis->findings[i];
+    write_field(i > 0 ? ",\n    {" : "\n    {", "id", finding->id, text);
+    dart_buffer_printf(text, ", \"num_units\": %zu", finding->num_units);
+    write_field(", ", "units", finding->units, text);
+    write_field(", ", "hosts", finding->hosts, text);
+    write_field(",\n     ", "harm", finding->harm, text);
+    write_field(",\n     ", "advice", finding->advice, text);
+    write_field(",\n     \"fix\": {", "openmpi", finding->fix_openmpi, text);
+    write_field(",\n             ", "hydra", finding->fix_hydra, text);
+    write_field(",\n             ", "slurm", finding->fix_slurm, text);
+    dart_buffer_append_text(text, "}}");
+  }
+  dart_buffer_append_text(text, diagnosis->count > 0 ? "\n  ]" : "]");
+}
+
+dart_ret_t dart_diagnosis_report(const dart_diagnosis_t *diagnosis, char **text_out) {
+  DART_REQUIRE(text_out);
+  *text_out = NULL;
+  DART_REQUIRE(diagnosis);
+  dart_buffer_t text = {0};
+  dart_diagnosis_write_text(diagnosis, &text);
+  const dart_ret_t result = dart_buffer_status(&text);
+  if (result == DART_OK)
+    *text_out = text.data;
+  else
+    dart_buffer_release(&text);
+  return result;
+}

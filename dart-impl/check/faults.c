@@ -1,0 +1,212 @@
+#include "check/faults.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "job/devices.h"
+
+const char *const dart_fault_ids[DART_NUM_FAULTS] = {
+    [DART_FAULT_SPLIT_HOST] = "split-host",
+    [DART_FAULT_OVERSUBSCRIBED] = "oversubscribed",
+    [DART_FAULT_UNBOUND] = "unbound",
+    [DART_FAULT_THREADS_EXCEED_CPUS] = "threads-exceed-cpus",
+    [DART_FAULT_QUOTA_BELOW_THREADS] = "quota-below-threads",
+    [DART_FAULT_UNEVEN_NODES] = "uneven-nodes",
+    [DART_FAULT_MIXED_CORE_KINDS] = "mixed-core-kinds",
+    [DART_FAULT_STRADDLES_NUMA] = "straddles-numa",
+    [DART_FAULT_REMOTE_DEVICE] = "remote-device",
+    [DART_FAULT_IDLE_CORES] = "idle-cores"};
+
+dart_device_kind_t dart_layout_device_homes(const dart_layout_t *layout, bool uses_network,
+                                            dart_cpuset_t *homes) {
+  dart_cpuset_clear(homes);
+  dart_device_kind_t kind = DART_DEVICE_FABRIC;
+  for (int32_t i = 0; i < layout->num_devices; i++) {
+    const dart_layout_device_t *device = &layout->devices[i];
+    if (!dart_device_is_dealt(layout, device))
+      continue;
+    if (device->kind == DART_DEVICE_GPU) /* they come first */
+      kind = DART_DEVICE_GPU;
+    if (device->kind == kind && (kind == DART_DEVICE_GPU || uses_network))
+      dart_cpulist_add_to(device->memories, homes);
+  }
+  return kind;
+}
+
+/* Memories are numbered from 1 here, and 0 stands for the cores that have none. */
+typedef struct {
+  const dart_host_class_t *host_class;
+  dart_circumstances_t circumstances;
+  dart_verdict_t *verdict;
+  dart_cpuset_t homes;    /* of the devices */
+  dart_cpuset_t cores;    /* of the binding in hand */
+  int32_t *users;         /* how many units touch each core */
+  double *sizes, *sorted; /* each binding's share in cores, and the same with the largest first */
+  double *rooms;          /* the free cores of each memory */
+} judge_t;
+
+static void touch_cores(judge_t *judge, int32_t binding) {
+  const dart_cpulist_t mask = judge->host_class->bindings.at[binding].mask;
+  dart_cpuset_clear(&judge->cores);
+  for (int32_t i = 0; i < mask.count; i++)
+    dart_cpuset_add(&judge->cores, dart_layout_core_of(judge->host_class->layout, mask.at[i]));
+}
+
+static void count_users(judge_t *judge) {
+  const dart_host_bindings_t *bindings = &judge->host_class->bindings;
+  for (int32_t binding = 0, repeats = 0; binding < bindings->count; binding += repeats) {
+    repeats = dart_host_bindings_count_repeats(bindings, binding);
+    touch_cores(judge, binding);
+    DART_CPUSET_EACH(core, &judge->cores) {
+      judge->users[core] += repeats;
+    }
+  }
+  for (int32_t core = 0; core < judge->host_class->layout->num_cores; core++)
+    judge->verdict->idle_cores += judge->users[core] == 0;
+}
+
+static dart_faults_t fault_if(bool is_so, dart_fault_t fault) {
+  return is_so ? DART_FAULT_BIT(fault) : 0;
+}
+
+/* `size` gets the binding's share in cores. */
+static dart_faults_t judge_binding(judge_t *judge, int32_t number, double *size) {
+  const dart_layout_t *layout = judge->host_class->layout;
+  const dart_binding_t *binding = &judge->host_class->bindings.at[number];
+  const dart_share_t *share = &judge->host_class->shares[number];
+  touch_cores(judge, number);
+  const dart_core_t *first = &layout->cores[dart_cpuset_next(&judge->cores, -1)];
+  bool straddles = false;
+  bool mixes = false;
+  bool is_remote = dart_cpuset_next(&judge->homes, -1) >= 0;
+  *size = 0;
+  DART_CPUSET_EACH(core, &judge->cores) {
+    straddles |= layout->cores[core].numa != first->numa;
+    mixes |= layout->cores[core].kind != first->kind;
+    is_remote &= !dart_cpuset_has(&judge->homes, layout->cores[core].numa + 1);
+    *size += 1.0 / judge->users[core];
+  }
+  const int32_t cpus = dart_whole_cpus(share->cpus);
+  const int32_t threads = DART_MAX(1, dart_stated_threads(binding, judge->circumstances.threads));
+  const double quota = binding->settings.quota;
+  const bool roams = dart_cpuset_count(&judge->cores) == layout->num_cores &&
+                     binding->mask.count > 1 && cpus < binding->mask.count;
+  return fault_if(cpus < 1, DART_FAULT_OVERSUBSCRIBED) | fault_if(roams, DART_FAULT_UNBOUND) |
+         fault_if(threads > DART_MAX(cpus, 1), DART_FAULT_THREADS_EXCEED_CPUS) |
+         fault_if(quota > 0 && threads > quota + 1e-9, DART_FAULT_QUOTA_BELOW_THREADS) |
+         fault_if(mixes, DART_FAULT_MIXED_CORE_KINDS) |
+         fault_if(straddles, DART_FAULT_STRADDLES_NUMA) |
+         fault_if(is_remote, DART_FAULT_REMOTE_DEVICE) |
+         fault_if(judge->verdict->idle_cores > 0, DART_FAULT_IDLE_CORES);
+}
+
+static int compare_sizes(const void *a, const void *b) {
+  return DART_COMPARE(*(const double *)b, *(const double *)a);
+}
+
+/* Whether each of `sizes` finds room within one NUMA domain, of those in `usable` unless NULL. */
+static bool can_pack(judge_t *judge, const dart_cpuset_t *usable) {
+  const dart_layout_t *layout = judge->host_class->layout;
+  const int32_t num_bindings = judge->host_class->bindings.count;
+  for (int32_t memory = 0; memory <= layout->num_memories; memory++)
+    judge->rooms[memory] = 0;
+  for (int32_t core = 0; core < layout->num_cores; core++)
+    judge->rooms[layout->cores[core].numa + 1] +=
+        !usable || dart_cpuset_has(usable, layout->cores[core].numa + 1);
+  memcpy(judge->sorted, judge->sizes, (size_t)num_bindings * sizeof *judge->sizes);
+  qsort(judge->sorted, (size_t)num_bindings, sizeof *judge->sorted, compare_sizes);
+  for (int32_t binding = 0, memory = 0; binding < num_bindings; binding++) {
+    if (binding > 0 && judge->sorted[binding] < judge->sorted[binding - 1])
+      memory = 0;
+    while (judge->rooms[memory] + 1e-6 < judge->sorted[binding])
+      if (++memory > layout->num_memories)
+        return false;
+    judge->rooms[memory] -= judge->sorted[binding];
+  }
+  return true;
+}
+
+static int32_t count_used_memories(const judge_t *judge) {
+  const dart_layout_t *layout = judge->host_class->layout;
+  dart_cpuset_t used = {0};
+  for (int32_t core = 0; core < layout->num_cores; core++)
+    if (judge->users[core] > 0)
+      dart_cpuset_add(&used, layout->cores[core].numa + 1);
+  return dart_cpuset_count(&used);
+}
+
+/*
+ * A unit can do with whole cores, and with one for each of its threads. But units that are fewer
+ * than the NUMA domains would leave some of those idle if they shrank.
+ */
+static void shrink_sizes(judge_t *judge) {
+  const dart_host_bindings_t *bindings = &judge->host_class->bindings;
+  const bool may_shrink = bindings->count >= count_used_memories(judge);
+  for (int32_t binding = 0; binding < bindings->count; binding++) {
+    const int32_t threads =
+        dart_stated_threads(&bindings->at[binding], judge->circumstances.threads);
+    const int32_t cores = dart_whole_cpus(judge->sizes[binding]);
+    if (cores > 0)
+      judge->sizes[binding] = may_shrink && threads > 0 ? DART_MIN(cores, threads) : cores;
+  }
+}
+
+static void measure_bindings(judge_t *judge) {
+  const dart_host_bindings_t *bindings = &judge->host_class->bindings;
+  for (int32_t binding = 0; binding < bindings->count;) {
+    double size = 0;
+    const dart_faults_t faults = judge_binding(judge, binding, &size);
+    judge->verdict->present |= faults;
+    for (const int32_t end = binding + dart_host_bindings_count_repeats(bindings, binding);
+         binding < end; binding++) {
+      judge->verdict->of_binding[binding] = faults;
+      judge->sizes[binding] = size;
+    }
+  }
+}
+
+static void judge_host(judge_t *judge) {
+  dart_verdict_t *verdict = judge->verdict;
+  const int32_t num_bindings = judge->host_class->bindings.count;
+  dart_layout_device_homes(judge->host_class->layout, judge->circumstances.uses_network,
+                           &judge->homes);
+  count_users(judge);
+  verdict->present = fault_if(verdict->idle_cores > 0, DART_FAULT_IDLE_CORES);
+  measure_bindings(judge);
+
+  int32_t num_roaming = 0;
+  for (int32_t binding = 0; binding < num_bindings; binding++)
+    num_roaming += (verdict->of_binding[binding] & DART_FAULT_BIT(DART_FAULT_UNBOUND)) != 0;
+  verdict->present &= ~fault_if(num_roaming < 2, DART_FAULT_UNBOUND);
+  verdict->found = verdict->present;
+  if (verdict->found & DART_FAULT_BIT(DART_FAULT_REMOTE_DEVICE))
+    verdict->found &= ~fault_if(!can_pack(judge, &judge->homes), DART_FAULT_REMOTE_DEVICE);
+  if (verdict->found & DART_FAULT_BIT(DART_FAULT_STRADDLES_NUMA)) {
+    shrink_sizes(judge);
+    verdict->found &= ~fault_if(!can_pack(judge, NULL), DART_FAULT_STRADDLES_NUMA);
+  }
+  for (int32_t binding = 0; binding < num_bindings; binding++)
+    verdict->of_binding[binding] &= verdict->found;
+}
+
+dart_ret_t dart_host_class_judge(const dart_host_class_t *host_class,
+                                 dart_circumstances_t circumstances, dart_verdict_t *verdict) {
+  *verdict = (dart_verdict_t){.of_binding = DART_NEW(dart_faults_t, host_class->bindings.count)};
+  judge_t judge = {host_class,
+                   circumstances,
+                   verdict,
+                   .users = DART_NEW(int32_t, host_class->layout->num_cores),
+                   .sizes = DART_NEW(double, host_class->bindings.count),
+                   .sorted = DART_NEW(double, host_class->bindings.count),
+                   .rooms = DART_NEW(double, host_class->layout->num_memories + 1)};
+  const bool has_memory =
+      verdict->of_binding && judge.users && judge.sizes && judge.sorted && judge.rooms;
+  if (has_memory)
+    judge_host(&judge);
+  free(judge.users);
+  free(judge.sizes);
+  free(judge.sorted);
+  free(judge.rooms);
+  return has_memory ? DART_OK : DART_ERR_NOMEM;
+}

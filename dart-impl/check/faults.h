@@ -1,0 +1,62 @@
+/* What can be wrong with a placement, and finding those faults that one host shows by itself. */
+#ifndef DART_CHECK_FAULTS_H
+#define DART_CHECK_FAULTS_H
+
+#include "job/host_class.h"
+
+/* The gravest first. */
+typedef enum {
+  DART_FAULT_SPLIT_HOST,
+  DART_FAULT_OVERSUBSCRIBED,
+  DART_FAULT_UNBOUND,
+  DART_FAULT_THREADS_EXCEED_CPUS,
+  DART_FAULT_QUOTA_BELOW_THREADS,
+  DART_FAULT_UNEVEN_NODES,
+  DART_FAULT_MIXED_CORE_KINDS,
+  DART_FAULT_STRADDLES_NUMA,
+  DART_FAULT_REMOTE_DEVICE,
+  DART_FAULT_IDLE_CORES,
+  DART_NUM_FAULTS
+} dart_fault_t;
+
+extern const char *const dart_fault_ids[DART_NUM_FAULTS];
+
+/* A bit for each fault. */
+typedef unsigned dart_faults_t;
+#define DART_FAULT_BIT(fault) (1U << (fault))
+
+/* What the whole job adds to a host class. */
+typedef struct {
+  int32_t threads;   /* unless 0, it stands for each binding's OMP_NUM_THREADS */
+  bool uses_network; /* otherwise no network card is too far */
+} dart_circumstances_t;
+
+typedef struct {
+  dart_faults_t *of_binding; /* to free() */
+  dart_faults_t found;       /* on any binding; idle cores count without a binding too */
+  dart_faults_t present;     /* those, and the ones that no other placement would avoid */
+  int32_t idle_cores;
+} dart_verdict_t;
+
+/* Needs only the host class's shares. Free `of_binding` after a failure too. */
+dart_ret_t dart_host_class_judge(const dart_host_class_t *host_class,
+                                 dart_circumstances_t circumstances, dart_verdict_t *verdict);
+
+/* The threads that the unit says it runs, or 0. */
+static inline int32_t dart_stated_threads(const dart_binding_t *binding, int32_t threads) {
+  return threads > 0 ? threads : binding->settings.omp_threads;
+}
+
+/* How many threads fit on some CPUs, whose count may be a sum of rounded fractions. */
+static inline int32_t dart_whole_cpus(double cpus) {
+  return (int32_t)(cpus + 1e-9);
+}
+
+/*
+ * The kind of device that the host's units should be near: its GPUs, or else its fabric cards.
+ * Replaces the set by 1 + the number of each memory that such a device is local to.
+ */
+dart_device_kind_t dart_layout_device_homes(const dart_layout_t *layout, bool uses_network,
+                                            dart_cpuset_t *homes);
+
+#endif

@@ -1,0 +1,3 @@
+target_sources(dart_core_internal PRIVATE
+  exchange.c
+)

@@ -1,0 +1,275 @@
+#include "discover/exchange.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/intern.h"
+#include "base/ranges.h"
+#include "job/builder.h"
+#include "job/io/layout_pack.h"
+#include "job/io/wire.h"
+
+/* The two things that are sent only on request. A mask of them has bit 1 << detail for each. */
+enum {
+  LAYOUT,
+  HOST_BINDINGS,
+  NUM_DETAILS
+};
+
+/* The requests are one such mask for each leader, up to the last that is asked. */
+enum {
+  MASKS_A_BYTE = 8 / NUM_DETAILS
+};
+
+typedef struct {
+  uint64_t hashes[NUM_DETAILS];
+  char name[DART_LOCALITY_HOST_MAX_SIZE];
+  int32_t num_sizes;
+  int32_t sizes[DART_LIMIT_MEMORIES];
+} sample_t;
+
+dart_ret_t dart_host_report_finish(dart_host_report_t *report) {
+  dart_layout_pack(report->layout, false, &report->packed[LAYOUT]);
+  dart_host_bindings_pack(&report->bindings, &report->packed[HOST_BINDINGS]);
+  DART_TRY(dart_buffer_status(&report->packed[LAYOUT]));
+  return dart_buffer_status(&report->packed[HOST_BINDINGS]);
+}
+
+void dart_host_report_release(dart_host_report_t *report) {
+  dart_layout_release(report->layout);
+  dart_host_bindings_release(&report->bindings);
+  free(report->unit_ids);
+  for (int detail = 0; detail < NUM_DETAILS; detail++)
+    dart_buffer_release(&report->packed[detail]);
+}
+
+static uint64_t hash_of(const dart_host_report_t *report, int detail) {
+  return dart_hash(report->packed[detail].data, report->packed[detail].size);
+}
+
+void dart_exchange_sample(const dart_host_report_t *root, dart_buffer_t *sample) {
+  for (int detail = 0; detail < NUM_DETAILS; detail++)
+    dart_pack_int(sample, (int64_t)hash_of(root, detail));
+  dart_pack_text(sample, root->name);
+  dart_pack_int(sample, root->layout->num_memories);
+  for (int32_t i = 0; i < root->layout->num_memories; i++)
+    dart_pack_int(sample, root->layout->memories[i].typical_mib);
+}
+
+static dart_ret_t read_sample(const dart_buffer_t *bytes, sample_t *sample) {
+  dart_unpacker_t in = dart_unpacker_of(bytes->data, bytes->size);
+  for (int detail = 0; detail < NUM_DETAILS; detail++)
+    sample->hashes[detail] = (uint64_t)dart_unpack_int(&in);
+  snprintf(sample->name, sizeof sample->name, "%s", dart_unpack_text(&in));
+  sample->num_sizes = dart_unpack_within(&in, 0, DART_LIMIT_MEMORIES);
+  for (int32_t i = 0; i < sample->num_sizes; i++)
+    sample->sizes[i] = dart_unpack_within(&in, -1, DART_LIMIT_MEMORY_MIB);
+  return dart_unpack_status(&in);
+}
+
+/* A size is sent as its distance from the sample's, or failing that from the one before it. */
+static int32_t expected_size(const sample_t *sample, int32_t memory, int32_t previous) {
+  return memory < sample->num_sizes ? sample->sizes[memory] : previous;
+}
+
+dart_ret_t dart_exchange_summary(const dart_host_report_t *own, const dart_buffer_t *sample,
+                                 dart_buffer_t *summary) {
+  sample_t root;
+  DART_TRY(read_sample(sample, &root));
+  for (int detail = 0; detail < NUM_DETAILS; detail++)
+    dart_pack_int(summary, (int64_t)(hash_of(own, detail) ^ root.hashes[detail]));
+  dart_name_pack(own->name, root.name, summary);
+  dart_pack_int(summary, own->boot_id);
+  for (int32_t i = 0, previous = 0; i < own->layout->num_memories; i++) {
+    const int32_t size = own->layout->memories[i].typical_mib;
+    dart_pack_int(summary, (int64_t)size - expected_size(&root, i, previous));
+    previous = size;
+  }
+  for (int32_t done = 0; done < own->bindings.count;) {
+    const dart_range_t range = dart_range_at(own->unit_ids + done, own->bindings.count - done);
+    dart_pack_int(summary, range.first);
+    dart_pack_int(summary, range.count);
+    if (range.count > 1)
+      dart_pack_int(summary, range.stride);
+    done += range.count;
+  }
+  return dart_buffer_status(summary);
+}
+
+/* Numbers the summary's layout and host bindings, and yields a mask of those that are new. */
+static dart_ret_t read_hashes(dart_unpacker_t *in, dart_intern_t seen[NUM_DETAILS],
+                              int32_t numbers[NUM_DETAILS], int *news) {
+  *news = 0;
+  for (int detail = 0; detail < NUM_DETAILS; detail++) {
+    const int64_t hash = dart_unpack_int(in);
+    const int32_t known = seen[detail].count;
+    DART_TRY(dart_intern_add(&seen[detail], &hash, sizeof hash, &numbers[detail]));
+    *news |= (numbers[detail] == known) << detail;
+  }
+  return dart_unpack_status(in);
+}
+
+static void add_request(dart_buffer_t *requests, int32_t leader, int details) {
+  const size_t place = (size_t)leader / MASKS_A_BYTE;
+  while (requests->size <= place && !requests->failed)
+    dart_buffer_append(requests, "", 1);
+  if (!requests->failed)
+    ((uint8_t *)requests->data)[place] |= (uint8_t)(details << leader % MASKS_A_BYTE * NUM_DETAILS);
+}
+
+dart_ret_t dart_exchange_requests(dart_messages_t summaries, dart_buffer_t *requests) {
+  dart_intern_t seen[NUM_DETAILS] = {0};
+  dart_ret_t result = DART_OK;
+  for (int32_t leader = 0; leader < summaries.count && result == DART_OK; leader++) {
+    dart_unpacker_t in = dart_message_of(summaries, leader);
+    int32_t numbers[NUM_DETAILS];
+    int news = 0;
+    result = read_hashes(&in, seen, numbers, &news);
+    if (news != 0)
+      add_request(requests, leader, news);
+  }
+  for (int detail = 0; detail < NUM_DETAILS; detail++)
+    dart_intern_release(&seen[detail]);
+  return result == DART_OK ? dart_buffer_status(requests) : result;
+}
+
+dart_ret_t dart_exchange_details(const dart_host_report_t *own, int32_t leader,
+                                 const dart_buffer_t *requests, dart_buffer_t *details) {
+  const size_t place = (size_t)leader / MASKS_A_BYTE;
+  const int masks = place < requests->size ? (uint8_t)requests->data[place] : 0;
+  for (int detail = 0; detail < NUM_DETAILS; detail++)
+    if (masks >> (leader % MASKS_A_BYTE * NUM_DETAILS + detail) & 1)
+      dart_buffer_append(details, own->packed[detail].data, own->packed[detail].size);
+  return dart_buffer_status(details);
+}
+
+typedef struct {
+  int32_t number, num_memories; /* the number is the builder's */
+} known_layout_t;
+
+typedef struct {
+  int32_t number, num_bindings;
+} known_pair_t;
+
+typedef struct {
+  sample_t sample;
+  dart_job_builder_t *builder;
+  dart_intern_t seen[NUM_DETAILS], pair_keys;
+  known_layout_t *layouts;
+  dart_unpacker_t *binding_sets; /* where each one's bytes are */
+  known_pair_t *pairs;
+  int32_t sizes[DART_LIMIT_MEMORIES];
+  int32_t unit_ids[DART_LIMIT_HOST_UNITS];
+} collector_t;
+
+static void read_sizes(collector_t *collector, dart_unpacker_t *in, int32_t count) {
+  for (int32_t i = 0; i < count; i++) {
+    const int32_t expected =
+        expected_size(&collector->sample, i, i > 0 ? collector->sizes[i - 1] : 0);
+    collector->sizes[i] =
+        expected + dart_unpack_within(in, -1 - expected, DART_LIMIT_MEMORY_MIB - expected);
+  }
+}
+
+/* The first host of a layout gives it its typical sizes, which `summary` is about to state. */
+static dart_ret_t add_layout(collector_t *collector, dart_unpacker_t *details,
+                             dart_unpacker_t summary, known_layout_t *known) {
+  dart_layout_t *layout = NULL;
+  DART_TRY(dart_layout_unpack(details, &layout));
+  known->num_memories = layout->num_memories;
+  read_sizes(collector, &summary, layout->num_memories);
+  for (int32_t i = 0; i < layout->num_memories; i++)
+    layout->memories[i].typical_mib = collector->sizes[i];
+  const dart_ret_t result = dart_job_builder_add_layout(collector->builder, layout, &known->number);
+  dart_layout_release(layout);
+  return result;
+}
+
+static dart_ret_t find_pair(collector_t *collector, const int32_t numbers[NUM_DETAILS],
+                            const known_pair_t **found) {
+  const int32_t known = collector->pair_keys.count;
+  int32_t number = 0;
+  DART_TRY(dart_intern_add(&collector->pair_keys, numbers, NUM_DETAILS * sizeof *numbers, &number));
+  known_pair_t *pair = &collector->pairs[number];
+  *found = pair;
+  if (number < known)
+    return DART_OK;
+  dart_unpacker_t in = collector->binding_sets[numbers[HOST_BINDINGS]];
+  dart_host_bindings_t bindings = {0};
+  dart_ret_t result = dart_host_bindings_unpack(&in, &bindings);
+  pair->num_bindings = bindings.count;
+  if (result == DART_OK)
+    result = dart_job_builder_add_bindings(
+        collector->builder, collector->layouts[numbers[LAYOUT]].number, &bindings, &pair->number);
+  dart_host_bindings_release(&bindings);
+  return result;
+}
+
+static void read_unit_ids(dart_unpacker_t *in, int32_t count, int32_t *ids) {
+  for (int32_t done = 0; done < count;) {
+    const int32_t first = dart_unpack_within(in, 0, DART_LIMIT_UNITS);
+    const int32_t length = dart_unpack_within(in, 1, count - done);
+    const int32_t stride =
+        length > 1 ? dart_unpack_within(in, 1, DART_LIMIT_UNITS / (length - 1)) : 1;
+    for (int32_t i = 0; i < length; i++)
+      ids[done++] = first + i * stride;
+  }
+}
+
+static dart_ret_t add_host(collector_t *collector, dart_unpacker_t summary,
+                           dart_unpacker_t details) {
+  int32_t numbers[NUM_DETAILS];
+  int news = 0;
+  char name[DART_LOCALITY_HOST_MAX_SIZE];
+  DART_TRY(read_hashes(&summary, collector->seen, numbers, &news));
+  memcpy(name, collector->sample.name, sizeof name);
+  dart_name_unpack(&summary, name);
+  const uint64_t boot_id = (uint64_t)dart_unpack_int(&summary);
+  known_layout_t *layout = &collector->layouts[numbers[LAYOUT]];
+  if (news & 1 << LAYOUT)
+    DART_TRY(add_layout(collector, &details, summary, layout));
+  if (news & 1 << HOST_BINDINGS)
+    collector->binding_sets[numbers[HOST_BINDINGS]] = details;
+  const known_pair_t *pair = NULL;
+  DART_TRY(find_pair(collector, numbers, &pair));
+  read_sizes(collector, &summary, layout->num_memories);
+  read_unit_ids(&summary, pair->num_bindings, collector->unit_ids);
+  DART_TRY(dart_unpack_status(&summary));
+  return dart_job_builder_add_host(
+      collector->builder,
+      &(dart_host_spec_t){name, pair->number, collector->unit_ids, collector->sizes, boot_id});
+}
+
+static dart_ret_t collect(collector_t *collector, const dart_buffer_t *sample,
+                          dart_messages_t summaries, dart_messages_t details, dart_job_t **job) {
+  collector->layouts = DART_NEW(known_layout_t, summaries.count);
+  collector->binding_sets = DART_NEW(dart_unpacker_t, summaries.count);
+  collector->pairs = DART_NEW(known_pair_t, summaries.count);
+  if (!collector->layouts || !collector->binding_sets || !collector->pairs)
+    return DART_ERR_NOMEM;
+  DART_TRY(read_sample(sample, &collector->sample));
+  DART_TRY(dart_job_builder_new(NULL, &collector->builder));
+  for (int32_t leader = 0; leader < summaries.count; leader++)
+    DART_TRY(
+        add_host(collector, dart_message_of(summaries, leader), dart_message_of(details, leader)));
+  return dart_job_builder_finish(collector->builder, job);
+}
+
+dart_ret_t dart_exchange_job(const dart_buffer_t *sample, dart_messages_t summaries,
+                             dart_messages_t details, dart_job_t **job) {
+  collector_t *collector = DART_NEW(collector_t, 1);
+  if (!collector)
+    return DART_ERR_NOMEM;
+  const dart_ret_t result = collect(collector, sample, summaries, details, job);
+  dart_job_builder_destroy(collector->builder);
+  for (int detail = 0; detail < NUM_DETAILS; detail++)
+    dart_intern_release(&collector->seen[detail]);
+  dart_intern_release(&collector->pair_keys);
+  free(collector->layouts);
+  free(collector->binding_sets);
+  free(collector->pairs);
+  free(collector);
+  return result;
+}

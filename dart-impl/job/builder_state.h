@@ -1,0 +1,49 @@
+/* What a builder has collected. builder.c fills it, and assemble.c makes the job from it. */
+#ifndef DART_JOB_BUILDER_STATE_H
+#define DART_JOB_BUILDER_STATE_H
+
+#include "base/intern.h"
+#include "job/builder.h"
+#include "job/job.h"
+
+typedef struct {
+  dart_layout_t *layout;  /* retained; as it was given, with its own typical memory sizes */
+  int32_t distinct;       /* equal for equal layouts */
+  int32_t typical_memory; /* in `memory_mib` */
+} dart_builder_layout_t;
+
+typedef struct {
+  int32_t layout, host_class;
+  const int32_t *host_class_bindings; /* the host class's binding for each one given; NULL if they
+                                         are the same */
+} dart_builder_bindings_t;
+
+typedef struct {
+  int32_t host_class, name, memory;
+  int32_t first_unit; /* in `unit_ids`, which has one for each of the host class's bindings */
+  int16_t card;
+  bool is_implied;
+  uint64_t boot_id;
+} dart_builder_host_t;
+
+struct dart_job_builder {
+  dart_job_t *job; /* has the name and the host classes so far */
+  dart_builder_layout_t *layouts;
+  dart_builder_bindings_t *binding_sets;
+  dart_builder_host_t *hosts;
+  int32_t *unit_ids, *memory_mib;
+  int32_t num_layouts, num_binding_sets, num_hosts, num_units, num_memory_sizes;
+  dart_buffer_t names;
+
+  dart_intern_t layout_keys, binding_keys, host_class_keys;
+  int32_t *first_equal_layout;     /* for each distinct one */
+  const int32_t **sorted_bindings; /* of each host class, in the order of its key */
+  int64_t distinct_cpus, total_cpus;
+  struct {
+    int32_t layouts, binding_sets, hosts, unit_ids, memory_mib, host_classes, first_equal_layout,
+        sorted_bindings;
+  } capacity;
+  dart_arena_t arena;
+};
+
+#endif

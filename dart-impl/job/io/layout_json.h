@@ -1,0 +1,18 @@
+/* A layout as JSON: its form in a job file. doc/job-file.md has the keys. */
+#ifndef DART_JOB_IO_LAYOUT_JSON_H
+#define DART_JOB_IO_LAYOUT_JSON_H
+
+#include "base/json.h"
+#include "job/layout.h"
+
+/* Without the memory sizes, the text is equal just for equal layouts. */
+void dart_layout_write(const dart_layout_t *layout, bool with_sizes, dart_buffer_t *text);
+
+/* Yields a finished layout, which the caller releases. */
+dart_ret_t dart_layout_read(const dart_json_t *json, json_t *value, dart_layout_t **layout);
+
+/* Reads a list of the layout's CPUs, or "all". */
+dart_ret_t dart_layout_read_cpus(const dart_json_t *json, const json_t *value,
+                                 const dart_layout_t *layout, dart_cpuset_t *cpus);
+
+#endif

@@ -1,0 +1,16 @@
+/* A job description as the bytes that unit 0 sends to all others. */
+#ifndef DART_JOB_IO_WIRE_H
+#define DART_JOB_IO_WIRE_H
+
+#include <dash/dart/if/dart_job.h>
+
+#include "base/pack.h"
+
+/* Each distinct layout and host bindings once, and then a few bytes a host. */
+void dart_job_pack(const dart_job_t *job, dart_buffer_t *out);
+dart_ret_t dart_job_unpack(dart_unpacker_t *in, dart_job_t **job);
+
+/* Each process that holds the same job finds the same hash, whichever way it came by it. */
+dart_ret_t dart_job_hash(const dart_job_t *job, uint64_t *hash);
+
+#endif

@@ -1,0 +1,29 @@
+/* Deriving a job from another, with other masks or settings for its units. */
+#ifndef DART_JOB_REBIND_H
+#define DART_JOB_REBIND_H
+
+#include "job/job.h"
+
+/* Gets a unit's mask and settings, and may change them. */
+typedef dart_ret_t dart_rebinder_t(void *context, int32_t unit, dart_cpuset_t *mask,
+                                   dart_unit_settings_t *settings);
+
+/* The hosts, nodes, unit ids and network stay. The caller destroys the new job. */
+dart_ret_t dart_job_rebind(const dart_job_t *job, dart_rebinder_t *change, void *context,
+                           dart_job_t **changed);
+
+/*
+ * The same, but `change` sees only the first host of each class, and the others get its host
+ * bindings. Classes are numbers below that of the hosts, and the hosts of one have one host class.
+ */
+dart_ret_t dart_job_rebind_alike(const dart_job_t *job, const int32_t *class_of_host,
+                                 dart_rebinder_t *change, void *context, dart_job_t **changed);
+
+/* The same, with `stated` over every unit's settings. Its clock also holds for hosts with none. */
+dart_ret_t dart_job_restate(const dart_job_t *job, dart_unit_settings_t stated,
+                            dart_job_t **changed);
+
+/* Writes those of `stated` that are not 0 over the settings. */
+void dart_unit_settings_override(dart_unit_settings_t *settings, dart_unit_settings_t stated);
+
+#endif

@@ -1,0 +1,24 @@
+target_sources(dart_core_internal PRIVATE
+  binding.c
+  emit/columns.c
+  emit/command.c
+  emit/emit.c
+  emit/files.c
+  emit/gpus.c
+  emit/report.c
+  host_list.c
+  hosts/hostfile.c
+  hosts/quirks.c
+  hosts/scheduler.c
+  launchers/hydra_binding.c
+  launchers/openmpi_binding.c
+  objects.c
+  packing.c
+  plan.c
+  policy.c
+  request.c
+  request_rules.c
+  request_values.c
+  suggest.c
+  threads.c
+)

@@ -1,0 +1,247 @@
+/* The plan as a table for people, and as JSON for programs. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/hostlist.h"
+#include "base/ranges.h"
+#include "base/text.h"
+#include "launch/binding.h"
+#include "launch/emit/columns.h"
+#include "launch/emit/emit.h"
+
+enum {
+  MOST_UNFOLDED_HOSTS = 32,
+  MOST_LISTED_RANKS = 128,
+  RANKS_WIDTH = 32,
+  JSON_VERSION = 1
+};
+
+static const char *state_of(const dart_plan_host_t *host) {
+  return host->num_ranks > host->slots   ? "oversubscribed"
+         : host->num_ranks < host->slots ? "undersubscribed"
+                                         : "full";
+}
+
+static int32_t count_used_names(const dart_emission_t *emission, bool *is_seen) {
+  int32_t count = 0;
+  for (int32_t i = 0; i < emission->num_used; i++) {
+    bool *seen = &is_seen[emission->plan->hosts[emission->used_hosts[i]].name];
+    count += !*seen;
+    *seen = true;
+  }
+  return count;
+}
+
+static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
+  dart_rules_t rules = plan->rules;
+  if (plan->launcher == DART_LAUNCHER_OPENMPI && !plan->packs_threads)
+    dart_rules_settle_openmpi(&rules, plan->num_ranks, dart_plan_is_oversubscribed(plan));
+  dart_buffer_append_text(text, "Policy:   map by ");
+  if (rules.mapping.way != DART_WAY_DEFAULT)
+    dart_rule_format(rules.mapping, text);
+  else
+    dart_buffer_append_text(text, plan->launcher == DART_LAUNCHER_MPICH1 ? "node" : "slot");
+  if (rules.ranking.way != DART_WAY_DEFAULT) {
+    dart_buffer_append_text(text, ", rank by ");
+    dart_rule_format(rules.ranking, text);
+  }
+  const int32_t width = plan->packs_threads ? plan->threads : rules.cpus_per_rank;
+  dart_buffer_append_text(text, ", bind to ");
+  if (!dart_plan_is_bound(plan) && rules.binding.way == DART_WAY_DEFAULT && width == 0)
+    dart_buffer_append_text(text, "none");
+  else if (width > 0 &&
+           (rules.binding.way == DART_WAY_DEFAULT ||
+            (rules.binding.way == DART_WAY_OBJECT && rules.binding.object <= DART_OBJECT_CORE)))
+    dart_buffer_printf(text, "%d %s%s", width, rules.counts_hwthreads ? "hwthread" : "core",
+                       dart_plural(width));
+  else if (rules.binding.way == DART_WAY_DEFAULT)
+    dart_buffer_append_text(text, "what the host file says");
+  else
+    dart_rule_format(rules.binding, text);
+  dart_buffer_append_text(text, "\n");
+}
+
+static dart_ret_t write_heading(dart_emission_t *emission) {
+  const dart_plan_t *plan = emission->plan;
+  dart_buffer_t *text = &emission->text;
+  bool *is_seen = DART_NEW(bool, plan->names.count);
+  if (!is_seen)
+    return DART_ERR_NOMEM;
+  const int32_t num_names = count_used_names(emission, is_seen);
+  free(is_seen);
+  dart_buffer_printf(text, "Plan:     %d rank%s", plan->num_ranks, dart_plural(plan->num_ranks));
+  if (plan->threads > 0)
+    dart_buffer_printf(text, " of %d thread%s", plan->threads, dart_plural(plan->threads));
+  dart_buffer_printf(text, " on %d host%s\nLauncher: %s", num_names, dart_plural(num_names),
+                     dart_launcher_names[plan->launcher]);
+  if (!plan->names_launcher && plan->file.origin == DART_HOSTS_FROM_SCHEDULER)
+    dart_buffer_append_text(text, " (the default for an allocation)");
+  else if (!plan->names_launcher)
+    dart_buffer_printf(text, " (chosen for the dialect: %s)",
+                       dart_dialect_names[plan->file.dialect]);
+  dart_buffer_append_text(text, "\n");
+  write_policy(plan, text);
+  for (int32_t i = 0; i < plan->num_topologies; i++) {
+    if (plan->topologies[i].layout) {
+      dart_buffer_append_text(text, "Topology: ");
+      dart_emit_topology(&plan->topologies[i], text);
+      dart_buffer_append_text(text, "\n");
+    }
+  }
+  if (num_names < emission->num_used)
+    dart_buffer_append_text(text, "Note:     a host that is listed again further down counts as "
+                                  "another node, and shares no memory with itself\n");
+  return DART_OK;
+}
+
+void dart_emit_topology(const dart_plan_topology_t *topology, dart_buffer_t *text) {
+  const dart_layout_t *layout = topology->layout;
+  dart_append_printable(text, topology->source ? topology->source : "this machine");
+  dart_buffer_printf(text, " (%d core%s, %d CPU%s)", layout->num_cores,
+                     dart_plural(layout->num_cores), layout->num_cpus,
+                     dart_plural(layout->num_cpus));
+}
+
+static bool are_alike(const dart_plan_host_t *a, const dart_plan_host_t *b) {
+  return a->slots == b->slots && a->bindings == b->bindings;
+}
+
+/* One row, for the `count` hosts from `first`. Their ranks are adjacent in `ranks_by_host`. */
+static void add_host_row(const dart_plan_t *plan, int32_t first, int32_t count, const char **names,
+                         dart_columns_t *columns) {
+  const dart_plan_host_t *host = &plan->hosts[first];
+  for (int32_t i = 0; i < count; i++)
+    names[i] = dart_plan_host_name(plan, first + i);
+  dart_hostlist_fold(names, count, dart_columns_cell(columns));
+  dart_buffer_append_int(dart_columns_cell(columns), host->slots);
+  dart_buffer_append_int(dart_columns_cell(columns), host->num_ranks);
+  dart_buffer_append_text(dart_columns_cell(columns), state_of(host));
+  dart_ranges_format(dart_plan_ranks(plan, first), count * host->num_ranks, RANKS_WIDTH,
+                     dart_columns_cell(columns));
+}
+
+static dart_ret_t write_hosts(dart_emission_t *emission) {
+  const dart_plan_t *plan = emission->plan;
+  const char **names = DART_NEW(const char *, plan->num_hosts);
+  if (!names)
+    return DART_ERR_NOMEM;
+  dart_columns_t columns = dart_columns_start("HOST\tSLOTS\tRANKS\tSTATE\tRANK IDS");
+  for (int32_t first = 0, count = 0; first < plan->num_hosts; first += count) {
+    count = 1;
+    while (plan->num_hosts > MOST_UNFOLDED_HOSTS && first + count < plan->num_hosts &&
+           are_alike(&plan->hosts[first], &plan->hosts[first + count]))
+      count++;
+    add_host_row(plan, first, count, names, &columns);
+  }
+  free(names);
+  dart_buffer_append_text(&emission->text, "\n");
+  return dart_columns_finish(&columns, &emission->text);
+}
+
+static void add_rank_row(const dart_plan_t *plan, int32_t rank, dart_columns_t *columns) {
+  static const dart_object_t objects[] = {DART_OBJECT_SOCKET, DART_OBJECT_NUMA, DART_OBJECT_CORE};
+  const int32_t host = plan->host_of_rank[rank];
+  dart_buffer_append_int(dart_columns_cell(columns), rank);
+  dart_buffer_append_text(dart_columns_cell(columns), dart_plan_host_name(plan, host));
+  dart_cpuset_t numbers = {0};
+  for (size_t i = 0; i < DART_COUNT_OF(objects); i++) {
+    dart_objects_touched(dart_plan_layout(plan, host), objects[i], dart_plan_mask(plan, rank),
+                         &numbers);
+    dart_buffer_t *cell = dart_columns_cell(columns);
+    if (dart_cpuset_count(&numbers) == 0)
+      dart_buffer_append_text(cell, "-");
+    dart_cpuset_format(&numbers, cell);
+  }
+  dart_cpulist_format(dart_plan_mask(plan, rank), dart_columns_cell(columns));
+}
+
+static dart_ret_t write_ranks(dart_emission_t *emission) {
+  const dart_plan_t *plan = emission->plan;
+  if (!dart_plan_is_bound(plan)) {
+    dart_buffer_append_text(&emission->text, "\nEach rank may run on every CPU of its host.\n");
+    return DART_OK;
+  }
+  dart_columns_t columns = dart_columns_start("RANK\tHOST\tSOCKET\tNUMA\tCORES\tCPUS");
+  if (plan->num_ranks <= MOST_LISTED_RANKS) {
+    for (int32_t rank = 0; rank < plan->num_ranks; rank++)
+      add_rank_row(plan, rank, &columns);
+  } else {
+    dart_buffer_append_text(&emission->text, "\nHosts with the same topology and number of ranks "
+                                             "are bound alike. This is the first of each kind:");
+    /* Host bindings are numbered in the order of their first hosts. */
+    for (int32_t host = 0, bindings = 0; host < plan->num_hosts; host++) {
+      if (plan->hosts[host].bindings != bindings)
+        continue;
+      bindings++;
+      for (int32_t binding = 0; binding < plan->hosts[host].num_ranks; binding++)
+        add_rank_row(plan, dart_plan_ranks(plan, host)[binding], &columns);
+    }
+  }
+  dart_buffer_append_text(&emission->text, "\n");
+  return dart_columns_finish(&columns, &emission->text);
+}
+
+dart_ret_t dart_emit_table(dart_emission_t *emission) {
+  DART_TRY(write_heading(emission));
+  DART_TRY(write_hosts(emission));
+  return write_ranks(emission);
+}
+
+/* ---- JSON, written by hand: a tree of a million values would take a gigabyte ---- */
+
+static void write_json_host(const dart_plan_t *plan, int32_t number, dart_buffer_t *text) {
+  const dart_plan_host_t *host = &plan->hosts[number];
+  dart_buffer_append_text(text, "{\"name\": ");
+  dart_append_json(text, dart_plan_host_name(plan, number));
+  dart_buffer_printf(text, ", \"slots\": %d, \"max_slots\": ", host->slots);
+  if (host->ceiling > 0)
+    dart_buffer_append_int(text, host->ceiling);
+  else
+    dart_buffer_append_text(text, "null");
+  dart_buffer_printf(text, ", \"num_cores\": %d, \"num_ranks\": %d, \"state\": \"%s\"}",
+                     dart_plan_layout(plan, number)->num_cores, host->num_ranks, state_of(host));
+}
+
+static void write_json_rank(const dart_plan_t *plan, int32_t rank, dart_buffer_t *text) {
+  const int32_t host = plan->host_of_rank[rank];
+  const dart_cpulist_t mask = dart_plan_mask(plan, rank);
+  dart_buffer_append_text(text, "{\"rank\": ");
+  dart_buffer_append_int(text, rank);
+  dart_buffer_append_text(text, ", \"host\": ");
+  dart_append_json(text, dart_plan_host_name(plan, host));
+  dart_buffer_append_text(text, ", \"cpus\": \"");
+  dart_cpulist_format(mask, text);
+  dart_buffer_append_text(text, mask.count < dart_plan_layout(plan, host)->num_cpus
+                                    ? "\", \"bound\": true}"
+                                    : "\", \"bound\": false}");
+}
+
+dart_ret_t dart_emit_json(dart_emission_t *emission) {
+  const dart_plan_t *plan = emission->plan;
+  dart_buffer_t *text = &emission->text;
+  dart_buffer_printf(
+      text,
+      "{\n  \"format\": \"dart-plan\",\n  \"version\": %d,\n  \"launcher\": \"%s\",\n"
+      "  \"num_ranks\": %d,\n  \"threads\": ",
+      JSON_VERSION, dart_launcher_names[plan->launcher], plan->num_ranks);
+  if (plan->threads > 0)
+    dart_buffer_append_int(text, plan->threads);
+  else
+    dart_buffer_append_text(text, "null");
+  for (int32_t host = 0; host < plan->num_hosts; host++) {
+    dart_buffer_append_text(text, host == 0 ? ",\n  \"hosts\": [\n    " : ",\n    ");
+    write_json_host(plan, host, text);
+  }
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++) {
+    dart_buffer_append_text(text, rank == 0 ? "\n  ],\n  \"ranks\": [\n    " : ",\n    ");
+    write_json_rank(plan, rank, text);
+  }
+  dart_buffer_append_text(text, "\n  ]");
+  if (emission->findings) {
+    dart_buffer_append_text(text, ",\n  \"findings\": ");
+    dart_buffer_append_text(text, emission->findings);
+  }
+  dart_buffer_append_text(text, "\n}\n");
+  return DART_OK;
+}

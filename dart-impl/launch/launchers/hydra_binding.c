@@ -1,0 +1,162 @@
+/* Hydra deals ranks round the domains of -map-by, and takes -bind-to's objects in turn in each. */
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/text.h"
+#include "launch/binding.h"
+
+/* Reads one rank's "0-3+8", and the comma after it. Hydra drops the CPUs that the host lacks. */
+static dart_ret_t scan_user_set(const dart_layout_t *layout, const char **cursor,
+                                dart_cpuset_t *cpus) {
+  dart_cpuset_clear(cpus);
+  for (bool has_more = **cursor != '\0'; has_more;) {
+    const char *start = *cursor;
+    int64_t first = 0;
+    bool is_sound = dart_scan_digits(cursor, &first);
+    int64_t last = first;
+    if (**cursor == '-') {
+      ++*cursor;
+      is_sound &= dart_scan_digits(cursor, &last) && last >= first && **cursor != '-';
+    }
+    if (!is_sound)
+      return DART_FAIL(DART_ERR_INVAL, "user: takes a list such as 0-3,4+6, not '%.40s'", start);
+    for (int64_t cpu = first; cpu <= last && cpu < layout->os_limit; cpu++)
+      if (dart_layout_cpu_index(layout, (int32_t)cpu) >= 0)
+        dart_cpuset_add(cpus, (int32_t)cpu);
+    has_more = **cursor == '+';
+    *cursor += **cursor != '\0';
+  }
+  return DART_OK;
+}
+
+/* Ranks past the end of the list stay unbound. */
+static dart_ret_t binding_by_list(const dart_bind_order_t *order, dart_host_bindings_t *bindings) {
+  const char *cursor = order->rules->binding.list;
+  dart_cpuset_t cpus = {0};
+  for (int32_t rank = 0; rank < order->num_ranks; rank++) {
+    DART_TRY(scan_user_set(order->layout, &cursor, &cpus));
+    DART_TRY(dart_order_add(order, &cpus, bindings));
+  }
+  return DART_OK;
+}
+
+typedef struct {
+  const dart_bind_order_t *order;
+  dart_rule_t mapping, binding;
+  dart_objects_t map_objects, targets;
+} binder_t;
+
+/* How many of `step` make a whole number of `whole`. */
+static int32_t count_steps(int64_t step, int64_t whole) {
+  int32_t steps = 1;
+  while (steps * step % whole != 0)
+    steps++;
+  return steps;
+}
+
+/* A domain is some objects in a row, going round past the last. */
+static dart_span_t part_of_domain(const binder_t *binder, int32_t domain, int32_t part) {
+  return binder->map_objects
+      .at[(domain * binder->mapping.count + part) % binder->map_objects.count];
+}
+
+/* The target that holds the domain's CPU at `offset`, going round within the domain. */
+static int32_t find_target(const binder_t *binder, int32_t domain, int64_t offset) {
+  int32_t size = 0;
+  for (int32_t part = 0; part == 0 || part < binder->mapping.count; part++)
+    size += part_of_domain(binder, domain, part).end - part_of_domain(binder, domain, part).first;
+  int32_t left = (int32_t)(offset % size);
+  dart_span_t span = part_of_domain(binder, domain, 0);
+  for (int32_t part = 1; left >= span.end - span.first; part++) {
+    left -= span.end - span.first;
+    span = part_of_domain(binder, domain, part);
+  }
+  int32_t target = 0;
+  while (target < binder->targets.count - 1 && binder->targets.at[target].end <= span.first + left)
+    target++;
+  return target;
+}
+
+/* The CPUs of the smallest object that holds the whole domain. */
+static dart_span_t find_cover(const binder_t *binder, int32_t domain) {
+  const dart_layout_t *layout = binder->order->layout;
+  const int32_t first = part_of_domain(binder, domain, 0).first;
+  const int32_t end = part_of_domain(binder, domain, binder->mapping.count - 1).end;
+  dart_span_t cover = {0, layout->num_cpus};
+  for (dart_object_t kind = DART_OBJECT_CORE; kind < DART_OBJECT_NODE && first < end; kind++) {
+    int32_t low = layout->cpus[first].core;
+    int32_t high = low;
+    const int32_t object = dart_object_of_core(layout, kind, low);
+    while (low > 0 && dart_object_of_core(layout, kind, low - 1) == object)
+      low--;
+    while (high + 1 < layout->num_cores && dart_object_of_core(layout, kind, high + 1) == object)
+      high++;
+    const dart_span_t span = {dart_span_of_core(layout, low).first,
+                              dart_span_of_core(layout, high).end};
+    if (object >= 0 && span.end >= end && span.end - span.first < cover.end - cover.first)
+      cover = span;
+  }
+  return cover;
+}
+
+/* The target after this one, going round within `cover`. */
+static int32_t find_next_target(const binder_t *binder, dart_span_t cover, int32_t target) {
+  const dart_objects_t *targets = &binder->targets;
+  if (target + 1 < targets->count && targets->at[target + 1].first < cover.end)
+    return target + 1;
+  while (target > 0 && targets->at[target - 1].end > cover.first)
+    target--;
+  return target;
+}
+
+/*
+ * Hydra finds a rank's first target as if all objects had the mean size, as on most hosts they do.
+ * Its other targets follow that one, whatever their size.
+ */
+static dart_ret_t deal_masks(const binder_t *binder, dart_host_bindings_t *bindings) {
+  const dart_bind_order_t *order = binder->order;
+  const int64_t width = binder->binding.count;
+  const int64_t step = order->layout->num_cpus / binder->targets.count;
+  const int64_t domain_size =
+      (int64_t)(order->layout->num_cpus / binder->map_objects.count) * binder->mapping.count;
+  const bool stays_within = width * step < domain_size;
+  const int32_t num_rounds = stays_within ? count_steps(width * step, domain_size) : 1;
+  const int32_t num_domains = count_steps(binder->mapping.count, binder->map_objects.count);
+  dart_cpuset_t cpus = {0};
+  for (int32_t rank = 0; rank < order->num_ranks; rank++) {
+    const int32_t domain = rank % num_domains;
+    const dart_span_t cover = stays_within && width > 1 ? find_cover(binder, domain)
+                                                        : (dart_span_t){0, order->layout->num_cpus};
+    int32_t target = find_target(binder, domain, rank / num_domains % num_rounds * width * step);
+    dart_cpuset_clear(&cpus);
+    for (int32_t i = 0; i < width; i++, target = find_next_target(binder, cover, target)) {
+      dart_span_add_to(order->layout, binder->targets.at[target], &cpus);
+    }
+    DART_TRY(dart_order_add(order, &cpus, bindings));
+  }
+  return DART_OK;
+}
+
+static dart_ret_t binding_by_objects(binder_t *binder, dart_host_bindings_t *bindings) {
+  const dart_layout_t *layout = binder->order->layout;
+  DART_TRY(dart_objects_of_cores(layout, binder->binding.object, "-bind-to", &binder->targets));
+  DART_TRY(dart_objects_of_cores(layout, binder->mapping.object, "-map-by", &binder->map_objects));
+  if (binder->mapping.count > binder->map_objects.count)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "%s:%d is more than the host has; lower the count in -bind-to or -map-by",
+                     dart_object_names[binder->mapping.object], binder->mapping.count);
+  return deal_masks(binder, bindings);
+}
+
+dart_ret_t dart_order_bind_like_hydra(const dart_bind_order_t *order,
+                                      dart_host_bindings_t *bindings) {
+  const dart_rules_t *rules = order->rules;
+  if (rules->binding.way == DART_WAY_LIST)
+    return binding_by_list(order, bindings);
+  binder_t binder = {order, rules->mapping.way == DART_WAY_OBJECT ? rules->mapping : rules->binding,
+                     .binding = rules->binding};
+  const dart_ret_t result = binding_by_objects(&binder, bindings);
+  free(binder.map_objects.at);
+  free(binder.targets.at);
+  return result;
+}

@@ -1,0 +1,68 @@
+/* A layout as launchers see it: lists of sockets, NUMA nodes, caches, cores and threads. */
+#ifndef DART_LAUNCH_OBJECTS_H
+#define DART_LAUNCH_OBJECTS_H
+
+#include "job/layout.h"
+
+typedef enum {
+  DART_OBJECT_HWTHREAD,
+  DART_OBJECT_CORE,
+  DART_OBJECT_L1CACHE,
+  DART_OBJECT_L2CACHE,
+  DART_OBJECT_L3CACHE,
+  DART_OBJECT_NUMA,
+  DART_OBJECT_SOCKET,
+  DART_OBJECT_NODE,
+  DART_NUM_OBJECTS
+} dart_object_t;
+
+extern const char *const dart_object_names[DART_NUM_OBJECTS];
+
+/* An object's CPUs, as places in the layout's `cpus`. */
+typedef struct {
+  int32_t first, end;
+} dart_span_t;
+
+/* In hwloc's logical order. NUMA nodes may overlap; those without CPUs are left out. */
+typedef struct {
+  dart_span_t *at; /* to free() */
+  int32_t count;
+} dart_objects_t;
+
+/* The count is 0 if the layout has no such object. */
+dart_ret_t dart_objects_list(const dart_layout_t *layout, dart_object_t kind,
+                             dart_objects_t *objects);
+
+/* The same, but that is an error, which blames `flag`. */
+dart_ret_t dart_objects_require(const dart_layout_t *layout, dart_object_t kind, const char *flag,
+                                dart_objects_t *objects);
+
+/* The same again, but of NUMA nodes only each core's nearest, so that none overlap. */
+dart_ret_t dart_objects_of_cores(const dart_layout_t *layout, dart_object_t kind, const char *flag,
+                                 dart_objects_t *objects);
+
+/*
+ * The core's object, or -1. Of several NUMA nodes it is the nearest, and a layout without packages
+ * is one socket. Not for threads.
+ */
+int32_t dart_object_of_core(const dart_layout_t *layout, dart_object_t kind, int32_t core);
+
+static inline dart_span_t dart_span_of_core(const dart_layout_t *layout, int32_t core) {
+  const dart_core_t *it = &layout->cores[core];
+  return (dart_span_t){it->first_cpu, it->first_cpu + it->num_cpus};
+}
+
+static inline bool dart_spans_meet(dart_span_t a, dart_span_t b) {
+  return a.first < b.end && b.first < a.end;
+}
+
+int32_t dart_span_count_cores(const dart_layout_t *layout, dart_span_t span);
+
+/* Adds the span's CPUs to the set, by their OS numbers. */
+void dart_span_add_to(const dart_layout_t *layout, dart_span_t span, dart_cpuset_t *cpus);
+
+/* Replaces the set by the numbers of the objects that a mask touches, as dart_object_of_core. */
+void dart_objects_touched(const dart_layout_t *layout, dart_object_t kind, dart_cpulist_t mask,
+                          dart_cpuset_t *numbers);
+
+#endif

@@ -1,0 +1,112 @@
+/*
+ * A plan is made in three steps: the host list turns the host file into the launcher's hosts, the
+ * policy gives each rank a host, and bindings give it CPUs. Hosts that are alike share one set of
+ * bindings, so a plan takes 12 bytes a rank.
+ */
+#ifndef DART_LAUNCH_PLAN_H
+#define DART_LAUNCH_PLAN_H
+
+#include <dash/dart/if/dart_plan.h>
+
+#include "job/bindings.h"
+#include "launch/hosts/hostfile.h"
+#include "launch/request.h"
+
+/* What the launcher takes for one node. Only Hydra takes one name for several. */
+typedef struct {
+  int32_t name;  /* in the plan's `names` */
+  int32_t entry; /* its first mention in the file, or -1 */
+  int32_t topology;
+  int32_t slots, ceiling;        /* a ceiling of 0 is none */
+  bool has_count;                /* otherwise the slots are the launcher's default */
+  int32_t binding;               /* its binding=, in the file's `texts`, or -1 */
+  int32_t quota;                 /* what the policy fills: the slots, but for -ppn and --threads */
+  int32_t num_ranks, first_rank; /* its part of the plan's `ranks_by_host` */
+  int32_t bindings;              /* -1 if it has no ranks */
+} dart_plan_host_t;
+
+typedef struct {
+  const char *source; /* NULL for this machine */
+  dart_layout_t *layout;
+} dart_plan_topology_t;
+
+typedef struct {
+  int32_t topology;
+  dart_host_bindings_t bindings; /* in the order of the host's ranks */
+  bool is_bound;                 /* some mask is less than the whole host */
+} dart_plan_bindings_t;
+
+struct dart_plan {
+  dart_launcher_t launcher;
+  dart_rules_t rules;
+  int32_t threads;                  /* 0 unless given */
+  bool names_launcher;              /* otherwise the dialect chose it */
+  bool has_native_flags;            /* the launcher knows them all */
+  bool packs_threads;               /* the bindings are ours, and not what the flags would give */
+  bool user_pins_threads;           /* by a variable among the extra flags */
+  dart_buffer_t flags, extra_flags; /* from dart_request_format_flags */
+  dart_hostfile_t file;
+  const char *local; /* the launching host's name */
+
+  dart_intern_t names;
+  dart_plan_host_t *hosts;
+  int32_t num_hosts;
+  int32_t local_host;     /* the first that is the launching host, or -1 */
+  int32_t *host_of_entry; /* -1 for an entry that was dropped */
+  dart_plan_topology_t *topologies;
+  int32_t num_topologies;
+
+  int32_t num_ranks;
+  int32_t *host_of_rank, *binding_of_rank, *ranks_by_host;
+  dart_plan_bindings_t *binding_sets;
+  int32_t num_binding_sets, bindings_capacity;
+
+  dart_buffer_t warnings;
+  dart_arena_t arena;
+};
+
+/* Appends warnings also when it fails, since they may tell why. */
+dart_ret_t dart_plan_make(const dart_request_t *request, dart_buffer_t *warnings,
+                          dart_plan_t **plan);
+
+/* Only the hosts and their topologies, with no ranks. */
+dart_ret_t dart_plan_make_host_list(const dart_request_t *request, dart_buffer_t *warnings,
+                                    dart_plan_t **plan);
+
+/* The steps, in order. */
+dart_ret_t dart_plan_list_hosts(dart_plan_t *plan, const dart_request_t *request);
+dart_ret_t dart_plan_assign_topologies(dart_plan_t *plan, const dart_request_t *request,
+                                       dart_buffer_t *warnings);
+dart_ret_t dart_plan_place_ranks(dart_plan_t *plan, const dart_request_t *request,
+                                 dart_buffer_t *warnings);
+dart_ret_t dart_plan_bind_ranks(dart_plan_t *plan);
+
+/* How much of a name Open MPI keeps: up to the first dot, unless it is an address. */
+size_t dart_short_name_length(const char *name);
+
+/* Whether `launcher` takes the name for the launching host. */
+bool dart_plan_is_local(const dart_plan_t *plan, dart_launcher_t launcher, const char *name);
+
+static inline const char *dart_plan_host_name(const dart_plan_t *plan, int32_t host) {
+  return dart_intern_key(&plan->names, plan->hosts[host].name);
+}
+
+static inline const dart_layout_t *dart_plan_layout(const dart_plan_t *plan, int32_t host) {
+  return plan->topologies[plan->hosts[host].topology].layout;
+}
+
+/* The host's ranks, ascending. */
+static inline const int32_t *dart_plan_ranks(const dart_plan_t *plan, int32_t host) {
+  return plan->ranks_by_host + plan->hosts[host].first_rank;
+}
+
+static inline dart_cpulist_t dart_plan_mask(const dart_plan_t *plan, int32_t rank) {
+  const dart_plan_bindings_t *bindings =
+      &plan->binding_sets[plan->hosts[plan->host_of_rank[rank]].bindings];
+  return bindings->bindings.at[plan->binding_of_rank[rank]].mask;
+}
+
+bool dart_plan_is_bound(const dart_plan_t *plan);
+bool dart_plan_is_oversubscribed(const dart_plan_t *plan);
+
+#endif

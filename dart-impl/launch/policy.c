@@ -1,0 +1,393 @@
+/* Which host each rank goes to, by the rules of each launcher. All of it takes linear time. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "launch/packing.h"
+#include "launch/plan.h"
+
+/* A host's turn in a round: it takes `block` ranks, until it has taken `left`. */
+typedef struct {
+  int32_t host, block, left;
+} turn_t;
+
+typedef struct {
+  dart_plan_t *plan;
+  const dart_request_t *request;
+  dart_buffer_t *warnings;
+  bool may_oversubscribe;
+  int32_t num_placed;
+  turn_t *turns; /* room for one an entry or host */
+  int32_t num_turns;
+  int32_t *counts; /* one a host, for the policies that settle counts first */
+} placer_t;
+
+static void add_turn(placer_t *placer, int32_t host, int32_t block, int32_t left) {
+  if (block > 0 && left > 0)
+    placer->turns[placer->num_turns++] = (turn_t){host, block, left};
+}
+
+/* Goes round the turns until they or the ranks run out. */
+static void deal(placer_t *placer) {
+  dart_plan_t *plan = placer->plan;
+  while (placer->num_turns > 0 && placer->num_placed < plan->num_ranks) {
+    const int32_t num_turns = placer->num_turns;
+    placer->num_turns = 0;
+    for (int32_t i = 0; i < num_turns; i++) {
+      const turn_t turn = placer->turns[i];
+      const int32_t block =
+          DART_MIN(DART_MIN(turn.block, turn.left), plan->num_ranks - placer->num_placed);
+      for (int32_t k = 0; k < block; k++)
+        plan->host_of_rank[placer->num_placed++] = turn.host;
+      add_turn(placer, turn.host, turn.block, turn.left - block);
+    }
+  }
+}
+
+static int64_t total_quota(const dart_plan_t *plan) {
+  int64_t total = 0;
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    total += plan->hosts[host].quota;
+  return total;
+}
+
+/* Settles the number of ranks: the one asked for, or else `fill`. */
+static dart_ret_t set_size(placer_t *placer, int64_t fill) {
+  dart_plan_t *plan = placer->plan;
+  const int64_t size = placer->request->num_ranks > 0 ? placer->request->num_ranks : fill;
+  if (size == 0)
+    return DART_FAIL(DART_ERR_INVAL, "no host has a slot; raise a count");
+  if (size > DART_LIMIT_UNITS)
+    return DART_FAIL(DART_ERR_INVAL, "%" PRId64 " slots are past the limit of %d ranks; give -n",
+                     size, DART_LIMIT_UNITS);
+  plan->num_ranks = (int32_t)size;
+  plan->host_of_rank = DART_ARENA_NEW(&plan->arena, int32_t, size);
+  return plan->host_of_rank ? DART_OK : DART_ERR_NOMEM;
+}
+
+static dart_ret_t fill_slots(placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  const int64_t slots = total_quota(plan);
+  /* Where it may oversubscribe hosts that have no slot at all, Open MPI starts one rank. */
+  const bool starts_one =
+      slots == 0 && placer->may_oversubscribe && plan->launcher == DART_LAUNCHER_OPENMPI;
+  DART_TRY(set_size(placer, starts_one ? 1 : slots));
+  if (plan->num_ranks > slots && !placer->may_oversubscribe)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "%d ranks are more than the %" PRId64
+                     " slots; lower -n, add hosts, or pass --oversubscribe",
+                     plan->num_ranks, slots);
+  return DART_OK;
+}
+
+/* Numbers the ranks of settled counts: host by host, or round robin. */
+static void rank_counts(placer_t *placer) {
+  const dart_rules_t *rules = &placer->plan->rules;
+  const dart_way_t way =
+      rules->ranking.way != DART_WAY_DEFAULT ? rules->ranking.way : rules->mapping.way;
+  for (int32_t host = 0; host < placer->plan->num_hosts; host++)
+    add_turn(placer, host, way == DART_WAY_NODE ? 1 : placer->counts[host], placer->counts[host]);
+  deal(placer);
+}
+
+/* The remainder goes to the earlier hosts, counted from the first that has a slot. */
+static void split_evenly(placer_t *placer, int32_t num_ranks) {
+  const int32_t num_hosts = placer->plan->num_hosts;
+  int32_t first = 0;
+  while (first < num_hosts && placer->plan->hosts[first].quota == 0)
+    first++;
+  for (int32_t i = 0; i < num_hosts; i++)
+    placer->counts[(first + i) % num_hosts] += num_ranks / num_hosts + (i < num_ranks % num_hosts);
+}
+
+/* ---- Open MPI 4 ---- */
+
+static dart_ret_t place_by_slot(placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  DART_TRY(fill_slots(placer));
+  int32_t left = plan->num_ranks;
+  for (int32_t host = 0; host < plan->num_hosts; host++) {
+    placer->counts[host] = DART_MIN(left, plan->hosts[host].quota);
+    left -= placer->counts[host];
+  }
+  split_evenly(placer, left);
+  rank_counts(placer);
+  return DART_OK;
+}
+
+/* Each pass shares the rest among as many hosts as took ranks in the last, full or not. */
+static void count_in_passes(placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    add_turn(placer, host, 1, plan->hosts[host].quota);
+  int32_t takers = placer->may_oversubscribe ? plan->num_hosts : placer->num_turns;
+  for (int32_t left = plan->num_ranks; left > 0 && takers > 0;) {
+    const int32_t share = DART_MAX(1, left / takers);
+    const int32_t num_larger = left >= takers ? left % takers : 0;
+    takers = placer->num_turns;
+    placer->num_turns = 0;
+    for (int32_t i = 0; i < takers; i++) {
+      const turn_t turn = placer->turns[i];
+      const int32_t taken = DART_MIN(DART_MIN(share + (i < num_larger), turn.left), left);
+      placer->counts[turn.host] += taken;
+      left -= taken;
+      add_turn(placer, turn.host, 1, turn.left - taken);
+    }
+  }
+  placer->num_turns = 0;
+}
+
+static dart_ret_t place_by_node(placer_t *placer) {
+  DART_TRY(fill_slots(placer));
+  if (placer->plan->num_ranks > total_quota(placer->plan))
+    split_evenly(placer, placer->plan->num_ranks);
+  else
+    count_in_passes(placer);
+  rank_counts(placer);
+  return DART_OK;
+}
+
+static dart_ret_t check_counts(const placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  for (int32_t host = 0; host < plan->num_hosts && !placer->may_oversubscribe; host++)
+    if (placer->counts[host] > plan->hosts[host].slots)
+      return DART_FAIL(DART_ERR_INVAL,
+                       "%s would get %d ranks, more than its %d slots; give it fewer, or pass "
+                       "--oversubscribe",
+                       dart_plan_host_name(plan, host), placer->counts[host],
+                       plan->hosts[host].slots);
+  return DART_OK;
+}
+
+static bool is_closed(const placer_t *placer, int32_t host) {
+  return placer->plan->hosts[host].slots == 0 && !placer->may_oversubscribe &&
+         !placer->plan->packs_threads;
+}
+
+/* Sets each count to what ppr:N:OBJECT allows. `room` is scratch, with one number a topology. */
+static dart_ret_t count_per_resource(placer_t *placer, int32_t *room, int64_t *total) {
+  const dart_plan_t *plan = placer->plan;
+  const dart_rule_t rule = plan->rules.mapping;
+  for (int32_t host = 0; host < plan->num_hosts; host++) {
+    int32_t *count = &room[plan->hosts[host].topology];
+    if (*count == 0) {
+      dart_objects_t objects;
+      const dart_ret_t result =
+          (plan->packs_threads ? dart_objects_of_cores : dart_objects_require)(
+              dart_plan_layout(plan, host), rule.object, "--map-by", &objects);
+      free(objects.at);
+      DART_TRY(result);
+      *count = (int32_t)DART_MIN((int64_t)objects.count * rule.count, DART_LIMIT_UNITS);
+    }
+    placer->counts[host] = is_closed(placer, host) ? 0 : *count;
+    *total += placer->counts[host];
+  }
+  return DART_OK;
+}
+
+/* Whether Open MPI would take all slots for the number of ranks, whatever the mapping. */
+static bool is_sized_by_slots(const placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  return placer->request->num_ranks == 0 && plan->launcher == DART_LAUNCHER_OPENMPI &&
+         !plan->packs_threads &&
+         (plan->rules.mapping.way != DART_WAY_PPR ||
+          plan->rules.mapping.object < DART_OBJECT_SOCKET);
+}
+
+static dart_ret_t place_per_resource(placer_t *placer) {
+  dart_plan_t *plan = placer->plan;
+  int32_t *room = DART_ARENA_NEW(&plan->arena, int32_t, plan->num_topologies);
+  if (!room)
+    return DART_ERR_NOMEM;
+  int64_t total = 0;
+  DART_TRY(count_per_resource(placer, room, &total));
+  const int64_t slots = total_quota(plan);
+  DART_TRY(
+      set_size(placer, is_sized_by_slots(placer) && slots > 0 ? DART_MIN(slots, total) : total));
+  if (plan->num_ranks > total)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "%d ranks are more than the %" PRId64
+                     " that %d a %s give; lower -n, or raise --npernode or the N of ppr:N",
+                     plan->num_ranks, total, plan->rules.mapping.count,
+                     dart_object_names[plan->rules.mapping.object]);
+  for (int32_t host = 0, left = plan->num_ranks; host < plan->num_hosts; host++) {
+    placer->counts[host] = DART_MIN(placer->counts[host], left);
+    left -= placer->counts[host];
+  }
+  DART_TRY(check_counts(placer));
+  rank_counts(placer);
+  return DART_OK;
+}
+
+/* One rank for each line of a file, and for each slot of an allocation. */
+static dart_ret_t place_in_sequence(placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  int64_t total = 0;
+  for (int32_t entry = 0; entry < plan->file.num_entries; entry++) {
+    const int32_t count = plan->file.origin == DART_HOSTS_FROM_FILE
+                              ? 1
+                              : dart_host_entry_count(&plan->file.entries[entry], 1);
+    if (plan->host_of_entry[entry] >= 0) {
+      add_turn(placer, plan->host_of_entry[entry], count, count);
+      total += count;
+    }
+  }
+  DART_TRY(set_size(placer, total));
+  if (plan->num_ranks > total)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "--map-by seq needs a line for each of the %d ranks, and has %" PRId64
+                     "; lower -n",
+                     plan->num_ranks, total);
+  deal(placer);
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++)
+    placer->counts[plan->host_of_rank[rank]]++;
+  return check_counts(placer);
+}
+
+/* ---- Hydra, and the classic launchers ---- */
+
+/* Round and round the hosts, in blocks or singly. Only Open MPI 1 stops at ceilings. */
+static dart_ret_t place_in_rounds(placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  DART_TRY(fill_slots(placer));
+  const bool stops_at_slots =
+      !placer->may_oversubscribe || (plan->packs_threads && plan->num_ranks <= total_quota(plan));
+  for (int32_t number = 0; number < plan->num_hosts; number++) {
+    const dart_plan_host_t *host = &plan->hosts[number];
+    int32_t limit = INT32_MAX;
+    if (stops_at_slots)
+      limit = host->quota;
+    else if (plan->launcher == DART_LAUNCHER_OPENMPI1 && host->ceiling > 0)
+      limit = DART_MAX(host->ceiling, host->quota);
+    add_turn(placer, number,
+             plan->rules.mapping.way == DART_WAY_NODE ? DART_MIN(1, host->quota) : host->quota,
+             limit);
+  }
+  deal(placer);
+  if (placer->num_placed < plan->num_ranks)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "%d ranks are more than the %d that the hosts' ceilings allow; lower -n, or "
+                     "raise max_slots",
+                     plan->num_ranks, placer->num_placed);
+  return DART_OK;
+}
+
+/* One round robin over MPICH 1's lines. `counts` holds what each host has left. */
+static void deal_lines(placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  const int32_t local = plan->local_host;
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    placer->counts[host] = plan->hosts[host].quota;
+  if (placer->num_placed == 0 && local >= 0) {
+    plan->host_of_rank[placer->num_placed++] = local;
+    placer->counts[local] = DART_MAX(0, placer->counts[local] - 1);
+  }
+  if (local >= 0 && plan->hosts[local].entry < 0 && placer->num_placed == 1)
+    add_turn(placer, local, 1, placer->counts[local]);
+  for (int32_t entry = 0; entry < plan->file.num_entries; entry++) {
+    const int32_t host = plan->host_of_entry[entry];
+    if (host < 0)
+      continue;
+    const int32_t count = dart_host_entry_count(&plan->file.entries[entry], 1);
+    const int32_t taken = DART_MIN(placer->counts[host], count);
+    add_turn(placer, host, 1, taken);
+    placer->counts[host] -= taken;
+  }
+  deal(placer);
+  /* Slots that are on no line, as those from --ncpus, come last. */
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    if (plan->hosts[host].entry >= 0)
+      add_turn(placer, host, 1, placer->counts[host]);
+  deal(placer);
+}
+
+/* Rank 0 stays on the launching host. When all hosts are full, their slots are used again. */
+static dart_ret_t place_like_mpich1(placer_t *placer) {
+  DART_TRY(fill_slots(placer));
+  for (int32_t before = -1; placer->num_placed < placer->plan->num_ranks;) {
+    if (placer->num_placed == before)
+      return DART_FAIL(DART_ERR_INVAL, "no listed host has a slot; raise a count, or lower -n");
+    before = placer->num_placed;
+    deal_lines(placer);
+  }
+  return DART_OK;
+}
+
+static dart_ret_t place(placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  const dart_way_t way = plan->rules.mapping.way;
+  if (way == DART_WAY_SEQ)
+    return place_in_sequence(placer);
+  if (way == DART_WAY_PPR)
+    return place_per_resource(placer);
+  const bool has_own_order = plan->rules.ranking.way == DART_WAY_DEFAULT;
+  if (has_own_order && plan->launcher == DART_LAUNCHER_MPICH1)
+    return place_like_mpich1(placer);
+  if (has_own_order && (plan->launcher == DART_LAUNCHER_OPENMPI1 ||
+                        (plan->launcher == DART_LAUNCHER_HYDRA && way != DART_WAY_NODE)))
+    return place_in_rounds(placer);
+  return way == DART_WAY_NODE ? place_by_node(placer) : place_by_slot(placer);
+}
+
+/* Without -n, Open MPI counts slots that it then may not use: those of --nolocal too. */
+static dart_ret_t check_implied_size(const placer_t *placer) {
+  const dart_plan_t *plan = placer->plan;
+  if (placer->request->num_ranks > 0 || plan->launcher != DART_LAUNCHER_OPENMPI ||
+      plan->packs_threads)
+    return DART_OK;
+  const int64_t slots = total_quota(plan);
+  bool differs = is_sized_by_slots(placer) && slots > 0 && slots != plan->num_ranks;
+  for (int32_t entry = 0; entry < plan->file.num_entries; entry++)
+    differs |= plan->host_of_entry[entry] < 0 && plan->file.entries[entry].slots != 0;
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    differs |= plan->rules.mapping.way == DART_WAY_PPR && is_closed(placer, host);
+  if (!differs)
+    return DART_OK;
+  dart_error_set("Open MPI would try to start more ranks than these flags allow; give -n %d",
+                 plan->num_ranks);
+  return dart_request_forgive(placer->request, placer->warnings);
+}
+
+static dart_ret_t group_by_host(dart_plan_t *plan) {
+  plan->binding_of_rank = DART_ARENA_NEW(&plan->arena, int32_t, plan->num_ranks);
+  plan->ranks_by_host = DART_ARENA_NEW(&plan->arena, int32_t, plan->num_ranks);
+  if (!plan->binding_of_rank || !plan->ranks_by_host)
+    return DART_ERR_NOMEM;
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++)
+    plan->binding_of_rank[rank] = plan->hosts[plan->host_of_rank[rank]].num_ranks++;
+  for (int32_t host = 0, first = 0; host < plan->num_hosts; host++) {
+    if (plan->hosts[host].num_ranks > DART_LIMIT_HOST_UNITS)
+      return DART_FAIL(DART_ERR_INVAL,
+                       "%s would get %d ranks, past the limit of %d a host; lower -n, or add hosts",
+                       dart_plan_host_name(plan, host), plan->hosts[host].num_ranks,
+                       DART_LIMIT_HOST_UNITS);
+    plan->hosts[host].first_rank = first;
+    first += plan->hosts[host].num_ranks;
+  }
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++) {
+    const int32_t first = plan->hosts[plan->host_of_rank[rank]].first_rank;
+    plan->ranks_by_host[first + plan->binding_of_rank[rank]] = rank;
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_plan_place_ranks(dart_plan_t *plan, const dart_request_t *request,
+                                 dart_buffer_t *warnings) {
+  const bool may_oversubscribe =
+      plan->rules.may_oversubscribe ||
+      (plan->launcher != DART_LAUNCHER_OPENMPI && !plan->rules.may_not_oversubscribe);
+  if (plan->packs_threads)
+    DART_TRY(dart_plan_fit_threads(plan, request->num_ranks, may_oversubscribe));
+  placer_t placer = {plan,
+                     request,
+                     warnings,
+                     may_oversubscribe,
+                     .turns = DART_NEW(turn_t, plan->file.num_entries + 1),
+                     .counts = DART_NEW(int32_t, plan->num_hosts)};
+  const dart_ret_t result = placer.turns && placer.counts ? place(&placer) : DART_ERR_NOMEM;
+  free(placer.turns);
+  free(placer.counts);
+  DART_TRY(result);
+  DART_TRY(check_implied_size(&placer));
+  return group_by_host(plan);
+}

@@ -1,0 +1,21 @@
+target_sources(dart_core_internal PRIVATE
+  mesh/anneal.c
+  mesh/bisect.c
+  mesh/bound.c
+  mesh/cut.c
+  mesh/dims.c
+  mesh/fold.c
+  mesh/graph.c
+  mesh/lattice.c
+  mesh/map.c
+  mesh/nodes.c
+  mesh/numa.c
+  mesh/parts.c
+  mesh/place.c
+  mesh/polish.c
+  mesh/region.c
+  mesh/section.c
+  mesh/selected_ranks.c
+  mesh/slabs.c
+  mesh/strips.c
+)

@@ -1,0 +1,193 @@
+#include "map/mesh/anneal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+
+enum {
+  NUM_STAGES = 24,
+
+  /* Work, in instructions. */
+  WORK_OF_FAST_COOLING = 1000, /* for each vertex, as is the next */
+  WORK_OF_SLOW_COOLING = 100000,
+  WORK_OF_TRY = 90,
+  WORK_OF_EDGE = 32,
+  WORK_OF_EDGE_WITHOUT_TABLE = 170
+};
+
+typedef struct {
+  const dart_mesh_graph_t *graph;
+  const dart_mesh_nodes_t *nodes;
+  uint64_t chance;
+  int32_t *node_of;
+  int32_t *first_member, *members, *place_of; /* the vertices, by node */
+  int32_t *beside;                            /* on a grid: two nodes an axis, for each node */
+  int32_t window;               /* otherwise: how far off in the list a near node is */
+  int64_t change, least_change; /* of the hops: now, and in `best` */
+  int32_t *best;
+} annealing_t;
+
+static int compare_keys(const void *a, const void *b) {
+  return DART_COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* Sorts the nodes into the lines along each axis, and links each to the next one on its line. */
+static dart_ret_t link_grid(annealing_t *state, dart_arena_t *arena) {
+  const dart_mesh_nodes_t *nodes = state->nodes;
+  const int32_t num_dims = nodes->num_dims;
+  int64_t *keys = DART_ARENA_NEW(arena, int64_t, nodes->count);
+  state->beside = DART_ARENA_NEW(arena, int32_t, 2 * (int64_t)num_dims * nodes->count);
+  if (!keys || !state->beside)
+    return DART_ERR_NOMEM;
+  for (int32_t d = 0; d < num_dims; d++) {
+    for (int32_t n = 0; n < nodes->count; n++) {
+      int64_t position = 0;
+      for (int32_t i = 1; i <= num_dims; i++)
+        position = position * nodes->extent[(d + i) % num_dims] +
+                   dart_mesh_node_coordinates(nodes, n)[(d + i) % num_dims];
+      keys[n] = position * nodes->count + n;
+    }
+    qsort(keys, (size_t)nodes->count, sizeof *keys, compare_keys);
+    const int64_t line = (int64_t)nodes->extent[d] * nodes->count;
+    for (int32_t i = 0, first = 0; i < nodes->count; i++) {
+      const bool is_last = i + 1 == nodes->count || keys[i + 1] / line != keys[i] / line;
+      const int32_t node = (int32_t)(keys[i] % nodes->count);
+      const int32_t next = (int32_t)(keys[is_last ? first : i + 1] % nodes->count);
+      state->beside[2 * ((ptrdiff_t)node * num_dims + d)] = next;
+      state->beside[2 * ((ptrdiff_t)next * num_dims + d) + 1] = node;
+      first = is_last ? i + 1 : first;
+    }
+  }
+  return DART_OK;
+}
+
+static int32_t node_near(annealing_t *state, int32_t node) {
+  const dart_mesh_nodes_t *nodes = state->nodes;
+  if (state->graph->is_of_cells && nodes->sizes[node] > 1 &&
+      (!nodes->network || dart_mesh_random(&state->chance, 4) > 0))
+    return node;
+  if (state->beside) {
+    const int32_t count = 2 * nodes->num_dims;
+    return state->beside[(ptrdiff_t)node * count + dart_mesh_random(&state->chance, count)];
+  }
+  const int32_t near =
+      node - state->window + dart_mesh_random(&state->chance, 2 * state->window + 1);
+  return near >= 0 && near < nodes->count ? near : node;
+}
+
+/* What moving a vertex adds to the hops. Its edge to `partner`, who takes its place, stays. */
+static int64_t cost_of_move(const annealing_t *state, int32_t vertex, int32_t to, int32_t partner) {
+  const dart_mesh_nodes_t *nodes = state->nodes;
+  const int32_t from = state->node_of[vertex];
+  int64_t change = 0;
+  DART_MESH_EACH_EDGE(edge, state->graph, vertex) {
+    const int32_t there = state->node_of[edge->to];
+    if (edge->to != partner)
+      change += edge->weight *
+                (dart_mesh_nodes_hops(nodes, to, there) - dart_mesh_nodes_hops(nodes, from, there));
+  }
+  return change;
+}
+
+/* Tries to move a vertex near one of its neighbours. Yields the number of edges that it weighed. */
+static int32_t try_swap(annealing_t *state, int64_t heat) {
+  const dart_mesh_graph_t *graph = state->graph;
+  const int32_t vertex = dart_mesh_random(&state->chance, graph->count);
+  const int32_t degree = graph->first_edge[vertex + 1] - graph->first_edge[vertex];
+  if (degree == 0)
+    return 0;
+  const int32_t edge = graph->first_edge[vertex] + dart_mesh_random(&state->chance, degree);
+  const int32_t from = state->node_of[vertex];
+  const int32_t to = node_near(state, state->node_of[graph->edges[edge].to]);
+  const int32_t *site_of = state->nodes->site_of;
+  if (to == from || (site_of && site_of[to] == site_of[from]))
+    return 0;
+  const int32_t first = state->first_member[to];
+  const int32_t place =
+      first + dart_mesh_random(&state->chance, state->first_member[to + 1] - first);
+  const int32_t partner = state->members[place];
+  if (graph->sizes[partner] != graph->sizes[vertex])
+    return 0;
+
+  const int64_t change =
+      cost_of_move(state, vertex, to, partner) + cost_of_move(state, partner, from, vertex);
+  if (change <= dart_mesh_tolerance(&state->chance, heat)) {
+    state->change += change;
+    state->node_of[vertex] = to;
+    state->node_of[partner] = from;
+    state->members[place] = vertex;
+    state->members[state->place_of[vertex]] = partner;
+    state->place_of[partner] = state->place_of[vertex];
+    state->place_of[vertex] = place;
+  }
+  return degree + graph->first_edge[partner + 1] - graph->first_edge[partner];
+}
+
+static void start_from_best(annealing_t *state) {
+  const int32_t count = state->graph->count;
+  memcpy(state->node_of, state->best, (size_t)count * sizeof *state->best);
+  memset(state->first_member, 0, ((size_t)state->nodes->count + 1) * sizeof *state->first_member);
+  dart_mesh_gather(state->node_of, count, state->nodes->count, state->first_member, state->members);
+  for (int32_t place = 0; place < count; place++)
+    state->place_of[state->members[place]] = place;
+  state->change = state->least_change;
+}
+
+static void cool(annealing_t *state, int64_t first_heat, int64_t work) {
+  const int64_t work_of_edge = state->nodes->known_hops || !state->nodes->network
+                                   ? WORK_OF_EDGE
+                                   : WORK_OF_EDGE_WITHOUT_TABLE;
+  start_from_best(state);
+  for (int32_t stage = 0; stage < NUM_STAGES; stage++) {
+    const int64_t heat =
+        stage == NUM_STAGES - 1 ? 0 : first_heat * (NUM_STAGES + 4 - stage) / (NUM_STAGES + 4);
+    for (int64_t left = work / NUM_STAGES; left > 0;)
+      left -= WORK_OF_TRY + work_of_edge * try_swap(state, heat);
+    if (state->change < state->least_change) {
+      state->least_change = state->change;
+      memcpy(state->best, state->node_of, (size_t)state->graph->count * sizeof *state->best);
+    }
+  }
+}
+
+static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) {
+  const dart_mesh_graph_t *graph = state->graph;
+  const dart_mesh_nodes_t *nodes = state->nodes;
+  state->node_of = DART_ARENA_NEW(arena, int32_t, graph->count);
+  state->members = DART_ARENA_NEW(arena, int32_t, graph->count);
+  state->place_of = DART_ARENA_NEW(arena, int32_t, graph->count);
+  state->first_member = DART_ARENA_NEW(arena, int32_t, nodes->count + 1);
+  if (!state->node_of || !state->members || !state->place_of || !state->first_member)
+    return DART_ERR_NOMEM;
+  if (nodes->num_dims > 0)
+    DART_TRY(link_grid(state, arena));
+  state->window = nodes->count / DART_MAX(nodes->num_sites, 1) / 2 + 1;
+
+  /* The heat is in proportion to the weight of a vertex's edges, and to a step on the network. */
+  int64_t weight = 0;
+  for (int32_t e = 0; e < graph->first_edge[graph->count]; e++)
+    weight += graph->edges[e].weight;
+  const int64_t heat = DART_MIN(weight / graph->count, INT64_C(1) << 36) * 256 /
+                       (2 * (int64_t)graph->num_axes) *
+                       (nodes->num_dims > 0 ? 1 : DART_HOPS_ON_ONE_SWITCH);
+
+  /* Much heat finds better maps, but only if there is the work to cool down slowly. */
+  if (work / graph->count > WORK_OF_SLOW_COOLING) {
+    cool(state, heat * 9 / 8, work / 4 * 3);
+    work /= 4;
+  }
+  cool(state, heat / 2, work);
+  return DART_OK;
+}
+
+dart_ret_t dart_mesh_anneal(const dart_mesh_graph_t *graph, const dart_mesh_nodes_t *nodes,
+                            int64_t work, int32_t *node_of) {
+  if (work < (int64_t)graph->count * WORK_OF_FAST_COOLING)
+    return DART_OK;
+  dart_arena_t arena = {0};
+  annealing_t state = {.graph = graph, .nodes = nodes, .best = node_of};
+  const dart_ret_t result = anneal(&state, work, &arena);
+  dart_arena_release(&arena);
+  return result;
+}

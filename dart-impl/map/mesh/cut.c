@@ -1,0 +1,171 @@
+#include "map/mesh/cut.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "map/mesh/bound.h"
+#include "map/mesh/polish.h"
+#include "map/mesh/slabs.h"
+#include "map/mesh/strips.h"
+
+enum {
+  /* The least work, in instructions, at which each of these is worth starting. */
+  WORK_OF_ORDER = 80000000,
+  WORK_OF_SLABS = 20000, /* for each part */
+  WORK_OF_POLISH = 400,  /* for each cell, as is the next */
+  WORK_OF_AMPLE = 5000
+};
+
+dart_ret_t dart_mesh_lower_bound(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
+                                 int64_t *lower_bound) {
+  int64_t *most_kept = DART_NEW(int64_t, count);
+  if (!most_kept)
+    return DART_ERR_NOMEM;
+  const dart_ret_t result = dart_mesh_most_kept(lattice, sizes, count, most_kept);
+  int64_t bound = dart_lattice_weight(lattice);
+  for (int32_t p = 0; p < count; p++)
+    bound -= most_kept[p];
+  free(most_kept);
+  *lower_bound = DART_MAX(bound, 0);
+  return result;
+}
+
+typedef struct {
+  const dart_lattice_t *lattice;
+  int32_t sides[DART_MAX_AXES], best[DART_MAX_AXES];
+  int64_t least_cut;
+} box_search_t;
+
+/* Tries the sides from axis `a` on whose product is `volume`, and that divide their axes. */
+static void try_boxes(box_search_t *search, int32_t a, int32_t volume, int64_t cut) {
+  const dart_lattice_t *lattice = search->lattice;
+  if (cut >= search->least_cut)
+    return;
+  if (a == lattice->num_axes) {
+    search->least_cut = cut;
+    memcpy(search->best, search->sides, sizeof search->best);
+    return;
+  }
+  const dart_axis_t *axis = &lattice->axes[a];
+  for (int32_t side = DART_MAX(volume / axis->stride, 1); side <= DART_MIN(volume, axis->size);
+       side++) {
+    if (volume % side != 0 || axis->size % side != 0 || axis->stride % (volume / side) != 0)
+      continue;
+    const int32_t walls = axis->size / side - (!axis->wraps || side == axis->size);
+    search->sides[a] = side;
+    try_boxes(search, a + 1, volume / side,
+              cut + axis->weight * walls * (lattice->num_cells / axis->size));
+  }
+}
+
+/* Each pass extends the labels of the later axes along one more axis. */
+static void paint_boxes(const dart_lattice_t *lattice, const int32_t *box, int32_t *part_at) {
+  part_at[0] = 0;
+  for (int32_t a = lattice->num_axes - 1, parts_in_layer = 1; a >= 0; a--) {
+    const dart_axis_t *axis = &lattice->axes[a];
+    for (int32_t c = 1; c < axis->size; c++) {
+      int32_t *layer = part_at + (ptrdiff_t)c * axis->stride;
+      const int32_t shift = c / box[a] * parts_in_layer;
+      for (int32_t cell = 0; cell < axis->stride; cell++)
+        layer[cell] = part_at[cell] + shift;
+    }
+    parts_in_layer *= axis->size / box[a];
+  }
+}
+
+/* With one axis, nothing is better than one part after another. */
+static void offer_rows(dart_cutting_t *cutting, const dart_parts_t *parts) {
+  dart_part_cursor_t cursor = {.sizes = parts->sizes, .part = -1};
+  for (int32_t cell = 0; cell < cutting->lattice->num_cells; cell++)
+    cutting->draft[cell] = dart_part_cursor_next(&cursor);
+  dart_cutting_offer(cutting, parts);
+}
+
+/* Takes what it uses of `allowed` out of `work`. */
+static dart_ret_t cut_in_order(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t allowed,
+                               int64_t *work) {
+  const int64_t for_slabs = allowed > WORK_OF_ORDER / 2 ? allowed / 2 : 0;
+  int64_t left = allowed - for_slabs;
+  DART_TRY(dart_mesh_cut_strips(cutting, parts, &left));
+  left += for_slabs;
+  if (left > (int64_t)parts->count * WORK_OF_SLABS)
+    DART_TRY(dart_mesh_cut_slabs(cutting, parts, &left));
+  *work -= allowed - left;
+  return DART_OK;
+}
+
+/* The order of unequal parts decides which of them meet, so a few are tried if the work allows. */
+static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int32_t count,
+                            int64_t *work, dart_arena_t *arena) {
+  static const int32_t eighths_turned[] = {0, 4, 2, 6, 1, 5};
+  int32_t *twice = DART_ARENA_NEW(arena, int32_t, 2 * (int64_t)count);
+  if (!twice)
+    return DART_ERR_NOMEM;
+  for (int32_t p = 0; p < count; p++)
+    twice[p] = twice[count + p] = sorted[p];
+  const int32_t num_orders =
+      sorted[0] == sorted[count - 1] ? 1 : DART_MIN((int32_t)DART_COUNT_OF(eighths_turned), count);
+  const int64_t share = *work / DART_MIN(1 + *work / WORK_OF_ORDER, num_orders);
+
+  int64_t taken = 0;
+  for (int32_t o = 0; o < num_orders && cutting->cut > cutting->lower_bound; o++) {
+    if (o > 0 && *work < taken / 2)
+      break;
+    dart_parts_t parts;
+    DART_TRY(dart_parts_init(&parts, twice + eighths_turned[o] * count / 8, count, arena));
+    if (cutting->lattice->num_axes == 1) {
+      offer_rows(cutting, &parts);
+      break;
+    }
+    taken = *work;
+    DART_TRY(cut_in_order(cutting, &parts, DART_MIN(share, *work), work));
+    taken -= *work;
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
+                         int64_t work, dart_arena_t *arena, dart_cutting_t *cutting, int32_t *box) {
+  *cutting = (dart_cutting_t){.lattice = lattice,
+                              .cut = INT64_MAX,
+                              .part_at = DART_ARENA_NEW(arena, int32_t, lattice->num_cells),
+                              .draft = DART_ARENA_NEW(arena, int32_t, lattice->num_cells),
+                              .sizes = DART_ARENA_NEW(arena, int32_t, count)};
+  int32_t *sorted = dart_arena_copy(arena, sizes, count, sizeof *sizes);
+  if (!cutting->part_at || !cutting->draft || !cutting->sizes || !sorted)
+    return DART_ERR_NOMEM;
+  DART_TRY(dart_ids_sort(sorted, count));
+  for (int32_t p = 0, q = count - 1; p < q; p++, q--) {
+    const int32_t smaller = sorted[p];
+    sorted[p] = sorted[q];
+    sorted[q] = smaller;
+  }
+  DART_TRY(dart_mesh_lower_bound(lattice, sorted, count, &cutting->lower_bound));
+
+  /* Equal boxes win ties: they stack best on switches and divide best among NUMA domains. */
+  box_search_t boxes = {.lattice = lattice, .least_cut = INT64_MAX};
+  if (sorted[0] == sorted[count - 1])
+    try_boxes(&boxes, 0, sorted[0], 0);
+  if (boxes.least_cut < INT64_MAX) {
+    paint_boxes(lattice, boxes.best, cutting->draft);
+    dart_cutting_offer(cutting, &(dart_parts_t){.count = count, .sizes = sorted});
+  }
+
+  /* Polishing gets most of an ample allowance, and else what is left over. */
+  const int64_t cells = lattice->num_cells;
+  const int64_t held_back = work > cells * WORK_OF_AMPLE ? work / 3 * 2 : 0;
+  work -= held_back;
+  DART_TRY(construct(cutting, sorted, count, &work, arena));
+  work += held_back;
+  const bool polishes = work > cells * WORK_OF_POLISH && cutting->cut > cutting->lower_bound;
+  if (polishes)
+    DART_TRY(dart_mesh_polish(cutting, count, work));
+  box[0] = 0;
+  if (cutting->cut == boxes.least_cut) {
+    memcpy(box, boxes.best, sizeof boxes.best);
+    if (polishes)
+      paint_boxes(lattice, box, cutting->part_at);
+  }
+  return DART_OK;
+}

@@ -1,0 +1,91 @@
+#include "map/mesh/lattice.h"
+
+#include "base/array.h"
+
+static dart_ret_t check_dimension(const dart_mesh_t *mesh, int d) {
+  if (mesh->dims[d] < 1)
+    return DART_FAIL(DART_ERR_INVAL, "dimension %d of the mesh has size %d; it must be 1 or more",
+                     d, mesh->dims[d]);
+  if (mesh->weights && (mesh->weights[d] < 0 || mesh->weights[d] > DART_LIMIT_MESH_WEIGHT))
+    return DART_FAIL(DART_ERR_INVAL,
+                     "dimension %d of the mesh has weight %d; it must be from 0 to the limit of %d",
+                     d, mesh->weights[d], DART_LIMIT_MESH_WEIGHT);
+  return DART_OK;
+}
+
+dart_ret_t dart_mesh_check_num_dims(int num_dims, const int *dims) {
+  if (num_dims < 0 || num_dims > DART_LIMIT_MESH_DIMS)
+    return DART_FAIL(DART_ERR_INVAL, "a mesh has from 0 to the limit of %d dimensions, not %d",
+                     DART_LIMIT_MESH_DIMS, num_dims);
+  if (num_dims > 0 && !dims)
+    return DART_FAIL(DART_ERR_INVAL, "the dims of the mesh are NULL");
+  return DART_OK;
+}
+
+dart_ret_t dart_lattice_init(dart_lattice_t *lattice, const dart_mesh_t *mesh) {
+  DART_TRY(dart_mesh_check_num_dims(mesh->num_dims, mesh->dims));
+  *lattice = (dart_lattice_t){.num_cells = 1};
+  for (int d = 0; d < mesh->num_dims; d++) {
+    DART_TRY(check_dimension(mesh, d));
+    const int32_t size = mesh->dims[d];
+    if (size > DART_LIMIT_MESH_POSITIONS / lattice->num_cells)
+      return DART_FAIL(DART_ERR_INVAL, "the mesh has more than the limit of %d positions",
+                       DART_LIMIT_MESH_POSITIONS);
+    lattice->num_cells *= size;
+    if (size > 1)
+      lattice->axes[lattice->num_axes++] =
+          (dart_axis_t){.size = size,
+                        .weight = mesh->weights ? mesh->weights[d] : 1,
+                        .wraps = size > 2 && mesh->periods && mesh->periods[d]};
+  }
+  if (lattice->num_axes == 0)
+    lattice->axes[lattice->num_axes++] = (dart_axis_t){.size = 1};
+
+  int32_t stride = 1;
+  for (int32_t a = lattice->num_axes - 1; a >= 0; a--) {
+    lattice->axes[a].stride = stride;
+    stride *= lattice->axes[a].size;
+  }
+  return DART_OK;
+}
+
+int64_t dart_lattice_weight(const dart_lattice_t *lattice) {
+  int64_t weight = 0;
+  for (int32_t a = 0; a < lattice->num_axes; a++) {
+    const dart_axis_t *axis = &lattice->axes[a];
+    weight += axis->weight * (lattice->num_cells / axis->size) * (axis->size - !axis->wraps);
+  }
+  return weight;
+}
+
+bool dart_lattice_next_edges(const dart_lattice_t *lattice, dart_edge_run_t *run) {
+  if (run->block == lattice->num_cells) {
+    run->block = 0;
+    run->axis++;
+  }
+  if (run->axis == lattice->num_axes)
+    return false;
+
+  /* A block is a range of cells that agree on all earlier axes. */
+  const dart_axis_t *axis = &lattice->axes[run->axis];
+  const int32_t to_last_layer = (axis->size - 1) * axis->stride;
+  run->weight = axis->weight;
+  run->first = run->block;
+  run->end = run->block + (run->is_at_wrap ? axis->stride : to_last_layer);
+  run->offset = run->is_at_wrap ? to_last_layer : axis->stride;
+  run->is_at_wrap = axis->wraps && !run->is_at_wrap;
+  if (!run->is_at_wrap)
+    run->block += to_last_layer + axis->stride;
+  return true;
+}
+
+int64_t dart_lattice_cut(const dart_lattice_t *lattice, const int32_t *label_at) {
+  int64_t cut = 0;
+  for (dart_edge_run_t run = {0}; dart_lattice_next_edges(lattice, &run);) {
+    int32_t count = 0;
+    for (int32_t cell = run.first; cell < run.end; cell++)
+      count += label_at[cell] != label_at[cell + run.offset];
+    cut += run.weight * count;
+  }
+  return cut;
+}

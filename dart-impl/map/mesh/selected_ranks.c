@@ -1,0 +1,179 @@
+#include "map/mesh/selected_ranks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "job/job.h"
+
+/* Something to sort by two keys, and then by its number. */
+typedef struct {
+  int32_t major, minor, number;
+} keyed_t;
+
+static int compare_keyed(const void *first, const void *second) {
+  const keyed_t *a = first;
+  const keyed_t *b = second;
+  if (a->major != b->major)
+    return DART_COMPARE(a->major, b->major);
+  return a->minor != b->minor ? DART_COMPARE(a->minor, b->minor)
+                              : DART_COMPARE(a->number, b->number);
+}
+
+/* A flat network without hosts fits any job. */
+static const dart_network_t *wired_network(const dart_mesh_ranks_t *ranks) {
+  return ranks->network && ranks->network->kind != DART_NETWORK_FLAT ? ranks->network : NULL;
+}
+
+dart_ret_t dart_mesh_check_ranks(const dart_mesh_ranks_t *ranks) {
+  if (ranks->count < 1 || ranks->count > DART_LIMIT_UNITS)
+    return DART_FAIL(DART_ERR_INVAL, "a mesh needs from 1 to the limit of %d ranks, not %d",
+                     DART_LIMIT_UNITS, ranks->count);
+  const int32_t num_hosts = wired_network(ranks) ? ranks->network->num_hosts : DART_LIMIT_HOSTS;
+  for (int32_t r = 0; r < ranks->count; r++)
+    if (ranks->node_of[r] < 0 || ranks->node_of[r] >= num_hosts)
+      return DART_FAIL(DART_ERR_INVAL, "rank %d is on node %d, but the %s %d nodes", r,
+                       ranks->node_of[r], wired_network(ranks) ? "network has" : "limit is",
+                       num_hosts);
+  return DART_OK;
+}
+
+dart_ret_t dart_mesh_ranks_of_job(const dart_job_t *job, int32_t count, const dart_unit_t *units,
+                                  dart_arena_t *arena, dart_mesh_ranks_t *ranks) {
+  if (count < 1 || count > job->num_units)
+    return DART_FAIL(DART_ERR_INVAL, "there must be from 1 to the job's %d ranks, not %d",
+                     job->num_units, count);
+  int32_t *node_of = DART_ARENA_NEW(arena, int32_t, count);
+  int32_t *numa_of = DART_ARENA_NEW(arena, int32_t, count);
+  if (!node_of || !numa_of)
+    return DART_ERR_NOMEM;
+  for (int32_t r = 0; r < count; r++) {
+    const int32_t unit = units ? units[r] : r;
+    DART_TRY(dart_job_check_unit(job, unit));
+    const dart_place_t place = dart_job_locate(job, unit);
+    node_of[r] = job->hosts[place.host].node;
+    numa_of[r] = dart_job_share(job, place)->parts[DART_LEVEL_NUMA];
+
+    /* A node's cards number their domains after those of the hosts before them. */
+    for (int32_t host = job->nodes[node_of[r]].first_host; host < place.host; host++)
+      numa_of[r] += dart_job_host_class(job, host)->num_parts;
+  }
+  *ranks = (dart_mesh_ranks_t){count, node_of, numa_of, job->network};
+  return DART_OK;
+}
+
+static dart_ret_t list_nodes(const dart_mesh_ranks_t *ranks, int32_t count, dart_arena_t *arena,
+                             dart_selected_ranks_t *selected) {
+  const dart_network_t *network = wired_network(ranks);
+  int32_t num_hosts = network ? network->num_hosts : 0;
+  for (int32_t r = 0; !network && r < count; r++)
+    num_hosts = DART_MAX(num_hosts, ranks->node_of[r] + 1);
+  dart_mesh_nodes_t *nodes = &selected->nodes;
+  nodes->network = network;
+  nodes->sizes = DART_ARENA_NEW(arena, int32_t, DART_MIN(num_hosts, count));
+  nodes->hosts = DART_ARENA_NEW(arena, int32_t, DART_MIN(num_hosts, count));
+  selected->node_of = DART_ARENA_NEW(arena, int32_t, num_hosts);
+  if (!nodes->sizes || !nodes->hosts || !selected->node_of)
+    return DART_ERR_NOMEM;
+
+  int32_t *size_then_node = selected->node_of;
+  for (int32_t r = 0; r < count; r++)
+    size_then_node[ranks->node_of[r]]++;
+  for (int32_t i = 0; i < num_hosts; i++) {
+    const int32_t host = network ? network->hosts_in_order[i] : i;
+    if (size_then_node[host] == 0)
+      continue;
+    nodes->hosts[nodes->count] = host;
+    nodes->sizes[nodes->count] = size_then_node[host];
+    size_then_node[host] = nodes->count++;
+  }
+  return dart_mesh_nodes_locate(nodes, arena);
+}
+
+static dart_ret_t sort_by_numa(const int32_t *numa_of, int32_t *ranks, int32_t count) {
+  bool is_sorted = true;
+  for (int32_t i = 1; i < count; i++)
+    is_sorted &= numa_of[ranks[i - 1]] <= numa_of[ranks[i]];
+  if (is_sorted)
+    return DART_OK;
+  keyed_t *keyed = DART_NEW(keyed_t, count);
+  if (!keyed)
+    return DART_ERR_NOMEM;
+  for (int32_t i = 0; i < count; i++)
+    keyed[i] = (keyed_t){.major = numa_of[ranks[i]], .number = ranks[i]};
+  qsort(keyed, (size_t)count, sizeof *keyed, compare_keyed);
+  for (int32_t i = 0; i < count; i++)
+    ranks[i] = keyed[i].number;
+  free(keyed);
+  return DART_OK;
+}
+
+dart_ret_t dart_select_ranks_first(const dart_mesh_ranks_t *ranks, int32_t count,
+                                   dart_arena_t *arena, dart_selected_ranks_t *selected) {
+  *selected = (dart_selected_ranks_t){0};
+  DART_TRY(list_nodes(ranks, count, arena, selected));
+  const dart_mesh_nodes_t *nodes = &selected->nodes;
+  selected->first_rank = DART_ARENA_NEW(arena, int32_t, nodes->count + 1);
+  selected->ranks = DART_ARENA_NEW(arena, int32_t, count);
+  if (!selected->first_rank || !selected->ranks)
+    return DART_ERR_NOMEM;
+  int32_t *next_place = selected->first_rank + 1;
+  for (int32_t n = 1; n < nodes->count; n++)
+    next_place[n] = next_place[n - 1] + nodes->sizes[n - 1];
+  for (int32_t r = 0; r < count; r++)
+    selected->ranks[next_place[selected->node_of[ranks->node_of[r]]]++] = r;
+  for (int32_t n = 0; ranks->numa_of && n < nodes->count; n++)
+    DART_TRY(
+        sort_by_numa(ranks->numa_of, selected->ranks + selected->first_rank[n], nodes->sizes[n]));
+  return DART_OK;
+}
+
+/* Large nodes come first. Of equal ones, those on the fullest switch, or in the grid's corner. */
+static void rate_nodes(const dart_mesh_nodes_t *nodes, keyed_t *keyed) {
+  const bool has_switches = nodes->network && nodes->num_dims == 0;
+  for (int32_t first = 0, end = 0; first < nodes->count; first = end) {
+    int32_t remoteness = 0;
+    do
+      remoteness -= has_switches ? nodes->sizes[end] : 0;
+    while (++end < nodes->count && has_switches &&
+           dart_mesh_node_group(nodes, end, INT32_MAX) ==
+               dart_mesh_node_group(nodes, first, INT32_MAX));
+    for (int32_t d = 0; d < nodes->num_dims; d++)
+      remoteness = DART_MAX(remoteness, dart_mesh_node_coordinates(nodes, first)[d]);
+    for (int32_t n = first; n < end; n++)
+      keyed[n] = (keyed_t){-nodes->sizes[n], remoteness, n};
+  }
+  qsort(keyed, (size_t)nodes->count, sizeof *keyed, compare_keyed);
+}
+
+dart_ret_t dart_select_ranks_closest(const dart_mesh_ranks_t *ranks, int32_t count,
+                                     dart_arena_t *arena, dart_selected_ranks_t *selected) {
+  DART_TRY(dart_select_ranks_first(ranks, ranks->count, arena, selected));
+  const dart_mesh_nodes_t all = selected->nodes;
+  keyed_t *keyed = DART_ARENA_NEW(arena, keyed_t, all.count);
+  if (!keyed)
+    return DART_ERR_NOMEM;
+  rate_nodes(&all, keyed);
+  for (int32_t i = 0, wanted = count; i < all.count; i++) {
+    int32_t *size = &all.sizes[keyed[i].number];
+    *size = DART_MIN(*size, wanted);
+    wanted -= *size;
+  }
+
+  dart_mesh_nodes_t *nodes = &selected->nodes;
+  *nodes = (dart_mesh_nodes_t){.sizes = all.sizes, .hosts = all.hosts, .network = all.network};
+  for (int32_t n = 0, taken = 0; n < all.count; n++) {
+    const int32_t size = all.sizes[n];
+    if (size == 0)
+      continue;
+    memmove(selected->ranks + taken, selected->ranks + selected->first_rank[n],
+            (size_t)size * sizeof *selected->ranks);
+    selected->node_of[all.hosts[n]] = nodes->count;
+    selected->first_rank[nodes->count] = taken;
+    nodes->hosts[nodes->count] = all.hosts[n];
+    nodes->sizes[nodes->count++] = size;
+    taken += size;
+  }
+  selected->first_rank[nodes->count] = count;
+  return dart_mesh_nodes_locate(nodes, arena);
+}

@@ -1,0 +1,499 @@
+/*
+ * The lattice is sliced along one axis, each slice along the next, and so on, until strips remain
+ * that run along the last axis. A walk goes up one strip and down the next, and is chopped into the
+ * parts. What a slice keeps depends only on its shape and on where in a part the walk enters it, so
+ * dynamic programming finds the best widths without visiting a cell.
+ */
+#include "map/mesh/strips.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "map/mesh/section.h"
+
+enum {
+  MAX_WIDTHS = 40,
+  MAX_REACH = 6,
+
+  /* Work, in instructions. */
+  WORK_OF_STEP = 110,
+  WORK_OF_PART = 30,
+  WORK_OF_PLAN = 250,
+  WORK_OF_SHAPE = 2500,
+  WORK_OF_SECTION_CELL = 70
+};
+
+/* A box that is whole along order[level] and later axes, and will be sliced in that order. */
+typedef struct shape {
+  int32_t number, level, volume;
+  uint8_t order[DART_MAX_AXES];
+  int32_t extent[DART_MAX_AXES];
+
+  int32_t num_widths;
+  int32_t widths[MAX_WIDTHS]; /* ascending */
+  struct shape *slices[MAX_WIDTHS];
+  const dart_section_t *section; /* only of a strip */
+
+  struct shape *reordered; /* the same box with the next order, once it is made */
+  bool is_last_order;
+} shape_t;
+
+/* The best slicing of a shape, for a walk that enters at one position. */
+typedef struct plan {
+  const shape_t *shape;
+  int64_t kept; /* exact, but for the parts that turn from one slice into the next */
+  int32_t num_slices;
+  const struct plan **slices;
+} plan_t;
+
+/* The best slicing up to some coordinate, and its last slice. */
+typedef struct {
+  int64_t kept;
+  const plan_t *slice;
+  int32_t width;
+} step_t;
+
+typedef struct {
+  uint64_t key; /* 0 if it is free */
+  const plan_t *plan;
+} memo_t;
+
+typedef struct {
+  const dart_lattice_t *lattice;
+  const dart_parts_t *parts;
+  uint8_t rank_of[DART_MAX_AXES]; /* equal for axes that are alike */
+  int32_t reach;                  /* how far widths may stray from the ideal */
+  int64_t work;
+  bool must_finish;
+
+  int32_t num_shapes, num_memos, memo_capacity;
+  memo_t *memos;
+  step_t *steps[DART_MAX_AXES];
+  dart_arena_t arena;
+} search_t;
+
+/* Shapes */
+
+static void add_width(shape_t *shape, int32_t width) {
+  if (width < 1 || width > shape->extent[shape->order[shape->level]] ||
+      shape->num_widths == MAX_WIDTHS)
+    return;
+  const int32_t place = dart_ids_lower_bound(shape->widths, shape->num_widths, width);
+  if (place < shape->num_widths && shape->widths[place] == width)
+    return;
+  memmove(shape->widths + place + 1, shape->widths + place,
+          (size_t)(shape->num_widths++ - place) * sizeof *shape->widths);
+  shape->widths[place] = width;
+}
+
+/* Nearly equal widths come first: they always add up to the whole. */
+static void choose_widths(const search_t *search, shape_t *shape) {
+  const int32_t length = shape->extent[shape->order[shape->level]];
+  int32_t across = 1;
+  for (int32_t i = 0; i < shape->level; i++)
+    across *= shape->extent[shape->order[i]];
+  int32_t ideals[DART_NUM_IDEAL_WIDTHS];
+  dart_parts_ideal_widths(search->parts, search->lattice, shape->order + shape->level,
+                          search->lattice->num_axes - shape->level, across, ideals);
+  for (int32_t stray = 0; stray <= search->reach; stray++) {
+    for (size_t i = 0; i < (search->must_finish ? 1 : DART_COUNT_OF(ideals)); i++) {
+      const int32_t even_count = DART_MAX((length + ideals[i] / 2) / ideals[i], 1);
+      for (int32_t sign = -1; sign <= 1; sign += 2) {
+        const int32_t count = even_count + sign * stray;
+        if (count >= 1 && stray <= 1) {
+          add_width(shape, length / count);
+          add_width(shape, (length + count - 1) / count);
+        }
+        if (search->reach > 0)
+          add_width(shape,
+                    ideals[i] +
+                        sign * (stray <= 2 ? stray : 2 + (stray - 2) * (1 + ideals[i] / 10)));
+      }
+    }
+  }
+}
+
+static bool is_strip(const search_t *search, const shape_t *shape) {
+  return shape->level == search->lattice->num_axes - 1;
+}
+
+static dart_ret_t new_shape(search_t *search, const shape_t *model, shape_t **shape_out) {
+  const int32_t num_axes = search->lattice->num_axes;
+  shape_t *shape = DART_ARENA_NEW(&search->arena, shape_t, 1);
+  if (!shape)
+    return DART_ERR_NOMEM;
+  shape->number = ++search->num_shapes;
+  shape->level = model->level;
+  shape->volume = 1;
+  for (int32_t a = 0; a < num_axes; a++) {
+    shape->order[a] = model->order[a];
+    shape->extent[a] = model->extent[a];
+    shape->volume *= model->extent[a];
+  }
+  *shape_out = shape;
+  if (!is_strip(search, shape)) {
+    search->work -= WORK_OF_SHAPE;
+    choose_widths(search, shape);
+    return DART_OK;
+  }
+
+  const int32_t area = shape->volume / search->lattice->axes[shape->order[num_axes - 1]].size;
+  search->work -= WORK_OF_SHAPE / 2 + (int64_t)area * num_axes * WORK_OF_SECTION_CELL;
+  if (search->work < 0 && !search->must_finish)
+    return DART_OUT_OF_WORK;
+  dart_section_t *section = DART_ARENA_NEW(&search->arena, dart_section_t, 1);
+  if (!section)
+    return DART_ERR_NOMEM;
+  shape->section = section;
+  return dart_section_init(section, search->lattice, shape->order, num_axes - 1, shape->extent,
+                           &search->arena);
+}
+
+static dart_ret_t make_slice(search_t *search, shape_t *shape, int32_t w) {
+  shape_t model = *shape;
+  model.extent[model.order[model.level++]] = shape->widths[w];
+  return new_shape(search, &model, &shape->slices[w]);
+}
+
+static void swap_axes(uint8_t *order, int32_t i, int32_t j) {
+  const uint8_t axis = order[i];
+  order[i] = order[j];
+  order[j] = axis;
+}
+
+/* Steps to the next distinct permutation, round and round. False on coming back to the first. */
+static bool permute(const uint8_t *rank_of, uint8_t *order, int32_t count) {
+  int32_t pivot = count - 2;
+  while (pivot >= 0 && rank_of[order[pivot]] >= rank_of[order[pivot + 1]])
+    pivot--;
+  if (pivot >= 0) {
+    int32_t larger = count - 1;
+    while (rank_of[order[larger]] <= rank_of[order[pivot]])
+      larger--;
+    swap_axes(order, pivot, larger);
+  }
+  for (int32_t i = pivot + 1, j = count - 1; i < j; i++, j--)
+    swap_axes(order, i, j);
+  return pivot >= 0;
+}
+
+/* Makes shape->reordered, unless the next order is that of `first`. */
+static dart_ret_t make_reordered(search_t *search, shape_t *shape, const shape_t *first) {
+  if (shape->reordered || shape->is_last_order)
+    return DART_OK;
+  const int32_t num_axes = search->lattice->num_axes;
+  shape_t model = *shape;
+  permute(search->rank_of, model.order + model.level, num_axes - model.level);
+  shape->is_last_order = true;
+  for (int32_t i = model.level; i < num_axes; i++)
+    shape->is_last_order &= search->rank_of[model.order[i]] == search->rank_of[first->order[i]];
+  return shape->is_last_order ? DART_OK : new_shape(search, &model, &shape->reordered);
+}
+
+/* Plans */
+
+static memo_t *find_memo(const search_t *search, uint64_t key) {
+  const uint64_t mask = (uint64_t)search->memo_capacity - 1;
+  uint64_t place = key * UINT64_C(0x9E3779B97F4A7C15) >> 32 & mask;
+  while (search->memos[place].key != 0 && search->memos[place].key != key)
+    place = (place + 1) & mask;
+  return &search->memos[place];
+}
+
+static dart_ret_t grow_memos(search_t *search) {
+  memo_t *former = search->memos;
+  const int32_t former_capacity = search->memo_capacity;
+  const int32_t capacity = DART_MAX(4 * former_capacity, 256);
+  memo_t *memos = DART_NEW(memo_t, capacity);
+  if (!memos)
+    return DART_ERR_NOMEM;
+  search->memos = memos;
+  search->memo_capacity = capacity;
+  for (int32_t m = 0; m < former_capacity; m++)
+    if (former[m].key != 0)
+      *find_memo(search, former[m].key) = former[m];
+  free(former);
+  return DART_OK;
+}
+
+static int64_t kept_by_strip(search_t *search, const shape_t *shape, int32_t start) {
+  const dart_section_t *section = shape->section;
+  const dart_axis_t *axis = &search->lattice->axes[shape->order[shape->level]];
+  const dart_part_run_t *run = dart_parts_run_at(search->parts, start);
+  int64_t kept = section->kept * axis->size;
+  int32_t size = run->size - (start - run->start) % run->size;
+  if (size >= shape->volume && axis->wraps)
+    kept += axis->weight * section->area;
+  for (int32_t done = 0; done < shape->volume; size = run->size) {
+    size = DART_MIN(size, shape->volume - done);
+    done += size;
+    kept += axis->weight * DART_MAX(size - section->area, 0);
+    kept -= section->split_cost[done % section->area];
+    run += start + done == run->end && done < shape->volume;
+    search->work -= WORK_OF_PART;
+  }
+  return kept;
+}
+
+/* The edges that a part keeps where it turns from a slice of one width into one of another. */
+static int32_t edges_at_turn(int32_t cells_before, int32_t width_before, int32_t cells_after,
+                             int32_t width_after, int32_t face) {
+  const int32_t before = (cells_before + width_before - 1) / width_before;
+  const int32_t after = (cells_after + width_after - 1) / width_after;
+  return DART_MIN(DART_MIN(before, after), face);
+}
+
+static dart_ret_t plan_slice(search_t *search, shape_t *shape, int32_t start, const plan_t **plan);
+
+static dart_ret_t collect_slices(search_t *search, const step_t *steps, int32_t length,
+                                 plan_t *plan) {
+  plan->kept = steps[length].kept;
+  for (int32_t at = length; at > 0; at -= steps[at].width)
+    plan->num_slices++;
+  plan->slices = DART_ARENA_NEW(&search->arena, const plan_t *, plan->num_slices);
+  if (!plan->slices)
+    return DART_ERR_NOMEM;
+  for (int32_t at = length, s = plan->num_slices; at > 0; at -= steps[at].width)
+    plan->slices[--s] = steps[at].slice;
+  return DART_OK;
+}
+
+static dart_ret_t choose_slices(search_t *search, shape_t *shape, int32_t start, plan_t *plan) {
+  const uint8_t a = shape->order[shape->level];
+  const dart_axis_t *axis = &search->lattice->axes[a];
+  const int32_t face = shape->volume / axis->size;
+  search->work -= 10 * (int64_t)axis->size;
+  if (search->work < 0 && !search->must_finish)
+    return DART_OUT_OF_WORK;
+  if (!search->steps[a] && !(search->steps[a] = DART_NEW(step_t, axis->size + 1)))
+    return DART_ERR_NOMEM;
+  step_t *steps = search->steps[a];
+  memset(steps, 0, ((size_t)axis->size + 1) * sizeof *steps);
+
+  for (int32_t at = 0; at < axis->size; at++) {
+    if (at > 0 && !steps[at].slice)
+      continue;
+    const int32_t position = start + at * face;
+    const dart_part_run_t *run = dart_parts_run_at(search->parts, position);
+    const int32_t turning = at > 0 ? (position - run->start) % run->size : 0;
+    for (int32_t w = 0; w < shape->num_widths && at + shape->widths[w] <= axis->size; w++) {
+      const int32_t width = shape->widths[w];
+      const int32_t rest = axis->size - at - width;
+      if (rest > 0 && rest < shape->widths[0])
+        continue;
+      if (!shape->slices[w])
+        DART_TRY(make_slice(search, shape, w));
+      const plan_t *slice = NULL;
+      DART_TRY(plan_slice(search, shape->slices[w], position, &slice));
+      int64_t kept = steps[at].kept + slice->kept;
+      if (turning > 0)
+        kept += axis->weight *
+                edges_at_turn(turning, steps[at].width, run->size - turning, width, face);
+      if (!steps[at + width].slice || kept > steps[at + width].kept)
+        steps[at + width] = (step_t){kept, slice, width};
+    }
+  }
+  return collect_slices(search, steps, axis->size, plan);
+}
+
+static dart_ret_t plan_in_order(search_t *search, shape_t *shape, int32_t start,
+                                const plan_t **plan_out) {
+  plan_t *plan = DART_ARENA_NEW(&search->arena, plan_t, 1);
+  if (!plan)
+    return DART_ERR_NOMEM;
+  search->work -= WORK_OF_PLAN;
+  plan->shape = shape;
+  *plan_out = plan;
+  if (!is_strip(search, shape))
+    return choose_slices(search, shape, start, plan);
+  plan->kept = kept_by_strip(search, shape, start);
+  return DART_OK;
+}
+
+/* A slice of whole parts need not meet the walk at its corners, so it may take any order. */
+static dart_ret_t plan_slice(search_t *search, shape_t *shape, int32_t start, const plan_t **plan) {
+  search->work -= WORK_OF_STEP;
+  if (search->work < 0 && !search->must_finish)
+    return DART_OUT_OF_WORK;
+  start = dart_parts_first_alike(search->parts, start, shape->volume);
+  const uint64_t key = (uint64_t)shape->number << 32 | (uint64_t)start;
+  *plan = find_memo(search, key)->plan;
+  if (*plan)
+    return DART_OK;
+
+  DART_TRY(plan_in_order(search, shape, start, plan));
+  if (search->lattice->num_axes - shape->level == 2 && !search->must_finish &&
+      dart_parts_offset(search->parts, start) == 0 &&
+      dart_parts_offset(search->parts, start + shape->volume) == 0) {
+    const plan_t *other = *plan;
+    DART_TRY(make_reordered(search, shape, shape));
+    if (shape->reordered)
+      DART_TRY(plan_in_order(search, shape->reordered, start, &other));
+    if (other->kept > (*plan)->kept)
+      *plan = other;
+  }
+  if (2 * ++search->num_memos > search->memo_capacity)
+    DART_TRY(grow_memos(search));
+  *find_memo(search, key) = (memo_t){key, *plan};
+  return DART_OK;
+}
+
+/* Walking a plan */
+
+typedef struct {
+  const dart_lattice_t *lattice;
+  dart_part_cursor_t cursor;
+  int32_t *part_at;
+  int32_t *offsets; /* of the present section's cells */
+  int32_t low[DART_MAX_AXES];
+  bool is_backward[DART_MAX_AXES];
+} walk_t;
+
+/* Lists the cells of a layer in the directions of travel, so that a part can turn the corner. */
+static void lay_out_section(walk_t *walk, const dart_section_t *section) {
+  int32_t count = 1;
+  walk->offsets[0] = 0;
+  for (int32_t i = section->num_axes - 1; i >= 0; i--) {
+    const uint8_t a = section->axes[i];
+    const int32_t stride = walk->lattice->axes[a].stride;
+    const int32_t first = walk->low[a] + (walk->is_backward[a] ? section->extent[i] - 1 : 0);
+    for (int32_t c = 0; c < count; c++)
+      walk->offsets[c] += first * stride;
+    for (int32_t c = count; c < count * section->extent[i]; c++)
+      walk->offsets[c] = walk->offsets[c - count] + (walk->is_backward[a] ? -stride : stride);
+    count *= section->extent[i];
+  }
+}
+
+static void walk_strip(walk_t *walk, const dart_section_t *section, uint8_t a) {
+  const dart_axis_t *axis = &walk->lattice->axes[a];
+  lay_out_section(walk, section);
+  dart_part_cursor_t cursor = walk->cursor;
+  for (int32_t step = 0; step < axis->size; step++) {
+    const int32_t first = (walk->is_backward[a] ? axis->size - 1 - step : step) * axis->stride;
+    const int32_t *order = section->order_for[cursor.left < section->area ? cursor.left : 0];
+    for (int32_t c = 0; c < section->area; c++)
+      walk->part_at[first + walk->offsets[order[c]]] = dart_part_cursor_next(&cursor);
+  }
+  walk->cursor = cursor;
+}
+
+static void walk_plan(walk_t *walk, const plan_t *plan) {
+  const uint8_t a = plan->shape->order[plan->shape->level];
+  if (plan->shape->section)
+    walk_strip(walk, plan->shape->section, a);
+  for (int32_t s = 0, done = 0; s < plan->num_slices; s++) {
+    const int32_t width = plan->slices[s]->shape->extent[a];
+    walk->low[a] = walk->is_backward[a] ? plan->shape->extent[a] - done - width : done;
+    walk_plan(walk, plan->slices[s]);
+    done += width;
+  }
+  walk->is_backward[a] = !walk->is_backward[a];
+}
+
+static int32_t largest_area(const plan_t *plan) {
+  int32_t area = plan->shape->section ? plan->shape->section->area : 0;
+  for (int32_t s = 0; s < plan->num_slices; s++) {
+    const int32_t within = largest_area(plan->slices[s]);
+    area = DART_MAX(area, within);
+  }
+  return area;
+}
+
+static dart_ret_t offer_plan(dart_cutting_t *cutting, const dart_parts_t *parts,
+                             const plan_t *plan) {
+  walk_t walk = {.lattice = cutting->lattice,
+                 .cursor = {.sizes = parts->sizes, .part = -1},
+                 .part_at = cutting->draft,
+                 .offsets = DART_NEW(int32_t, largest_area(plan))};
+  if (!walk.offsets)
+    return DART_ERR_NOMEM;
+  walk_plan(&walk, plan);
+  free(walk.offsets);
+  dart_cutting_offer(cutting, parts);
+  return DART_OK;
+}
+
+/* The search */
+
+static int compare_axes(const dart_axis_t *a, const dart_axis_t *b) {
+  if (a->size != b->size)
+    return DART_COMPARE(a->size, b->size);
+  return a->weight != b->weight ? DART_COMPARE(a->weight, b->weight) : b->wraps - a->wraps;
+}
+
+/* The first order runs its strips along the longest axis, which needs the fewest turns. */
+static void rank_axes(search_t *search, shape_t *whole) {
+  const dart_lattice_t *lattice = search->lattice;
+  for (int32_t a = 0; a < lattice->num_axes; a++) {
+    int32_t equal_before = 0;
+    for (int32_t b = 0; b < lattice->num_axes; b++) {
+      const int sign = compare_axes(&lattice->axes[b], &lattice->axes[a]);
+      if (sign < 0)
+        search->rank_of[a]++;
+      equal_before += sign == 0 && b < a;
+    }
+    whole->order[search->rank_of[a] + equal_before] = (uint8_t)a;
+    whole->extent[a] = lattice->axes[a].size;
+  }
+}
+
+/* Tries every order of the axes, with ever more widths, while the work lasts. */
+static dart_ret_t search_plans(search_t *search, dart_cutting_t *cutting) {
+  const dart_lattice_t *lattice = search->lattice;
+  const int64_t weight = dart_lattice_weight(lattice);
+  const int64_t work_of_walk = (int64_t)lattice->num_cells * (16 + 8 * lattice->num_axes);
+  shape_t model = {0};
+  rank_axes(search, &model);
+  DART_TRY(grow_memos(search));
+
+  const plan_t *best = NULL;
+  bool is_offered = false;
+  dart_ret_t result = DART_OK;
+  while (search->reach <= MAX_REACH) {
+    shape_t *whole = NULL;
+    const plan_t *plan = NULL;
+    result = new_shape(search, &model, &whole);
+    if (result == DART_OK)
+      result = plan_in_order(search, whole, 0, &plan);
+    if (result != DART_OK)
+      break;
+
+    /* Turns are only estimated, so a plan that is about as good is walked too, if that is cheap. */
+    const bool is_better = !best || plan->kept > best->kept;
+    const bool is_cheap = work_of_walk < search->work / 16 && weight - plan->kept < cutting->cut;
+    if (is_better) {
+      best = plan;
+      is_offered = false;
+    }
+    if (is_cheap || (is_better && weight - plan->kept <= cutting->lower_bound)) {
+      DART_TRY(offer_plan(cutting, search->parts, plan));
+      search->work -= work_of_walk;
+      is_offered |= is_better;
+    }
+    if (cutting->cut <= cutting->lower_bound)
+      return DART_OK;
+    if (!search->must_finish && !permute(search->rank_of, model.order, lattice->num_axes))
+      search->reach += search->reach < 2 ? 1 : 2;
+    search->must_finish = false;
+  }
+  if (result != DART_OK && result != DART_OUT_OF_WORK)
+    return result;
+  if (!best || is_offered || (weight - best->kept >= cutting->cut && work_of_walk > search->work))
+    return DART_OK;
+  search->work -= work_of_walk;
+  return offer_plan(cutting, search->parts, best);
+}
+
+dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t *work) {
+  search_t search = {
+      .lattice = cutting->lattice, .parts = parts, .work = *work, .must_finish = true};
+  const dart_ret_t result = search_plans(&search, cutting);
+  for (int32_t a = 0; a < DART_MAX_AXES; a++)
+    free(search.steps[a]);
+  *work = search.work;
+  free(search.memos);
+  dart_arena_release(&search.arena);
+  return result;
+}

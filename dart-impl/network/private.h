@@ -1,0 +1,28 @@
+/* What the files that make up a network share among themselves. */
+#ifndef DART_NETWORK_PRIVATE_H
+#define DART_NETWORK_PRIVATE_H
+
+#include "network/wiring.h"
+
+/* A network with nothing but its hosts, in their own order. */
+dart_ret_t dart_network_new(dart_network_kind_t kind, const char *source, int32_t num_hosts,
+                            dart_network_t **network);
+
+/* Derives the forest of groups, and the order of the hosts, from the graph. */
+dart_ret_t dart_network_form_groups(dart_network_t *network);
+
+dart_ret_t dart_router_new(const dart_network_t *network, struct dart_router **router);
+void dart_router_destroy(struct dart_router *router);
+
+/*
+ * Breadth-first search from the first `num_starts` switches in `queue`. Goes only where `distances`
+ * is negative, and sets it. Returns how many switches the queue then holds.
+ */
+int32_t dart_switches_search(const dart_lists_t *neighbors, int32_t *queue, int32_t num_starts,
+                             int32_t *distances);
+
+/* Each switch's distance from the nearest of an attachment's switches, or -1. */
+void dart_attachment_search(const dart_network_t *network, int32_t attachment, int32_t *queue,
+                            int32_t *distances);
+
+#endif

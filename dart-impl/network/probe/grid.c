@@ -1,0 +1,254 @@
+/*
+ * A torus or mesh from measurements, where latency grows by one step a hop. The origin's neighbours
+ * give the axes. A few landmarks on each axis then give every host's coordinate, since the other
+ * axes add the same to its distance from each of them. That takes O(n) pairs an axis.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "network/probe/survey.h"
+
+enum {
+  MOST_NEIGHBORS = 2 * DART_LIMIT_NETWORK_DIMS,
+  FEWEST_HOSTS = 5, /* with fewer, any slow pair or two would make a line or a square */
+  REPEATS = 2
+};
+
+typedef struct {
+  int32_t size;
+  bool wraps;
+  int32_t *coordinates; /* of each host */
+} axis_t;
+
+/* A step that finds that this is no grid yields DART_ERR_NOTFOUND. */
+typedef struct {
+  dart_survey_t *survey;
+  int32_t count, origin;
+  int32_t *from_origin;
+  int32_t num_neighbors, neighbors[MOST_NEIGHBORS];
+  int32_t *from_neighbor[MOST_NEIGHBORS];
+  axis_t axes[MOST_NEIGHBORS];
+  int32_t num_axes;
+  dart_arena_t arena;
+} charter_t;
+
+static int32_t hops_of(const dart_survey_t *survey, const dart_sample_t *sample) {
+  const double *middles = survey->bands[DART_BY_LATENCY].middles;
+  const double steps = (sample->times[DART_BY_LATENCY][0] - middles[0]) / (middles[1] - middles[0]);
+  return 1 + (int32_t)lround(fmin(fmax(steps, 0), DART_LIMIT_HOSTS));
+}
+
+static dart_ret_t measure_hops(const charter_t *charter, int32_t a, int32_t b, int32_t *hops) {
+  *hops = 0;
+  if (a == b)
+    return DART_OK;
+  dart_sample_t sample;
+  DART_TRY(dart_survey_measure(charter->survey, a, b, REPEATS, &sample));
+  *hops = hops_of(charter->survey, &sample);
+  return DART_OK;
+}
+
+static dart_ret_t measure_row(charter_t *charter, int32_t from, int32_t **row) {
+  *row = DART_ARENA_NEW(&charter->arena, int32_t, charter->count);
+  if (!*row)
+    return DART_ERR_NOMEM;
+  for (int32_t host = 0; host < charter->count; host++)
+    DART_TRY(measure_hops(charter, from, host, &(*row)[host]));
+  return DART_OK;
+}
+
+static dart_ret_t find_neighbors(charter_t *charter) {
+  DART_TRY(measure_row(charter, charter->origin, &charter->from_origin));
+  for (int32_t host = 0; host < charter->count; host++) {
+    if (charter->from_origin[host] != 1)
+      continue;
+    if (charter->num_neighbors == MOST_NEIGHBORS)
+      return DART_ERR_NOTFOUND;
+    charter->neighbors[charter->num_neighbors++] = host;
+  }
+  /* Three neighbours that are next to each other share a switch: that saves measuring rows. */
+  int32_t adjacent = 0;
+  for (int32_t i = 1; i < charter->num_neighbors; i++) {
+    int32_t hops = 0;
+    DART_TRY(measure_hops(charter, charter->neighbors[0], charter->neighbors[i], &hops));
+    adjacent += hops == 1;
+  }
+  if (charter->num_neighbors == 0 || adjacent > 1)
+    return DART_ERR_NOTFOUND;
+  for (int32_t i = 0; i < charter->num_neighbors; i++)
+    DART_TRY(measure_row(charter, charter->neighbors[i], &charter->from_neighbor[i]));
+  return DART_OK;
+}
+
+/* Neighbours on different axes close a square with the origin. */
+static bool share_an_axis(const charter_t *charter, int32_t i, int32_t j) {
+  for (int32_t host = 0; host < charter->count; host++)
+    if (charter->from_origin[host] == 2 && charter->from_neighbor[i][host] == 1 &&
+        charter->from_neighbor[j][host] == 1)
+      return false;
+  return true;
+}
+
+/* A step along any other axis leads away from the hosts on this one. `down` may be -1. */
+static bool is_on_axis(const charter_t *charter, int32_t up, int32_t down, int32_t host) {
+  for (int32_t i = 0; i < charter->num_neighbors; i++)
+    if (i != up && i != down && charter->from_neighbor[i][host] <= charter->from_origin[host])
+      return false;
+  return true;
+}
+
+/* Puts the hosts of the axis through the origin in order. */
+static dart_ret_t trace_line(charter_t *charter, int32_t up, int32_t down, int32_t *line,
+                             int32_t *size) {
+  const int32_t *distances = charter->from_origin;
+  const int32_t *from_up = charter->from_neighbor[up];
+  int32_t below = 0;
+  *size = 0;
+  for (int32_t host = 0; host < charter->count; host++)
+    if (is_on_axis(charter, up, down, host)) {
+      line[(*size)++] = -1;
+      below += distances[host] > 0 && from_up[host] >= distances[host];
+    }
+  for (int32_t host = 0; host < charter->count; host++) {
+    if (!is_on_axis(charter, up, down, host))
+      continue;
+    const int32_t at = below + (from_up[host] < distances[host] ? 1 : -1) * distances[host];
+    if (at < 0 || at >= *size || line[at] >= 0)
+      return DART_ERR_NOTFOUND;
+    line[at] = host;
+  }
+  return *size > 1 ? DART_OK : DART_ERR_NOTFOUND;
+}
+
+static int32_t apart(const axis_t *axis, int32_t a, int32_t b) {
+  return axis->wraps ? DART_MIN(abs(a - b), axis->size - abs(a - b)) : abs(a - b);
+}
+
+/* The ends of a line tell its hosts apart. A ring needs a third landmark for the direction. */
+static dart_ret_t find_coordinates(charter_t *charter, const int32_t *line, axis_t *axis) {
+  const int32_t far = axis->wraps ? axis->size / 2 : axis->size - 1;
+  const int32_t landmarks[] = {0, far, axis->wraps ? axis->size - 1 : 0};
+  int32_t *rows[DART_COUNT_OF(landmarks)] = {NULL};
+  for (size_t i = 0; i < DART_COUNT_OF(landmarks); i++)
+    DART_TRY(measure_row(charter, line[landmarks[i]], &rows[i]));
+  for (int32_t host = 0; host < charter->count; host++) {
+    int32_t at = 0;
+    for (; at < axis->size; at++) {
+      const int32_t elsewhere = rows[0][host] - apart(axis, at, 0);
+      if (rows[1][host] - apart(axis, at, landmarks[1]) == elsewhere &&
+          rows[2][host] - apart(axis, at, landmarks[2]) == elsewhere)
+        break;
+    }
+    if (at == axis->size)
+      return DART_ERR_NOTFOUND;
+    axis->coordinates[host] = at;
+  }
+  return DART_OK;
+}
+
+static dart_ret_t add_axis(charter_t *charter, int32_t up, int32_t down) {
+  axis_t *axis = &charter->axes[charter->num_axes++];
+  int32_t *line = DART_ARENA_NEW(&charter->arena, int32_t, charter->count);
+  axis->coordinates = DART_ARENA_NEW(&charter->arena, int32_t, charter->count);
+  if (!line || !axis->coordinates)
+    return DART_ERR_NOMEM;
+  DART_TRY(trace_line(charter, up, down, line, &axis->size));
+  int32_t between_ends = 0;
+  DART_TRY(measure_hops(charter, line[0], line[axis->size - 1], &between_ends));
+  axis->wraps = axis->size > 2 && between_ends == 1;
+  return find_coordinates(charter, line, axis);
+}
+
+static dart_ret_t find_axes(charter_t *charter) {
+  bool is_taken[MOST_NEIGHBORS] = {false};
+  for (int32_t up = 0; up < charter->num_neighbors; up++) {
+    if (is_taken[up])
+      continue;
+    int32_t down = charter->num_neighbors - 1;
+    while (down > up && (is_taken[down] || !share_an_axis(charter, up, down)))
+      down--;
+    is_taken[down] = true;
+    DART_TRY(add_axis(charter, up, down > up ? down : -1));
+  }
+  return DART_OK;
+}
+
+/* A ring of four is a square, so it shows as two axes of two. Put those together again. */
+static void join_squares(charter_t *charter) {
+  axis_t *half = NULL;
+  int32_t kept = 0;
+  for (int32_t i = 0; i < charter->num_axes; i++) {
+    const axis_t axis = charter->axes[i];
+    if (axis.size == 2 && half) {
+      for (int32_t host = 0; host < charter->count; host++)
+        half->coordinates[host] =
+            2 * axis.coordinates[host] + (half->coordinates[host] ^ axis.coordinates[host]);
+      half->size = 4;
+      half->wraps = true;
+      half = NULL;
+      continue;
+    }
+    half = axis.size == 2 ? &charter->axes[kept] : half;
+    charter->axes[kept++] = axis;
+  }
+  charter->num_axes = kept;
+}
+
+static dart_ret_t make_grid(charter_t *charter, dart_network_t **network) {
+  dart_grid_t grid = {.num_dims = charter->num_axes};
+  int64_t num_positions = 1;
+  for (int32_t i = 0; i < grid.num_dims; i++) {
+    num_positions *= charter->axes[i].size;
+    if (i == DART_LIMIT_NETWORK_DIMS || num_positions > charter->count)
+      return DART_ERR_NOTFOUND;
+    grid.dims[i] = charter->axes[i].size;
+    grid.wraps[i] = charter->axes[i].wraps;
+  }
+  int32_t *positions = DART_ARENA_NEW(&charter->arena, int32_t, charter->count);
+  bool *is_filled = DART_ARENA_NEW(&charter->arena, bool, charter->count);
+  if (!positions || !is_filled)
+    return DART_ERR_NOMEM;
+  for (int32_t host = 0; host < charter->count; host++) {
+    for (int32_t i = 0; i < grid.num_dims; i++)
+      positions[host] = positions[host] * grid.dims[i] + charter->axes[i].coordinates[host];
+    if (is_filled[positions[host]])
+      return DART_ERR_NOTFOUND;
+    is_filled[positions[host]] = true;
+  }
+  return dart_network_new_grid("probe", &grid, charter->count, positions, network);
+}
+
+static bool explains_samples(const dart_survey_t *survey, const dart_network_t *network) {
+  int32_t differing = 0;
+  for (int32_t i = 0; i < survey->pairs.count; i++) {
+    const dart_sample_t *sample = &survey->samples[i];
+    differing +=
+        hops_of(survey, sample) != dart_network_hops_between(network, sample->a, sample->b);
+  }
+  return differing <= survey->pairs.count / 50;
+}
+
+static dart_ret_t chart(charter_t *charter, dart_network_t **network) {
+  if (charter->count < FEWEST_HOSTS)
+    return DART_ERR_NOTFOUND;
+  DART_TRY(find_neighbors(charter));
+  DART_TRY(find_axes(charter));
+  join_squares(charter);
+  DART_TRY(make_grid(charter, network));
+  if (explains_samples(charter->survey, *network))
+    return DART_OK;
+  dart_network_destroy(*network);
+  *network = NULL;
+  return DART_ERR_NOTFOUND;
+}
+
+dart_ret_t dart_survey_as_grid(dart_survey_t *survey, dart_network_t **network) {
+  charter_t charter = {
+      .survey = survey, .count = survey->prober->num_hosts, .origin = survey->hosts[0]};
+  const dart_ret_t result = chart(&charter, network);
+  dart_arena_release(&charter.arena);
+  if (result == DART_OK)
+    survey->report.num_placed = charter.count;
+  return result == DART_ERR_NOTFOUND ? DART_OK : result;
+}

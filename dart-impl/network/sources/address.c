@@ -1,0 +1,201 @@
+#include "network/sources/address.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "base/array.h"
+#include "base/file.h"
+#include "base/hostlist.h"
+#include "base/text.h"
+#include "network/wiring.h"
+
+/* Matches each letter of `fields` followed by a number, and notes where each number ends. */
+static bool split_location(const char *text, const char *fields, int *ends, int64_t *last) {
+  const char *cursor = text;
+  for (; *fields; fields++) {
+    if (*cursor++ != *fields || !dart_scan_digits(&cursor, last))
+      return false;
+    *ends++ = (int)(cursor - text);
+  }
+  return *dart_skip_spaces(cursor) == '\0';
+}
+
+/* x3000c0s19b1n0. The switches serve a chassis, so the slot and the board add no level. */
+void dart_address_from_xname(const char *xname, dart_buffer_t *address) {
+  int ends[5];
+  int64_t node = 0;
+  if (split_location(xname, "xcsbn", ends, &node))
+    dart_buffer_printf(address, "system/%.*s/%.*s/%.*s", ends[0], xname, ends[1], xname, ends[4],
+                       xname);
+}
+
+/* c12-3c1s7n2: the cabinet's column and row, the chassis, the blade and the node. */
+void dart_address_from_cname(const char *cname, bool is_gemini, dart_buffer_t *address) {
+  int ends[5];
+  int64_t node = 0;
+  if (!split_location(cname, "c-csn", ends, &node))
+    return;
+  dart_buffer_printf(address, "system/%.*s/%.*s/%.*s", ends[1], cname, ends[2], cname, ends[3],
+                     cname);
+  if (is_gemini)
+    dart_buffer_append_text(address, node < 2 ? "g0" : "g1");
+  dart_buffer_printf(address, "/%.*s", ends[4], cname);
+}
+
+static bool runs_on_gemini(void) {
+#if defined(__CRAYXE)
+  return true;
+#else
+  struct utsname system;
+  return uname(&system) == 0 && strstr(system.release, "cray_gem") != NULL;
+#endif
+}
+
+static dart_ret_t read_vendor_file(const char *root, const char *file, dart_buffer_t *contents) {
+  dart_buffer_t path = {0};
+  dart_buffer_printf(&path, "%s%s", root, file);
+  dart_buffer_truncate(contents, 0);
+  dart_ret_t result = dart_buffer_status(&path);
+  if (result == DART_OK)
+    result = dart_file_read_optional(path.data, contents);
+  dart_buffer_release(&path);
+  return result;
+}
+
+dart_ret_t dart_address_of_system(const char *root, dart_buffer_t *address) {
+  const size_t size = address->size;
+  dart_buffer_t text = {0};
+  dart_ret_t result = read_vendor_file(root, "/etc/cray/xname", &text);
+  dart_address_from_xname(dart_skip_spaces(dart_buffer_text(&text)), address);
+  if (result == DART_OK && address->size == size) {
+    result = read_vendor_file(root, "/proc/cray_xt/cname", &text);
+    dart_address_from_cname(dart_skip_spaces(dart_buffer_text(&text)), runs_on_gemini(), address);
+  }
+  dart_buffer_release(&text);
+  return result == DART_OK ? dart_buffer_status(address) : result;
+}
+
+/* A node's own name may hold dots, so the pattern tells how many parts are switches. */
+void dart_address_from_slurm(const char *path, const char *pattern, dart_buffer_t *address) {
+  const size_t size = address->size;
+  bool is_whole = !strchr(path, '/');
+  for (const char *dot = strchr(pattern ? pattern : path, '.'); dot && is_whole;
+       dot = strchr(dot + 1, '.')) {
+    const size_t length = strcspn(path, ".");
+    is_whole = path[length] == '.';
+    /* Slurm leaves a part empty for each level that a short branch of its tree lacks. */
+    if (length > 0)
+      dart_buffer_printf(address, "%.*s/", (int)length, path);
+    path += length + is_whole;
+  }
+  if (is_whole && address->size > size)
+    dart_buffer_append_text(address, path);
+  else
+    dart_buffer_truncate(address, size);
+}
+
+dart_ret_t dart_address_of_scheduler(dart_buffer_t *address) {
+  const char *path = getenv("SLURM_TOPOLOGY_ADDR");
+  const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
+  if (path)
+    dart_address_from_slurm(path, pattern && *pattern ? pattern : NULL, address);
+  return dart_buffer_status(address);
+}
+
+/* Slurm names all of a node's switches on one level as a list, such as "spine[1-4]". */
+typedef struct {
+  dart_wiring_t wiring;
+  dart_intern_t paths; /* those whose switches are linked already */
+  dart_intern_t nodes;
+  int32_t *first_with; /* the first node with each distinct address */
+  dart_buffer_t part;
+  dart_pairs_t switches; /* of the present path: each one's level and number */
+  int32_t level;
+} tracer_t;
+
+static dart_ret_t add_switch(const char *name, void *context) {
+  tracer_t *tracer = context;
+  int32_t number = 0;
+  DART_TRY(dart_wiring_switch(&tracer->wiring, name, &number));
+  tracer->wiring.levels[number] = DART_MAX(tracer->wiring.levels[number], tracer->level);
+  return dart_pairs_add(&tracer->switches, tracer->level, number);
+}
+
+static dart_ret_t link_levels(tracer_t *tracer) {
+  const dart_pair_t *switches = tracer->switches.at;
+  for (int32_t upper = 0; upper < tracer->switches.count; upper++)
+    for (int32_t lower = upper + 1;
+         lower < tracer->switches.count && switches[lower].from >= switches[upper].from - 1;
+         lower++)
+      if (switches[lower].from < switches[upper].from)
+        DART_TRY(dart_wiring_link(&tracer->wiring, switches[upper].to, switches[lower].to));
+  return DART_OK;
+}
+
+static dart_ret_t trace(tracer_t *tracer, const char *address, int32_t node) {
+  tracer->level = 0;
+  for (const char *at = address; *at; at++)
+    tracer->level += *at == '/';
+  tracer->switches.count = 0;
+  const char *next = address;
+  for (; tracer->level > 0; tracer->level--) {
+    const size_t length = strcspn(next, "/");
+    dart_buffer_truncate(&tracer->part, 0);
+    dart_buffer_append(&tracer->part, next, length);
+    DART_TRY(dart_buffer_status(&tracer->part));
+    DART_TRY(dart_hostlist_expand(dart_buffer_text(&tracer->part), add_switch, tracer));
+    next += length + 1;
+  }
+  for (int32_t i = 0; i < tracer->switches.count; i++)
+    if (tracer->switches.at[i].from == 1)
+      DART_TRY(dart_wiring_plug(&tracer->wiring, node, tracer->switches.at[i].to));
+  if (tracer->wiring.num_hosts <= node)
+    return DART_FAIL(DART_ERR_INVAL, "it names no switch");
+  const int32_t known = tracer->paths.count;
+  int32_t number = 0;
+  DART_TRY(dart_intern_add(&tracer->paths, address, (size_t)(next - address), &number));
+  return number == known ? link_levels(tracer) : DART_OK;
+}
+
+static dart_ret_t trace_all(tracer_t *tracer, const char *source, const char *const *addresses,
+                            const char *const *names, int32_t count) {
+  for (int32_t node = 0; node < count; node++) {
+    if (*addresses[node] == '\0')
+      return DART_FAIL(DART_ERR_NOTFOUND, "the source '%s' has no address for the host '%s'",
+                       source, names[node]);
+    const int32_t known = tracer->nodes.count;
+    int32_t number = 0;
+    DART_TRY(dart_intern_add(&tracer->nodes, addresses[node], strlen(addresses[node]), &number));
+    if (number == known)
+      tracer->first_with[number] = node;
+    const char *twin = names[tracer->first_with[number]];
+    if (strcmp(twin, names[node]) != 0)
+      return DART_FAIL(DART_ERR_NOTFOUND,
+                       "the source '%s' gives the hosts '%s' and '%s' the same address, %.200s",
+                       source, twin, names[node], addresses[node]);
+    const dart_ret_t result = trace(tracer, addresses[node], node);
+    if (result != DART_OK)
+      return DART_FAIL_WITHIN(result == DART_ERR_NOMEM ? result : DART_ERR_NOTFOUND,
+                              "the address of the host '%s', %.200s", names[node], addresses[node]);
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_network_from_addresses(const char *source, const char *const *addresses,
+                                       const char *const *names, int32_t count,
+                                       dart_network_t **network) {
+  *network = NULL;
+  tracer_t tracer = {.first_with = DART_NEW(int32_t, count)};
+  dart_ret_t result =
+      tracer.first_with ? trace_all(&tracer, source, addresses, names, count) : DART_ERR_NOMEM;
+  if (result == DART_OK)
+    result = dart_wiring_finish(&tracer.wiring, source, network);
+  dart_wiring_release(&tracer.wiring);
+  dart_intern_release(&tracer.paths);
+  dart_intern_release(&tracer.nodes);
+  dart_buffer_release(&tracer.part);
+  free(tracer.switches.at);
+  free(tracer.first_with);
+  return result;
+}

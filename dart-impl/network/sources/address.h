@@ -1,0 +1,27 @@
+/*
+ * Sources in which each node knows its own place: the system's identity, and the scheduler.
+ * An address is the path from the top switch down to the node, with a '/' between the parts.
+ */
+#ifndef DART_NETWORK_SOURCES_ADDRESS_H
+#define DART_NETWORK_SOURCES_ADDRESS_H
+
+#include "network/network.h"
+
+/* These append this node's address, or nothing if it has none. `root` is "" but in tests. */
+dart_ret_t dart_address_of_system(const char *root, dart_buffer_t *address);
+dart_ret_t dart_address_of_scheduler(dart_buffer_t *address);
+
+/* The same from given facts. A Gemini blade has two routers, and an Aries blade one. */
+void dart_address_from_xname(const char *xname, dart_buffer_t *address);
+void dart_address_from_cname(const char *cname, bool is_gemini, dart_buffer_t *address);
+void dart_address_from_slurm(const char *path, const char *pattern, dart_buffer_t *address);
+
+/*
+ * A bound network from each node's address. DART_ERR_NOTFOUND if one has none, or if nodes of
+ * different names have the same, as when a launcher copies one node's environment to all.
+ */
+dart_ret_t dart_network_from_addresses(const char *source, const char *const *addresses,
+                                       const char *const *names, int32_t count,
+                                       dart_network_t **network);
+
+#endif

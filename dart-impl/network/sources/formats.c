@@ -1,0 +1,158 @@
+/* Opening and saving network files of any kind. */
+#include "network/sources/formats.h"
+
+#include <string.h>
+
+#include "base/array.h"
+#include "base/file.h"
+#include "base/text.h"
+
+static const dart_network_format_t *const formats[] = {
+    &dart_slurm_format, &dart_ibnetdiscover_format, &dart_myrinet_format};
+
+static const char json_format[] = "dart-network";
+enum {
+  JSON_VERSION = 1
+};
+
+bool dart_starts_with_word(const char *text, const char *word) {
+  const size_t length = strlen(word);
+  return strncmp(text, word, length) == 0 && (text[length] == '\0' || dart_is_space(text[length]));
+}
+
+dart_ret_t dart_network_read_lines(dart_document_t *document, dart_line_reader_t *read,
+                                   void *context) {
+  for (;;) {
+    char *line = NULL;
+    DART_TRY(dart_document_next_line(document, &line));
+    if (!line)
+      return DART_OK;
+    line = dart_trim(line);
+    const dart_ret_t result = *line == '\0' || *line == '#' ? DART_OK : read(line, context);
+    if (result != DART_OK)
+      return DART_FAIL_AT_LINE(result, document);
+  }
+}
+
+static const dart_network_format_t *recognize(const char *text) {
+  for (text = dart_skip_spaces(text); *text; text = dart_skip_spaces(text + strcspn(text, "\n")))
+    for (size_t i = 0; i < DART_COUNT_OF(formats); i++)
+      if (formats[i]->recognizes(text))
+        return formats[i];
+  return NULL;
+}
+
+/* Lines that were pasted from a web page hold no-break spaces. */
+static void soften_spaces(dart_buffer_t *text) {
+  size_t kept = 0;
+  for (size_t at = 0; at < text->size; at++) {
+    if (text->data[at] == '\xc2' && text->data[at + 1] == '\xa0')
+      text->data[++at] = ' ';
+    text->data[kept++] = text->data[at];
+  }
+  dart_buffer_truncate(text, kept);
+}
+
+static dart_ret_t read_json(const dart_document_t *document, dart_network_t **network) {
+  dart_json_t json;
+  int32_t version = 0;
+  dart_ret_t result = dart_json_parse(&json, document);
+  if (result == DART_OK)
+    result = dart_json_check_format(&json, json_format, JSON_VERSION, &version);
+  if (result == DART_OK)
+    result = dart_network_from_json(&json, json.root, network);
+  dart_json_release(&json);
+  return result;
+}
+
+static dart_ret_t read_cables(dart_document_t *document, const dart_network_format_t *format,
+                              dart_wiring_t *wiring, dart_network_t **network) {
+  DART_TRY(format->read(document, wiring));
+  const dart_ret_t result = dart_wiring_finish(wiring, format->source, network);
+  if (result != DART_OK)
+    return DART_FAIL_AT_LINE(result, document);
+  return dart_network_keep_if(dart_network_set_origin(*network, document->name), network);
+}
+
+static dart_ret_t refuse_unknown(char *line, void *context) {
+  (void)context;
+  return DART_FAIL(DART_ERR_INVAL,
+                   "'%.40s' starts no network file: expected a topology.conf, the output of "
+                   "ibnetdiscover, Myrinet wiring or JSON",
+                   line);
+}
+
+dart_ret_t dart_network_read(dart_document_t *document, dart_network_t **network) {
+  *network = NULL;
+  const char *text = dart_skip_spaces(dart_buffer_text(&document->text));
+  if (*text == '{' || *text == '\0')
+    return read_json(document, network);
+  soften_spaces(&document->text);
+  const dart_network_format_t *format = recognize(document->text.data);
+  if (!format) {
+    DART_TRY(dart_network_read_lines(document, refuse_unknown, NULL));
+    return DART_FAIL(DART_ERR_INVAL, "%s:%d: the file holds only comments: is it cut short?",
+                     document->name, document->line);
+  }
+  dart_wiring_t wiring = {0};
+  const dart_ret_t result = read_cables(document, format, &wiring, network);
+  dart_wiring_release(&wiring);
+  return result;
+}
+
+dart_ret_t dart_network_load(const char *path, dart_network_t **network) {
+  *network = NULL;
+  dart_document_t document;
+  dart_ret_t result = dart_document_load(&document, path);
+  if (result == DART_OK)
+    result = dart_network_read(&document, network);
+  dart_document_release(&document);
+  return result;
+}
+
+dart_ret_t dart_network_open(const char *shape_or_path, dart_network_t **network_out) {
+  DART_REQUIRE(network_out);
+  *network_out = NULL;
+  DART_REQUIRE(shape_or_path);
+  return dart_network_is_shape(shape_or_path) ? dart_network_from_shape(shape_or_path, network_out)
+                                              : dart_network_load(shape_or_path, network_out);
+}
+
+/* A line for each key, and for each switch. */
+void dart_network_write_json(const dart_network_t *network, dart_buffer_t *text) {
+  json_t *object = dart_network_to_json(network);
+  text->failed = text->failed || !object;
+  dart_buffer_printf(text, "{\n  \"format\": \"%s\",\n  \"version\": %d", json_format,
+                     JSON_VERSION);
+  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+    const json_t *value = json_object_iter_value(at);
+    dart_buffer_printf(text, ",\n  \"%s\": ", json_object_iter_key(at));
+    if (!json_is_object(json_array_get(value, 0))) {
+      dart_json_append(text, value);
+      continue;
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+      dart_buffer_append_text(text, i == 0 ? "[\n    " : ",\n    ");
+      dart_json_append(text, json_array_get(value, i));
+    }
+    dart_buffer_append_text(text, "\n  ]");
+  }
+  dart_buffer_append_text(text, "\n}\n");
+  json_decref(object);
+}
+
+dart_ret_t dart_network_save(const dart_network_t *network, const char *path) {
+  DART_REQUIRE(network);
+  DART_REQUIRE(path);
+  const char *suffix = strrchr(path, '.');
+  dart_buffer_t text = {0};
+  dart_ret_t result = DART_OK;
+  if (suffix && strcmp(suffix, ".conf") == 0)
+    result = dart_network_write_slurm(network, &text);
+  else
+    dart_network_write_json(network, &text);
+  if (result == DART_OK)
+    result = dart_file_save(path, &text);
+  dart_buffer_release(&text);
+  return result;
+}

@@ -1,0 +1,222 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/hostlist.h"
+#include "network/private.h"
+
+dart_ret_t dart_pairs_add(dart_pairs_t *pairs, int32_t from, int32_t to) {
+  if (pairs->count >= DART_LIMIT_CABLES)
+    return DART_FAIL(DART_ERR_INVAL, "the network is past the limit of %d cables",
+                     DART_LIMIT_CABLES);
+  DART_TRY(DART_RESERVE(pairs->at, pairs->capacity, pairs->count + 1));
+  pairs->at[pairs->count++] = (dart_pair_t){from, to};
+  return DART_OK;
+}
+
+static dart_ret_t sort_and_drop_repeats(dart_lists_t *lists) {
+  int32_t kept = 0;
+  for (int32_t list = 0; list < lists->count; list++) {
+    const int32_t start = lists->first[list];
+    DART_TRY(dart_ids_sort(lists->at + start, lists->first[list + 1] - start));
+    lists->first[list] = kept;
+    for (int32_t i = start; i < lists->first[list + 1]; i++)
+      if (i == start || lists->at[i] != lists->at[kept - 1])
+        lists->at[kept++] = lists->at[i];
+  }
+  lists->first[lists->count] = kept;
+  return DART_OK;
+}
+
+dart_ret_t dart_lists_from_pairs(dart_arena_t *arena, const dart_pairs_t *pairs, int32_t num_lists,
+                                 bool both_ways, dart_lists_t *lists) {
+  int32_t *first = DART_ARENA_NEW(arena, int32_t, (int64_t)num_lists + 1);
+  int32_t *at = DART_ARENA_NEW(arena, int32_t, (int64_t)pairs->count * (both_ways ? 2 : 1));
+  if (!first || !at)
+    return DART_ERR_NOMEM;
+  for (int32_t i = 0; i < pairs->count; i++) {
+    first[pairs->at[i].from]++;
+    if (both_ways)
+      first[pairs->at[i].to]++;
+  }
+  for (int32_t list = 0; list < num_lists; list++)
+    first[list + 1] += first[list];
+  for (int32_t i = pairs->count - 1; i >= 0; i--) {
+    at[--first[pairs->at[i].from]] = pairs->at[i].to;
+    if (both_ways)
+      at[--first[pairs->at[i].to]] = pairs->at[i].from;
+  }
+  *lists = (dart_lists_t){num_lists, first, at};
+  return sort_and_drop_repeats(lists);
+}
+
+static dart_ret_t add_name(dart_intern_t *names, const char *name, const char *what, int32_t limit,
+                           int32_t *number) {
+  const size_t length = strlen(name);
+  if (length == 0)
+    return DART_FAIL(DART_ERR_INVAL, "a %s has an empty name", what);
+  if (length > DART_LIMIT_HOST_NAME_BYTES)
+    return DART_FAIL(DART_ERR_INVAL, "a %s name is past the limit of %d bytes", what,
+                     DART_LIMIT_HOST_NAME_BYTES);
+  DART_TRY(dart_intern_add(names, name, length, number));
+  if (names->count > limit)
+    return DART_FAIL(DART_ERR_INVAL, "the network is past the limit of %d %s names", limit, what);
+  return dart_check_all_name_bytes(names->keys.size);
+}
+
+dart_ret_t dart_host_names_add(dart_intern_t *names, const char *name, int32_t *number) {
+  if (strchr(name, '[')) /* once saved, it would read as a host list */
+    return DART_FAIL(DART_ERR_INVAL, "expected the name of one host, and found '%.80s'", name);
+  return add_name(names, name, "host", DART_LIMIT_HOSTS, number);
+}
+
+dart_ret_t dart_wiring_switch(dart_wiring_t *wiring, const char *name, int32_t *number) {
+  const int32_t known = wiring->switch_names.count;
+  DART_TRY(DART_RESERVE(wiring->levels, wiring->level_capacity, known + 1));
+  wiring->levels[known] = 0;
+  return add_name(&wiring->switch_names, name, "switch", DART_LIMIT_SWITCHES, number);
+}
+
+dart_ret_t dart_wiring_link(dart_wiring_t *wiring, int32_t a, int32_t b) {
+  return a == b ? DART_OK : dart_pairs_add(&wiring->links, a, b);
+}
+
+dart_ret_t dart_wiring_plug(dart_wiring_t *wiring, int32_t host, int32_t into) {
+  wiring->num_hosts = DART_MAX(wiring->num_hosts, host + 1);
+  return dart_pairs_add(&wiring->plugs, host, into);
+}
+
+dart_ret_t dart_wiring_plug_named(dart_wiring_t *wiring, const char *host, int32_t into) {
+  int32_t number = 0;
+  DART_TRY(dart_host_names_add(&wiring->host_names, host, &number));
+  return dart_wiring_plug(wiring, number, into);
+}
+
+typedef struct {
+  dart_wiring_t *wiring;
+  int32_t into;
+} plugging_t;
+
+static dart_ret_t plug_listed(const char *host, void *context) {
+  const plugging_t *plugging = context;
+  return dart_wiring_plug_named(plugging->wiring, host, plugging->into);
+}
+
+dart_ret_t dart_wiring_plug_list(dart_wiring_t *wiring, const char *hosts, int32_t into) {
+  return dart_hostlist_expand(hosts, plug_listed, &(plugging_t){wiring, into});
+}
+
+/* Hosts that are plugged into the same switches share one attachment. */
+static dart_ret_t number_attachments(dart_network_t *network, const dart_lists_t *plugs,
+                                     dart_intern_t *seen, dart_pairs_t *members) {
+  network->attachment_of = DART_ARENA_NEW(&network->arena, int32_t, network->num_hosts);
+  if (!network->attachment_of)
+    return DART_ERR_NOMEM;
+  for (int32_t host = 0; host < network->num_hosts; host++) {
+    const size_t size = (size_t)dart_list_size(plugs, host) * sizeof *plugs->at;
+    if (size == 0)
+      return DART_FAIL(DART_ERR_INVAL, "node %d is on no switch", host);
+    const int32_t known = seen->count;
+    DART_TRY(
+        dart_intern_add(seen, plugs->at + plugs->first[host], size, network->attachment_of + host));
+    if (seen->count > known)
+      DART_LIST_EACH(into, plugs, host) {
+        DART_TRY(dart_pairs_add(members, known, *into));
+      }
+  }
+  return dart_lists_from_pairs(&network->arena, members, seen->count, false, &network->attachments);
+}
+
+static dart_ret_t find_attachments(dart_network_t *network, const dart_pairs_t *pairs) {
+  dart_arena_t scratch = {0};
+  dart_intern_t seen = {0};
+  dart_pairs_t members = {0};
+  dart_lists_t plugs = {0};
+  dart_ret_t result = dart_lists_from_pairs(&scratch, pairs, network->num_hosts, false, &plugs);
+  if (result == DART_OK)
+    result = number_attachments(network, &plugs, &seen, &members);
+  free(members.at);
+  dart_intern_release(&seen);
+  dart_arena_release(&scratch);
+  return result;
+}
+
+/*
+ * A switch's level is its distance from the leaves. A stray host, such as a subnet manager on a
+ * spine, makes no leaf of its switch: a leaf has more than an eighth of the fullest one's hosts.
+ */
+static dart_ret_t find_levels(dart_network_t *network, const int32_t *stated) {
+  const int32_t count = network->neighbors.count;
+  network->levels = DART_ARENA_NEW(&network->arena, int32_t, count);
+  int32_t *load = network->levels ? DART_NEW(int32_t, 2 * (int64_t)count) : NULL;
+  if (!load)
+    return DART_ERR_NOMEM;
+  int32_t *queue = load + count;
+  int32_t fullest = 0;
+  for (int32_t host = 0; host < network->num_hosts; host++)
+    DART_LIST_EACH(into, &network->attachments, network->attachment_of[host]) {
+      load[*into]++;
+      fullest = DART_MAX(fullest, load[*into]);
+    }
+  int32_t *distances = network->levels;
+  memset(distances, -1, (size_t)count * sizeof *distances);
+  /* The second round is for separate fabrics that have only lightly loaded switches. */
+  const int32_t thresholds[] = {fullest / 8, 0};
+  for (size_t round = 0; round < DART_COUNT_OF(thresholds); round++) {
+    int32_t num_leaves = 0;
+    for (int32_t number = 0; number < count; number++)
+      if (distances[number] < 0 && load[number] > thresholds[round])
+        queue[num_leaves++] = number;
+    dart_switches_search(&network->neighbors, queue, num_leaves, distances);
+  }
+  for (int32_t number = 0; number < count; number++) {
+    const int32_t level = stated[number] > 0 ? stated[number] : DART_MAX(distances[number], 0) + 1;
+    network->levels[number] = DART_MIN(level, DART_LIMIT_SWITCH_LEVELS);
+  }
+  free(load);
+  return DART_OK;
+}
+
+static dart_ret_t derive(dart_network_t *network, const dart_wiring_t *wiring) {
+  DART_TRY(dart_lists_from_pairs(&network->arena, &wiring->links, network->switch_names.count, true,
+                                 &network->neighbors));
+  DART_TRY(find_attachments(network, &wiring->plugs));
+  DART_TRY(find_levels(network, wiring->levels));
+  DART_TRY(dart_network_form_groups(network));
+  return dart_router_new(network, &network->router);
+}
+
+dart_ret_t dart_wiring_finish(dart_wiring_t *wiring, const char *source, dart_network_t **network) {
+  *network = NULL;
+  if (wiring->num_hosts == 0)
+    return DART_FAIL(DART_ERR_INVAL, "the network has no hosts");
+  DART_TRY(dart_network_new(DART_NETWORK_SWITCHES, source, wiring->num_hosts, network));
+  (*network)->host_names = wiring->host_names;
+  (*network)->switch_names = wiring->switch_names;
+  wiring->host_names = wiring->switch_names = (dart_intern_t){0};
+  return dart_network_keep_if(derive(*network, wiring), network);
+}
+
+void dart_wiring_release(dart_wiring_t *wiring) {
+  dart_intern_release(&wiring->host_names);
+  dart_intern_release(&wiring->switch_names);
+  free(wiring->plugs.at);
+  free(wiring->links.at);
+  free(wiring->levels);
+  *wiring = (dart_wiring_t){0};
+}
+
+dart_ret_t dart_network_list_plugged(const dart_network_t *network, dart_arena_t *arena,
+                                     dart_lists_t *plugged) {
+  dart_pairs_t pairs = {0};
+  dart_ret_t result = DART_OK;
+  for (int32_t host = 0; host < network->num_hosts; host++)
+    DART_LIST_EACH(into, &network->attachments, network->attachment_of[host]) {
+      if (result == DART_OK)
+        result = dart_pairs_add(&pairs, *into, host);
+    }
+  if (result == DART_OK)
+    result = dart_lists_from_pairs(arena, &pairs, network->neighbors.count, false, plugged);
+  free(pairs.at);
+  return result;
+}

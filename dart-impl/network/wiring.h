@@ -1,0 +1,56 @@
+/* Making a graph of switches, cable by cable, from any source. */
+#ifndef DART_NETWORK_WIRING_H
+#define DART_NETWORK_WIRING_H
+
+#include "network/network.h"
+
+typedef struct {
+  int32_t from, to;
+} dart_pair_t;
+
+/* Start it as {0}, and free `at`. */
+typedef struct {
+  dart_pair_t *at;
+  int32_t count, capacity;
+} dart_pairs_t;
+
+/* Refuses more pairs than the limit on cables. */
+dart_ret_t dart_pairs_add(dart_pairs_t *pairs, int32_t from, int32_t to);
+
+/* List n gets, once each, every `to` whose `from` is n. With `both_ways`, the reverse too. */
+dart_ret_t dart_lists_from_pairs(dart_arena_t *arena, const dart_pairs_t *pairs, int32_t num_lists,
+                                 bool both_ways, dart_lists_t *lists);
+
+/* Start it as {0}. Its hosts are either all named or all numbered. Cables may be stated twice. */
+typedef struct {
+  dart_intern_t host_names, switch_names;
+  int32_t num_hosts;
+  dart_pairs_t plugs; /* from a host to a switch */
+  dart_pairs_t links;
+  int32_t *levels; /* a source that knows a switch's level sets it; 0 has it worked out */
+  int32_t level_capacity;
+} dart_wiring_t;
+
+/* The number of the switch of this name, which is added if it is new. */
+dart_ret_t dart_wiring_switch(dart_wiring_t *wiring, const char *name, int32_t *number);
+dart_ret_t dart_wiring_link(dart_wiring_t *wiring, int32_t a, int32_t b);
+dart_ret_t dart_wiring_plug(dart_wiring_t *wiring, int32_t host, int32_t into);
+dart_ret_t dart_wiring_plug_named(dart_wiring_t *wiring, const char *host, int32_t into);
+
+/* Plugs in each host of a list such as "n[01-16]". */
+dart_ret_t dart_wiring_plug_list(dart_wiring_t *wiring, const char *hosts, int32_t into);
+
+/* Call it once; the wiring must still be released. */
+dart_ret_t dart_wiring_finish(dart_wiring_t *wiring, const char *source, dart_network_t **network);
+void dart_wiring_release(dart_wiring_t *wiring);
+
+/* Adds a host's name to a table, if it is new. Refuses what is past the limits. */
+dart_ret_t dart_host_names_add(dart_intern_t *names, const char *name, int32_t *number);
+
+/* Only for the maker of a network, before it is shared: names the file that it came from. */
+dart_ret_t dart_network_set_origin(dart_network_t *network, const char *origin);
+
+/* Ends a constructor: after a failure, destroys the network and leaves NULL. Yields `result`. */
+dart_ret_t dart_network_keep_if(dart_ret_t result, dart_network_t **network);
+
+#endif

@@ -1,0 +1,2 @@
+dart_add_unit_test(test_bind)
+target_link_libraries(test_bind PRIVATE dart_test_faults)
