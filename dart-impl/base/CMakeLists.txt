@@ -5,11 +5,14 @@ target_sources(dart_core_internal PRIVATE
   cpuset.c
   document.c
   error.c
+  escape.c
   file.c
   hostlist.c
   intern.c
   json.c
+  json_write.c
   log.c
+  number.c
   pack.c
   ranges.c
   series.c

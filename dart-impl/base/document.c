@@ -1,45 +1,37 @@
 #include "base/document.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/limits.h"
 
-static void append_utf8(dart_buffer_t *text, uint32_t point) {
-  static const uint8_t leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
-  const size_t length = point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
-  uint8_t bytes[4];
-  for (size_t i = length - 1; i > 0; i--, point >>= 6)
-    bytes[i] = (uint8_t)(0x80 | (point & 0x3f));
-  bytes[0] = (uint8_t)(leads[length] | point);
-  dart_buffer_append(text, bytes, length);
-}
-
-/* `high` is the place of the high byte within each pair. */
-static dart_ret_t decode_utf16(dart_document_t *document, const uint8_t *bytes, size_t size,
-                               size_t high) {
-  document->was_utf16 = true;
-  if (size % 2 != 0)
-    return DART_FAIL(DART_ERR_INVAL, "%s: the file is UTF-16, and is cut short", document->name);
-  for (size_t at = 0; at < size; at += 2) {
-    uint32_t point = (uint32_t)bytes[at + high] << 8 | bytes[at + 1 - high];
-    if (point >> 10 == 0x36 && at + 2 < size && bytes[at + 2 + high] >> 2 == 0x37) {
-      at += 2;
-      const uint32_t low = ((uint32_t)bytes[at + high] & 3) << 8 | bytes[at + 1 - high];
-      point = 0x10000 + ((point & 0x3ff) << 10 | low);
-    }
-    append_utf8(&document->text, point >> 11 == 0x1b ? 0xfffd : point);
+/* Text is UTF-8. Windows' tools also save UTF-16 with a byte order mark, which 0.1.0 accepted. */
+static dart_ret_t decode(dart_document_t *document, const char *bytes, size_t size) {
+  document->was_utf16 =
+      size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
+  if (!document->was_utf16) {
+    dart_buffer_append(&document->text, bytes, size);
+    return DART_OK;
   }
-  return DART_OK;
-}
-
-static dart_ret_t decode(dart_document_t *document, const uint8_t *bytes, size_t size) {
-  /* Without a mark, UTF-16 shows in the zero half of its first character. */
-  if (size >= 2 && ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] != 0 && bytes[1] == 0)))
-    return decode_utf16(document, bytes, size, 1);
-  if (size >= 2 && ((bytes[0] == 0xfe && bytes[1] == 0xff) || (bytes[0] == 0 && bytes[1] != 0)))
-    return decode_utf16(document, bytes, size, 0);
-  dart_buffer_append(&document->text, bytes, size);
+  size_t room = 2 * size;
+  dart_buffer_append_spaces(&document->text, room);
+  DART_TRY(dart_buffer_status(&document->text));
+  union {
+    const char *bytes;
+    char *for_iconv; /* which only reads them */
+  } in = {bytes};
+  char *out = document->text.data;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter == -1)
+    return DART_FAIL(DART_ERR_OTHER, "%s: cannot read UTF-16: %s", document->name, strerror(errno));
+  const size_t converted = iconv(converter, &in.for_iconv, &size, &out, &room);
+  iconv_close(converter);
+  dart_buffer_truncate(&document->text, document->text.size - room);
+  if (converted == (size_t)-1)
+    return DART_FAIL(DART_ERR_INVAL, "%s: the file is UTF-16, and is cut short or damaged",
+                     document->name);
   return DART_OK;
 }
 
@@ -53,8 +45,9 @@ static dart_ret_t clean(dart_document_t *document) {
   for (size_t at = 0; at < document->text.size; at++) {
     char c = text[at];
     if (c == '\0')
-      return DART_FAIL(DART_ERR_INVAL, "%s:%d: a NUL byte: this is not a text file", document->name,
-                       line);
+      return DART_FAIL(DART_ERR_INVAL,
+                       "%s:%d: a NUL byte: this is not UTF-8 text; convert the file to UTF-8",
+                       document->name, line);
     /* Files that were joined have a mark at the start of a later line too. */
     if (c == '\xef' && (kept == 0 || text[kept - 1] == '\n') &&
         strncmp(text + at, "\xef\xbb\xbf", 3) == 0) {

@@ -8,7 +8,7 @@
 #include "base/log.h"
 
 enum {
-  DRAFT_SIZE = PATH_MAX + 2 * DART_ERROR_SIZE
+  UNCUT_SIZE = PATH_MAX + 2 * DART_ERROR_SIZE
 };
 
 const char *dart_last_error(void) {
@@ -26,33 +26,33 @@ char *dart_error_text(void) {
 }
 
 /* Drops the middle of a text that is too long, as with a deep path: the cause comes last. */
-static void store(const char *draft) {
-  const size_t length = strlen(draft);
+static void store(const char *uncut) {
+  const size_t length = strlen(uncut);
   const int kept = DART_ERROR_SIZE / 2 - sizeof "...";
   if (length < DART_ERROR_SIZE)
-    memcpy(dart_error_text(), draft, length + 1);
+    memcpy(dart_error_text(), uncut, length + 1);
   else
-    snprintf(dart_error_text(), DART_ERROR_SIZE, "%.*s...%.*s", kept, draft, kept,
-             draft + length - kept);
+    snprintf(dart_error_text(), DART_ERROR_SIZE, "%.*s...%.*s", kept, uncut, kept,
+             uncut + length - kept);
 }
 
 void dart_error_set(const char *format, ...) {
-  char draft[DRAFT_SIZE];
+  char uncut[UNCUT_SIZE];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(draft, sizeof draft, format, arguments);
+  vsnprintf(uncut, sizeof uncut, format, arguments);
   va_end(arguments);
-  store(draft);
+  store(uncut);
   dart_log(DART_LOG_ERROR, "%s", dart_last_error());
 }
 
 void dart_error_prefix(const char *format, ...) {
-  char draft[DRAFT_SIZE];
+  char uncut[UNCUT_SIZE];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(draft, sizeof draft - DART_ERROR_SIZE - strlen(": "), format, arguments);
+  vsnprintf(uncut, sizeof uncut - DART_ERROR_SIZE - strlen(": "), format, arguments);
   va_end(arguments);
-  const size_t length = strlen(draft);
-  snprintf(draft + length, sizeof draft - length, ": %s", dart_last_error());
-  store(draft);
+  const size_t length = strlen(uncut);
+  snprintf(uncut + length, sizeof uncut - length, ": %s", dart_last_error());
+  store(uncut);
 }

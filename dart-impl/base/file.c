@@ -86,16 +86,16 @@ static int write_directly(const char *path, const dart_buffer_t *contents) {
 }
 
 /* Creates a new file beside `path`. Unlike mkstemp's, its permissions follow the umask. */
-static int create_beside(const char *path, char draft[PATH_MAX]) {
+static int create_beside(const char *path, char temporary[PATH_MAX]) {
   const char *slash = strrchr(path, '/');
   const int folder_length = slash ? (int)(slash - path) + 1 : 0;
   for (int attempt = 0; attempt < 100; attempt++) {
-    if (snprintf(draft, PATH_MAX, "%.*s.dart-%ld-%d.tmp", folder_length, path, (long)getpid(),
+    if (snprintf(temporary, PATH_MAX, "%.*s.dart-%ld-%d.tmp", folder_length, path, (long)getpid(),
                  attempt) >= PATH_MAX) {
       errno = ENAMETOOLONG;
       return -1;
     }
-    const int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file >= 0 || errno != EEXIST)
       return file;
   }
@@ -109,8 +109,8 @@ static int replace(const char *path, const struct stat *former, const dart_buffe
     return EFBIG;
   if (former && access(path, W_OK) != 0)
     return errno;
-  char draft[PATH_MAX];
-  const int file = create_beside(path, draft);
+  char temporary[PATH_MAX];
+  const int file = create_beside(path, temporary);
   if (file < 0)
     return errno;
   if (former)
@@ -120,10 +120,10 @@ static int replace(const char *path, const struct stat *former, const dart_buffe
     cause = errno;
   if (close(file) != 0 && cause == 0)
     cause = errno;
-  if (cause == 0 && rename(draft, path) != 0)
+  if (cause == 0 && rename(temporary, path) != 0)
     cause = errno;
   if (cause != 0)
-    unlink(draft);
+    unlink(temporary);
   return cause;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/limits.h"
+#include "base/number.h"
 #include "base/text.h"
 
 enum {

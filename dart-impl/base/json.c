@@ -10,71 +10,43 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-/* jansson keeps no positions. This walks the text's values in order, to supply them. */
-typedef struct {
-  const char *next;
-  int32_t line, depth;
-  ptrdiff_t longest; /* of the strings, keys and numbers so far */
-} scanner_t;
-
-static const char *skip_string(const char *text) {
-  for (text++; *text && *text != '"' && *text != '\n'; text++)
-    text += text[0] == '\\' && text[1] != '\0';
-  return text + (*text == '"');
-}
-
-static void pass_token(scanner_t *scanner, const char *end) {
-  scanner->longest = DART_MAX(scanner->longest, end - scanner->next);
-  scanner->next = end;
-}
-
-/* Moves just past the start of the next value; false at the end. Keys are no values. */
-static bool scan_value(scanner_t *scanner) {
-  while (*scanner->next) {
-    const char c = *scanner->next;
-    if (c == '"') {
-      pass_token(scanner, skip_string(scanner->next));
-      if (*dart_skip_spaces(scanner->next) != ':')
-        return true;
-    } else if (c == '{' || c == '[') {
-      scanner->next++;
-      scanner->depth++;
-      return true;
-    } else if (strchr("}],: \t\n", c)) {
-      scanner->next++;
-      scanner->line += c == '\n';
-      scanner->depth -= c == '}' || c == ']';
-    } else {
-      pass_token(scanner, scanner->next + strcspn(scanner->next, "{}[],:\" \t\n"));
-      return true;
-    }
-  }
-  return false;
-}
-
-static dart_ret_t measure(const char *name, const dart_buffer_t *text, int *longest_token) {
+/*
+ * jansson has no limits of its own, and needs up to 80 times a text's size, so the stated limits
+ * must be checked before it starts. This counts brackets and commas outside strings.
+ */
+static dart_ret_t check_limits(const char *name, const dart_buffer_t *text, int *longest_token) {
   if (text->size > DART_LIMIT_FILE_BYTES)
     return DART_FAIL(DART_ERR_INVAL, "%s: the file is past the limit of %d MiB", name,
                      DART_LIMIT_FILE_BYTES >> 20);
-  scanner_t scanner = {.next = dart_buffer_text(text), .line = 1};
-  for (int32_t values = 1; scan_value(&scanner); values++) {
-    if (scanner.depth > DART_LIMIT_JSON_DEPTH)
-      return DART_FAIL(DART_ERR_INVAL, "%s:%d: the nesting is past the limit of %d levels", name,
-                       scanner.line, DART_LIMIT_JSON_DEPTH);
+  int32_t depth = 0;
+  int32_t values = 1;
+  bool is_quoted = false;
+  for (const char *at = dart_buffer_text(text), *token = at; *at; at++) {
+    is_quoted ^= *at == '"';
+    at += is_quoted && *at == '\\' && at[1];
+    *longest_token = DART_MAX(*longest_token, (int)(at - token) + 1);
+    if (is_quoted || !strchr("[]{},", *at))
+      continue;
+    token = at;
+    depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    if (depth > DART_LIMIT_JSON_DEPTH)
+      return DART_FAIL(DART_ERR_INVAL, "%s: the nesting is past the limit of %d levels", name,
+                       DART_LIMIT_JSON_DEPTH);
+    values += strchr("[{,", *at) && !strchr("]}", *dart_skip_spaces(at + 1));
     if (values > DART_LIMIT_JSON_VALUES)
-      return DART_FAIL(DART_ERR_INVAL, "%s:%d: the file is past the limit of %d values", name,
-                       scanner.line, DART_LIMIT_JSON_VALUES);
+      return DART_FAIL(DART_ERR_INVAL, "%s: the file is past the limit of %d values", name,
+                       DART_LIMIT_JSON_VALUES);
   }
-  *longest_token = (int)scanner.longest;
   return DART_OK;
 }
 
 dart_ret_t dart_json_check_limits(const char *name, const dart_buffer_t *text) {
   int longest_token = 0;
-  return measure(name, text, &longest_token);
+  return check_limits(name, text, &longest_token);
 }
 
 /*
+ * doc/limits.md promises DART_ERR_NOMEM when memory runs out, which json_loadb alone cannot keep.
  * When jansson 2.14 cannot grow its buffer for a token, it drops the character and goes on: a name
  * changes, or a lost quote makes it read past the end. So it first gets a string of spaces that is
  * longer than any token, while there is room, and never has to grow the buffer again. The buffer
@@ -104,8 +76,9 @@ static dart_ret_t refuse_syntax(const dart_document_t *document) {
   json_decref(json_loadb(document->text.data, document->text.size, JSON_REJECT_DUPLICATES, &error));
   if (error.text[0] == '\0')
     return DART_FAIL_NOMEM();
-  return DART_FAIL(DART_ERR_INVAL, "%s:%d: not valid JSON: %s", document->name, error.line,
-                   error.text);
+  return DART_FAIL(
+      DART_ERR_INVAL, "%s:%d: not valid JSON: %s%s", document->name, error.line, error.text,
+      json_error_code(&error) == json_error_invalid_utf8 ? "; convert the file to UTF-8" : "");
 }
 
 dart_ret_t dart_json_parse(dart_json_t *json, const dart_document_t *document) {
@@ -113,7 +86,7 @@ dart_ret_t dart_json_parse(dart_json_t *json, const dart_document_t *document) {
   if (*dart_skip_spaces(dart_buffer_text(&document->text)) == '\0')
     return DART_FAIL(DART_ERR_INVAL, "%s:1: the file is empty", document->name);
   int longest_token = 0;
-  DART_TRY(measure(document->name, &document->text, &longest_token));
+  DART_TRY(check_limits(document->name, &document->text, &longest_token));
   DART_TRY(load_after_padding(&document->text, longest_token, &json->root));
   return json->root ? DART_OK : refuse_syntax(document);
 }
@@ -123,24 +96,31 @@ void dart_json_release(dart_json_t *json) {
   json->root = NULL;
 }
 
-/* Moves the scanner over the values up to `target`, in the order of the text. */
-static bool scan_until(scanner_t *scanner, json_t *value, const json_t *target) {
-  scan_value(scanner);
-  if (value == target)
-    return true;
-  for (size_t i = 0; i < json_array_size(value); i++)
-    if (scan_until(scanner, json_array_get(value, i), target))
+/* Appends the keys and indices that lead from `value` to `target`, if it is there. */
+static bool find_path(json_t *value, const json_t *target, dart_buffer_t *path) {
+  const size_t size = path->size;
+  for (size_t i = 0; value != target && i < json_array_size(value); i++) {
+    dart_buffer_printf(path, "[%zu]", i);
+    if (find_path(json_array_get(value, i), target, path))
       return true;
-  for (void *field = json_object_iter(value); field; field = json_object_iter_next(value, field))
-    if (scan_until(scanner, json_object_iter_value(field), target))
+    dart_buffer_truncate(path, size);
+  }
+  for (void *at = json_object_iter(value); value != target && at;
+       at = json_object_iter_next(value, at)) {
+    dart_buffer_printf(path, "%s%.80s", size > 0 ? "." : "", json_object_iter_key(at));
+    if (find_path(json_object_iter_value(at), target, path))
       return true;
-  return false;
+    dart_buffer_truncate(path, size);
+  }
+  return value == target;
 }
 
 void dart_json_blame(const dart_json_t *json, const json_t *value) {
-  scanner_t scanner = {.next = dart_buffer_text(&json->document->text), .line = 1};
-  const bool is_found = json->root && scan_until(&scanner, json->root, value);
-  dart_error_prefix("%s:%d", json->document->name, is_found ? scanner.line : 1);
+  dart_buffer_t path = {0};
+  if (find_path(json->root, value, &path) && path.size > 0 && !path.failed)
+    dart_error_prefix("%s", path.data);
+  dart_error_prefix("%s", json->document->name);
+  dart_buffer_release(&path);
 }
 
 dart_ret_t dart_json_check_format(const dart_json_t *json, const char *format, int32_t newest,
@@ -165,7 +145,7 @@ static bool is_absent(const json_t *value) {
   return !value || json_is_null(value);
 }
 
-/* true, false and null are one object each in jansson, so they cannot tell their own line. */
+/* true, false and null are one object each in jansson, so they have no path of their own. */
 static const json_t *culprit(const json_t *object, const json_t *value) {
   return is_absent(value) || json_is_boolean(value) ? object : value;
 }
@@ -290,26 +270,4 @@ dart_ret_t dart_json_get_choice(const dart_json_t *json, const json_t *object, c
     if (names[i])
       dart_error_set("%s %s", dart_last_error(), names[i]);
   return DART_JSON_FAIL_WITHIN(DART_ERR_INVAL, json, json_object_get(object, key));
-}
-
-json_t *dart_json_string(const char *text) {
-  dart_buffer_t clean = {0};
-  while (*text) {
-    const size_t length = dart_utf8_length(text);
-    dart_buffer_append(&clean, length > 0 ? text : "\xef\xbf\xbd", length > 0 ? length : 3);
-    text += length > 0 ? length : 1;
-  }
-  json_t *string = clean.failed ? NULL : json_string(dart_buffer_text(&clean));
-  dart_buffer_release(&clean);
-  return string;
-}
-
-static int append_chunk(const char *chunk, size_t size, void *buffer) {
-  dart_buffer_append(buffer, chunk, size);
-  return 0;
-}
-
-void dart_json_append(dart_buffer_t *buffer, const json_t *value) {
-  if (!value || json_dump_callback(value, append_chunk, buffer, JSON_ENCODE_ANY) != 0)
-    buffer->failed = true;
 }

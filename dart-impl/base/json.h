@@ -1,4 +1,4 @@
-/* Reading JSON that people write: typed fields, and errors that give the file and the line. */
+/* Reading JSON that people write: typed fields, and errors that give the file and the place. */
 #ifndef DART_BASE_JSON_H
 #define DART_BASE_JSON_H
 
@@ -18,7 +18,7 @@ dart_ret_t dart_json_check_limits(const char *name, const dart_buffer_t *text);
 dart_ret_t dart_json_parse(dart_json_t *json, const dart_document_t *document);
 void dart_json_release(dart_json_t *json);
 
-/* Puts "FILE:LINE" of `value` before the present error text. */
+/* Puts the file and the path of `value`, such as nodes[2].layout, before the present error text. */
 void dart_json_blame(const dart_json_t *json, const json_t *value);
 #define DART_JSON_FAIL_WITHIN(code, json, value) (dart_json_blame((json), (value)), (code))
 #define DART_JSON_FAIL(json, value, ...)                                                           \
@@ -64,11 +64,5 @@ dart_ret_t dart_json_get_array(const dart_json_t *json, const json_t *object, co
                                json_t **array);
 dart_ret_t dart_json_get_choice(const dart_json_t *json, const json_t *object, const char *key,
                                 const char *const *names, size_t count, int *choice);
-
-/* A jansson string of any bytes: malformed UTF-8 becomes U+FFFD. NULL for lack of memory. */
-json_t *dart_json_string(const char *text);
-
-/* Appends `value` on one line. NULL, as jansson yields when out of memory, fails the buffer. */
-void dart_json_append(dart_buffer_t *buffer, const json_t *value);
 
 #endif

@@ -6,8 +6,8 @@
 
 #include "base/array.h"
 #include "base/hostlist.h"
+#include "base/number.h"
 #include "base/ranges.h"
-#include "base/text.h"
 #include "check/fix.h"
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include <dash/dart/if/dart_check.h>
 
+#include "base/json_write.h"
 #include "check/faults.h"
 
 /* From dart_job_check. */
@@ -16,6 +17,8 @@ struct dart_diagnosis {
 
 /* Appends the report. Only a line of flags may pass 100 columns, so that it can be copied. */
 void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);
+
+json_t *dart_diagnosis_to_json(const dart_diagnosis_t *diagnosis);
 
 /* Appends the findings as a JSON array. */
 void dart_diagnosis_write_json(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);

@@ -1,7 +1,7 @@
 /* A diagnosis as text and as JSON. */
 #include <string.h>
 
-#include "base/text.h"
+#include "base/escape.h"
 #include "check/diagnosis.h"
 
 enum {
@@ -92,27 +92,23 @@ void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t 
                                   "thread.\n");
 }
 
-static void write_field(const char *lead, const char *key, const char *value, dart_buffer_t *text) {
-  dart_buffer_printf(text, "%s\"%s\": ", lead, key);
-  dart_append_json(text, value);
+json_t *dart_diagnosis_to_json(const dart_diagnosis_t *diagnosis) {
+  json_t *array = json_array();
+  for (int i = 0; i < diagnosis->count; i++) {
+    const dart_finding_t *finding = &diagnosis->findings[i];
+    array = dart_json_push(
+        array,
+        json_pack("{ss sI ss so so so s{ss ss ss}}", "id", finding->id, "num_units",
+                  (json_int_t)finding->num_units, "units", finding->units, "hosts",
+                  dart_json_string(finding->hosts), "harm", dart_json_string(finding->harm),
+                  "advice", dart_json_string(finding->advice), "fix", "openmpi",
+                  finding->fix_openmpi, "hydra", finding->fix_hydra, "slurm", finding->fix_slurm));
+  }
+  return array;
 }
 
 void dart_diagnosis_write_json(const dart_diagnosis_t *diagnosis, dart_buffer_t *text) {
-  dart_buffer_append_text(text, "[");
-  for (int i = 0; i < diagnosis->count; i++) {
-    const dart_finding_t *finding = &diagnosis->findings[i];
-    write_field(i > 0 ? ",\n    {" : "\n    {", "id", finding->id, text);
-    dart_buffer_printf(text, ", \"num_units\": %zu", finding->num_units);
-    write_field(", ", "units", finding->units, text);
-    write_field(", ", "hosts", finding->hosts, text);
-    write_field(",\n     ", "harm", finding->harm, text);
-    write_field(",\n     ", "advice", finding->advice, text);
-    write_field(",\n     \"fix\": {", "openmpi", finding->fix_openmpi, text);
-    write_field(",\n             ", "hydra", finding->fix_hydra, text);
-    write_field(",\n             ", "slurm", finding->fix_slurm, text);
-    dart_buffer_append_text(text, "}}");
-  }
-  dart_buffer_append_text(text, diagnosis->count > 0 ? "\n  ]" : "]");
+  dart_json_write(&(dart_json_writer_t){.text = text}, NULL, dart_diagnosis_to_json(diagnosis));
 }
 
 dart_ret_t dart_diagnosis_report(const dart_diagnosis_t *diagnosis, char **text_out) {

@@ -3,6 +3,7 @@ target_sources(dart_core_internal PRIVATE
   aliases.c
   balance.c
   build.c
+  commit.c
   copy.c
   devices.c
   edit.c

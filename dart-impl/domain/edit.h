@@ -8,10 +8,15 @@
 #include "domain/store.h"
 
 typedef struct {
+  dart_domain_t *domain;
+  dart_domain_t before;
+} dart_saved_domain_t;
+
+typedef struct {
   dart_store_t *store;
   const dart_job_t *job;
   dart_chunk_t *last_old_chunk;
-  struct dart_saved_domain *saved;
+  dart_saved_domain_t *saved;
   int32_t num_saved, capacity;
   bool changes_aliases;
   const dart_domain_t *unchanged; /* it and its ancestors keep their units and hardware */

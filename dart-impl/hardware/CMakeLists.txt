@@ -12,4 +12,5 @@ target_sources(dart_core_internal PRIVATE
   process.c
   survey.c
   topology.c
+  topology_limits.c
 )

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/number.h"
 
 enum {
   CALLING_THREAD = 0,

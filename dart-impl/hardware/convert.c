@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/number.h"
 #include "hardware/topology.h"
 
 typedef struct {

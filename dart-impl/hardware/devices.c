@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/number.h"
 #include "hardware/topology.h"
 
 enum {

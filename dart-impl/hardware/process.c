@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/number.h"
 #include "base/text.h"
 
 /* These are NULL in a program without OpenMP. */

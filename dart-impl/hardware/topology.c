@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/array.h"
 #include "base/document.h"
-#include "base/text.h"
+#include "base/number.h"
+#include "hardware/topology_limits.h"
 
 dart_ret_t dart_cpuset_from_hwloc(hwloc_const_bitmap_t bitmap, dart_cpuset_t *cpus) {
   dart_cpuset_clear(cpus);
@@ -26,78 +26,6 @@ int32_t dart_hwloc_number(const char *text, int32_t highest) {
              : -1;
 }
 
-/* hwloc builds a synthetic machine of any size, which would take it hours. */
-static bool has_too_many_cpus(const char *description) {
-  uint64_t cpus = 1;
-  int depth = 0;
-  for (const char *at = description; *at; at++) {
-    depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
-    if (depth > 0 || (at > description && at[-1] != ':' && !dart_is_space(at[-1])) ||
-        dart_is_space(*at))
-      continue;
-    const uint64_t count = strtoull(at, NULL, 0); /* as hwloc reads it; 0 for a word */
-    if (count > DART_LIMIT_CPUS || (cpus *= DART_MAX(count, 1)) > DART_LIMIT_CPUS)
-      return true;
-  }
-  return false;
-}
-
-/* hwloc makes each of its bitmaps wide enough for the highest number. */
-static bool has_too_high_an_index(const char *description) {
-  for (const char *at = description; (at = strstr(at, "indexes="));)
-    for (at += strlen("indexes"); *at == '=' || *at == ',';) {
-      int64_t index = 0;
-      at++;
-      if (dart_scan_digits(&at, &index) && index >= DART_LIMIT_CPUS)
-        return true;
-    }
-  return false;
-}
-
-static bool is_synthetic(const char *source) {
-  return access(source, F_OK) != 0 && !strchr(source, '/') && !strstr(source, ".xml") &&
-         (strchr(source, ':') || dart_is_digit(*dart_skip_spaces(source)));
-}
-
-static dart_ret_t refuse_xml(const char *path, const dart_buffer_t *xml) {
-  if (strstr(dart_buffer_text(xml), "<topology version=\"3"))
-    return DART_FAIL(DART_ERR_INVAL,
-                     "%s is in hwloc 3's format, which this hwloc cannot read: export it with "
-                     "lstopo --export-xml-flags v2",
-                     path);
-  return DART_FAIL(DART_ERR_INVAL, "%s is not an XML topology that hwloc can read", path);
-}
-
-/* What follows `key` in the tag, or "". */
-static const char *find_in_tag(const char *tag, const char *end, const char *key) {
-  const char *found = memmem(tag, (size_t)(end - tag), key, strlen(key));
-  return found ? found + strlen(key) : "";
-}
-
-static bool numbers_too_high(const char *tag, const char *end) {
-  const char *digits = find_in_tag(tag, end, " os_index=\"");
-  int64_t index = 0;
-  return dart_scan_digits(&digits, &index) && index >= DART_LIMIT_CPUS &&
-         (*find_in_tag(tag, end, " type=\"PU\"") || *find_in_tag(tag, end, " type=\"NUMANode\""));
-}
-
-/* hwloc's parser has no limits: it would run out of stack, or of memory. */
-static dart_ret_t check_xml_limits(const char *path, const char *xml) {
-  int32_t depth = 0;
-  for (const char *tag = strchr(xml, '<'), *end = NULL; tag && (end = strchr(tag, '>'));
-       tag = strchr(end, '<')) {
-    if (numbers_too_high(tag, end))
-      return DART_FAIL(DART_ERR_INVAL, "%s: the machine is past the limit of %d CPUs", path,
-                       DART_LIMIT_CPUS);
-    if (tag[1] == '/')
-      depth--;
-    else if (tag[1] != '?' && tag[1] != '!' && end[-1] != '/' && ++depth > DART_LIMIT_XML_DEPTH)
-      return DART_FAIL(DART_ERR_INVAL, "%s: the nesting is past the limit of %d levels", path,
-                       DART_LIMIT_XML_DEPTH);
-  }
-  return DART_OK;
-}
-
 /*
  * Reads the file here, since hwloc would take the real machine in place of a bad one. Its own
  * parser, which it uses without libxml2, is also strict about all before the root element.
@@ -108,19 +36,20 @@ static dart_ret_t load_xml(hwloc_topology_t topology, const char *path) {
   const char *root = strstr(dart_buffer_text(&document.text), "<topology");
   const char *xml = root ? root : dart_buffer_text(&document.text);
   if (result == DART_OK)
-    result = check_xml_limits(path, xml);
+    result = dart_check_xml_limits(path, xml);
   if (result == DART_OK &&
       (hwloc_topology_set_xmlbuffer(topology, xml, (int)strlen(xml) + 1) != 0 ||
        hwloc_topology_load(topology) != 0))
-    result = refuse_xml(path, &document.text);
+    result = DART_FAIL(DART_ERR_INVAL,
+                       "%s is not an XML topology that hwloc can read; from hwloc 3, export it "
+                       "with lstopo --export-xml-flags v2",
+                       path);
   dart_document_release(&document);
   return result == DART_ERR_NOTFOUND ? DART_ERR_INVAL : result;
 }
 
 static dart_ret_t load_synthetic(hwloc_topology_t topology, const char *description) {
-  if (has_too_many_cpus(description) || has_too_high_an_index(description))
-    return DART_FAIL(DART_ERR_INVAL, "the topology '%.80s' is past the limit of %d CPUs",
-                     description, DART_LIMIT_CPUS);
+  DART_TRY(dart_check_synthetic_limits(description));
   if (hwloc_topology_set_synthetic(topology, description) != 0 ||
       hwloc_topology_load(topology) != 0)
     return DART_FAIL(DART_ERR_INVAL,
@@ -140,7 +69,8 @@ bool dart_topology_is_replaced(void) {
 
 static dart_ret_t load_from(hwloc_topology_t topology, const char *source) {
   if (source)
-    return is_synthetic(source) ? load_synthetic(topology, source) : load_xml(topology, source);
+    return access(source, F_OK) == 0 ? load_xml(topology, source)
+                                     : load_synthetic(topology, source);
   if (dart_topology_is_replaced()) {
     const char *synthetic = replacement("HWLOC_SYNTHETIC");
     const dart_ret_t result = synthetic ? load_synthetic(topology, synthetic)

@@ -10,7 +10,6 @@ target_sources(dart_core_internal PRIVATE
   io/bindings_json.c
   io/job_read.c
   io/job_write.c
-  io/json_list.c
   io/layout_pack.c
   io/layout_read.c
   io/layout_write.c

@@ -6,9 +6,10 @@
 
 #include "base/array.h"
 #include "base/hostlist.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "job/builder_state.h"
-#include "job/io/layout_json.h"
+#include "job/io/layout_pack.h"
 
 static dart_ret_t check_name(const char *name, const char *what) {
   if (strlen(name) > DART_LIMIT_HOST_NAME_BYTES)
@@ -90,7 +91,7 @@ dart_ret_t dart_job_builder_add_layout(dart_job_builder_t *builder, dart_layout_
     builder->memory_mib[entry.typical_memory + memory] = layout->memories[memory].typical_mib;
 
   dart_buffer_t key = {0};
-  dart_layout_write(layout, false, &key);
+  dart_layout_pack(layout, false, &key);
   const dart_ret_t result = intern_buffer(&builder->layout_keys, &key, &entry.distinct);
   dart_buffer_release(&key);
   DART_TRY(result);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/escape.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "hardware/describe.h"

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/escape.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "launch/request_values.h"
 

@@ -1,5 +1,5 @@
 /* What a request's flags mean to one launcher, and which of them it would refuse. */
-#include "base/text.h"
+#include "base/escape.h"
 #include "launch/request.h"
 
 dart_ret_t dart_request_forgive(const dart_request_t *request, dart_buffer_t *warnings) {

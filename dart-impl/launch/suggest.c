@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/json_write.h"
 #include "launch/emit/columns.h"
 #include "launch/emit/emit.h"
 #include "launch/packing.h"
@@ -119,7 +119,7 @@ static dart_ret_t advise(const dart_layout_t *layout, advice_t *advice) {
 }
 
 typedef dart_ret_t advice_writer_t(const dart_plan_topology_t *topology, int32_t num_hosts,
-                                   const advice_t *advice, dart_buffer_t *text);
+                                   const advice_t *advice, void *out);
 
 static void append_locality(const split_t *split, dart_buffer_t *text) {
   const char *separator = "one ";
@@ -133,7 +133,8 @@ static void append_locality(const split_t *split, dart_buffer_t *text) {
 }
 
 static dart_ret_t write_table(const dart_plan_topology_t *topology, int32_t num_hosts,
-                              const advice_t *advice, dart_buffer_t *text) {
+                              const advice_t *advice, void *out) {
+  dart_buffer_t *text = out;
   dart_buffer_printf(text, "%sRanks x threads for %d host%s like ", text->size > 0 ? "\n" : "",
                      num_hosts, num_hosts == 1 ? "" : "s");
   dart_emit_topology(topology, text);
@@ -159,34 +160,27 @@ static dart_ret_t write_table(const dart_plan_topology_t *topology, int32_t num_
 }
 
 static dart_ret_t write_json(const dart_plan_topology_t *topology, int32_t num_hosts,
-                             const advice_t *advice, dart_buffer_t *text) {
-  dart_buffer_append_text(text, text->data && text->data[text->size - 1] == '}' ? "," : "");
-  dart_buffer_append_text(text, "\n  {\"topology\": ");
-  if (topology->source)
-    dart_append_json(text, topology->source);
-  else
-    dart_buffer_append_text(text, "null");
-  dart_buffer_printf(text, ", \"num_hosts\": %d, \"num_cores\": %d, \"splits\": [", num_hosts,
-                     topology->layout->num_cores);
+                             const advice_t *advice, void *out) {
+  json_t *splits = json_array();
   for (int32_t i = 0; i < advice->count; i++) {
     const split_t *split = &advice->splits[i];
-    dart_buffer_printf(text,
-                       "%s\n    {\"ranks\": %d, \"threads\": %d, \"idle_cores\": %d, \"within\": [",
-                       i > 0 ? "," : "", split->ranks, split->threads, split->idle_cores);
+    json_t *within = json_array();
     for (int level = 0; level < NUM_LEVELS; level++)
       if (split->stays_in[level])
-        dart_buffer_printf(text, "\"%s\"%s", dart_object_names[levels[level].object],
-                           level < NUM_LEVELS - 1 ? ", " : "");
-    dart_buffer_printf(text, "], \"mixes_core_kinds\": %s, \"recommended\": %s}",
-                       split->mixes_kinds ? "true" : "false",
-                       i == advice->recommended ? "true" : "false");
+        within = dart_json_push(within, json_string(dart_object_names[levels[level].object]));
+    splits = dart_json_push(
+        splits, json_pack("{si si si so sb sb}", "ranks", split->ranks, "threads", split->threads,
+                          "idle_cores", split->idle_cores, "within", within, "mixes_core_kinds",
+                          split->mixes_kinds, "recommended", i == advice->recommended));
   }
-  dart_buffer_append_text(text, "]}");
+  dart_json_write(out, NULL,
+                  json_pack("{so si si so}", "topology", dart_json_string(topology->source),
+                            "num_hosts", num_hosts, "num_cores", topology->layout->num_cores,
+                            "splits", splits));
   return DART_OK;
 }
 
-static dart_ret_t write_each(dart_emission_t *emission, advice_writer_t *write) {
-  const dart_plan_t *plan = emission->plan;
+static dart_ret_t write_each(const dart_plan_t *plan, advice_writer_t *write, void *out) {
   for (int32_t i = 0; i < plan->num_topologies; i++) {
     if (!plan->topologies[i].layout)
       continue;
@@ -196,7 +190,7 @@ static dart_ret_t write_each(dart_emission_t *emission, advice_writer_t *write) 
     advice_t advice = {0};
     dart_ret_t result = advise(plan->topologies[i].layout, &advice);
     if (result == DART_OK)
-      result = write(&plan->topologies[i], num_hosts, &advice, &emission->text);
+      result = write(&plan->topologies[i], num_hosts, &advice, out);
     free(advice.splits);
     DART_TRY(result);
   }
@@ -204,14 +198,17 @@ static dart_ret_t write_each(dart_emission_t *emission, advice_writer_t *write) 
 }
 
 static dart_ret_t suggest_table(dart_emission_t *emission) {
-  return write_each(emission, write_table);
+  return write_each(emission->plan, write_table, &emission->text);
 }
 
 static dart_ret_t suggest_json(dart_emission_t *emission) {
-  dart_buffer_append_text(&emission->text,
-                          "{\"format\": \"dart-suggestions\", \"version\": 1, \"topologies\": [");
-  DART_TRY(write_each(emission, write_json));
-  dart_buffer_append_text(&emission->text, "\n]}\n");
+  dart_json_writer_t out = {.text = &emission->text};
+  dart_json_open(&out, NULL, '{');
+  dart_json_write_fields(&out, json_pack("{ss si}", "format", "dart-suggestions", "version", 1));
+  dart_json_open(&out, "topologies", '[');
+  DART_TRY(write_each(emission->plan, write_json, &out));
+  dart_json_close(&out, ']');
+  dart_json_close(&out, '}');
   return DART_OK;
 }
 

@@ -9,7 +9,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
-#include "base/text.h"
+#include "base/number.h"
 #include "job/job.h"
 #include "job/network.h"
 #include "mpi/network_detect.h"

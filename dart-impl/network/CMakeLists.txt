@@ -15,6 +15,7 @@ target_sources(dart_core_internal PRIVATE
   sources/address.c
   sources/formats.c
   sources/ibnetdiscover.c
+  sources/lines.c
   sources/myrinet.c
   sources/site.c
   sources/slurm.c

@@ -1,5 +1,5 @@
 /* The public questions about a network. */
-#include "base/text.h"
+#include "base/number.h"
 #include "network/network.h"
 
 dart_ret_t dart_network_describe(const dart_network_t *network, dart_network_kind_t *kind_out,

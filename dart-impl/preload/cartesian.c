@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/text.h"
+#include "base/escape.h"
 #include "job/job.h"
 #include "network/network.h"
 #include "preload/preload.h"

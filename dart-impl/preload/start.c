@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/escape.h"
 #include "base/text.h"
 #include "mpi/discover.h"
 #include "preload/preload.h"

@@ -158,7 +158,6 @@ static void each_encoding_and_line_end_gives_the_same_lines(void **state) {
                {BYTES("x\r\ré🌳\r")},
                {BYTES("\xef\xbb\xbfx\n\n\xef\xbb\xbfé🌳\n")},
                {BYTES("\xff\xfex\0\r\0\n\0\n\0\xe9\0\x3c\xd8\x33\xdf")},
-               {BYTES("x\0\n\0\n\0\xe9\0\x3c\xd8\x33\xdf")},
                {BYTES("\xfe\xff\0x\0\n\0\n\0\xe9\xd8\x3c\xdf\x33")}};
   for (size_t i = 0; i < DART_COUNT_OF(files); i++) {
     dart_document_t document;
@@ -181,6 +180,7 @@ static void expect_no_text(const char *bytes, size_t size, const char *words) {
 static void what_is_no_text_is_refused(void **state) {
   (void)state;
   expect_no_text(BYTES("one\r\ntw\0o"), "in:2: a NUL byte");
+  expect_no_text(BYTES("x\0\n\0"), "convert the file to UTF-8");
   expect_no_text(BYTES("\xff\xfex\0y"), "UTF-16, and is cut short");
 }
 

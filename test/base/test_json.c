@@ -1,7 +1,8 @@
-/* Typed fields of JSON, and the lines that errors name. */
+/* Typed fields of JSON, and the places that errors name. */
 #include <string.h>
 
 #include "base/json.h"
+#include "base/json_write.h"
 #include "support/faults.h"
 #include "support/test.h"
 
@@ -54,32 +55,51 @@ static void fields_are_read_and_absent_ones_keep_their_defaults(void **state) {
   expect_reading(HEAD "'n': 3, 'text': null, 'comment': [1]}", "2 3 -1 0 none 0 -1");
 }
 
-static void errors_name_the_line_and_the_cause(void **state) {
+static void errors_name_the_place_and_the_cause(void **state) {
   (void)state;
   static const char *const cases[][2] = {
       {" \n", "in:1: the file is empty"},
-      {"[]", "in:1: expected \"format\": \"f\", and found none"},
-      {"{'format': 'f'}", "in:1: the file has no \"version\""},
-      {"{'format': 'f',\n'version': 3}", "in:2: version 3 is newer"},
+      {"[]", "in: expected \"format\": \"f\", and found none"},
+      {"{'format': 'f'}", "in: the file has no \"version\""},
+      {"{'format': 'f',\n'version': 3}", "in: version: version 3 is newer"},
       {HEAD "'n': 1,\n'n': 2}", "in:3: not valid JSON: duplicate"},
       {HEAD "'n': 1,5}", "in:2: not valid JSON"},
       {HEAD "'n': 1", "in:2: not valid JSON: '}' expected near end of file"},
       {"{},\n{}", "in:1: not valid JSON: end of file expected near ','"},
-      {HEAD "'n': null}", "in:1: the file has no \"n\""},
+      {HEAD "'n': null}", "in: the file has no \"n\""},
       {HEAD "'m': 1}",
-       "in:2: the file has the unknown key \"m\"; its keys are format, version, n,"},
-      {HEAD "'n': 1.5}", "in:2: \"n\" must be a whole number"},
-      {HEAD "'n': '1'}", "in:2: \"n\" must be a whole number, without quotes"},
-      {HEAD "'n': 0}", "in:2: \"n\" must be at least 1"},
-      {HEAD "'n': 1e300}", "in:2: \"n\" is past the limit of 100"},
-      {HEAD "'n': 1, 'real': 2.5}", "in:2: \"real\" must be a number from 0 to 2"},
-      {HEAD "'n': 1, 'flag': 1}", "in:2: \"flag\" must be true or false"},
-      {HEAD "'n': 1, 'text': 1}", "in:2: \"text\" must be a string"},
-      {HEAD "'n': 1, 'list': {}}", "in:2: \"list\" must be an array"},
-      {HEAD "'n': 1, 'tree': 'elm'}", "in:2: \"tree\" is \"elm\", and must be one of: ash oak"},
-      {HEAD "'list': ['\\':[', {'a'\n: [true,\nnull]}],\r\n\r\n'n':\n0}", "in:7: \"n\" must be"}};
+       "in: m: the file has the unknown key \"m\"; its keys are format, version, n,"},
+      {HEAD "'n': 1.5}", "in: n: \"n\" must be a whole number"},
+      {HEAD "'n': '1'}", "in: n: \"n\" must be a whole number, without quotes"},
+      {HEAD "'n': 0}", "in: n: \"n\" must be at least 1"},
+      {HEAD "'n': 1e300}", "in: n: \"n\" is past the limit of 100"},
+      {HEAD "'n': 1, 'real': 2.5}", "in: real: \"real\" must be a number from 0 to 2"},
+      {HEAD "'n': 1, 'flag': 1}", "in: flag: \"flag\" must be true or false"},
+      {HEAD "'n': 1, 'text': 1}", "in: text: \"text\" must be a string"},
+      {HEAD "'n': 1, 'list': {}}", "in: list: \"list\" must be an array"},
+      {HEAD "'n': 1, 'tree': 'elm'}", "in: tree: \"tree\" is \"elm\", and must be one of: ash oak"},
+      {HEAD "'n': 1, 'text': '\xe9'}",
+       "in:2: not valid JSON: unable to decode byte 0xe9 near '\"'; convert the file to UTF-8"}};
   for (size_t i = 0; i < DART_COUNT_OF(cases); i++)
     expect_reading(cases[i][0], cases[i][1]);
+}
+
+static void a_nested_value_is_named_by_its_path(void **state) {
+  (void)state;
+  const dart_document_t document = {.name = "in"};
+  json_t *target = json_integer(7);
+  dart_json_t json = {&document,
+                      json_pack("{s[i] s[{} {s[io]}]}", "a", 1, "nodes", "cpus", 0, target)};
+  assert_fails(DART_JSON_FAIL(&json, target, "bad"), DART_ERR_INVAL, "in: nodes[1].cpus[1]: bad");
+  dart_json_release(&json);
+}
+
+static void only_values_with_objects_inside_take_several_lines(void **state) {
+  (void)state;
+  dart_buffer_t text = {0};
+  dart_json_write(&(dart_json_writer_t){.text = &text}, NULL,
+                  json_pack("{s[i[i]] s[{si}{}]}", "a", 1, 2, "b", "c", 3));
+  test_expect_text(&text, "{\n  \"a\": [1, [2]],\n  \"b\": [\n    {\"c\": 3},\n    {}\n  ]\n}\n");
 }
 
 static void a_lack_of_memory_never_changes_a_token(void **state) {
@@ -105,18 +125,18 @@ static void a_lack_of_memory_never_changes_a_token(void **state) {
 static void any_bytes_can_be_written(void **state) {
   (void)state;
   dart_buffer_t text = {0};
-  json_t *string = dart_json_string("é\xff\n");
-  dart_json_append(&text, string);
-  json_decref(string);
+  dart_json_append(&text, dart_json_string("é\xff\n"), 0);
   test_expect_text(&text, "\"é\xef\xbf\xbd\\n\"");
-  dart_json_append(&text, NULL);
+  dart_json_append(&text, NULL, 0);
   assert_fails(dart_buffer_status(&text), DART_ERR_NOMEM, "out of memory");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(fields_are_read_and_absent_ones_keep_their_defaults),
-      cmocka_unit_test(errors_name_the_line_and_the_cause),
+      cmocka_unit_test(errors_name_the_place_and_the_cause),
+      cmocka_unit_test(a_nested_value_is_named_by_its_path),
+      cmocka_unit_test(only_values_with_objects_inside_take_several_lines),
       cmocka_unit_test(a_lack_of_memory_never_changes_a_token),
       cmocka_unit_test(any_bytes_can_be_written),
   };

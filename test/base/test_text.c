@@ -2,6 +2,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/escape.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "support/test.h"
 
@@ -67,7 +69,7 @@ static void text_stays_text(void **state) {
   static const struct {
     void (*append)(dart_buffer_t *, const char *);
     const char *text, *escaped;
-  } cases[] = {{dart_append_json, "</\"\\\né\xff", "\"\\u003c/\\\"\\\\\\u000aé" REPLACEMENT "\""},
+  } cases[] = {{dart_append_utf8, "</\"\né\xff", "</\"\né" REPLACEMENT},
                {dart_append_markup, "<&>'\"\t\x01é", "&#60;&#38;&#62;&#39;&#34;&#9;&#65533;é"},
                {dart_append_markup, "\xef\xbf\xbe\xef\xbf\xbf", "&#65533;&#65533;"},
                {dart_append_printable, "\x1b[2J\x7f\xc3", "\\x1b[2J\\x7f" REPLACEMENT},

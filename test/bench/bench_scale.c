@@ -9,7 +9,7 @@
 #include <time.h>
 #include <valgrind/callgrind.h>
 
-#include "base/text.h"
+#include "base/number.h"
 #include "domain/build.h"
 #include "scale.h"
 #include "scale/heap.h"

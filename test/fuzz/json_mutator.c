@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/json_write.h"
 #include "support/test.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);

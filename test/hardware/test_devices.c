@@ -5,6 +5,7 @@
 #include <dash/dart/if/dart_device.h>
 
 #include "base/file.h"
+#include "base/json_write.h"
 #include "hardware/describe.h"
 #include "job/io/job_file.h"
 #include "job/io/layout_json.h"
@@ -161,7 +162,7 @@ static void deals_the_nearest_evenly(void **state) {
 
 static void write_layout_of(const char *topology, dart_buffer_t *text) {
   dart_job_t *job = describe(topology, NULL);
-  dart_layout_write(job->host_classes[0].layout, false, text);
+  dart_json_append(text, dart_layout_to_json(job->host_classes[0].layout), 0);
   dart_job_destroy(job);
 }
 

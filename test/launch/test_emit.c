@@ -117,7 +117,7 @@ static void lets_no_name_inject(void **state) {
                                       {"-oProxyCommand", "", "!not safe"}};
   for (size_t i = 0; i < DART_COUNT_OF(forms); i++)
     expect_form(forms[i], cases, DART_COUNT_OF(cases));
-  EXPECT_FORM("json", {"<b>\"", "-n 1", "*\"host\": \"\\u003cb>\\\"\""});
+  EXPECT_FORM("json", {"<b>\"", "-n 1", "*\"host\": \"<b>\\\"\""});
 }
 
 static void reports_hosts(void **state) {

@@ -71,7 +71,7 @@ static void test_a_file_cut_anywhere_is_refused_or_loses_nothing(void **state) {
 
 #define JSON(rest) "{\"format\": \"dart-network\", \"version\": 1,\n" rest "}"
 
-static void test_bad_files_name_the_line_and_the_cause(void **state) {
+static void test_bad_files_name_the_place_and_the_cause(void **state) {
   (void)state;
   static const char *const cases[][2] = {
       {"", "net:1: the file is empty"},
@@ -102,21 +102,24 @@ static void test_bad_files_name_the_line_and_the_cause(void **state) {
       {"0 ash 0.1\nswitch 0.2\n", "net:2: expected 'NUMBER HOST"},
       {"vendid=0x2c9\n[1] \"S-1\"[2]\n", "net:2: a port stands before any"},
       {"{\"format\": \"dart-network\", \"version\": 2}", "version 2 is newer"},
-      {JSON("\"kind\": \"ring\""), "net:2: \"kind\" is \"ring\""},
+      {JSON("\"kind\": \"ring\""), "net: kind: \"kind\" is \"ring\""},
       {JSON("\"hosts\": \"a\""), "with a \"kind\""},
       {JSON("\"switches\": []"), "the network has no hosts"},
-      {JSON("\"switches\": [{\"name\": \"a\",\n\"links\": [\"b\"]}]"), "net:3: there is no switch"},
+      {JSON("\"switches\": [{\"name\": \"a\",\n\"links\": [\"b\"]}]"),
+       "net: switches[0].links[0]: there is no switch"},
       {JSON("\"switches\": [{\"name\": \"a\", \"links\": \"a\"}]"), "linked to itself"},
-      {JSON("\"switches\": [{\"name\": \"a\"},\n{\"name\": \"a\"}]"), "net:3: there are two"},
+      {JSON("\"switches\": [{\"name\": \"a\"},\n{\"name\": \"a\"}]"),
+       "net: switches[1]: there are two"},
       {JSON("\"switches\": [{\"name\": \"a\", \"nodes\": \"0,2\"}]"), "node 1 is on no switch"},
       {JSON("\"switches\": [{\"name\": \"a\", \"nodes\": \"0\", \"hosts\": \"n\"}]"), "not both"},
       {JSON("\"switches\": [{\"name\": \"a\", \"hosts\": 4}]"), "must be a string or an array"},
       {JSON("\"switches\": [{\"name\": \"a\", \"hosts\": [4]}]"), "each entry of \"hosts\""},
-      {JSON("\"kind\": \"flat\", \"hosts\": \"a,a\""), "net:2: the host 'a' is listed twice"},
+      {JSON("\"kind\": \"flat\", \"hosts\": \"a,a\""), "net: hosts: the host 'a' is listed twice"},
       {JSON("\"kind\": \"mesh\", \"dims\": [2], \"hosts\": \"n[1-3]\""), "3 hosts for 2 positions"},
       {JSON("\"kind\": \"mesh\", \"dims\": [2, \"2\"]"), "must hold whole numbers"},
       {JSON("\"kind\": \"mesh\", \"dims\": [2], \"periodic\": [1]"), "true or false for each"},
-      {JSON("\"kind\": \"mesh\", \"dims\": [2], \"coordinates\": [[0],\n[2]]"), "net:3: \"coord"},
+      {JSON("\"kind\": \"mesh\", \"dims\": [2], \"coordinates\": [[0],\n[2]]"),
+       "net: coordinates[1][0]: \"coord"},
       {JSON("\"kind\": \"mesh\", \"dims\": [2], \"coordinates\": [[0, 0]]"), "array of 1 numbers"},
       {JSON("\"kind\": \"mesh\", \"dims\": [2], \"hosts\": \"a,b\", \"coordinates\": [[0]]"),
        "1 \"coordinates\" for 2 hosts"},
@@ -282,7 +285,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_every_kind_of_file_gives_the_same_fabric),
       cmocka_unit_test(test_a_file_cut_anywhere_is_refused_or_loses_nothing),
-      cmocka_unit_test(test_bad_files_name_the_line_and_the_cause),
+      cmocka_unit_test(test_bad_files_name_the_place_and_the_cause),
       cmocka_unit_test(test_slurm_trees_may_be_uneven_or_blocks),
       cmocka_unit_test(test_version_1_files_are_written_as_they_are_read),
       cmocka_unit_test(test_saving_as_a_topology_conf),

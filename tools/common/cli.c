@@ -11,7 +11,7 @@
 
 #include <dash/dart/if/dart_version.h>
 
-#include "base/text.h"
+#include "base/escape.h"
 
 static const char *program_name = "dart";
 static bool reader_has_left;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/number.h"
 #include "common/cli.h"
 
 void dump_line_start(dump_lines_t *lines, size_t indent, size_t hanging) {

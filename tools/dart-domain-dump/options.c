@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/number.h"
 #include "common/cli.h"
 #include "domain/scope.h"
 #include "domain/tag.h"

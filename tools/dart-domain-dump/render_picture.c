@@ -1,7 +1,7 @@
 /* The picture alone, and the page around it. */
 #include <string.h>
 
-#include "base/text.h"
+#include "base/escape.h"
 #include "common/cli.h"
 #include "picture/assets.h"
 #include "picture/findings.h"

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/escape.h"
+#include "base/number.h"
 #include "base/ranges.h"
 #include "base/text.h"
 #include "common/cli.h"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/escape.h"
 #include "base/ranges.h"
-#include "base/text.h"
 #include "domain/build.h"
 #include "domain/devices.h"
 #include "job/devices.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/escape.h"
 #include "map/mesh/graph.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/json_write.h"
 #include "common/cli.h"
 #include "map/mesh/lattice.h"
 
@@ -99,55 +99,49 @@ dart_ret_t map_print_text(const map_view_t *view, dart_buffer_t *out) {
   return cli_write(out);
 }
 
-static dart_ret_t print_array(dart_buffer_t *out, const char *key, const int32_t *numbers,
-                              int32_t count) {
-  dart_buffer_printf(out, ",\n  \"%s\": [", key);
-  for (int32_t i = 0; i < count; i++) {
-    if (i > 0)
-      dart_buffer_append(out, ",", 1);
-    dart_buffer_append_int(out, numbers[i]);
-    DART_TRY(cli_write_if_full(out));
-  }
-  dart_buffer_append_text(out, "]");
-  return DART_OK;
+static void write_ints(dart_json_writer_t *out, const char *key, const int32_t *numbers,
+                       int32_t count) {
+  dart_json_start(out, key);
+  dart_json_append_ints(out->text, numbers, count);
 }
 
-static void append_json_costs(dart_buffer_t *out, const char *prefix,
-                              const dart_mesh_cost_t *cost) {
+dart_ret_t map_print_json(const map_view_t *view, dart_buffer_t *text) {
+  const dart_mesh_t *mesh = &view->mesh;
+  const dart_mesh_cost_t *cost = &view->report.cost;
+  const dart_mesh_cost_t *in_order = &view->report.rank_order;
+  json_t *periodic = json_array();
+  for (int d = 0; d < mesh->num_dims; d++)
+    periodic = dart_json_push(periodic, json_boolean(mesh->periods[d]));
+  dart_json_writer_t out = {.text = text};
+  dart_json_open(&out, NULL, '{');
+  dart_json_write_fields(
+      &out, json_pack("{ss si so so so si si ss}", "format", "dart-map", "version", JSON_VERSION,
+                      "dims", dart_json_ints(mesh->dims, mesh->num_dims), "periodic", periodic,
+                      "weights", dart_json_ints(mesh->weights, mesh->num_dims), "num_ranks",
+                      view->ranks.count, "num_nodes", view->num_nodes, "network",
+                      dart_network_kind_names[network_kind(view)]));
   const struct {
     const char *key;
     int64_t value;
-  } fields[] = {{"cut", cost->cut},
-                {"hops", cost->hops},
-                {"switch_cut", cost->switch_cut},
-                {"numa_cut", cost->numa_cut}};
-  for (size_t f = 0; f < DART_COUNT_OF(fields); f++)
-    dart_buffer_printf(out, ",\n  \"%s%s\": %" PRId64, prefix, fields[f].key, fields[f].value);
-}
-
-dart_ret_t map_print_json(const map_view_t *view, dart_buffer_t *out) {
-  const dart_mesh_t *mesh = &view->mesh;
-  dart_buffer_printf(out, "{\n  \"format\": \"dart-map\",\n  \"version\": %d", JSON_VERSION);
-  DART_TRY(print_array(out, "dims", mesh->dims, mesh->num_dims));
-  dart_buffer_append_text(out, ",\n  \"periodic\": [");
-  for (int d = 0; d < mesh->num_dims; d++)
-    dart_buffer_printf(out, "%s%s", d > 0 ? "," : "", mesh->periods[d] ? "true" : "false");
-  dart_buffer_append_text(out, "]");
-  DART_TRY(print_array(out, "weights", mesh->weights, mesh->num_dims));
-  dart_buffer_printf(out, ",\n  \"num_ranks\": %d,\n  \"num_nodes\": %d,\n  \"network\": \"%s\"",
-                     view->ranks.count, view->num_nodes,
-                     dart_network_kind_names[network_kind(view)]);
-  append_json_costs(out, "", &view->report.cost);
-  append_json_costs(out, "rank_order_", &view->report.rank_order);
-  dart_buffer_printf(out, ",\n  \"lower_bound\": %" PRId64, view->report.lower_bound);
-  for (int32_t n = 0; view->node_names && n < view->num_nodes; n++) {
-    dart_buffer_append_text(out, n == 0 ? ",\n  \"hosts\": [" : ",");
-    dart_append_json(out, view->node_names[n]);
-    dart_buffer_append_text(out, n + 1 == view->num_nodes ? "]" : "");
-    DART_TRY(cli_write_if_full(out));
+  } costs[] = {{"cut", cost->cut},
+               {"hops", cost->hops},
+               {"switch_cut", cost->switch_cut},
+               {"numa_cut", cost->numa_cut},
+               {"rank_order_cut", in_order->cut},
+               {"rank_order_hops", in_order->hops},
+               {"rank_order_switch_cut", in_order->switch_cut},
+               {"rank_order_numa_cut", in_order->numa_cut},
+               {"lower_bound", view->report.lower_bound}};
+  for (size_t i = 0; i < DART_COUNT_OF(costs); i++)
+    dart_json_write(&out, costs[i].key, json_integer(costs[i].value));
+  if (view->node_names) {
+    json_t *hosts = json_array();
+    for (int32_t node = 0; node < view->num_nodes; node++)
+      hosts = dart_json_push(hosts, dart_json_string(view->node_names[node]));
+    dart_json_write(&out, "hosts", hosts);
   }
-  DART_TRY(print_array(out, "node_at", view->node_at, view->num_positions));
-  DART_TRY(print_array(out, "rank_at", view->rank_at, view->num_positions));
-  dart_buffer_append_text(out, "\n}\n");
-  return cli_write(out);
+  write_ints(&out, "node_at", view->node_at, view->num_positions);
+  write_ints(&out, "rank_at", view->rank_at, view->num_positions);
+  dart_json_close(&out, '}');
+  return cli_write(text);
 }

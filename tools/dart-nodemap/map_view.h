@@ -18,7 +18,7 @@ typedef struct {
 
 /* These write to standard output as they go, through `out`. */
 dart_ret_t map_print_text(const map_view_t *view, dart_buffer_t *out);
-dart_ret_t map_print_json(const map_view_t *view, dart_buffer_t *out);
+dart_ret_t map_print_json(const map_view_t *view, dart_buffer_t *text);
 
 /* Such as "50x48". */
 void map_append_dims(dart_buffer_t *out, const dart_mesh_t *mesh);

@@ -6,8 +6,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/escape.h"
 #include "base/hostlist.h"
-#include "base/text.h"
+#include "base/json_write.h"
+#include "base/number.h"
 #include "common/cli.h"
 
 typedef struct {
@@ -140,99 +142,83 @@ static dart_ret_t print_text(printer_t *printer, const network_view_t *view) {
 }
 
 /* NULL `hosts` are the first ones. */
-static dart_ret_t print_names(printer_t *printer, const int32_t *hosts, int32_t count) {
-  dart_buffer_append_text(&printer->out, "\"hosts\": [");
-  for (int32_t i = 0; i < count; i++) {
-    dart_buffer_append_text(&printer->out, i > 0 ? ", " : "");
-    dart_append_json(&printer->out, printer->names[hosts ? hosts[i] : i]);
-    DART_TRY(cli_write_if_full(&printer->out));
-  }
-  dart_buffer_append_text(&printer->out, "]");
-  return DART_OK;
+static json_t *names_to_json(const printer_t *printer, const int32_t *hosts, int32_t count) {
+  json_t *names = json_array();
+  for (int32_t i = 0; i < count; i++)
+    names = dart_json_push(names, dart_json_string(printer->names[hosts ? hosts[i] : i]));
+  return names;
 }
 
-static void start_entry(dart_buffer_t *out, int32_t number, const char *name) {
-  dart_buffer_printf(out, "%s\n    {\"name\": ", number > 0 ? "," : "");
-  dart_append_json(out, name);
-}
-
-static dart_ret_t print_switches_as_json(printer_t *printer) {
+static dart_ret_t write_switches(printer_t *printer, dart_json_writer_t *out) {
   const dart_network_t *network = printer->network;
-  dart_buffer_t *out = &printer->out;
   dart_lists_t plugged;
   DART_TRY(dart_network_list_plugged(network, &printer->arena, &plugged));
-  dart_buffer_append_text(out, ",\n  \"switches\": [");
+  dart_json_open(out, "switches", '[');
   for (int32_t number = 0; number < network->neighbors.count; number++) {
-    start_entry(out, number, dart_network_switch_name(network, number));
-    dart_buffer_printf(out, ", \"level\": %d, \"links\": [", network->levels[number]);
-    const char *between = "";
-    DART_LIST_EACH(next, &network->neighbors, number) {
-      dart_buffer_append_text(out, between);
-      dart_append_json(out, dart_network_switch_name(network, *next));
-      between = ", ";
-    }
-    dart_buffer_append_text(out, "], ");
-    DART_TRY(
-        print_names(printer, plugged.at + plugged.first[number], dart_list_size(&plugged, number)));
-    dart_buffer_append_text(out, "}");
-    DART_TRY(cli_write_if_full(out));
+    json_t *links = json_array();
+    DART_LIST_EACH(next, &network->neighbors, number)
+      links = dart_json_push(links, dart_json_string(dart_network_switch_name(network, *next)));
+    dart_json_write(out, NULL,
+                    json_pack("{so si so so}", "name",
+                              dart_json_string(dart_network_switch_name(network, number)), "level",
+                              network->levels[number], "links", links, "hosts",
+                              names_to_json(printer, plugged.at + plugged.first[number],
+                                            dart_list_size(&plugged, number))));
+    DART_TRY(cli_write_if_full(out->text));
   }
-  dart_buffer_append_text(out, "\n  ],\n  \"groups\": [");
+  dart_json_close(out, ']');
+  dart_json_open(out, "groups", '[');
   for (int32_t number = 0; number < network->num_groups; number++) {
     const dart_switch_group_t *group = &network->groups[number];
-    start_entry(out, number, group->name);
-    if (group->parent < 0)
-      dart_buffer_append_text(out, ", \"parent\": null, ");
-    else
-      dart_buffer_printf(out, ", \"parent\": %d, ", group->parent);
-    DART_TRY(print_names(printer, network->hosts_in_order + group->first, group->num_hosts));
-    dart_buffer_append_text(out, "}");
+    dart_json_write(out, NULL,
+                    json_pack("{so so so}", "name", dart_json_string(group->name), "parent",
+                              dart_json_at_least(group->parent, 0), "hosts",
+                              names_to_json(printer, network->hosts_in_order + group->first,
+                                            group->num_hosts)));
+    DART_TRY(cli_write_if_full(out->text));
   }
-  dart_buffer_append_text(out, "\n  ]");
+  dart_json_close(out, ']');
   return DART_OK;
 }
 
-static dart_ret_t print_grid_as_json(printer_t *printer) {
-  const dart_grid_t *grid = &printer->network->grid;
-  dart_buffer_t *out = &printer->out;
-  dart_buffer_append_text(out, ",\n  \"dims\": [");
-  append_joined(out, grid->dims, grid->num_dims, ", ");
-  dart_buffer_append_text(out, "],\n  \"periodic\": [");
+static dart_ret_t write_grid(const dart_network_t *network, dart_json_writer_t *out) {
+  const dart_grid_t *grid = &network->grid;
+  json_t *periodic = json_array();
   for (int32_t axis = 0; axis < grid->num_dims; axis++)
-    dart_buffer_printf(out, "%s%s", axis > 0 ? ", " : "", grid->wraps[axis] ? "true" : "false");
-  dart_buffer_append_text(out, "],\n  \"coordinates\": [");
-  for (int32_t host = 0; host < printer->network->num_hosts; host++) {
-    dart_buffer_append_text(out, host > 0 ? ", [" : "[");
-    append_coordinates(printer, host);
-    dart_buffer_append_text(out, "]");
-    DART_TRY(cli_write_if_full(out));
+    periodic = dart_json_push(periodic, json_boolean(grid->wraps[axis]));
+  dart_json_write_fields(out,
+                         json_pack("{so so}", "dims", dart_json_ints(grid->dims, grid->num_dims),
+                                   "periodic", periodic));
+  dart_json_open(out, "coordinates", '[');
+  for (int32_t host = 0; host < network->num_hosts; host++) {
+    int32_t coordinates[DART_LIMIT_NETWORK_DIMS] = {0};
+    dart_grid_coordinates(grid, network->positions[host], coordinates);
+    dart_json_write(out, NULL, dart_json_ints(coordinates, grid->num_dims));
+    DART_TRY(cli_write_if_full(out->text));
   }
-  dart_buffer_append_text(out, "]");
+  dart_json_close(out, ']');
   return DART_OK;
 }
 
 static dart_ret_t print_json(printer_t *printer, const dart_probe_report_t *probe) {
   const dart_network_t *network = printer->network;
-  dart_buffer_t *out = &printer->out;
-  dart_buffer_printf(out,
-                     "{\n  \"format\": \"dart-network-summary\",\n  \"version\": 1,\n"
-                     "  \"kind\": \"%s\",\n  \"source\": ",
-                     dart_network_kind_names[network->kind]);
-  dart_append_json(out, network->source);
-  dart_buffer_append_text(out, ",\n  ");
-  DART_TRY(print_names(printer, NULL, network->num_hosts));
+  dart_json_writer_t out = {.text = &printer->out, .flags = JSON_REAL_PRECISION(15)};
+  dart_json_open(&out, NULL, '{');
+  dart_json_write_fields(&out,
+                         json_pack("{ss si ss so so}", "format", "dart-network-summary", "version",
+                                   1, "kind", dart_network_kind_names[network->kind], "source",
+                                   dart_json_string(network->source), "hosts",
+                                   names_to_json(printer, NULL, network->num_hosts)));
   if (network->kind == DART_NETWORK_SWITCHES)
-    DART_TRY(print_switches_as_json(printer));
+    DART_TRY(write_switches(printer, &out));
   if (dart_network_is_grid(network))
-    DART_TRY(print_grid_as_json(printer));
-  if (probe) {
-    dart_buffer_printf(out,
-                       ",\n  \"probe\": {\"placed\": %d, \"pairs\": %" PRId64 ", \"seconds\": ",
-                       probe->num_placed, probe->num_pairs);
-    dart_append_real(out, probe->seconds, 6);
-    dart_buffer_append_text(out, "}");
-  }
-  dart_buffer_append_text(out, "\n}\n");
+    DART_TRY(write_grid(network, &out));
+  if (probe)
+    dart_json_write(&out, "probe",
+                    json_pack("{si sI so}", "placed", probe->num_placed, "pairs",
+                              (json_int_t)probe->num_pairs, "seconds",
+                              dart_json_rounded(probe->seconds, 6)));
+  dart_json_close(&out, '}');
   return DART_OK;
 }
 

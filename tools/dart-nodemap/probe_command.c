@@ -6,7 +6,7 @@
 
 #include <dash/dart/if/dart_mpi_nodemap.h>
 
-#include "base/text.h"
+#include "base/number.h"
 #include "common/cli.h"
 #include "dart-nodemap/commands.h"
 #include "dart-nodemap/network_view.h"

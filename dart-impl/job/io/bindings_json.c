@@ -1,8 +1,8 @@
 #include "job/io/bindings_json.h"
 
 #include "base/array.h"
+#include "base/json_write.h"
 #include "base/text.h"
-#include "job/io/json_list.h"
 #include "job/io/layout_json.h"
 
 static const char *const keywords[] = {"cpu", "core", "cache", "numa", "package"};
@@ -10,8 +10,8 @@ static const dart_locality_scope_t keyword_scopes[] = {
     DART_LOCALITY_SCOPE_CPU, DART_LOCALITY_SCOPE_CORE, DART_LOCALITY_SCOPE_CACHE,
     DART_LOCALITY_SCOPE_NUMA, DART_LOCALITY_SCOPE_PACKAGE};
 
-static dart_ret_t binding_on_slices(const dart_layout_t *layout, int32_t count,
-                                    dart_host_bindings_t *bindings) {
+static dart_ret_t bind_to_slices(const dart_layout_t *layout, int32_t count,
+                                 dart_host_bindings_t *bindings) {
   dart_cpuset_t mask = {0};
   for (int32_t i = 0; i < count; i++) {
     dart_layout_slice(layout, i, count, &mask);
@@ -20,17 +20,17 @@ static dart_ret_t binding_on_slices(const dart_layout_t *layout, int32_t count,
   return DART_OK;
 }
 
-static dart_ret_t binding_one_on_each(const dart_layout_t *layout, const char *keyword,
-                                      dart_host_bindings_t *bindings) {
+static dart_ret_t bind_one_to_each(const dart_layout_t *layout, const char *keyword,
+                                   dart_host_bindings_t *bindings) {
   const int index = dart_name_index(keyword, keywords, DART_COUNT_OF(keywords));
   if (index < 0)
     return DART_FAIL(DART_ERR_INVAL,
-                     "\"units\" is \"%.80s\", which is no seating of this file, nor one of cpu, "
+                     "\"units\" is \"%.80s\", which is no key of \"seatings\", nor one of cpu, "
                      "core, cache, numa and package",
                      keyword);
   const dart_locality_scope_t scope = keyword_scopes[index];
   if (scope >= DART_LOCALITY_SCOPE_CORE)
-    return binding_on_slices(
+    return bind_to_slices(
         layout, scope == DART_LOCALITY_SCOPE_CPU ? layout->num_cpus : layout->num_cores, bindings);
   dart_cpuset_t mask = {0};
   for (int32_t owner = 0; owner < dart_layout_count(layout, scope); owner++) {
@@ -88,43 +88,31 @@ dart_ret_t dart_host_bindings_read(const dart_json_t *json, json_t *value,
   if (!json_is_string(value))
     DART_TRY(dart_json_int(json, value, "units", 0, DART_LIMIT_HOST_UNITS, &count));
   const dart_ret_t result = json_is_string(value)
-                                ? binding_one_on_each(layout, json_string_value(value), bindings)
-                                : binding_on_slices(layout, (int32_t)count, bindings);
+                                ? bind_one_to_each(layout, json_string_value(value), bindings)
+                                : bind_to_slices(layout, (int32_t)count, bindings);
   return dart_json_blame_if_invalid(json, value, result);
 }
 
-static void write_binding(const dart_binding_t *binding, int32_t count, dart_buffer_t *text) {
+static json_t *binding_to_json(const dart_binding_t *binding, int32_t count) {
   const dart_unit_settings_t settings = binding->settings;
   if (count == 1 && binding->cpuset.count == 0 &&
-      dart_unit_settings_are_equal(settings, (dart_unit_settings_t){0})) {
-    dart_json_append_cpulist(text, binding->mask);
-    return;
-  }
-  dart_buffer_append_text(text, "{\"cpus\": ");
-  dart_json_append_cpulist(text, binding->mask);
-  dart_json_append_field(text, "count", count, 2);
-  if (binding->cpuset.count > 0) {
-    dart_buffer_append_text(text, ", \"cpuset\": ");
-    dart_json_append_cpulist(text, binding->cpuset);
-  }
-  if (settings.quota > 0) {
-    json_t *quota = json_real(settings.quota); /* which reads back to the last bit */
-    dart_buffer_append_text(text, ", \"quota\": ");
-    dart_json_append(text, quota);
-    json_decref(quota);
-  }
-  dart_json_append_field(text, "mhz", settings.mhz, 1);
-  dart_json_append_field(text, "max_threads", settings.max_threads, 1);
-  dart_json_append_field(text, "omp_threads", settings.omp_threads, 1);
-  dart_buffer_append_text(text, "}");
+      dart_unit_settings_are_equal(settings, (dart_unit_settings_t){0}))
+    return dart_cpulist_to_json(binding->mask);
+  return dart_json_without_nulls(
+      json_pack("{so so so so so so so}", "cpus", dart_cpulist_to_json(binding->mask), "count",
+                dart_json_at_least(count, 2), "cpuset",
+                binding->cpuset.count > 0 ? dart_cpulist_to_json(binding->cpuset) : json_null(),
+                "quota", settings.quota > 0 ? json_real(settings.quota) : json_null(), "mhz",
+                dart_json_at_least(settings.mhz, 1), "max_threads",
+                dart_json_at_least(settings.max_threads, 1), "omp_threads",
+                dart_json_at_least(settings.omp_threads, 1)));
 }
 
-void dart_host_bindings_write(const dart_host_bindings_t *bindings, dart_buffer_t *text) {
-  dart_json_list_t list = dart_json_list_open(text, 6, false);
+json_t *dart_host_bindings_to_json(const dart_host_bindings_t *bindings) {
+  json_t *array = json_array();
   for (int32_t binding = 0, repeats = 0; binding < bindings->count; binding += repeats) {
     repeats = dart_host_bindings_count_repeats(bindings, binding);
-    dart_json_list_next(&list);
-    write_binding(&bindings->at[binding], repeats, text);
+    array = dart_json_push(array, binding_to_json(&bindings->at[binding], repeats));
   }
-  dart_json_list_close(&list);
+  return array;
 }

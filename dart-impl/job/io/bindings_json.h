@@ -10,6 +10,7 @@
 dart_ret_t dart_host_bindings_read(const dart_json_t *json, json_t *value,
                                    const dart_layout_t *layout, dart_host_bindings_t *bindings);
 
-void dart_host_bindings_write(const dart_host_bindings_t *bindings, dart_buffer_t *text);
+/* NULL for lack of memory. */
+json_t *dart_host_bindings_to_json(const dart_host_bindings_t *bindings);
 
 #endif

@@ -1,21 +1,21 @@
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/file.h"
 #include "base/hostlist.h"
+#include "base/json_write.h"
 #include "base/ranges.h"
-#include "base/text.h"
 #include "job/io/bindings_json.h"
 #include "job/io/job_file.h"
-#include "job/io/json_list.h"
 #include "job/io/layout_json.h"
 #include "job/job.h"
 #include "network/network.h"
 
 typedef struct {
   const dart_job_t *job;
-  dart_buffer_t *text;
+  dart_json_writer_t out;
   dart_intern_t layouts;     /* numbered by their addresses */
   int32_t *saved_host_class; /* each host class's number in the file, from 1; 0 if it is left out */
   bool *is_split;            /* for each host: whether it shares its machine with another */
@@ -24,37 +24,47 @@ typedef struct {
   int32_t num_units;         /* so far */
 } writer_t;
 
+/* The key of an entry in "layouts" or "seatings". */
+typedef struct {
+  char text[24];
+} name_t;
+
+static name_t name_of(const char *stem, int32_t number) {
+  name_t name;
+  snprintf(name.text, sizeof name.text, "%s%d", stem, number);
+  return name;
+}
+
 static dart_ret_t write_layouts(writer_t *writer) {
   const dart_job_t *job = writer->job;
-  dart_buffer_append_text(writer->text, ",\n  \"layouts\": {");
+  dart_json_open(&writer->out, "layouts", '{');
   for (int32_t host = 0; host < job->num_hosts; host++) {
     const dart_layout_t *layout = dart_job_host_class(job, host)->layout;
     const int32_t known = writer->layouts.count;
     int32_t number = -1;
     if (!job->hosts[host].is_implied)
       DART_TRY(dart_intern_add(&writer->layouts, &layout, sizeof layout, &number));
-    if (number != known)
-      continue;
-    dart_buffer_printf(writer->text, "%s\n    \"layout%d\": ", number > 0 ? "," : "", number + 1);
-    dart_layout_write(layout, true, writer->text);
+    if (number == known)
+      dart_json_write(&writer->out, name_of("layout", number + 1).text,
+                      dart_layout_to_json(layout));
   }
-  dart_buffer_append_text(writer->text, "\n  }");
+  dart_json_close(&writer->out, '}');
   return DART_OK;
 }
 
-static void write_binding_sets(writer_t *writer) {
+static void write_bindings(writer_t *writer) {
   const dart_job_t *job = writer->job;
-  int32_t count = 0;
-  dart_buffer_append_text(writer->text, ",\n  \"seatings\": {");
-  for (int32_t host = 0; host < job->num_hosts; host++) {
+  dart_json_open(&writer->out, "seatings", '{');
+  for (int32_t host = 0, count = 0; host < job->num_hosts; host++) {
+    const dart_host_bindings_t *bindings = &dart_job_host_class(job, host)->bindings;
     int32_t *number = &writer->saved_host_class[job->hosts[host].host_class];
-    if (*number > 0 || dart_job_host_class(job, host)->bindings.count == 0)
+    if (*number > 0 || bindings->count == 0)
       continue;
     *number = ++count;
-    dart_buffer_printf(writer->text, "%s\n    \"seating%d\": ", count > 1 ? "," : "", count);
-    dart_host_bindings_write(&dart_job_host_class(job, host)->bindings, writer->text);
+    dart_json_write(&writer->out, name_of("seating", count).text,
+                    dart_host_bindings_to_json(bindings));
   }
-  dart_buffer_append_text(writer->text, count > 0 ? "\n  }" : "}");
+  dart_json_close(&writer->out, '}');
 }
 
 static bool is_plain_name(const char *name) {
@@ -62,28 +72,24 @@ static bool is_plain_name(const char *name) {
   return *name && name[strspn(name, plain)] == '\0';
 }
 
-static void write_names(writer_t *writer, int32_t first, int32_t count) {
+static json_t *names_to_json(const writer_t *writer, int32_t first, int32_t count) {
   bool are_plain = true;
   for (int32_t i = 0; i < count; i++) {
     writer->names[i] = dart_job_host_name(writer->job, first + i);
     are_plain = are_plain && is_plain_name(writer->names[i]);
   }
   if (are_plain) {
-    dart_buffer_append_text(writer->text, "\"");
-    dart_hostlist_fold(writer->names, count, writer->text);
-    dart_buffer_append_text(writer->text, "\"");
-    return;
+    dart_buffer_t list = {0};
+    dart_hostlist_fold(writer->names, count, &list);
+    return dart_json_take_text(&list);
   }
-  dart_json_list_t list = dart_json_list_open(writer->text, 6, false);
-  for (int32_t i = 0; i < count; i++) {
-    dart_json_list_next(&list);
-    dart_append_json(writer->text, writer->names[i]);
-  }
-  dart_json_list_close(&list);
+  json_t *names = json_array();
+  for (int32_t i = 0; i < count; i++)
+    names = dart_json_push(names, dart_json_string(writer->names[i]));
+  return names;
 }
 
-/* Whether the ids go on from those so far, by these steps from host to host and binding to binding.
- */
+/* Whether the ids continue from those so far, with these steps between hosts and within one. */
 static bool follows_order(const writer_t *writer, int32_t first, int32_t count, int32_t host_step,
                           int32_t binding_step) {
   const int32_t bindings = dart_job_host_class(writer->job, first)->bindings.count;
@@ -95,69 +101,56 @@ static bool follows_order(const writer_t *writer, int32_t first, int32_t count, 
   return true;
 }
 
-static void write_unit_ids(writer_t *writer, int32_t first, int32_t count) {
-  const int32_t bindings = dart_job_host_class(writer->job, first)->bindings.count;
-  if (follows_order(writer, first, count, bindings, 1))
-    return;
-  if (follows_order(writer, first, count, 1, count)) {
-    dart_buffer_append_text(writer->text, ", \"order\": \"cyclic\"");
-    return;
-  }
-  dart_buffer_append_text(writer->text, ",\n     \"unit_ids\": ");
-  dart_json_list_t list = dart_json_list_open(writer->text, 6, false);
+static json_t *unit_ids_to_json(const writer_t *writer, int32_t first, int32_t count) {
+  const int32_t num_units = dart_job_host_class(writer->job, first)->bindings.count;
+  json_t *lists = json_array();
   for (int32_t host = first; host < first + count; host++) {
-    for (int32_t binding = 0; binding < bindings; binding++)
+    for (int32_t binding = 0; binding < num_units; binding++)
       writer->ids[binding] = dart_job_unit_at(writer->job, host, binding);
-    dart_json_list_next(&list);
-    dart_buffer_append_text(writer->text, "\"");
-    dart_ranges_format(writer->ids, bindings, 0, writer->text);
-    dart_buffer_append_text(writer->text, "\"");
+    dart_buffer_t ranges = {0};
+    dart_ranges_format(writer->ids, num_units, 0, &ranges);
+    lists = dart_json_push(lists, dart_json_take_text(&ranges));
   }
-  dart_json_list_close(&list);
+  return lists;
 }
 
-static void write_memory_sizes(const writer_t *writer, int32_t first, int32_t count) {
-  const dart_layout_t *layout = dart_job_host_class(writer->job, first)->layout;
+/* null if all hosts have the sizes that their layout states. */
+static json_t *memory_sizes_to_json(const dart_job_t *job, int32_t first, int32_t count) {
+  const dart_layout_t *layout = dart_job_host_class(job, first)->layout;
   bool are_typical = true;
   for (int32_t host = first; host < first + count; host++)
     for (int32_t i = 0; i < layout->num_memories; i++)
-      are_typical &= dart_job_memory_mib(writer->job, host)[i] == layout->memories[i].typical_mib;
+      are_typical &= dart_job_memory_mib(job, host)[i] == layout->memories[i].typical_mib;
   if (are_typical)
-    return;
-  dart_buffer_append_text(writer->text, ",\n     \"memory_mib\": ");
-  dart_json_list_t list = dart_json_list_open(writer->text, 6, false);
+    return json_null();
+  json_t *hosts = json_array();
   for (int32_t host = first; host < first + count; host++) {
-    dart_json_list_next(&list);
-    for (int32_t i = 0; i < layout->num_memories; i++) {
-      const int32_t mib = dart_job_memory_mib(writer->job, host)[i];
-      dart_buffer_append_text(writer->text, i == 0 ? "[" : ", ");
-      if (mib < 0)
-        dart_buffer_append_text(writer->text, "null");
-      else
-        dart_buffer_append_int(writer->text, mib);
-    }
-    dart_buffer_append_text(writer->text, "]");
+    json_t *sizes = json_array();
+    for (int32_t i = 0; i < layout->num_memories; i++)
+      sizes = dart_json_push(sizes, dart_json_at_least(dart_job_memory_mib(job, host)[i], 0));
+    hosts = dart_json_push(hosts, sizes);
   }
-  dart_json_list_close(&list);
+  return hosts;
 }
 
 static void write_entry(writer_t *writer, int32_t first, int32_t count) {
   const dart_host_t *host = &writer->job->hosts[first];
-  const dart_host_class_t *host_class = dart_job_host_class(writer->job, first);
-  dart_buffer_append_text(writer->text, "{\"hosts\": ");
-  write_names(writer, first, count);
-  dart_buffer_printf(
-      writer->text, ", \"layout\": \"layout%d\"",
-      dart_intern_find(&writer->layouts, &host_class->layout, sizeof host_class->layout) + 1);
-  if (host_class->bindings.count > 0)
-    dart_buffer_printf(writer->text, ", \"units\": \"seating%d\"",
-                       writer->saved_host_class[host->host_class]);
-  dart_json_append_field(writer->text, "machine", writer->is_split[first] ? host->machine + 1 : 0,
-                         1);
-  write_unit_ids(writer, first, count);
-  write_memory_sizes(writer, first, count);
-  dart_buffer_append_text(writer->text, "}");
-  writer->num_units += count * host_class->bindings.count;
+  const dart_layout_t *layout = dart_job_host_class(writer->job, first)->layout;
+  const int32_t num_units = dart_job_host_class(writer->job, first)->bindings.count;
+  const name_t layout_name =
+      name_of("layout", dart_intern_find(&writer->layouts, &layout, sizeof layout) + 1);
+  const name_t bindings_name = name_of("seating", writer->saved_host_class[host->host_class]);
+  const bool is_block = follows_order(writer, first, count, num_units, 1);
+  const bool is_cyclic = !is_block && follows_order(writer, first, count, 1, count);
+  json_t *entry =
+      json_pack("{so ss ss? so ss? so so}", "hosts", names_to_json(writer, first, count), "layout",
+                layout_name.text, "units", num_units > 0 ? bindings_name.text : NULL, "machine",
+                writer->is_split[first] ? json_integer(host->machine + 1) : json_null(), "order",
+                is_cyclic ? "cyclic" : NULL, "unit_ids",
+                is_block || is_cyclic ? json_null() : unit_ids_to_json(writer, first, count),
+                "memory_mib", memory_sizes_to_json(writer->job, first, count));
+  dart_json_write(&writer->out, NULL, dart_json_without_nulls(entry));
+  writer->num_units += count * num_units;
 }
 
 static bool joins_entry(const writer_t *writer, int32_t first, int32_t host) {
@@ -171,38 +164,31 @@ static void write_nodes(writer_t *writer) {
   for (int32_t host = 0; host < job->num_hosts; host++)
     if (job->hosts[host].machine != host)
       writer->is_split[host] = writer->is_split[job->hosts[host].machine] = true;
-  dart_buffer_append_text(writer->text, ",\n  \"nodes\": ");
-  dart_json_list_t list = dart_json_list_open(writer->text, 4, true);
+  dart_json_open(&writer->out, "nodes", '[');
   for (int32_t first = 0, end = 1; first < job->num_hosts; first = end++) {
     if (job->hosts[first].is_implied)
       continue;
     while (joins_entry(writer, first, end))
       end++;
-    dart_json_list_next(&list);
     write_entry(writer, first, end - first);
   }
-  dart_json_list_close(&list);
+  dart_json_close(&writer->out, ']');
 }
 
 static dart_ret_t write_job(writer_t *writer) {
-  dart_buffer_t *text = writer->text;
-  dart_buffer_printf(text, "{\n  \"format\": \"%s\",\n  \"version\": %d", DART_JOB_FORMAT,
-                     DART_JOB_VERSION);
-  if (*writer->job->name) {
-    dart_buffer_append_text(text, ",\n  \"name\": ");
-    dart_append_json(text, writer->job->name);
-  }
+  const dart_job_t *job = writer->job;
+  dart_json_open(&writer->out, NULL, '{');
+  dart_json_write_fields(
+      &writer->out, json_pack("{ss si}", "format", DART_JOB_FORMAT, "version", DART_JOB_VERSION));
+  if (*job->name)
+    dart_json_write(&writer->out, "name", dart_json_string(job->name));
   DART_TRY(write_layouts(writer));
-  write_binding_sets(writer);
+  write_bindings(writer);
   write_nodes(writer);
-  if (writer->job->network) {
-    json_t *network = dart_network_to_json(writer->job->network);
-    dart_buffer_append_text(text, ",\n  \"network\": ");
-    dart_json_append(text, network);
-    json_decref(network);
-  }
-  dart_buffer_append_text(text, "\n}\n");
-  return dart_buffer_status(text);
+  if (job->network)
+    dart_json_write(&writer->out, "network", dart_network_to_json(job->network));
+  dart_json_close(&writer->out, '}');
+  return dart_buffer_status(writer->out.text);
 }
 
 dart_ret_t dart_job_write(const dart_job_t *job, dart_buffer_t *text) {
@@ -210,7 +196,7 @@ dart_ret_t dart_job_write(const dart_job_t *job, dart_buffer_t *text) {
   for (int32_t host_class = 0; host_class < job->num_host_classes; host_class++)
     most_bindings = DART_MAX(most_bindings, job->host_classes[host_class].bindings.count);
   writer_t writer = {.job = job,
-                     .text = text,
+                     .out.text = text,
                      .saved_host_class = DART_NEW(int32_t, job->num_host_classes),
                      .is_split = DART_NEW(bool, job->num_hosts),
                      .ids = DART_NEW(int32_t, most_bindings),
@@ -231,7 +217,7 @@ dart_ret_t dart_job_save(const dart_job_t *job, const char *path) {
   DART_REQUIRE(path);
   dart_buffer_t text = {0};
   dart_ret_t result = dart_job_write(job, &text);
-  /* A file that no release could open again is not worth an old one. */
+  /* Never replace a file by one that is too large to load. */
   if (result == DART_OK)
     result = dart_json_check_limits(path, &text);
   if (result == DART_OK)

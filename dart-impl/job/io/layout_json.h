@@ -5,8 +5,10 @@
 #include "base/json.h"
 #include "job/layout.h"
 
-/* Without the memory sizes, the text is equal just for equal layouts. */
-void dart_layout_write(const dart_layout_t *layout, bool with_sizes, dart_buffer_t *text);
+/* These return NULL for lack of memory. CPUs are a string such as "0-3,8". */
+json_t *dart_layout_to_json(const dart_layout_t *layout);
+json_t *dart_cpuset_to_json(const dart_cpuset_t *cpus);
+json_t *dart_cpulist_to_json(dart_cpulist_t cpus);
 
 /* Yields a finished layout, which the caller releases. */
 dart_ret_t dart_layout_read(const dart_json_t *json, json_t *value, dart_layout_t **layout);

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "base/array.h"
+#include "base/escape.h"
 #include "base/hostlist.h"
-#include "base/text.h"
 #include "launch/binding.h"
 #include "launch/emit/emit.h"
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/text.h"
 
 static dart_ret_t emit_hosts(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;

@@ -3,9 +3,12 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/escape.h"
 #include "base/hostlist.h"
+#include "base/json_write.h"
 #include "base/ranges.h"
 #include "base/text.h"
+#include "job/io/layout_json.h"
 #include "launch/binding.h"
 #include "launch/emit/columns.h"
 #include "launch/emit/emit.h"
@@ -188,60 +191,44 @@ dart_ret_t dart_emit_table(dart_emission_t *emission) {
   return write_ranks(emission);
 }
 
-/* ---- JSON, written by hand: a tree of a million values would take a gigabyte ---- */
-
-static void write_json_host(const dart_plan_t *plan, int32_t number, dart_buffer_t *text) {
+static json_t *host_to_json(const dart_plan_t *plan, int32_t number) {
   const dart_plan_host_t *host = &plan->hosts[number];
-  dart_buffer_append_text(text, "{\"name\": ");
-  dart_append_json(text, dart_plan_host_name(plan, number));
-  dart_buffer_printf(text, ", \"slots\": %d, \"max_slots\": ", host->slots);
-  if (host->ceiling > 0)
-    dart_buffer_append_int(text, host->ceiling);
-  else
-    dart_buffer_append_text(text, "null");
-  dart_buffer_printf(text, ", \"num_cores\": %d, \"num_ranks\": %d, \"state\": \"%s\"}",
-                     dart_plan_layout(plan, number)->num_cores, host->num_ranks, state_of(host));
+  return json_pack("{so si so si si ss}", "name",
+                   dart_json_string(dart_plan_host_name(plan, number)), "slots", host->slots,
+                   "max_slots", dart_json_at_least(host->ceiling, 1), "num_cores",
+                   dart_plan_layout(plan, number)->num_cores, "num_ranks", host->num_ranks, "state",
+                   state_of(host));
 }
 
-static void write_json_rank(const dart_plan_t *plan, int32_t rank, dart_buffer_t *text) {
+static json_t *rank_to_json(const dart_plan_t *plan, int32_t rank) {
   const int32_t host = plan->host_of_rank[rank];
   const dart_cpulist_t mask = dart_plan_mask(plan, rank);
-  dart_buffer_append_text(text, "{\"rank\": ");
-  dart_buffer_append_int(text, rank);
-  dart_buffer_append_text(text, ", \"host\": ");
-  dart_append_json(text, dart_plan_host_name(plan, host));
-  dart_buffer_append_text(text, ", \"cpus\": \"");
-  dart_cpulist_format(mask, text);
-  dart_buffer_append_text(text, mask.count < dart_plan_layout(plan, host)->num_cpus
-                                    ? "\", \"bound\": true}"
-                                    : "\", \"bound\": false}");
+  return json_pack("{si so so sb}", "rank", rank, "host",
+                   dart_json_string(dart_plan_host_name(plan, host)), "cpus",
+                   dart_cpulist_to_json(mask), "bound",
+                   mask.count < dart_plan_layout(plan, host)->num_cpus);
 }
 
 dart_ret_t dart_emit_json(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
-  dart_buffer_t *text = &emission->text;
-  dart_buffer_printf(
-      text,
-      "{\n  \"format\": \"dart-plan\",\n  \"version\": %d,\n  \"launcher\": \"%s\",\n"
-      "  \"num_ranks\": %d,\n  \"threads\": ",
-      JSON_VERSION, dart_launcher_names[plan->launcher], plan->num_ranks);
-  if (plan->threads > 0)
-    dart_buffer_append_int(text, plan->threads);
-  else
-    dart_buffer_append_text(text, "null");
-  for (int32_t host = 0; host < plan->num_hosts; host++) {
-    dart_buffer_append_text(text, host == 0 ? ",\n  \"hosts\": [\n    " : ",\n    ");
-    write_json_host(plan, host, text);
-  }
-  for (int32_t rank = 0; rank < plan->num_ranks; rank++) {
-    dart_buffer_append_text(text, rank == 0 ? "\n  ],\n  \"ranks\": [\n    " : ",\n    ");
-    write_json_rank(plan, rank, text);
-  }
-  dart_buffer_append_text(text, "\n  ]");
+  dart_json_writer_t out = {.text = &emission->text};
+  dart_json_open(&out, NULL, '{');
+  dart_json_write_fields(
+      &out, json_pack("{ss si ss si so}", "format", "dart-plan", "version", JSON_VERSION,
+                      "launcher", dart_launcher_names[plan->launcher], "num_ranks", plan->num_ranks,
+                      "threads", dart_json_at_least(plan->threads, 1)));
+  dart_json_open(&out, "hosts", '[');
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    dart_json_write(&out, NULL, host_to_json(plan, host));
+  dart_json_close(&out, ']');
+  dart_json_open(&out, "ranks", '[');
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++)
+    dart_json_write(&out, NULL, rank_to_json(plan, rank));
+  dart_json_close(&out, ']');
   if (emission->findings) {
-    dart_buffer_append_text(text, ",\n  \"findings\": ");
-    dart_buffer_append_text(text, emission->findings);
+    dart_json_start(&out, "findings");
+    dart_buffer_append_text(out.text, emission->findings);
   }
-  dart_buffer_append_text(text, "\n}\n");
+  dart_json_close(&out, '}');
   return DART_OK;
 }

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/escape.h"
 
 const char *const dart_launcher_names[DART_NUM_LAUNCHERS] = {"openmpi", "hydra", "openmpi1",
                                                              "mpich1"};

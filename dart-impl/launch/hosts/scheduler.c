@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/limits.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "launch/hosts/hostfile.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/text.h"
+#include "base/number.h"
 #include "launch/binding.h"
 
 /* Reads one rank's "0-3+8", and the comma after it. Hydra drops the CPUs that the host lacks. */

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/hostlist.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "network/wiring.h"
 

@@ -5,7 +5,9 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/json_write.h"
 #include "base/text.h"
+#include "network/sources/lines.h"
 
 static const dart_network_format_t *const formats[] = {
     &dart_slurm_format, &dart_ibnetdiscover_format, &dart_myrinet_format};
@@ -14,25 +16,6 @@ static const char json_format[] = "dart-network";
 enum {
   JSON_VERSION = 1
 };
-
-bool dart_starts_with_word(const char *text, const char *word) {
-  const size_t length = strlen(word);
-  return strncmp(text, word, length) == 0 && (text[length] == '\0' || dart_is_space(text[length]));
-}
-
-dart_ret_t dart_network_read_lines(dart_document_t *document, dart_line_reader_t *read,
-                                   void *context) {
-  for (;;) {
-    char *line = NULL;
-    DART_TRY(dart_document_next_line(document, &line));
-    if (!line)
-      return DART_OK;
-    line = dart_trim(line);
-    const dart_ret_t result = *line == '\0' || *line == '#' ? DART_OK : read(line, context);
-    if (result != DART_OK)
-      return DART_FAIL_AT_LINE(result, document);
-  }
-}
 
 static const dart_network_format_t *recognize(const char *text) {
   for (text = dart_skip_spaces(text); *text; text = dart_skip_spaces(text + strcspn(text, "\n")))
@@ -118,27 +101,13 @@ dart_ret_t dart_network_open(const char *shape_or_path, dart_network_t **network
                                               : dart_network_load(shape_or_path, network_out);
 }
 
-/* A line for each key, and for each switch. */
 void dart_network_write_json(const dart_network_t *network, dart_buffer_t *text) {
-  json_t *object = dart_network_to_json(network);
-  text->failed = text->failed || !object;
-  dart_buffer_printf(text, "{\n  \"format\": \"%s\",\n  \"version\": %d", json_format,
-                     JSON_VERSION);
-  for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-    const json_t *value = json_object_iter_value(at);
-    dart_buffer_printf(text, ",\n  \"%s\": ", json_object_iter_key(at));
-    if (!json_is_object(json_array_get(value, 0))) {
-      dart_json_append(text, value);
-      continue;
-    }
-    for (size_t i = 0; i < json_array_size(value); i++) {
-      dart_buffer_append_text(text, i == 0 ? "[\n    " : ",\n    ");
-      dart_json_append(text, json_array_get(value, i));
-    }
-    dart_buffer_append_text(text, "\n  ]");
-  }
-  dart_buffer_append_text(text, "\n}\n");
-  json_decref(object);
+  dart_json_writer_t writer = {.text = text};
+  dart_json_open(&writer, NULL, '{');
+  dart_json_write_fields(&writer,
+                         json_pack("{ss si}", "format", json_format, "version", JSON_VERSION));
+  dart_json_write_fields(&writer, dart_network_to_json(network));
+  dart_json_close(&writer, '}');
 }
 
 dart_ret_t dart_network_save(const dart_network_t *network, const char *path) {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "network/sources/formats.h"
+#include "network/sources/lines.h"
 
 enum {
   MOST_WORDS = 3

@@ -6,6 +6,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "network/sources/formats.h"
+#include "network/sources/lines.h"
 
 typedef enum {
   KEY_SWITCH_NAME,

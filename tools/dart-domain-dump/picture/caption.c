@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/escape.h"
 #include "base/hostlist.h"
+#include "base/number.h"
 #include "base/ranges.h"
-#include "base/text.h"
 #include "dart-domain-dump/lines.h"
 #include "domain/totals.h"
 

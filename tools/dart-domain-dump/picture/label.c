@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/escape.h"
 
 enum {
   LONGEST_WORDS = 56 /* in characters */

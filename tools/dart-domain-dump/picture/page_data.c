@@ -9,17 +9,18 @@
 
 #include "base/array.h"
 #include "base/intern.h"
+#include "base/json_write.h"
 #include "base/ranges.h"
-#include "base/text.h"
 #include "caption.h"
 #include "common/cli.h"
 #include "domain/scope.h"
 #include "domain/totals.h"
+#include "job/io/layout_json.h"
 
 typedef struct {
   const dump_scene_t *scene;
   const dart_job_t *job;
-  dart_buffer_t *out;
+  dart_json_writer_t out;
   dump_contents_t contents;
   dart_intern_t patterns;
   dart_buffer_t text; /* scratch */
@@ -38,7 +39,7 @@ static dart_ret_t list_contents(writer_t *writer, const dump_entry_t *entry) {
 }
 
 /* The ends of the tags of the room's leaves, in the order of their unit ids. */
-static void put_labels(writer_t *writer, const dump_room_t *room) {
+static json_t *labels_to_json(writer_t *writer, const dump_room_t *room) {
   const dump_slot_t *slots = writer->contents.slots + room->first_slot;
   const int32_t count = room->num_slots > 0 ? room->domain->num_units : 0;
   for (int32_t i = 0; i < count; i++)
@@ -50,67 +51,65 @@ static void put_labels(writer_t *writer, const dump_room_t *room) {
   for (int32_t i = 0; i < count; i++)
     if (writer->numbers[i] >= 0)
       writer->numbers[kept++] = writer->numbers[i];
-  dart_buffer_append_text(writer->out, ",\"labels\":\"");
-  dart_ranges_format(writer->numbers, dart_domain_is_leaf(room->domain) ? 0 : kept, 0, writer->out);
-  dart_buffer_append_text(writer->out, "\"");
+  dart_buffer_t text = {0};
+  dart_ranges_format(writer->numbers, dart_domain_is_leaf(room->domain) ? 0 : kept, 0, &text);
+  return dart_json_take_text(&text);
 }
 
-static dart_ret_t put_room(writer_t *writer, const dump_room_t *room) {
-  dart_buffer_t *out = writer->out;
+/* Writes an item of the open array. Its text is inside a script element, which "<" could end. */
+static dart_ret_t put_record(writer_t *writer, json_t *record) {
+  dart_buffer_truncate(&writer->text, 0);
+  dart_json_append(&writer->text, record, writer->out.flags);
+  DART_TRY(dart_buffer_status(&writer->text));
+  dart_json_start(&writer->out, NULL);
+  for (const char *at = writer->text.data; *at;) {
+    const size_t length = strcspn(at, "<");
+    dart_buffer_append(writer->out.text, at, length);
+    dart_buffer_append_text(writer->out.text, at[length] ? "\\u003c" : "");
+    at += length + (at[length] != '\0');
+  }
+  return cli_write_if_full(writer->out.text);
+}
+
+static json_t *room_to_json(writer_t *writer, const dump_room_t *room) {
   const dart_domain_t *domain = room->domain;
   dart_cpuset_t cpus = {0};
-  if (room->host >= 0)
-    DART_TRY(dart_domain_cpus(domain, &cpus));
-  dart_buffer_printf(
-      out,
-      "{\"scope\":\"%s\",\"suffix\":\"%s\",\"parent\":%d,\"host\":%d,\"nodes\":%d,\"units\":%d,"
-      "\"cores\":%d,\"mhz\":[%d,%d],\"bytes\":%lld,\"firstSlot\":%d,\"numSlots\":%d,\"cpus\":\"",
-      dart_scope_name(domain->scope),
-      domain->domain_tag + strlen(writer->contents.rooms[0].domain->domain_tag), room->parent,
-      room->host < 0 ? 0 : room->host - first_host_of(writer), domain->num_nodes, domain->num_units,
-      domain->num_cores, domain->min_cpu_mhz, domain->max_cpu_mhz, (long long)domain->memory_bytes,
-      room->first_slot, room->num_slots);
-  dart_cpuset_format(&cpus, out);
-  dart_buffer_append_text(out, "\"");
-  put_labels(writer, room);
-  dart_buffer_append_text(out, "}");
-  return DART_OK;
+  if (room->host >= 0 && dart_domain_cpus(domain, &cpus) != DART_OK)
+    return NULL;
+  return json_pack(
+      "{ss ss si si si si si s[ii] sI si si so so}", "scope", dart_scope_name(domain->scope),
+      "suffix", domain->domain_tag + strlen(writer->contents.rooms[0].domain->domain_tag), "parent",
+      room->parent, "host", room->host < 0 ? 0 : room->host - first_host_of(writer), "nodes",
+      domain->num_nodes, "units", domain->num_units, "cores", domain->num_cores, "mhz",
+      domain->min_cpu_mhz, domain->max_cpu_mhz, "bytes", (json_int_t)domain->memory_bytes,
+      "firstSlot", room->first_slot, "numSlots", room->num_slots, "cpus",
+      dart_cpuset_to_json(&cpus), "labels", labels_to_json(writer, room));
 }
 
-static dart_ret_t put_binding(writer_t *writer, const dump_slot_t *slot) {
-  dart_buffer_t *out = writer->out;
-  const dart_share_t *share = dart_job_share(writer->job, slot->place);
-  dart_buffer_append_text(out, "[\"");
-  dart_cpulist_format(dart_job_binding(writer->job, slot->place)->mask, out);
-  dart_buffer_printf(out, "\",%d,%d,", share->thread_limit, share->figures.num_cores);
-  dart_append_real(out, dump_weight_of_share(writer->job, share), 3);
+static json_t *binding_to_json(const dart_job_t *job, dart_place_t place) {
+  const dart_share_t *share = dart_job_share(job, place);
+  json_t *array = json_pack("[o i i o]", dart_cpulist_to_json(dart_job_binding(job, place)->mask),
+                            share->thread_limit, share->figures.num_cores,
+                            dart_json_rounded(dump_weight_of_share(job, share), 3));
   for (int32_t i = 0; i < share->num_devices; i++) {
-    dart_buffer_truncate(&writer->text, 0);
+    dart_buffer_t name = {0};
     dump_append_device_name(
-        &writer->text,
-        dart_job_device(writer->job, (dart_device_ref_t){slot->place.host, share->devices[i]}));
-    dart_buffer_append_text(out, ",");
-    dart_append_json(out, dart_buffer_text(&writer->text));
+        &name, dart_job_device(job, (dart_device_ref_t){place.host, share->devices[i]}));
+    array = dart_json_push(array, dart_json_take_text(&name));
   }
-  dart_buffer_append_text(out, "]");
-  return dart_buffer_status(&writer->text);
+  return array;
 }
 
 static dart_ret_t put_kind(writer_t *writer, const dump_entry_t *model) {
-  dart_buffer_t *out = writer->out;
   DART_TRY(list_contents(writer, model));
-  dart_buffer_append_text(out, "\n{\"rooms\":[");
-  for (int32_t room = 0; room < writer->contents.num_rooms; room++) {
-    dart_buffer_append_text(out, room > 0 ? "," : "");
-    DART_TRY(put_room(writer, &writer->contents.rooms[room]));
-  }
-  dart_buffer_append_text(out, "],\"seats\":[");
-  for (int32_t slot = 0; slot < writer->contents.num_slots; slot++) {
-    dart_buffer_append_text(out, slot > 0 ? "," : "");
-    DART_TRY(put_binding(writer, &writer->contents.slots[slot]));
-  }
-  dart_buffer_append_text(out, "]}");
-  return cli_write_if_full(out);
+  json_t *rooms = json_array();
+  for (int32_t room = 0; room < writer->contents.num_rooms; room++)
+    rooms = dart_json_push(rooms, room_to_json(writer, &writer->contents.rooms[room]));
+  json_t *bindings = json_array();
+  for (int32_t slot = 0; slot < writer->contents.num_slots; slot++)
+    bindings =
+        dart_json_push(bindings, binding_to_json(writer->job, writer->contents.slots[slot].place));
+  return put_record(writer, json_pack("{so so}", "rooms", rooms, "seats", bindings));
 }
 
 static dart_ret_t put_kinds(writer_t *writer) {
@@ -121,15 +120,15 @@ static dart_ret_t put_kinds(writer_t *writer) {
   for (int32_t entry = census->num_entries - 1; entry >= 0; entry--)
     models[census->entries[entry].kind] = entry;
   dart_ret_t result = DART_OK;
-  for (int32_t kind = 0; kind < census->num_kinds && result == DART_OK; kind++) {
-    dart_buffer_append_text(writer->out, kind > 0 ? "," : "");
+  for (int32_t kind = 0; kind < census->num_kinds && result == DART_OK; kind++)
     result = put_kind(writer, &census->entries[models[kind]]);
-  }
   free(models);
   return result;
 }
 
-static dart_ret_t put_units(writer_t *writer, const dump_entry_t *entry) {
+static dart_ret_t put_entry(writer_t *writer, int32_t number) {
+  const dump_entry_t *entry = &writer->scene->census->entries[number];
+  DART_TRY(list_contents(writer, entry));
   const dump_contents_t *contents = &writer->contents;
   const int32_t lowest = contents->num_slots > 0 ? entry->domain->unit_ids[0].id : 0;
   for (int32_t slot = 0; slot < contents->num_slots; slot++)
@@ -140,54 +139,42 @@ static dart_ret_t put_units(writer_t *writer, const dump_entry_t *entry) {
   int32_t pattern = 0;
   DART_TRY(dart_intern_add(&writer->patterns, dart_buffer_text(&writer->text), writer->text.size,
                            &pattern));
-  dart_buffer_printf(writer->out, "%d,%d", lowest, pattern);
-  return DART_OK;
-}
+  json_t *record = json_pack("[s i i i i i o]", entry->domain->domain_tag, entry->parent,
+                             entry->kind, writer->scene->fold_of[number], lowest, pattern,
+                             dart_json_string(entry->domain->host));
 
-/* The entry's own name, and then its node's hosts, unless there is just one of that name. */
-static void put_names(writer_t *writer, const dump_entry_t *entry) {
+  /* Its node's hosts follow, unless there is just one, of the entry's name. */
   const dart_job_t *job = writer->job;
-  dart_buffer_append_text(writer->out, ",");
-  dart_append_json(writer->out, entry->domain->host);
   const int32_t first = first_host_of(writer);
   const int32_t end = first < 0 ? first : job->nodes[job->hosts[first].node + 1].first_host;
-  if (end == first + 1 && strcmp(dart_job_host_name(job, first), entry->domain->host) == 0)
-    return;
-  for (int32_t host = first; host < end; host++) {
-    dart_buffer_append_text(writer->out, ",");
-    dart_append_json(writer->out, dart_job_host_name(job, host));
-  }
+  if (end != first + 1 || strcmp(dart_job_host_name(job, first), entry->domain->host) != 0)
+    for (int32_t host = first; host < end; host++)
+      record = dart_json_push(record, dart_json_string(dart_job_host_name(job, host)));
+  return put_record(writer, record);
 }
 
 static dart_ret_t put_all(writer_t *writer) {
-  const dump_census_t *census = writer->scene->census;
-  dart_buffer_t *out = writer->out;
-  dart_buffer_append_text(out, "{\"kinds\":[");
+  dart_json_writer_t *out = &writer->out;
+  dart_json_open(out, NULL, '{');
+  dart_json_open(out, "kinds", '[');
   DART_TRY(put_kinds(writer));
-  dart_buffer_append_text(out, "],\n\"entries\":[");
-  for (int32_t number = 0; number < census->num_entries; number++) {
-    const dump_entry_t *entry = &census->entries[number];
-    DART_TRY(list_contents(writer, entry));
-    dart_buffer_printf(out, "%s\n[\"%s\",%d,%d,%d,", number > 0 ? "," : "",
-                       entry->domain->domain_tag, entry->parent, entry->kind,
-                       writer->scene->fold_of[number]);
-    DART_TRY(put_units(writer, entry));
-    put_names(writer, entry);
-    dart_buffer_append_text(out, "]");
-    DART_TRY(cli_write_if_full(out));
-  }
-  dart_buffer_append_text(out, "],\n\"patterns\":[");
-  for (int32_t pattern = 0; pattern < writer->patterns.count; pattern++) {
-    dart_buffer_printf(out, "%s\n\"%s\"", pattern > 0 ? "," : "",
-                       dart_intern_key(&writer->patterns, pattern));
-    DART_TRY(cli_write_if_full(out));
-  }
-  dart_buffer_append_text(out, "]}");
+  dart_json_close(out, ']');
+  dart_json_open(out, "entries", '[');
+  for (int32_t number = 0; number < writer->scene->census->num_entries; number++)
+    DART_TRY(put_entry(writer, number));
+  dart_json_close(out, ']');
+  dart_json_open(out, "patterns", '[');
+  for (int32_t pattern = 0; pattern < writer->patterns.count; pattern++)
+    DART_TRY(put_record(writer, json_string(dart_intern_key(&writer->patterns, pattern))));
+  dart_json_close(out, ']');
+  dart_json_close(out, '}');
   return DART_OK;
 }
 
 dart_ret_t dump_write_page_data(const dump_scene_t *scene, dart_buffer_t *out) {
-  writer_t writer = {.scene = scene, .job = scene->view->job, .out = out};
+  writer_t writer = {.scene = scene,
+                     .job = scene->view->job,
+                     .out = {.text = out, .flags = JSON_COMPACT | JSON_REAL_PRECISION(15)}};
   const dart_ret_t result = put_all(&writer);
   dump_contents_release(&writer.contents);
   dart_intern_release(&writer.patterns);

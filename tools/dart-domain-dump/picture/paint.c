@@ -3,7 +3,7 @@
 #include "arrange.h"
 #include "assets.h"
 #include "base/array.h"
-#include "base/text.h"
+#include "base/escape.h"
 #include "common/cli.h"
 
 enum {

@@ -1,0 +1,22 @@
+/* Keeping users' text as text in each kind of output. base/json_write.h does so for JSON. */
+#ifndef DART_BASE_ESCAPE_H
+#define DART_BASE_ESCAPE_H
+
+#include "base/buffer.h"
+
+/* The bytes in the well-formed UTF-8 character at `text`, or 0 if it is malformed. */
+size_t dart_utf8_length(const char *text);
+
+/* These three replace malformed UTF-8 by U+FFFD. The first changes nothing else. */
+void dart_append_utf8(dart_buffer_t *buffer, const char *text);
+
+/* For HTML or SVG, as content or inside a quoted attribute. */
+void dart_append_markup(dart_buffer_t *buffer, const char *text);
+
+/* For a terminal, with control characters as \xNN. */
+void dart_append_printable(dart_buffer_t *buffer, const char *text);
+
+/* One word for a shell, quoted only if it must be. */
+void dart_append_shell(dart_buffer_t *buffer, const char *text);
+
+#endif
