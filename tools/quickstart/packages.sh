@@ -23,7 +23,9 @@ check_packages=(
   clang-format
   clang-tidy
   dpkg-dev
+  eslint
   file
+  flake8
   g++
   gcovr
   gfortran
@@ -41,10 +43,11 @@ check_packages=(
   libsimgrid-dev
   libxml2-utils
   locales
+  mypy
   ninja-build
+  node-typescript
   openmpi-bin
   procps
-  pyflakes3
   python3
   python3-mpi4py
   scdoc

@@ -1,6 +1,6 @@
-// @ts-check
 // Choosing things in the picture by click, key and search. It follows page_index.js in one script.
 // Names from the job only ever become text nodes.
+/* global Index, contract, expand */
 
 /** @typedef {[label: string, value: string | Node]} Fact */
 
@@ -335,6 +335,7 @@ function search() {
   return undefined;
 }
 
+/** @type {() => void} */
 function listen() {
   picture.addEventListener("click", ({ target }) => {
     const item = findAround(/** @type {Element} */ (target), ITEMS);

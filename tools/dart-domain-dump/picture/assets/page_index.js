@@ -1,5 +1,5 @@
-// @ts-check
 // Looking up units, hosts and tags in what page_data.c wrote. Nothing here touches the document.
+/* exported Index, contract, expand */
 
 /**
  * A domain that is no leaf, of any entry of a kind. Unknown figures are -1.
@@ -52,7 +52,8 @@
 function expand(list) {
   const numbers = [];
   for (const range of list ? list.split(",") : []) {
-    const [first, last = first, stride = 1] = range.split(/[-:]/).map(Number);
+    const bounds = range.split(/[-:]/).map(Number);
+    const [first, last = bounds[0], stride = 1] = bounds;
     for (let number = first; number <= last; number += stride) numbers.push(number);
   }
   return numbers;
