@@ -16,7 +16,7 @@ is_compatible() {
 
 for name in libdart-locality libdart-locality-core; do
   "$compat/describe-abi" "$DART_TEST_SOURCE/dart-if/include" "$lib/$name.so" >$name.abi
-  for released in "$compat"/*/$name.abi; do
+  for released in "$compat"/*/"$name.abi"; do
     is_compatible "$released" $name.abi || fail "$name breaks programs built against $released"
   done
 done
