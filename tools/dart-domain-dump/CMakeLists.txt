@@ -13,12 +13,14 @@ dart_add_program(dart-domain-dump
   options.c
   picture/arrange.c
   picture/caption.c
-  picture/census.c
+  picture/catalog.c
+  picture/contents.c
   picture/findings.c
   picture/label.c
   picture/page_data.c
   picture/paint.c
   picture/scene.c
+  picture/scene_build.c
   picture/scene_node.c
   render_json.c
   render_picture.c

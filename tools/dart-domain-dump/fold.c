@@ -13,8 +13,7 @@ static bool sizes_are_alike(int64_t a, int64_t b) {
   return (a < 0) == (b < 0) && (a == b || llabs(a - b) < DART_MAX(a, b) / 100);
 }
 
-/* Unedited nodes of the same host classes need no walk, and are alike in any order of their units.
- */
+/* A shortcut: unedited nodes of the same host classes are alike, in any order of their units. */
 static bool have_same_host_classes(const dart_domain_t *a, const dart_domain_t *b) {
   if (a->scope != DART_LOCALITY_SCOPE_NODE || !dart_domain_has(a, DART_IS_INTACT) ||
       !dart_domain_has(b, DART_IS_INTACT))

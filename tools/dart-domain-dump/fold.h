@@ -1,4 +1,4 @@
-/* Finding the runs of siblings that are alike, so that one can stand for all. */
+/* Finding the runs of siblings that are alike, so that each run is printed once. */
 #ifndef DUMP_FOLD_H
 #define DUMP_FOLD_H
 

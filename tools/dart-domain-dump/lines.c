@@ -15,7 +15,7 @@ void dump_line_start(dump_lines_t *lines, size_t indent, size_t hanging) {
   lines->is_line_empty = true;
 }
 
-static void spill(dump_lines_t *lines) {
+static void wrap(dump_lines_t *lines) {
   dart_buffer_append_text(&lines->out, "\n");
   dump_line_start(lines, lines->indent, 0);
 }
@@ -27,7 +27,7 @@ static void place(dump_lines_t *lines, const char *text, size_t length, size_t g
   const bool is_styled = lines->has_color && style != DUMP_PLAIN;
   while (length > 0) {
     if (!lines->is_line_empty && lines->column + gap + length > DUMP_COLUMNS)
-      spill(lines);
+      wrap(lines);
     const size_t spaces = lines->is_line_empty ? 0 : gap;
     size_t fitting = DART_MIN(length, DUMP_COLUMNS - lines->column - spaces);
     while (fitting > 1 && fitting < length && (text[fitting] & 0xc0) == 0x80)

@@ -1,4 +1,4 @@
-/* Filling lines of at most 100 columns with items, which stay whole where they can. */
+/* Filling lines of at most 100 columns with items, breaking between items if possible. */
 #ifndef DUMP_LINES_H
 #define DUMP_LINES_H
 
@@ -24,7 +24,7 @@ typedef struct {
   bool is_line_empty;
 } dump_lines_t;
 
-/* Lines that it spills onto are indented by `hanging` more. */
+/* Continuation lines are indented by `hanging` more. */
 void dump_line_start(dump_lines_t *lines, size_t indent, size_t hanging);
 
 /* Puts `item` on the line, after two spaces, and empties it. */
@@ -40,7 +40,7 @@ dart_ret_t dump_line_end(dump_lines_t *lines);
 /* Writes what is left unless `so_far` is a failure, and releases the buffers. */
 dart_ret_t dump_lines_finish(dump_lines_t *lines, dart_ret_t so_far);
 
-/* Appends such as "1.5 GiB". */
+/* Appends text such as "1.5 GiB". */
 void dump_append_size(dart_buffer_t *text, int64_t bytes);
 
 #endif

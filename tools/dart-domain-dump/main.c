@@ -8,7 +8,7 @@ static dart_ret_t (*const renderers[])(const dump_view_t *view) = {[DUMP_TEXT] =
                                                                    [DUMP_SVG] = dump_render_svg,
                                                                    [DUMP_HTML] = dump_render_html};
 
-/* Yields the exit status. */
+/* Returns the exit status. */
 static int show(const dart_job_t *job, const dump_options_t *options) {
   dump_view_t view;
   dart_ret_t result = dump_view_open(&view, job, options);

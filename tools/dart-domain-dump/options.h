@@ -25,7 +25,7 @@ typedef enum {
 
 /* Texts point into the arguments. Counts are 0 where the option is absent. */
 typedef struct {
-  bool is_done; /* --help or --version was all that was wanted */
+  bool is_done; /* --help or --version was handled, so the program should exit */
 
   const char *topology, *job_file;
   const char **units;

@@ -1,4 +1,4 @@
-/* jansson would hold all of a million domains in memory, so it gets one at a time. */
+/* Domains are serialized one at a time, so that a million of them never sit in memory as JSON. */
 #include <stdlib.h>
 
 #include "base/json_write.h"

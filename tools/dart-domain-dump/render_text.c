@@ -18,7 +18,7 @@
 
 enum {
   LIST_COLUMNS = 48,
-  SHORTEST_FOLD = 3 /* two domains are as quickly read as one and a remark */
+  SHORTEST_FOLD = 3 /* folding two domains would not save a line */
 };
 
 typedef struct {
@@ -124,7 +124,7 @@ static void put_remarks(printer_t *printer, const dart_domain_t *domain) {
     dump_line_printf(&printer->lines, DUMP_FAINT, "alias %s", domain->aliases[i]->domain_tag);
 }
 
-/* A host is named where it is news. */
+/* A host name is printed on the first line, on nodes, and where it differs from the parent's. */
 static bool shows_host(const dart_domain_t *domain, size_t indent) {
   if (domain->scope == DART_LOCALITY_SCOPE_GLOBAL)
     return *domain->private_store->job->name != '\0';
@@ -229,7 +229,7 @@ static dart_ret_t print_domain(printer_t *printer, const dart_domain_t *domain, 
   return DART_OK;
 }
 
-/* No setting reaches a card that only its host's hwloc knows. */
+/* Idle cards that only hwloc reports are skipped, since DART_CPU_MHZ does not apply to them. */
 static bool lacks_clock_of_host(const dart_job_t *job) {
   for (int32_t host = 0; host < job->num_hosts; host++) {
     const dart_part_t *whole = &dart_job_host_class(job, host)->parts[DART_PART_WHOLE];

@@ -30,13 +30,13 @@ static dart_ret_t restate(dump_source_t *source, dart_unit_settings_t settings) 
   return DART_OK;
 }
 
-/* Offline, this process's variables stand for those of every unit. */
+/* Offline, this process's environment variables apply to every unit. */
 static dart_ret_t open_offline(dump_source_t *source, const dump_options_t *options,
                                dart_unit_settings_t *settings) {
   dart_unit_settings_t stated = *settings;
   DART_TRY(dart_unit_settings_from_environment(settings));
   if (options->job_file)
-    settings->omp_threads = 0; /* the file has the job's own, and this shell's is no part of it */
+    settings->omp_threads = 0; /* use the file's thread counts, and not this shell's */
   dart_unit_settings_override(settings, stated);
   if (options->job_file)
     return dart_job_load(options->job_file, &source->job);
@@ -59,7 +59,7 @@ static dart_ret_t preview_binding(dump_source_t *source, dart_binding_state_t *s
   return DART_OK;
 }
 
-/* In a live job, dart_init has obeyed it already. */
+/* In a live job, dart_init has already applied DART_BIND. */
 static dart_ret_t follow_dart_bind(dump_source_t *source) {
   dart_binding_state_t state = DART_BINDING_NONE;
   DART_TRY(source->is_live ? dart_binding_state(&state) : preview_binding(source, &state));

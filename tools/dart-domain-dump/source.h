@@ -15,7 +15,7 @@ typedef struct {
 /* Collective for a live job, as is closing. Close it after a failure too. */
 dart_ret_t dump_source_open(dump_source_t *source, const dump_options_t *options);
 
-/* Yields unit 0's exit status on every unit. */
+/* Returns unit 0's exit status on every unit. */
 int dump_source_close(dump_source_t *source, int exit_status);
 
 #endif

@@ -65,7 +65,7 @@ dart_ret_t dump_print_node_devices(dump_lines_t *lines, const dart_domain_t *nod
   return result;
 }
 
-/* Adds the dealt GPUs' indexes to the set, and the fabric cards' names to `cards`, unless NULL. */
+/* Adds the assignable GPUs' indexes to `gpus`, and fabric cards' names to `cards`, unless NULL. */
 static dart_ret_t gather(const dart_domain_t *domain, dart_cpuset_t *gpus, dart_buffer_t *cards) {
   const dart_job_t *job = domain->private_store->job;
   dart_device_list_t list = {0};

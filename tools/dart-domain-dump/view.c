@@ -8,7 +8,7 @@
 #include "common/cli.h"
 #include "domain/scope.h"
 
-/* The library ignores these, but on a command line they are most likely slips. */
+/* The library ignores unknown tags, but on a command line they are most likely typos. */
 static void warn_of_unknown_tags(const dart_domain_t *root, const dump_edit_t *edit) {
   for (int i = 0; i < edit->num_tags; i++)
     if (!dart_domain_lookup(root, edit->tags[i]))
@@ -33,10 +33,10 @@ static dart_ret_t find_top(dump_view_t *view, const char *tag) {
   char above[DART_TAG_SIZE];
   const char *last_dot = strrchr(tag, '.');
   snprintf(above, sizeof above, "%.*s", (int)(last_dot - tag), tag);
-  const dart_domain_t *floor = dart_domain_lookup(view->root, above);
+  const dart_domain_t *parent = dart_domain_lookup(view->root, above);
   const long index = strtol(last_dot + 1, NULL, 10);
-  if (floor && dart_domain_has(floor, DART_IS_BARE) && index < floor->num_units) {
-    view->top = dart_domain_child(floor, (int)index, &view->leaf);
+  if (parent && dart_domain_has(parent, DART_IS_BARE) && index < parent->num_units) {
+    view->top = dart_domain_child(parent, (int)index, &view->leaf);
     return DART_OK;
   }
   dart_domain_t *found = NULL;

@@ -6,7 +6,7 @@
 #include "domain/build.h"
 #include "options.h"
 
-/* The tree may be bare, so reach children through dart_domain_child. */
+/* The tree may be built without leaves (DART_TREE_BARE), so use dart_domain_child. */
 typedef struct {
   const dump_options_t *options;
   const dart_job_t *job;
@@ -16,7 +16,7 @@ typedef struct {
   dart_diagnosis_t *diagnosis; /* of the whole job; NULL for a text or an SVG without --check */
 
   dart_domain_t *root;
-  dart_domain_t leaf; /* where `top` is, if it is a leaf of a bare tree */
+  dart_domain_t leaf; /* storage for `top`, if that is a leaf that was not built */
 } dump_view_t;
 
 /* Close it after a failure too. */
@@ -31,7 +31,7 @@ static inline bool dump_is_within_node(const dart_domain_t *domain) {
 
 const dart_share_t *dump_share_of(const dart_domain_t *leaf);
 
-/* Over the mean of the whole job's units. */
+/* A unit's capacity, divided by the mean of the whole job's units. */
 double dump_weight_of(const dart_domain_t *leaf);
 double dump_weight_of_share(const dart_job_t *job, const dart_share_t *share);
 

@@ -7,7 +7,7 @@
 enum {
   DUMP_PADDING = 8,  /* within a box */
   DUMP_CORE_GAP = 3, /* between cores */
-  DUMP_STACK = 6,    /* how far the cards behind a fold stick out */
+  DUMP_STACK = 6,    /* how far the outlines stacked behind a folded box stick out */
   DUMP_LINE_HEIGHT = 16,
   DUMP_NARROWEST_SHEET = 480
 };

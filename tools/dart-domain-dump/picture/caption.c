@@ -73,7 +73,7 @@ static void put_cpus(dump_pen_t *pen, const dart_cpuset_t *cpus) {
 }
 
 dart_ret_t dump_put_units(dump_scene_t *scene, const dump_contents_t *contents,
-                          const int32_t *slots, int32_t count) {
+                          const int32_t *leaves, int32_t count) {
   dump_pen_t *pen = &scene->pen;
   dump_pen_printf(pen, DUMP_INK_PLAIN, count == 0 ? "no units" : count == 1 ? "unit" : "units");
   if (count == 0)
@@ -82,17 +82,17 @@ dart_ret_t dump_put_units(dump_scene_t *scene, const dump_contents_t *contents,
   if (!units)
     return DART_ERR_NOMEM;
   for (int32_t i = 0; i < count; i++)
-    units[i] = contents->slots[slots[i]].unit;
+    units[i] = contents->leaves[leaves[i]].unit;
   dart_ret_t result = dart_ids_sort(units, count);
   dart_ranges_format(units, count, LIST_COLUMNS, &pen->text);
   free(units);
-  if (scene->is_for_page && scene->view->job->num_nodes > 1) /* for the ids of any other node */
+  if (scene->is_for_page && scene->view->job->num_nodes > 1) /* the page may put longer ids here */
     dump_pen_reserve(pen,
                      DART_MIN(count, 2) * (dump_count_digits(scene->view->job->num_units) + 1));
 
   dart_buffer_t attribute = {0};
-  dart_buffer_append_text(&attribute, "data-slots=\"");
-  dart_ranges_format(slots, count, 0, &attribute);
+  dart_buffer_append_text(&attribute, "data-leaves=\"");
+  dart_ranges_format(leaves, count, 0, &attribute);
   dart_buffer_append_text(&attribute, "\"");
   if (result == DART_OK)
     result = dart_buffer_status(&attribute);
@@ -101,18 +101,18 @@ dart_ret_t dump_put_units(dump_scene_t *scene, const dump_contents_t *contents,
   return result;
 }
 
-/* A room's slots are followed by those of the rooms within it. */
-static dart_ret_t put_units_of_room(dump_scene_t *scene, const dump_contents_t *contents,
-                                    const dump_room_t *room) {
-  const int32_t count = room->domain->num_units;
-  int32_t *slots = DART_NEW(int32_t, count);
-  if (!slots)
+/* A subdomain's leaves are followed by those of the subdomains within it. */
+static dart_ret_t put_units_of_subdomain(dump_scene_t *scene, const dump_contents_t *contents,
+                                         const dump_subdomain_t *subdomain) {
+  const int32_t count = subdomain->domain->num_units;
+  int32_t *leaves = DART_NEW(int32_t, count);
+  if (!leaves)
     return DART_ERR_NOMEM;
   for (int32_t i = 0; i < count; i++)
-    slots[i] = room->first_slot + i;
+    leaves[i] = subdomain->first_leaf + i;
   dump_pen_separate(&scene->pen);
-  const dart_ret_t result = dump_put_units(scene, contents, slots, count);
-  free(slots);
+  const dart_ret_t result = dump_put_units(scene, contents, leaves, count);
+  free(leaves);
   return result;
 }
 
@@ -154,7 +154,7 @@ static int32_t first_core(const dart_layout_t *layout, const dart_cpuset_t *cpus
   return cpu < 0 ? 0 : dart_layout_core_of(layout, cpu);
 }
 
-/* Kinds are in the order of their top clocks, which says nothing where those are unknown. */
+/* Kinds are sorted by top clock, so the first is the fastest only if the clocks are known. */
 static const char *name_kind(const dart_layout_t *layout, int32_t kind) {
   const int32_t top_mhz = layout->kinds[kind].top_mhz;
   if (layout->num_kinds == 1 || top_mhz < 0 || layout->kinds[1].top_mhz < 0 ||
@@ -190,22 +190,22 @@ static bool is_merged(const dart_job_t *job, const dart_domain_t *domain) {
          dart_job_host_class(job, domain->private_host)->parts[domain->private_part].is_merged;
 }
 
-static dart_ret_t put_title(dump_scene_t *scene, const dump_box_t *box, const dump_room_t *room,
-                            const dart_cpuset_t *cpus) {
+static dart_ret_t put_title(dump_scene_t *scene, const dump_box_t *box,
+                            const dump_subdomain_t *subdomain, const dart_cpuset_t *cpus) {
   const dart_job_t *job = scene->view->job;
   dump_pen_t *pen = &scene->pen;
-  const dart_domain_t *domain = room->domain;
-  if (box->style == DUMP_BOX_GROUP || box->style == DUMP_BOX_UNIT || room->host < 0) {
+  const dart_domain_t *domain = subdomain->domain;
+  if (box->style == DUMP_BOX_GROUP || box->style == DUMP_BOX_UNIT || subdomain->host < 0) {
     dump_pen_printf(pen, DUMP_INK_TITLE, box->style == DUMP_BOX_UNIT ? "Unit" : "Group");
     return DART_OK;
   }
-  const dart_layout_t *layout = dart_job_host_class(job, room->host)->layout;
+  const dart_layout_t *layout = dart_job_host_class(job, subdomain->host)->layout;
   if (box->style == DUMP_BOX_NUMA)
     return put_numa(pen, layout, cpus);
   if (box->style == DUMP_BOX_CACHE)
     put_cache(pen, layout, cpus, is_merged(job, domain));
-  else if (job->hosts[room->host].card >= 0)
-    dump_pen_printf(pen, DUMP_INK_TITLE, "Card mic%d", job->hosts[room->host].card);
+  else if (job->hosts[subdomain->host].card >= 0)
+    dump_pen_printf(pen, DUMP_INK_TITLE, "Card mic%d", job->hosts[subdomain->host].card);
   else if (is_merged(job, domain))
     dump_pen_printf(pen, DUMP_INK_TITLE, "Processors");
   else
@@ -216,36 +216,36 @@ static dart_ret_t put_title(dump_scene_t *scene, const dump_box_t *box, const du
 static dart_ret_t caption_node(dump_scene_t *scene, dump_box_t *box,
                                const dump_contents_t *contents) {
   dump_pen_t *pen = &scene->pen;
-  const dart_domain_t *node = contents->rooms[0].domain;
+  const dart_domain_t *node = contents->subdomains[0].domain;
   if (box->copies > 1)
     dump_pen_printf(pen, DUMP_INK_PLAIN, "shown:");
   dump_pen_printf(pen, DUMP_INK_HOST, "%s", node->host);
   dump_pen_printf(pen, DUMP_INK_TAG, "%s", node->domain_tag);
   put_count(pen, node->num_cores, "core");
   put_size(pen, node->memory_bytes);
-  DART_TRY(put_units_of_room(scene, contents, &contents->rooms[0]));
+  DART_TRY(put_units_of_subdomain(scene, contents, &contents->subdomains[0]));
   return dump_scene_end_line(scene, box);
 }
 
-dart_ret_t dump_caption_room(dump_scene_t *scene, dump_box_t *box, const dump_contents_t *contents,
-                             int32_t number) {
+dart_ret_t dump_caption_subdomain(dump_scene_t *scene, dump_box_t *box,
+                                  const dump_contents_t *contents, int32_t number) {
   if (box->style == DUMP_BOX_NODE)
     return caption_node(scene, box, contents);
   dump_pen_t *pen = &scene->pen;
-  const dump_room_t *room = &contents->rooms[number];
-  const dart_domain_t *domain = room->domain;
+  const dump_subdomain_t *subdomain = &contents->subdomains[number];
+  const dart_domain_t *domain = subdomain->domain;
   dart_cpuset_t cpus = {0};
   DART_TRY(dart_domain_cpus(domain, &cpus));
-  DART_TRY(put_title(scene, box, room, &cpus));
+  DART_TRY(put_title(scene, box, subdomain, &cpus));
   if (number == 0)
     dump_pen_printf(pen, DUMP_INK_PLAIN, "on %s", domain->host);
   dump_pen_printf(pen, DUMP_INK_TAG, "%s", domain->domain_tag);
   if (is_merged(scene->view->job, domain))
     dump_pen_printf(pen, DUMP_INK_ALERT, "merged");
 
-  /* A box that holds others is wide, and has room for all on one line. */
+  /* A box with child boxes is wide enough to have its whole caption on one line. */
   const bool is_last_drawn = box->depth > scene->view->options->depth;
-  if (room->num_rooms == 0 || is_last_drawn)
+  if (subdomain->num_subdomains == 0 || is_last_drawn)
     DART_TRY(dump_scene_end_line(scene, box));
   if (box->style == DUMP_BOX_PROCESSORS) {
     put_cores(pen, domain);
@@ -254,7 +254,7 @@ dart_ret_t dump_caption_room(dump_scene_t *scene, dump_box_t *box, const dump_co
     put_cpus(pen, &cpus);
   }
   if (is_last_drawn || box->style == DUMP_BOX_GROUP)
-    DART_TRY(put_units_of_room(scene, contents, room));
+    DART_TRY(put_units_of_subdomain(scene, contents, subdomain));
   return dump_scene_end_line(scene, box);
 }
 
@@ -352,10 +352,10 @@ dart_ret_t dump_caption_device(dump_scene_t *scene, dump_box_t *chip,
   const dart_layout_device_t *device = dart_job_device(scene->view->job, use.ref);
   dump_append_device_name(&pen->text, device);
   dump_pen_put(pen, device->kind == DART_DEVICE_GPU ? DUMP_INK_TITLE : DUMP_INK_PLAIN);
-  if (use.num_slots > 0 || !device->is_usable)
+  if (use.num_leaves > 0 || !device->is_usable)
     dump_pen_separate(pen);
-  if (use.num_slots > 0)
-    DART_TRY(dump_put_units(scene, contents, use.slots, use.num_slots));
+  if (use.num_leaves > 0)
+    DART_TRY(dump_put_units(scene, contents, use.leaves, use.num_leaves));
   else if (!device->is_usable)
     dump_pen_printf(pen, DUMP_INK_PLAIN, "not usable");
   DART_TRY(dump_scene_end_line(scene, chip));

@@ -5,36 +5,36 @@
 #include "domain/devices.h"
 #include "scene.h"
 
-/* The heading of a box that stands for several domains, whose hosts or switches have `names`. */
+/* The heading of a box that represents several domains. `names` are their hosts or switches. */
 dart_ret_t dump_caption_fold(dump_scene_t *scene, dump_box_t *box, const char *const *names,
                              int32_t count);
 
 /* For a domain above the nodes. */
 dart_ret_t dump_caption_summary(dump_scene_t *scene, dump_box_t *box, const dart_domain_t *domain);
 
-dart_ret_t dump_caption_room(dump_scene_t *scene, dump_box_t *box, const dump_contents_t *contents,
-                             int32_t number);
+dart_ret_t dump_caption_subdomain(dump_scene_t *scene, dump_box_t *box,
+                                  const dump_contents_t *contents, int32_t number);
 
 dart_ret_t dump_caption_zone(dump_scene_t *scene, dump_box_t *box, const dart_layout_t *layout,
                              const dart_cpuset_t *cpus, bool names_kind);
 
 dart_ret_t dump_caption_memory(dump_scene_t *scene, dump_box_t *chip, int32_t host, int32_t memory);
 
-/* A device with the slots of the units that should use it, ascending. */
+/* A device with the leaves of the units that should use it, ascending. */
 typedef struct {
   dart_device_ref_t ref;
-  const int32_t *slots;
-  int32_t num_slots;
+  const int32_t *leaves;
+  int32_t num_leaves;
 } dump_device_use_t;
 
 dart_ret_t dump_caption_device(dump_scene_t *scene, dump_box_t *chip,
                                const dump_contents_t *contents, dump_device_use_t use);
 
-/* Appends such as "GPU 2" or "mlx5_0". */
+/* Appends a name such as "GPU 2" or "mlx5_0". */
 void dump_append_device_name(dart_buffer_t *text, const dart_layout_device_t *device);
 
-/* Writes such as "units 4-7" for some ascending slots, in a way that the page can renumber. */
+/* Writes text such as "units 4-7" for ascending leaves, marked so that the page can renumber it. */
 dart_ret_t dump_put_units(dump_scene_t *scene, const dump_contents_t *contents,
-                          const int32_t *slots, int32_t count);
+                          const int32_t *leaves, int32_t count);
 
 #endif

@@ -22,7 +22,7 @@ static const struct {
     [DUMP_INK_ALERT] = {"class=\"alert\"", 13},
 };
 
-/* In hundredths of the type's size. The viewer chooses the font, so these fit a wide one. */
+/* In hundredths of the font size. The viewer chooses the font, so these fit a wide one. */
 static int32_t width_of(const char *character) {
   const uint8_t lead = (uint8_t)*character;
   if (lead >= 0x80)

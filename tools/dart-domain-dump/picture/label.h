@@ -19,37 +19,37 @@ typedef struct {
   int32_t width;
 } dump_label_t;
 
-/* Start it as {0}. A lack of memory sticks until dump_pen_finish. */
+/* Start it as {0}. A failed allocation is reported by dump_pen_finish. */
 typedef struct {
   dart_buffer_t text; /* write the next words here, unescaped */
   dart_buffer_t markup;
   int32_t width; /* in hundredths of a pixel */
 } dump_pen_t;
 
-/* Moves `text` onto the line, after a space. What is very long is cut short. */
+/* Moves `text` onto the line, after a space. Very long text is truncated. */
 void dump_pen_put(dump_pen_t *pen, dump_ink_t ink);
 void dump_pen_printf(dump_pen_t *pen, dump_ink_t ink, const char *format, ...) DART_PRINTF(3, 4);
 
 /* The same for plain text, in an element that has those attributes. */
 void dump_pen_put_marked(dump_pen_t *pen, const char *attributes);
 
-/* Leaves room for `text` to grow to so many digits. */
+/* Widens the line so that `text` can grow to that many digits. */
 void dump_pen_reserve(dump_pen_t *pen, int32_t digits);
 
-/* Sets the next words apart from those on the line, if there are any. */
+/* Adds a separating dot, unless the line is empty. */
 void dump_pen_separate(dump_pen_t *pen);
 
-/* Yields the line, and starts the next. */
+/* Returns the line, and starts the next. */
 dart_ret_t dump_pen_finish(dump_pen_t *pen, dart_arena_t *arena, dump_label_t *label);
 
-/* Yields `text` as it is, and empties it. */
+/* Returns `text` as it is, and empties it. */
 dart_ret_t dump_pen_finish_plain(dump_pen_t *pen, dart_arena_t *arena, const char **text);
 
 void dump_pen_release(dump_pen_t *pen);
 
 int32_t dump_count_digits(int32_t number);
 
-/* Appends such as "1 core" or "4,096 cores". */
+/* Appends text such as "1 core" or "4,096 cores". */
 void dump_append_count(dart_buffer_t *text, int64_t count, const char *noun);
 
 #endif

@@ -24,39 +24,40 @@ typedef struct {
   dump_contents_t contents;
   dart_intern_t patterns;
   dart_buffer_t text; /* scratch */
-  int32_t *numbers;   /* scratch, one for each slot */
+  int32_t *numbers;   /* scratch, one for each leaf */
   int32_t capacity;
 } writer_t;
 
 static int32_t first_host_of(const writer_t *writer) {
-  const int32_t host = writer->contents.rooms[0].host;
+  const int32_t host = writer->contents.subdomains[0].host;
   return host < 0 ? -1 : writer->job->nodes[writer->job->hosts[host].node].first_host;
 }
 
 static dart_ret_t list_contents(writer_t *writer, const dump_entry_t *entry) {
-  DART_TRY(dump_contents_list(&writer->contents, entry));
-  return DART_RESERVE(writer->numbers, writer->capacity, writer->contents.num_slots + 1);
+  DART_TRY(dump_contents_list(&writer->contents, entry->domain, entry->is_node));
+  return DART_RESERVE(writer->numbers, writer->capacity, writer->contents.num_leaves + 1);
 }
 
-/* The ends of the tags of the room's leaves, in the order of their unit ids. */
-static json_t *labels_to_json(writer_t *writer, const dump_room_t *room) {
-  const dump_slot_t *slots = writer->contents.slots + room->first_slot;
-  const int32_t count = room->num_slots > 0 ? room->domain->num_units : 0;
+/* The last components of the tags of the subdomain's leaves, in the order of their unit ids. */
+static json_t *labels_to_json(writer_t *writer, const dump_subdomain_t *subdomain) {
+  const dump_leaf_t *leaves = writer->contents.leaves + subdomain->first_leaf;
+  const int32_t count = subdomain->num_leaves > 0 ? subdomain->domain->num_units : 0;
   for (int32_t i = 0; i < count; i++)
     writer->numbers[i] = -1;
-  for (int32_t i = 0; i < room->num_slots; i++)
-    writer->numbers[dart_ids_lower_bound(dart_domain_ids(room->domain), count, slots[i].unit)] =
-        (int32_t)slots[i].label;
+  for (int32_t i = 0; i < subdomain->num_leaves; i++)
+    writer
+        ->numbers[dart_ids_lower_bound(dart_domain_ids(subdomain->domain), count, leaves[i].unit)] =
+        (int32_t)leaves[i].label;
   int32_t kept = 0;
   for (int32_t i = 0; i < count; i++)
     if (writer->numbers[i] >= 0)
       writer->numbers[kept++] = writer->numbers[i];
   dart_buffer_t text = {0};
-  dart_ranges_format(writer->numbers, dart_domain_is_leaf(room->domain) ? 0 : kept, 0, &text);
+  dart_ranges_format(writer->numbers, dart_domain_is_leaf(subdomain->domain) ? 0 : kept, 0, &text);
   return dart_json_take_text(&text);
 }
 
-/* Writes an item of the open array. Its text is inside a script element, which "<" could end. */
+/* Writes an item of the open array. "<" is escaped, since it could end the script element. */
 static dart_ret_t put_record(writer_t *writer, json_t *record) {
   dart_buffer_truncate(&writer->text, 0);
   dart_json_append(&writer->text, record, writer->out.flags);
@@ -71,19 +72,20 @@ static dart_ret_t put_record(writer_t *writer, json_t *record) {
   return cli_write_if_full(writer->out.text);
 }
 
-static json_t *room_to_json(writer_t *writer, const dump_room_t *room) {
-  const dart_domain_t *domain = room->domain;
+static json_t *subdomain_to_json(writer_t *writer, const dump_subdomain_t *subdomain) {
+  const dart_domain_t *domain = subdomain->domain;
   dart_cpuset_t cpus = {0};
-  if (room->host >= 0 && dart_domain_cpus(domain, &cpus) != DART_OK)
+  if (subdomain->host >= 0 && dart_domain_cpus(domain, &cpus) != DART_OK)
     return NULL;
   return json_pack(
       "{ss ss si si si si si s[ii] sI si si so so}", "scope", dart_scope_name(domain->scope),
-      "suffix", domain->domain_tag + strlen(writer->contents.rooms[0].domain->domain_tag), "parent",
-      room->parent, "host", room->host < 0 ? 0 : room->host - first_host_of(writer), "nodes",
-      domain->num_nodes, "units", domain->num_units, "cores", domain->num_cores, "mhz",
-      domain->min_cpu_mhz, domain->max_cpu_mhz, "bytes", (json_int_t)domain->memory_bytes,
-      "firstSlot", room->first_slot, "numSlots", room->num_slots, "cpus",
-      dart_cpuset_to_json(&cpus), "labels", labels_to_json(writer, room));
+      "suffix", domain->domain_tag + strlen(writer->contents.subdomains[0].domain->domain_tag),
+      "parent", subdomain->parent, "host",
+      subdomain->host < 0 ? 0 : subdomain->host - first_host_of(writer), "nodes", domain->num_nodes,
+      "units", domain->num_units, "cores", domain->num_cores, "mhz", domain->min_cpu_mhz,
+      domain->max_cpu_mhz, "bytes", (json_int_t)domain->memory_bytes, "firstLeaf",
+      subdomain->first_leaf, "numLeaves", subdomain->num_leaves, "cpus", dart_cpuset_to_json(&cpus),
+      "labels", labels_to_json(writer, subdomain));
 }
 
 static json_t *binding_to_json(const dart_job_t *job, dart_place_t place) {
@@ -100,41 +102,42 @@ static json_t *binding_to_json(const dart_job_t *job, dart_place_t place) {
   return array;
 }
 
-static dart_ret_t put_kind(writer_t *writer, const dump_entry_t *model) {
-  DART_TRY(list_contents(writer, model));
-  json_t *rooms = json_array();
-  for (int32_t room = 0; room < writer->contents.num_rooms; room++)
-    rooms = dart_json_push(rooms, room_to_json(writer, &writer->contents.rooms[room]));
+static dart_ret_t put_kind(writer_t *writer, const dump_entry_t *entry) {
+  DART_TRY(list_contents(writer, entry));
+  json_t *subdomains = json_array();
+  for (int32_t subdomain = 0; subdomain < writer->contents.num_subdomains; subdomain++)
+    subdomains = dart_json_push(subdomains,
+                                subdomain_to_json(writer, &writer->contents.subdomains[subdomain]));
   json_t *bindings = json_array();
-  for (int32_t slot = 0; slot < writer->contents.num_slots; slot++)
+  for (int32_t leaf = 0; leaf < writer->contents.num_leaves; leaf++)
     bindings =
-        dart_json_push(bindings, binding_to_json(writer->job, writer->contents.slots[slot].place));
-  return put_record(writer, json_pack("{so so}", "rooms", rooms, "seats", bindings));
+        dart_json_push(bindings, binding_to_json(writer->job, writer->contents.leaves[leaf].place));
+  return put_record(writer, json_pack("{so so}", "subdomains", subdomains, "bindings", bindings));
 }
 
 static dart_ret_t put_kinds(writer_t *writer) {
-  const dump_census_t *census = writer->scene->census;
-  int32_t *models = DART_NEW(int32_t, census->num_kinds);
-  if (!models)
+  const dump_catalog_t *catalog = writer->scene->catalog;
+  int32_t *first_entries = DART_NEW(int32_t, catalog->num_kinds);
+  if (!first_entries)
     return DART_ERR_NOMEM;
-  for (int32_t entry = census->num_entries - 1; entry >= 0; entry--)
-    models[census->entries[entry].kind] = entry;
+  for (int32_t entry = catalog->num_entries - 1; entry >= 0; entry--)
+    first_entries[catalog->entries[entry].kind] = entry;
   dart_ret_t result = DART_OK;
-  for (int32_t kind = 0; kind < census->num_kinds && result == DART_OK; kind++)
-    result = put_kind(writer, &census->entries[models[kind]]);
-  free(models);
+  for (int32_t kind = 0; kind < catalog->num_kinds && result == DART_OK; kind++)
+    result = put_kind(writer, &catalog->entries[first_entries[kind]]);
+  free(first_entries);
   return result;
 }
 
 static dart_ret_t put_entry(writer_t *writer, int32_t number) {
-  const dump_entry_t *entry = &writer->scene->census->entries[number];
+  const dump_entry_t *entry = &writer->scene->catalog->entries[number];
   DART_TRY(list_contents(writer, entry));
   const dump_contents_t *contents = &writer->contents;
-  const int32_t lowest = contents->num_slots > 0 ? entry->domain->unit_ids[0].id : 0;
-  for (int32_t slot = 0; slot < contents->num_slots; slot++)
-    writer->numbers[slot] = contents->slots[slot].unit - lowest;
+  const int32_t lowest = contents->num_leaves > 0 ? entry->domain->unit_ids[0].id : 0;
+  for (int32_t leaf = 0; leaf < contents->num_leaves; leaf++)
+    writer->numbers[leaf] = contents->leaves[leaf].unit - lowest;
   dart_buffer_truncate(&writer->text, 0);
-  dart_ranges_format(writer->numbers, contents->num_slots, 0, &writer->text);
+  dart_ranges_format(writer->numbers, contents->num_leaves, 0, &writer->text);
   DART_TRY(dart_buffer_status(&writer->text));
   int32_t pattern = 0;
   DART_TRY(dart_intern_add(&writer->patterns, dart_buffer_text(&writer->text), writer->text.size,
@@ -143,7 +146,7 @@ static dart_ret_t put_entry(writer_t *writer, int32_t number) {
                              entry->kind, writer->scene->fold_of[number], lowest, pattern,
                              dart_json_string(entry->domain->host));
 
-  /* Its node's hosts follow, unless there is just one, of the entry's name. */
+  /* The node's host names follow, unless its only host has the entry's name. */
   const dart_job_t *job = writer->job;
   const int32_t first = first_host_of(writer);
   const int32_t end = first < 0 ? first : job->nodes[job->hosts[first].node + 1].first_host;
@@ -160,7 +163,7 @@ static dart_ret_t put_all(writer_t *writer) {
   DART_TRY(put_kinds(writer));
   dart_json_close(out, ']');
   dart_json_open(out, "entries", '[');
-  for (int32_t number = 0; number < writer->scene->census->num_entries; number++)
+  for (int32_t number = 0; number < writer->scene->catalog->num_entries; number++)
     DART_TRY(put_entry(writer, number));
   dart_json_close(out, ']');
   dart_json_open(out, "patterns", '[');

@@ -1,4 +1,4 @@
-/* What the page's search and details know, as JSON. assets/page_index.js describes and reads it. */
+/* The JSON behind the page's search and details. assets/page_index.js describes and reads it. */
 #ifndef DUMP_PAGE_DATA_H
 #define DUMP_PAGE_DATA_H
 

@@ -42,9 +42,9 @@ static void put_rect(dart_buffer_t *out, rect_t rect, int32_t radius, const char
   dart_buffer_printf(out, " class=\"%s\"/>", class_name);
 }
 
-static void put_unit_rect(dart_buffer_t *out, rect_t rect, int32_t radius, int32_t slot) {
+static void put_unit_rect(dart_buffer_t *out, rect_t rect, int32_t radius, int32_t leaf) {
   open_rect(out, rect, radius);
-  dart_buffer_printf(out, " class=\"u%d\"/>", slot % NUM_COLOURS);
+  dart_buffer_printf(out, " class=\"u%d\"/>", leaf % NUM_COLOURS);
 }
 
 /* Leaves the tag open, for text in the middle of the rectangle. */
@@ -56,7 +56,7 @@ static void open_text(dart_buffer_t *out, rect_t rect) {
 static void put_unit_id(const painter_t *painter, rect_t rect, const dump_thread_t *thread) {
   open_text(painter->out, rect);
   if (painter->scene->is_for_page)
-    dart_buffer_printf(painter->out, " data-slots=\"%d\"", thread->slot);
+    dart_buffer_printf(painter->out, " data-leaves=\"%d\"", thread->leaf);
   dart_buffer_printf(painter->out, ">%d</text>", thread->unit);
 }
 
@@ -75,11 +75,11 @@ static void put_stripes(const painter_t *painter, rect_t rect, const dump_core_t
     const int32_t top = i * rect.height / core->num_threads;
     const rect_t stripe = {rect.x, rect.y + top, rect.width,
                            (i + 1) * rect.height / core->num_threads - top};
-    if (thread->slot < 0) {
+    if (thread->leaf < 0) {
       put_rect(painter->out, stripe, 0, thread->load > 0 ? "elsewhere" : "idle");
       continue;
     }
-    put_unit_rect(painter->out, stripe, 0, thread->slot);
+    put_unit_rect(painter->out, stripe, 0, thread->leaf);
     put_unit_id(painter, stripe, thread);
   }
 }
@@ -91,7 +91,7 @@ static void put_face(const painter_t *painter, rect_t rect, const dump_core_t *c
     return;
   }
   if (core->state == DUMP_CORE_OWNED) {
-    put_unit_rect(out, rect, 3, core->busiest->slot);
+    put_unit_rect(out, rect, 3, core->busiest->leaf);
     if (core->num_threads > 1) {
       put_thread_marks(out, rect, core);
       rect.height -= 5;
@@ -126,15 +126,15 @@ static void put_core(const painter_t *painter, rect_t rect, const dump_core_t *c
 }
 
 /* A memory is round, a GPU has pins, and a network card points outward. */
-static void put_outline(dart_buffer_t *out, rect_t rect, dump_box_style_t style, int32_t slot) {
+static void put_outline(dart_buffer_t *out, rect_t rect, dump_box_style_t style, int32_t leaf) {
   if (style == DUMP_BOX_NIC)
     dart_buffer_printf(out, "<path d=\"M%d %dh%dl6 %dl-6 %dh-%dz\"", rect.x, rect.y, rect.width - 6,
                        rect.height / 2, rect.height - rect.height / 2, rect.width - 6);
   else
     open_rect(out, rect, style == DUMP_BOX_MEMORY ? 11 : style == DUMP_BOX_GPU ? 0 : 6);
   dart_buffer_printf(out, " class=\"%s", style_names[style]);
-  if (slot >= 0)
-    dart_buffer_printf(out, " u%d", slot % NUM_COLOURS);
+  if (leaf >= 0)
+    dart_buffer_printf(out, " u%d", leaf % NUM_COLOURS);
   dart_buffer_append_text(out, "\"/>");
   if (style == DUMP_BOX_GPU)
     dart_buffer_printf(out, "<path d=\"M%d %dv%dM%d %dv%d\" class=\"pins\"/>", rect.x + 2,
@@ -154,8 +154,8 @@ static void open_box(const painter_t *painter, const dump_box_t *box) {
   dart_buffer_append_text(out, "<g");
   if (is_for_page && box->fold >= 0)
     dart_buffer_printf(out, " data-fold=\"%d\"", box->fold);
-  if (is_for_page && box->room >= 0)
-    dart_buffer_printf(out, " data-room=\"%d\"", box->room);
+  if (is_for_page && box->subdomain >= 0)
+    dart_buffer_printf(out, " data-subdomain=\"%d\"", box->subdomain);
   if (box->about) {
     dart_buffer_append_text(out, is_for_page ? " data-about=\"" : "><title>");
     dart_append_markup(out, box->about);
@@ -173,7 +173,7 @@ static dart_ret_t put_box(const painter_t *painter, const dump_box_t *box) {
     put_stack(out, rect, box->style, DUMP_STACK);
   open_box(painter, box);
   if (box->style != DUMP_BOX_SHEET)
-    put_outline(out, rect, box->style, box->slot);
+    put_outline(out, rect, box->style, box->leaf);
   for (int32_t i = 0; i < box->num_labels; i++)
     dart_buffer_printf(out, "\n<text x=\"%d\" y=\"%d\"%s>%s</text>",
                        box->x + (is_chip ? box->width / 2 : DUMP_PADDING),
@@ -201,7 +201,7 @@ typedef struct {
   int32_t x, y;
 } legend_t;
 
-/* Writes the words of an item, and yields the place for its sample. */
+/* Writes the text of a legend item, and returns the rectangle for its symbol. */
 static dart_ret_t add_key(legend_t *legend, const char *words, rect_t *sample) {
   dump_label_t label;
   dump_pen_printf(&legend->scene->pen, DUMP_INK_PLAIN, "%s", words);
@@ -234,7 +234,7 @@ static dart_ret_t add_core_key(legend_t *legend, const char *words, dump_core_st
 
 static dart_ret_t add_keys(legend_t *legend) {
   static const dump_thread_t half[] = {{.load = 1}, {.load = 0}};
-  static const dump_thread_t two[] = {{.load = 1}, {.load = 1, .slot = 1, .unit = 1}};
+  static const dump_thread_t two[] = {{.load = 1}, {.load = 1, .leaf = 1, .unit = 1}};
   static const dump_thread_t crowded[] = {{.load = 2}};
   static const char *const states[DUMP_NUM_CORE_STATES] = {
       "core, and its unit", "core split between units", "2 units share a CPU", "core with no unit",

@@ -1,13 +1,14 @@
-/* A picture as nested boxes. scene*.c and caption.c make them, and arrange.c places them. */
+/* A picture as nested boxes. scene_build.c makes them, and arrange.c places them. */
 #ifndef DUMP_SCENE_H
 #define DUMP_SCENE_H
 
-#include "census.h"
+#include "catalog.h"
+#include "contents.h"
 #include "label.h"
 
 /* picture.css has a class for each. */
 typedef enum {
-  DUMP_BOX_SHEET, /* holds all others */
+  DUMP_BOX_SHEET, /* the whole picture */
   DUMP_BOX_JOB,
   DUMP_BOX_SWITCH,
   DUMP_BOX_GROUP,
@@ -18,7 +19,7 @@ typedef enum {
   DUMP_BOX_UNIT,
   DUMP_BOX_ZONE, /* one of the pieces of hardware that a merged domain spans */
   DUMP_BOX_REMARK,
-  DUMP_BOX_MEMORY, /* it and the rest are chips, which line the bottom of their box */
+  DUMP_BOX_MEMORY, /* from here on, chips: small boxes along the bottom of their parent */
   DUMP_BOX_GPU,
   DUMP_BOX_NIC,
   DUMP_BOX_FINDING,
@@ -33,7 +34,7 @@ static inline bool dump_is_chip(dump_box_style_t style) {
 typedef struct {
   int32_t os_index;
   int32_t load;       /* how many units of the job may run on it */
-  int32_t slot, unit; /* of one of those; -1 if none of them is in this box */
+  int32_t leaf, unit; /* the leaf index and id of one of them; -1 if none is in this box */
 } dump_thread_t;
 
 typedef enum {
@@ -67,10 +68,10 @@ struct dump_box {
   dump_box_t *parent, *next;
   int32_t depth;
 
-  int32_t fold, room; /* what it shows: a number in `fold_of`, and a room of that; or -1 */
-  int32_t copies;     /* how many domains it stands for */
-  int32_t slot;       /* of the one unit that has this device, or -1 */
-  const char *about;  /* a chip's details, as plain lines, or NULL */
+  int32_t fold, subdomain; /* a value of `fold_of`, and an index into its contents; or -1 */
+  int32_t copies;          /* how many identical domains it represents */
+  int32_t leaf;            /* the leaf index of a device's only user, or -1 */
+  const char *about;       /* a chip's details, as plain lines, or NULL */
 
   dump_label_t labels[DUMP_MAX_LABELS];
   int32_t num_labels;
@@ -88,11 +89,11 @@ struct dump_box {
 
 typedef struct {
   const dump_view_t *view;
-  const dump_census_t *census;
-  bool is_for_page; /* which writes other nodes' ids and names into a fold */
+  const dump_catalog_t *catalog;
+  bool is_for_page; /* the page's script may relabel a folded box for another node */
 
   dump_box_t sheet;
-  int32_t *fold_of; /* for each entry, the number of the box that stands for it, or -1 */
+  int32_t *fold_of; /* for each entry, the number of the box that represents it, or -1 */
   bool has_style[DUMP_NUM_BOX_STYLES], has_state[DUMP_NUM_CORE_STATES];
   bool has_threads, has_folds;
 
@@ -100,21 +101,14 @@ typedef struct {
   dump_pen_t pen;
 } dump_scene_t;
 
-/* Release it after a failure too. */
-dart_ret_t dump_scene_build(dump_scene_t *scene, const dump_view_t *view,
-                            const dump_census_t *census, bool is_for_page);
 void dump_scene_release(dump_scene_t *scene);
 
-/* The rest is for those who build a scene. This appends a box or a chip to `parent`. */
+/* Appends a box or a chip to `parent`. */
 dart_ret_t dump_scene_add_box(dump_scene_t *scene, dump_box_t *parent, dump_box_style_t style,
                               dump_box_t **box);
 
-/* Gives the box the line that the pen has written, unless that is empty. */
+/* Adds the pen's current line to the box's labels, unless it is empty. */
 dart_ret_t dump_scene_end_line(dump_scene_t *scene, dump_box_t *box);
-
-/* Fills a node's box with `depth` levels of its contents. */
-dart_ret_t dump_scene_fill_node(dump_scene_t *scene, dump_box_t *box,
-                                const dump_contents_t *contents, int32_t depth);
 
 dump_box_style_t dump_style_of(const dart_domain_t *domain);
 

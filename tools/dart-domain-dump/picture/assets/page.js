@@ -1,12 +1,12 @@
-// Choosing things in the picture by click, key and search. It follows page_index.js in one script.
-// Names from the job only ever become text nodes.
+// Selecting items in the picture by click, key and search. It follows page_index.js in one script.
+// Names from the job are only ever inserted as text nodes, so they cannot inject markup.
 /* global Index, contract, expand */
 
 /** @typedef {[label: string, value: string | Node]} Fact */
 
 const MOST_MATCHES = 12;
 const MOST_RANGES = 24;
-const ITEMS = "[data-room], [data-about], [data-cpus]";
+const ITEMS = "[data-subdomain], [data-about], [data-cpus]";
 /** @type {Record<string, string>} */
 const SCOPES = {
   global: "Job",
@@ -32,7 +32,7 @@ const index = new Index(JSON.parse(byId("data").textContent ?? ""));
 const picture = findAll(byId("picture"), "svg")[0];
 const query = /** @type {HTMLInputElement} */ (byId("query"));
 
-/** The box of each fold, the entry that it now shows, and how many it stands for. */
+/** For each group of identical entries: its box, the entry now shown, and their number. */
 const folds = findAll(picture, "[data-fold]").map((box) => ({
   box,
   shown: index.entries[0],
@@ -50,9 +50,9 @@ function make(name, ...children) {
 
 /** @type {(place: Place) => string} */
 function nameOf(place) {
-  const { scope, firstSlot } = place.entry.kind.rooms[place.room];
-  if (place.slot !== undefined || !SCOPES[scope])
-    return `Unit ${index.unitAt(place.entry, place.slot ?? firstSlot)}`;
+  const { scope, firstLeaf } = place.entry.kind.subdomains[place.subdomain];
+  if (place.leaf !== undefined || !SCOPES[scope])
+    return `Unit ${index.unitAt(place.entry, place.leaf ?? firstLeaf)}`;
   const hasName = scope === "node" || scope === "network";
   return `${SCOPES[scope]} ${hasName ? place.entry.name : index.tagOf(place)}`.replace(/ \.$/, "");
 }
@@ -83,9 +83,9 @@ function formatSize(bytes) {
   return `${Number(size.toFixed(size < 100 ? 1 : 0))} ${unit}`;
 }
 
-/** @type {(entry: Entry, slots: number[], most: number) => string} */
-function formatUnits(entry, slots, most) {
-  const units = slots.map((slot) => index.unitAt(entry, slot));
+/** @type {(entry: Entry, leaves: number[], most: number) => string} */
+function formatUnits(entry, leaves, most) {
+  const units = leaves.map((leaf) => index.unitAt(entry, leaf));
   return contract(units, most);
 }
 
@@ -100,9 +100,9 @@ function showDetails(title, facts) {
   byId("details").replaceChildren(make("h2", title), make("dl", ...rows));
 }
 
-/** @type {(place: Place, slot: number) => Fact[]} */
-function factsOfUnit({ entry }, slot) {
-  const [cpus, threads, cores, weight, ...devices] = entry.kind.seats[slot];
+/** @type {(place: Place, leaf: number) => Fact[]} */
+function factsOfUnit({ entry }, leaf) {
+  const [cpus, threads, cores, weight, ...devices] = entry.kind.bindings[leaf];
   return [
     ["CPUs", cpus],
     ["Threads", `${threads}`],
@@ -113,12 +113,12 @@ function factsOfUnit({ entry }, slot) {
 }
 
 /** @type {(place: Place) => Fact[]} */
-function factsOfDomain({ entry, room }) {
-  const { cpus, nodes, units, cores, mhz, bytes, firstSlot } = entry.kind.rooms[room];
-  const slots = Array.from({ length: cpus ? units : 0 }, (_, i) => firstSlot + i);
+function factsOfDomain({ entry, subdomain }) {
+  const { cpus, nodes, units, cores, mhz, bytes, firstLeaf } = entry.kind.subdomains[subdomain];
+  const leaves = Array.from({ length: cpus ? units : 0 }, (_, i) => firstLeaf + i);
   const total = units > 0 ? `${units.toLocaleString("en")} in all` : "none";
-  const alike = room === 0 ? (folds[entry.fold]?.size ?? 1) - 1 : 0;
-  // A kind has the sizes of its first entry, which the others' are within 1% of.
+  const alike = subdomain === 0 ? (folds[entry.fold]?.size ?? 1) - 1 : 0;
+  // A kind stores the memory sizes of its first entry. The others may differ by 1%.
   const isExact = index.entries.find((other) => other.kind === entry.kind) === entry;
   return [
     ["CPUs", cpus],
@@ -126,27 +126,28 @@ function factsOfDomain({ entry, room }) {
     ["Cores", cores.toLocaleString("en")],
     ["Clock", mhz[0] > 0 ? `${[...new Set(mhz)].join("-")} MHz` : ""],
     ["Memory", bytes > 0 ? (isExact ? "" : "about ") + formatSize(bytes) : ""],
-    ["Units", formatUnits(entry, slots, MOST_RANGES) || total],
+    ["Units", formatUnits(entry, leaves, MOST_RANGES) || total],
     ["Identical", alike > 0 ? `${alike.toLocaleString("en")} more` : ""],
   ];
 }
 
 /** @type {(place: Place) => Place | undefined} */
-function parentOf({ entry, room, slot }) {
-  const { parent, labels } = entry.kind.rooms[room];
-  if (slot !== undefined && labels) return { entry, room };
-  return parent >= 0 ? { entry, room: parent } : entry.parent && { entry: entry.parent, room: 0 };
+function parentOf({ entry, subdomain, leaf }) {
+  const { parent, labels } = entry.kind.subdomains[subdomain];
+  if (leaf !== undefined && labels) return { entry, subdomain };
+  if (parent >= 0) return { entry, subdomain: parent };
+  return entry.parent && { entry: entry.parent, subdomain: 0 };
 }
 
 /** @type {(place: Place, more?: Fact[]) => void} */
 function describe(place, more = []) {
-  const { scope, cpus, firstSlot } = place.entry.kind.rooms[place.room];
-  const slot = place.slot ?? (SCOPES[scope] ? undefined : firstSlot);
+  const { scope, cpus, firstLeaf } = place.entry.kind.subdomains[place.subdomain];
+  const leaf = place.leaf ?? (SCOPES[scope] ? undefined : firstLeaf);
   const parent = parentOf(place);
   showDetails(nameOf(place), [
     ["Host", cpus ? index.hostOf(place) : ""],
     ["Tag", index.tagOf(place)],
-    ...(slot === undefined ? factsOfDomain(place) : factsOfUnit(place, slot)),
+    ...(leaf === undefined ? factsOfDomain(place) : factsOfUnit(place, leaf)),
     ...more,
     ["Within", parent ? linkTo(parent) : ""],
   ]);
@@ -158,23 +159,23 @@ function describe(place, more = []) {
  */
 function squeeze(line) {
   const outline = /** @type {SVGGraphicsElement} */ (line.parentElement?.firstElementChild);
-  const room = outline.getBBox().width - (findAround(line, ".core") ? 2 : 16);
+  const width = outline.getBBox().width - (findAround(line, ".core") ? 2 : 16);
   line.removeAttribute("textLength");
   line.setAttribute("lengthAdjust", "spacingAndGlyphs");
-  if (line.getComputedTextLength() > room) line.setAttribute("textLength", `${room}`);
+  if (line.getComputedTextLength() > width) line.setAttribute("textLength", `${width}`);
 }
 
 /**
- * Writes a node's own name, tags and unit ids into the box that stands for it.
+ * Relabels the box that represents a node with that node's name, tags and unit ids.
  * @type {(entry: Entry) => void}
  */
 function bringToFront(entry) {
   const fold = folds[entry.fold];
   if (!fold || fold.shown === entry) return;
   fold.shown = entry;
-  if (!entry.kind.rooms[0].cpus) return;
-  for (const text of findAll(fold.box, "[data-slots]"))
-    text.textContent = formatUnits(entry, expand(text.dataset.slots ?? ""), 3);
+  if (!entry.kind.subdomains[0].cpus) return;
+  for (const text of findAll(fold.box, "[data-leaves]"))
+    text.textContent = formatUnits(entry, expand(text.dataset.leaves ?? ""), 3);
   for (const text of findAll(fold.box, ".tag")) text.textContent = index.tagOf(placeOf(text));
   for (const text of findAll(fold.box, ".host")) text.textContent = entry.name;
   for (const line of fold.box.querySelectorAll(":not(.core) > text"))
@@ -188,7 +189,7 @@ function bringToFront(entry) {
 function placeOf(element) {
   return {
     entry: folds[Number(findAround(element, "[data-fold]")?.dataset.fold)].shown,
-    room: Number(findAround(element, "[data-room]")?.dataset.room),
+    subdomain: Number(findAround(element, "[data-subdomain]")?.dataset.subdomain),
   };
 }
 
@@ -199,7 +200,8 @@ function placeOf(element) {
 function boxOf(place) {
   if (!place) return folds[0].box;
   const fold = folds[place.entry.fold]?.box;
-  const box = place.room > 0 && fold ? findAll(fold, `[data-room="${place.room}"]`)[0] : fold;
+  const selector = `[data-subdomain="${place.subdomain}"]`;
+  const box = place.subdomain > 0 && fold ? findAll(fold, selector)[0] : fold;
   return box ?? boxOf(parentOf(place));
 }
 
@@ -209,17 +211,17 @@ const cpusOf = (core) => expand(core.dataset.cpus ?? "");
 /** @type {(place: Place) => SVGGraphicsElement[]} */
 function coresOf(place) {
   const box = boxOf(place);
-  if (place.slot === undefined || placeOf(box).entry !== place.entry) return [];
-  const mask = new Set(expand(place.entry.kind.seats[place.slot][0]));
+  if (place.leaf === undefined || placeOf(box).entry !== place.entry) return [];
+  const mask = new Set(expand(place.entry.kind.bindings[place.leaf][0]));
   return findAll(box, ".core").filter((core) => cpusOf(core).some((cpu) => mask.has(cpu)));
 }
 
-/** @type {(entry: Entry, slots: number[]) => SVGGraphicsElement[]} */
-const coresOfSlots = (entry, slots) =>
-  slots.flatMap((slot) => coresOf(index.placeOfSlot(entry, slot)));
+/** @type {(entry: Entry, leaves: number[]) => SVGGraphicsElement[]} */
+const coresOfLeaves = (entry, leaves) =>
+  leaves.flatMap((leaf) => coresOf(index.placeOfLeaf(entry, leaf)));
 
 /**
- * The chosen item is the picture's one stop for the tab key.
+ * Only the chosen item can be reached with the tab key.
  * @type {(item: SVGGraphicsElement, cores: SVGGraphicsElement[]) => void}
  */
 function highlight(item, cores) {
@@ -246,7 +248,7 @@ function choose(place) {
 }
 
 /**
- * Scrolls to a box's heading, since all of it may not fit.
+ * Scrolls to a box's heading, since the whole box may not fit in the window.
  * @type {(item: SVGGraphicsElement) => void}
  */
 function reveal(item) {
@@ -274,19 +276,19 @@ function chooseCore(core) {
 }
 
 /**
- * A memory, or a device, which marks the cores of its units.
+ * Chooses a memory or a device. For a device, the cores of its units are marked.
  * @type {(chip: SVGGraphicsElement) => void}
  */
 function chooseChip(chip) {
   const place = placeOf(chip);
-  const slots = expand(findAll(chip, "[data-slots]")[0]?.dataset.slots ?? "");
+  const leaves = expand(findAll(chip, "[data-leaves]")[0]?.dataset.leaves ?? "");
   const [name] = (findAll(chip, "text")[0].textContent ?? "").split(" · ");
   const lines = (chip.dataset.about ?? "").split("\n");
-  highlight(chip, coresOfSlots(place.entry, slots));
+  highlight(chip, coresOfLeaves(place.entry, leaves));
   showDetails(name, [
     ["Host", index.hostOf(place)],
     ...lines.map((line) => /** @type {Fact} */ (line.split(/: (.*)/, 2))),
-    ["Units", formatUnits(place.entry, slots, MOST_RANGES)],
+    ["Units", formatUnits(place.entry, leaves, MOST_RANGES)],
     ["Within", linkTo(place)],
   ]);
 }
@@ -320,7 +322,7 @@ function neighbourOf(item, key) {
 }
 
 /**
- * Lists the matches, chooses the best, and yields its item.
+ * Lists the matches, chooses the best, and returns its element.
  * @type {() => SVGGraphicsElement | undefined}
  */
 function search() {

@@ -2,27 +2,27 @@
 /* exported Index, contract, expand */
 
 /**
- * A domain that is no leaf, of any entry of a kind. Unknown figures are -1.
- * @typedef {object} Room
+ * A domain that is not a leaf. All entries of a kind share it. Unknown figures are -1.
+ * @typedef {object} Subdomain
  * @property {string} scope
  * @property {string} suffix What its tag adds to the entry's.
- * @property {number} parent A room, or -1.
- * @property {number} host Among the entry's hosts.
+ * @property {number} parent The index of its parent, or -1.
+ * @property {number} host An index into the entry's hosts.
  * @property {number} nodes
  * @property {number} units
  * @property {number} cores
  * @property {[number, number]} mhz
  * @property {number} bytes
- * @property {number} firstSlot Its own leaves come first, and then those of the rooms within it.
- * @property {number} numSlots Its own leaves.
+ * @property {number} firstLeaf Its own leaves come first, and then those of its descendants.
+ * @property {number} numLeaves Its own leaves.
  * @property {string} cpus
- * @property {string} labels The ends of its leaves' tags, by ascending unit id.
+ * @property {string} labels The last components of its leaves' tags, by ascending unit id.
  */
 /**
  * @typedef {[cpus: string, threads: number, cores: number, weight: number,
- *            ...devices: string[]]} Seat
+ *            ...devices: string[]]} Binding
  */
-/** @typedef {{rooms: Room[], seats: Seat[]}} Kind */
+/** @typedef {{subdomains: Subdomain[], bindings: Binding[]}} Kind */
 /**
  * @typedef {[tag: string, parent: number, kind: number, fold: number, lowestUnit: number,
  *            pattern: number, name: string, ...hosts: string[]]} Row
@@ -34,15 +34,15 @@
  * @property {string} tag
  * @property {Entry | undefined} parent
  * @property {Kind} kind
- * @property {number} fold The box that stands for it, or -1.
+ * @property {number} fold The box that represents it, or -1.
  * @property {number} lowestUnit
- * @property {number} pattern Of each slot's unit id, less the lowest.
+ * @property {number} pattern An index into `patterns`: each leaf's unit id, minus the lowest.
  * @property {string} name
  * @property {string[]} hosts
  */
 /**
- * Any domain. It has a slot if it is a unit, which is then a leaf of the room.
- * @typedef {{entry: Entry, room: number, slot?: number}} Place
+ * Any domain. For a unit, `leaf` is its index, and `subdomain` is its parent.
+ * @typedef {{entry: Entry, subdomain: number, leaf?: number}} Place
  */
 
 /**
@@ -60,7 +60,7 @@ function expand(list) {
 }
 
 /**
- * The inverse of expand, but that it sorts, and stops after `most` ranges.
+ * The inverse of expand. It sorts the numbers, and stops after `most` ranges.
  * @param {number[]} numbers
  * @param {number} most
  * @returns {string}
@@ -105,59 +105,60 @@ class Index {
     return (this.offsets[entry.pattern] ??= expand(this.patterns[entry.pattern]));
   }
 
-  /** @type {(entry: Entry, slot: number) => number} */
-  unitAt(entry, slot) {
-    return entry.lowestUnit + this.offsetsOf(entry)[slot];
+  /** @type {(entry: Entry, leaf: number) => number} */
+  unitAt(entry, leaf) {
+    return entry.lowestUnit + this.offsetsOf(entry)[leaf];
   }
 
-  /** @type {(entry: Entry, slot: number) => Place} */
-  placeOfSlot(entry, slot) {
-    const room = entry.kind.rooms.findIndex((each) => slot < each.firstSlot + each.numSlots);
-    return { entry, room, slot };
+  /** @type {(entry: Entry, leaf: number) => Place} */
+  placeOfLeaf(entry, leaf) {
+    const { subdomains } = entry.kind;
+    const subdomain = subdomains.findIndex((each) => leaf < each.firstLeaf + each.numLeaves);
+    return { entry, subdomain, leaf };
   }
 
   /**
-   * A room's own leaves, by ascending unit id.
-   * @type {(entry: Entry, room: number) => number[]}
+   * A subdomain's own leaves, by ascending unit id.
+   * @type {(entry: Entry, subdomain: number) => number[]}
    */
-  leavesOf(entry, room) {
-    const { firstSlot, numSlots } = entry.kind.rooms[room];
+  leavesOf(entry, subdomain) {
+    const { firstLeaf, numLeaves } = entry.kind.subdomains[subdomain];
     const offsets = this.offsetsOf(entry);
-    return Array.from({ length: numSlots }, (_, i) => firstSlot + i).sort(
+    return Array.from({ length: numLeaves }, (_, i) => firstLeaf + i).sort(
       (a, b) => offsets[a] - offsets[b],
     );
   }
 
   /** @type {(place: Place) => string} */
-  tagOf({ entry, room, slot }) {
-    const { suffix, labels } = entry.kind.rooms[room];
-    if (slot === undefined || !labels) return entry.tag + suffix;
-    return `${entry.tag}${suffix}.${expand(labels)[this.leavesOf(entry, room).indexOf(slot)]}`;
+  tagOf({ entry, subdomain, leaf }) {
+    const { suffix, labels } = entry.kind.subdomains[subdomain];
+    if (leaf === undefined || !labels) return entry.tag + suffix;
+    return `${entry.tag}${suffix}.${expand(labels)[this.leavesOf(entry, subdomain).indexOf(leaf)]}`;
   }
 
   /** @type {(place: Place) => string} */
-  hostOf({ entry, room }) {
-    return room === 0 ? entry.name : entry.hosts[entry.kind.rooms[room].host];
+  hostOf({ entry, subdomain }) {
+    return subdomain === 0 ? entry.name : entry.hosts[entry.kind.subdomains[subdomain].host];
   }
 
   /**
-   * The units that may run on any of some CPUs of a room's host.
+   * The units that may run on any of some CPUs of a subdomain's host.
    * @type {(place: Place, cpus: number[]) => Place[]}
    */
-  unitsOn({ entry, room }, cpus) {
-    const { rooms, seats } = entry.kind;
-    return seats
-      .map((_, slot) => slot)
-      .filter((slot) => expand(seats[slot][0]).some((cpu) => cpus.includes(cpu)))
-      .map((slot) => this.placeOfSlot(entry, slot))
-      .filter((place) => rooms[place.room].host === rooms[room].host);
+  unitsOn({ entry, subdomain }, cpus) {
+    const { subdomains, bindings } = entry.kind;
+    return bindings
+      .map((_, leaf) => leaf)
+      .filter((leaf) => expand(bindings[leaf][0]).some((cpu) => cpus.includes(cpu)))
+      .map((leaf) => this.placeOfLeaf(entry, leaf))
+      .filter((place) => subdomains[place.subdomain].host === subdomains[subdomain].host);
   }
 
   /** @type {(unit: number) => Place[]} */
   findUnit(unit) {
     return this.entries.flatMap((entry) => {
-      const slot = this.offsetsOf(entry).indexOf(unit - entry.lowestUnit);
-      return slot < 0 ? [] : [this.placeOfSlot(entry, slot)];
+      const leaf = this.offsetsOf(entry).indexOf(unit - entry.lowestUnit);
+      return leaf < 0 ? [] : [this.placeOfLeaf(entry, leaf)];
     });
   }
 
@@ -167,11 +168,12 @@ class Index {
     /** @type {Place[]} */
     const places = [];
     for (const entry of this.entries.filter((entry) => tag.startsWith(entry.tag)))
-      entry.kind.rooms.forEach(({ suffix, labels }, room) => {
-        if (entry.tag + suffix === tag) places.push({ entry, room });
+      entry.kind.subdomains.forEach(({ suffix, labels }, subdomain) => {
+        if (entry.tag + suffix === tag) places.push({ entry, subdomain });
         if (entry.tag + suffix !== tag.slice(0, cut)) return;
         const rank = expand(labels).map(String).indexOf(tag.slice(cut + 1));
-        if (rank >= 0) places.push({ entry, room, slot: this.leavesOf(entry, room)[rank] });
+        if (rank >= 0)
+          places.push({ entry, subdomain, leaf: this.leavesOf(entry, subdomain)[rank] });
       });
     return places;
   }
@@ -184,20 +186,22 @@ class Index {
     /** @type {Place[]} */
     const places = [];
     for (const entry of this.entries) {
-      const { rooms } = entry.kind;
-      const borrowsName = ["global", "group"].includes(rooms[0].scope) && !rooms[0].cpus;
-      if (!borrowsName && matches(entry.name)) places.push({ entry, room: 0 });
+      const { subdomains } = entry.kind;
+      const borrowsName = ["global", "group"].includes(subdomains[0].scope) && !subdomains[0].cpus;
+      if (!borrowsName && matches(entry.name)) places.push({ entry, subdomain: 0 });
       entry.hosts.forEach((name, host) => {
         if (name === entry.name || !matches(name)) return;
-        const room = rooms.findIndex((room) => room.host === host && room.scope !== "node");
-        if (room >= 0) places.push({ entry, room });
+        const subdomain = subdomains.findIndex(
+          (each) => each.host === host && each.scope !== "node",
+        );
+        if (subdomain >= 0) places.push({ entry, subdomain });
       });
     }
     return places;
   }
 
   /**
-   * A unit id, tag or whole name comes first, and then the names that hold the query.
+   * Exact matches of a unit id, tag or name come first, and then names that contain the query.
    * @type {(query: string) => Place[]}
    */
   search(query) {
