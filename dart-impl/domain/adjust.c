@@ -33,7 +33,7 @@ dart_ret_t dart_weights_adjust(int num_parts, const double *step_seconds, double
       shortest = fmin(shortest, step_seconds[part]);
   }
   double all = 0;
-  double timed = 0; /* the weight of the parts that have a time: only that is dealt anew */
+  double timed = 0; /* the weight of the parts that have a time; only it is redistributed */
   double speeds = 0;
   for (int part = 0; part < num_parts; part++) {
     weights[part] /= largest;

@@ -1,4 +1,4 @@
-/* Linking the domains of a tree that stand for the same hardware. */
+/* Linking the domains of a tree that represent the same hardware. */
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -19,54 +19,54 @@ typedef struct {
   member_t *members;
   class_t *classes;
   int32_t num_members, member_capacity, class_capacity;
-} census_t;
+} classes_t;
 
-static dart_ret_t add_member(census_t *census, dart_domain_t *domain) {
+static dart_ret_t add_member(classes_t *found, dart_domain_t *domain) {
   const int32_t key[3] = {domain->scope, domain->private_host, domain->private_part};
-  const int32_t known = census->keys.count;
-  const int32_t member = census->num_members;
+  const int32_t known = found->keys.count;
+  const int32_t member = found->num_members;
   int32_t number = 0;
-  DART_TRY(DART_RESERVE(census->members, census->member_capacity, (int64_t)member + 1));
-  DART_TRY(DART_RESERVE(census->classes, census->class_capacity, (int64_t)known + 1));
-  DART_TRY(dart_intern_add(&census->keys, key, sizeof key, &number));
-  census->members[census->num_members++] = (member_t){domain, number, -1};
-  class_t *class = &census->classes[number];
+  DART_TRY(DART_RESERVE(found->members, found->member_capacity, (int64_t)member + 1));
+  DART_TRY(DART_RESERVE(found->classes, found->class_capacity, (int64_t)known + 1));
+  DART_TRY(dart_intern_add(&found->keys, key, sizeof key, &number));
+  found->members[found->num_members++] = (member_t){domain, number, -1};
+  class_t *class = &found->classes[number];
   if (number == known)
     *class = (class_t){.first = member};
   else
-    census->members[class->last].next = member;
+    found->members[class->last].next = member;
   class->last = member;
   class->count++;
   return DART_OK;
 }
 
-static dart_ret_t take_census(census_t *census, dart_domain_t *domain) {
+static dart_ret_t classify(classes_t *found, dart_domain_t *domain) {
   if (dart_domain_is_leaf(domain))
     return DART_OK;
   if (domain->private_host != DART_NO_HOST)
-    DART_TRY(add_member(census, domain));
+    DART_TRY(add_member(found, domain));
   const bool has_only_leaves =
-      dart_domain_has(domain, DART_IS_FLOOR) && dart_domain_has(domain, DART_IS_INTACT);
+      dart_domain_has(domain, DART_IS_LEAF_PARENT) && dart_domain_has(domain, DART_IS_INTACT);
   for (int i = 0; !has_only_leaves && i < domain->num_domains; i++)
-    DART_TRY(take_census(census, domain->children[i]));
+    DART_TRY(classify(found, domain->children[i]));
   return DART_OK;
 }
 
-static bool has_these_aliases(const census_t *census, const dart_domain_t *domain,
+static bool has_these_aliases(const classes_t *found, const dart_domain_t *domain,
                               const class_t *class) {
   if (domain->num_aliases != class->count - 1)
     return false;
-  for (int32_t other = class->first, i = 0; other >= 0; other = census->members[other].next)
-    if (census->members[other].domain != domain &&
-        census->members[other].domain != domain->aliases[i++])
+  for (int32_t other = class->first, i = 0; other >= 0; other = found->members[other].next)
+    if (found->members[other].domain != domain &&
+        found->members[other].domain != domain->aliases[i++])
       return false;
   return true;
 }
 
-static dart_ret_t link_member(dart_edit_t *edit, const census_t *census, const member_t *member) {
+static dart_ret_t link_member(dart_edit_t *edit, const classes_t *found, const member_t *member) {
   dart_domain_t *domain = member->domain;
-  const class_t *class = &census->classes[member->class_number];
-  if (has_these_aliases(census, domain, class))
+  const class_t *class = &found->classes[member->class_number];
+  if (has_these_aliases(found, domain, class))
     return DART_OK;
   DART_TRY(dart_edit_save(edit, domain));
   dart_domain_mark(domain, DART_OWNS_ALIASES, true);
@@ -77,19 +77,19 @@ static dart_ret_t link_member(dart_edit_t *edit, const census_t *census, const m
   domain->aliases = dart_store_alloc(edit->store, (size_t)(class->count - 1) * sizeof domain);
   if (!domain->aliases)
     return DART_ERR_NOMEM;
-  for (int32_t other = class->first; other >= 0; other = census->members[other].next)
-    if (census->members[other].domain != domain)
-      domain->aliases[domain->num_aliases++] = census->members[other].domain;
+  for (int32_t other = class->first; other >= 0; other = found->members[other].next)
+    if (found->members[other].domain != domain)
+      domain->aliases[domain->num_aliases++] = found->members[other].domain;
   return DART_OK;
 }
 
 dart_ret_t dart_edit_relink_aliases(dart_edit_t *edit) {
-  census_t census = {0};
-  dart_ret_t result = take_census(&census, edit->store->root);
-  for (int32_t i = 0; i < census.num_members && result == DART_OK; i++)
-    result = link_member(edit, &census, &census.members[i]);
-  dart_intern_release(&census.keys);
-  free(census.members);
-  free(census.classes);
+  classes_t found = {0};
+  dart_ret_t result = classify(&found, edit->store->root);
+  for (int32_t i = 0; i < found.num_members && result == DART_OK; i++)
+    result = link_member(edit, &found, &found.members[i]);
+  dart_intern_release(&found.keys);
+  free(found.members);
+  free(found.classes);
   return result;
 }

@@ -24,7 +24,7 @@ dart_ret_t dart_domain_thread_limit(const dart_domain_t *leaf, int *threads_out)
   return DART_OK;
 }
 
-/* Fills `amounts` with the domains' capacities, on the one basis that is fair to them all. */
+/* Fills `amounts` with the domains' capacities, on the best basis that is known for all of them. */
 static dart_ret_t compare(const dart_domain_t *const *domains, int count, double *amounts) {
   dart_capacity_t *each = DART_NEW(dart_capacity_t, count);
   dart_capacity_t all = {0};

@@ -27,18 +27,18 @@ typedef struct {
   dart_place_t place;
 } member_t;
 
-/* Shuffled ranks reach these at random, so each has all that it takes to deal one more member. */
+/* With shuffled ranks these are accessed at random, so `parent` is copied here to save a miss. */
 typedef struct {
   member_t *end;  /* of its members so far */
   int32_t parent; /* its branch's */
-} node_hand_t;
+} node_cursor_t;
 
 typedef struct {
   int32_t *ids;
-  int32_t count, dealt;
+  int32_t count, filled;
   int32_t next; /* the nearest part above it with an array of its own; -1 if there is none */
   bool shares_ids;
-} part_hand_t;
+} part_cursor_t;
 
 typedef struct {
   const dart_outline_t *outline;
@@ -54,11 +54,11 @@ typedef struct {
   int next_index[NUM_INDEXES];
   int32_t **branch_ids;
   member_t *members; /* node by node, and ascending in each */
-  node_hand_t *nodes;
-  part_hand_t *parts; /* of the host that is being built */
+  node_cursor_t *nodes;
+  part_cursor_t *parts; /* of the host that is being built */
 } builder_t;
 
-static bool is_floor(const dart_part_t *part, unsigned flags) {
+static bool is_leaf_parent(const dart_part_t *part, unsigned flags) {
   return part->num_children == 0 ||
          (part->scope == DART_LOCALITY_SCOPE_NUMA && !(flags & DART_TREE_CACHE));
 }
@@ -82,7 +82,7 @@ static void add_node_size(const dart_outline_t *outline, const dart_branch_t *no
   const int32_t numas = has_main ? parts[DART_LEVEL_NUMA] : 0;
   const int32_t caches = has_main && outline->flags & DART_TREE_CACHE ? parts[DART_LEVEL_CACHE] : 0;
   size->domains += (size_t)(groups + numas + caches);
-  size->domains += outline->flags & DART_TREE_BARE ? 0 : (size_t)node->num_units;
+  size->domains += outline->flags & DART_TREE_LEAFLESS ? 0 : (size_t)node->num_units;
   /* An only child shares its parent's array of units. */
   size->ids += (size_t)node->num_units *
                (size_t)((groups > 1) + (numas > parts[DART_LEVEL_GROUP]) + (caches > numas));
@@ -104,7 +104,7 @@ size_t dart_tree_bytes(const dart_outline_t *outline) {
          size.ids * sizeof(int32_t);
 }
 
-/* There is at least one. */
+/* `count` is at least 1. */
 static void reserve_children(builder_t *builder, dart_domain_t *domain, int count) {
   domain->children = builder->pointers;
   domain->private_next_label = (uint32_t)count;
@@ -141,54 +141,54 @@ static dart_domain_t *add_child(builder_t *builder, dart_domain_t *parent,
   return child;
 }
 
-static const dart_part_t *part_of(const dart_domain_t *floor) {
-  return &dart_job_host_class(floor->private_store->job, floor->private_host)
-              ->parts[floor->private_part];
+static const dart_part_t *part_of(const dart_domain_t *parent) {
+  return &dart_job_host_class(parent->private_store->job, parent->private_host)
+              ->parts[parent->private_part];
 }
 
-static void set_share(dart_domain_t *leaf, const dart_domain_t *floor, int index) {
-  const dart_job_t *job = floor->private_store->job;
-  const dart_part_t *part = part_of(floor);
+static void set_share(dart_domain_t *leaf, const dart_domain_t *parent, int index) {
+  const dart_job_t *job = parent->private_store->job;
+  const dart_part_t *part = part_of(parent);
   const dart_share_t *share = dart_job_share(
-      job, part->has_unequal_shares ? dart_job_locate(job, floor->unit_ids[index].id)
-                                    : (dart_place_t){floor->private_host, part->first_binding});
+      job, part->has_unequal_shares ? dart_job_locate(job, parent->unit_ids[index].id)
+                                    : (dart_place_t){parent->private_host, part->first_binding});
   dart_domain_set_figures(leaf, &share->figures);
   leaf->num_threads = share->num_threads;
 }
 
-static inline void number_leaf(dart_domain_t *leaf, const dart_domain_t *floor, size_t stem,
+static inline void number_leaf(dart_domain_t *leaf, const dart_domain_t *parent, size_t stem,
                                int index) {
   dart_tag_append(leaf->domain_tag, stem, (uint32_t)index);
   leaf->relative_index = index;
   leaf->private_label = (uint32_t)index;
-  leaf->unit_ids = floor->unit_ids + index;
+  leaf->unit_ids = parent->unit_ids + index;
 }
 
-/* Fills in a zeroed leaf, but for its global index. */
-static void make_leaf(const dart_domain_t *floor, int index, dart_domain_t *leaf) {
-  memcpy(leaf->host, floor->host, strlen(floor->host));
-  memcpy(leaf->domain_tag, floor->domain_tag, DART_TAG_SIZE);
-  number_leaf(leaf, floor, strlen(floor->domain_tag), index);
-  leaf->scope = floor->private_store->flags & DART_TREE_CORE_LEAVES ? DART_LOCALITY_SCOPE_CORE
-                                                                    : DART_LOCALITY_SCOPE_UNIT;
-  leaf->level = floor->level + 1;
-  leaf->parent = dart_domain_writable(floor);
+/* Fills in a zeroed leaf, except for its global index. */
+static void make_leaf(const dart_domain_t *parent, int index, dart_domain_t *leaf) {
+  memcpy(leaf->host, parent->host, strlen(parent->host));
+  memcpy(leaf->domain_tag, parent->domain_tag, DART_TAG_SIZE);
+  number_leaf(leaf, parent, strlen(parent->domain_tag), index);
+  leaf->scope = parent->private_store->flags & DART_TREE_CORE_LEAVES ? DART_LOCALITY_SCOPE_CORE
+                                                                     : DART_LOCALITY_SCOPE_UNIT;
+  leaf->level = parent->level + 1;
+  leaf->parent = dart_domain_writable(parent);
   leaf->is_symmetric = 1;
-  leaf->team = floor->team;
+  leaf->team = parent->team;
   leaf->private_part = DART_PART_LEAF;
-  leaf->private_host = floor->private_host;
+  leaf->private_host = parent->private_host;
   leaf->num_units = 1;
   leaf->num_nodes = 1;
-  leaf->node_id = floor->node_id;
-  leaf->shared_mem_bytes = floor->shared_mem_bytes;
-  leaf->memory_bytes = floor->memory_bytes;
-  dart_domain_seal(leaf, floor->private_store);
-  set_share(leaf, floor, index);
+  leaf->node_id = parent->node_id;
+  leaf->shared_mem_bytes = parent->shared_mem_bytes;
+  leaf->memory_bytes = parent->memory_bytes;
+  dart_domain_seal(leaf, parent->private_store);
+  set_share(leaf, parent, index);
 }
 
 const dart_domain_t *dart_domain_child(const dart_domain_t *domain, int index,
                                        dart_domain_t *scratch) {
-  if (!dart_domain_has(domain, DART_IS_BARE))
+  if (!dart_domain_has(domain, DART_IS_LEAFLESS))
     return domain->children[index];
   memset(scratch, 0, sizeof *scratch);
   make_leaf(domain, index, scratch);
@@ -196,75 +196,75 @@ const dart_domain_t *dart_domain_child(const dart_domain_t *domain, int index,
   return scratch;
 }
 
-/* This is most of the work of building, so it copies one leaf, and skips its host name's zeros. */
-static void make_leaves(builder_t *builder, dart_domain_t *floor) {
+/* The hot loop of building: it copies the first leaf, except for the padding of its host name. */
+static void make_leaves(builder_t *builder, dart_domain_t *parent) {
   const size_t after_host = offsetof(dart_domain_t, domain_tag);
-  const size_t host_length = strlen(floor->host);
-  const size_t stem = strlen(floor->domain_tag);
-  const int count = floor->num_domains = floor->num_units;
+  const size_t host_length = strlen(parent->host);
+  const size_t stem = strlen(parent->domain_tag);
+  const int count = parent->num_domains = parent->num_units;
   dart_domain_t *const leaves = builder->domains;
   builder->domains += count;
   if (count == 0)
     return;
-  reserve_children(builder, floor, count);
-  make_leaf(floor, 0, floor->children[0] = leaves);
+  reserve_children(builder, parent, count);
+  make_leaf(parent, 0, parent->children[0] = leaves);
   leaves->global_index = builder->next_index[INDEX_LEAF];
   for (int i = 1; i < count; i++) {
-    dart_domain_t *leaf = floor->children[i] = leaves + i;
-    memcpy(leaf->host, floor->host, host_length);
+    dart_domain_t *leaf = parent->children[i] = leaves + i;
+    memcpy(leaf->host, parent->host, host_length);
     memcpy((char *)leaf + after_host, (const char *)leaves + after_host, sizeof *leaf - after_host);
-    number_leaf(leaf, floor, stem, i);
+    number_leaf(leaf, parent, stem, i);
     leaf->global_index += i;
   }
-  for (int i = part_of(floor)->has_unequal_shares ? 1 : count; i < count; i++)
-    set_share(&leaves[i], floor, i);
+  for (int i = part_of(parent)->has_unequal_shares ? 1 : count; i < count; i++)
+    set_share(&leaves[i], parent, i);
 }
 
-static bool leaves_agree(const dart_domain_t *floor) {
+static bool leaves_agree(const dart_domain_t *parent) {
   dart_domain_t scratch[2];
-  if (!part_of(floor)->has_unequal_shares || floor->num_units == 0)
+  if (!part_of(parent)->has_unequal_shares || parent->num_units == 0)
     return true;
-  const dart_domain_t *first = dart_domain_child(floor, 0, &scratch[0]);
-  for (int i = 1; i < floor->num_units; i++)
-    if (!dart_domains_agree(first, dart_domain_child(floor, i, &scratch[1])))
+  const dart_domain_t *first = dart_domain_child(parent, 0, &scratch[0]);
+  for (int i = 1; i < parent->num_units; i++)
+    if (!dart_domains_agree(first, dart_domain_child(parent, i, &scratch[1])))
       return false;
   return true;
 }
 
-static void add_leaves(builder_t *builder, dart_domain_t *floor) {
-  dart_domain_mark(floor, DART_IS_FLOOR, true);
-  if (builder->outline->flags & DART_TREE_BARE) {
-    /* A bare floor keeps its first leaf's global index in place of its next label. */
-    dart_domain_mark(floor, DART_IS_BARE, true);
-    floor->private_next_label = (uint32_t)builder->next_index[INDEX_LEAF];
+static void add_leaves(builder_t *builder, dart_domain_t *parent) {
+  dart_domain_mark(parent, DART_IS_LEAF_PARENT, true);
+  if (builder->outline->flags & DART_TREE_LEAFLESS) {
+    /* Without leaves, private_next_label holds the global index of the first leaf. */
+    dart_domain_mark(parent, DART_IS_LEAFLESS, true);
+    parent->private_next_label = (uint32_t)builder->next_index[INDEX_LEAF];
   } else {
-    make_leaves(builder, floor);
+    make_leaves(builder, parent);
   }
-  builder->next_index[INDEX_LEAF] += floor->num_units;
-  floor->is_symmetric = leaves_agree(floor);
+  builder->next_index[INDEX_LEAF] += parent->num_units;
+  parent->is_symmetric = leaves_agree(parent);
 }
 
-/* Finds room for the units that each part has counted. An only child shares its parent's. */
-static void make_room_in_parts(builder_t *builder, const dart_domain_t *node,
-                               const dart_part_t *parts, int32_t top, int32_t end) {
-  part_hand_t *hands = builder->parts;
+/* Reserves each part's array of unit ids. An only child shares its parent's array. */
+static void reserve_part_ids(builder_t *builder, const dart_domain_t *node,
+                             const dart_part_t *parts, int32_t top, int32_t end) {
+  part_cursor_t *cursors = builder->parts;
   for (int32_t part = end - 1; part > top; part--)
-    hands[parts[part].parent].count += hands[part].count;
-  const part_hand_t of_node = {.ids = dart_domain_ids(node), .next = -1, .shares_ids = true};
+    cursors[parts[part].parent].count += cursors[part].count;
+  const part_cursor_t of_node = {.ids = dart_domain_ids(node), .next = -1, .shares_ids = true};
   for (int32_t part = top; part < end; part++) {
     const int32_t parent = parts[part].parent;
-    const part_hand_t *above = parent < top ? &of_node : &hands[parent];
+    const part_cursor_t *above = parent < top ? &of_node : &cursors[parent];
     const bool is_only_child =
         parent < top ? node->private_next_label == 1 : parts[parent].num_children == 1;
-    hands[part].ids = is_only_child ? above->ids : builder->ids;
-    hands[part].next = above->shares_ids ? above->next : parent;
-    hands[part].shares_ids = is_only_child;
-    builder->ids += is_only_child ? 0 : hands[part].count;
+    cursors[part].ids = is_only_child ? above->ids : builder->ids;
+    cursors[part].next = above->shares_ids ? above->next : parent;
+    cursors[part].shares_ids = is_only_child;
+    builder->ids += is_only_child ? 0 : cursors[part].count;
   }
 }
 
 /* Gives each part of the host its array of the node's units, which stay ascending. */
-static void deal_units(builder_t *builder, const dart_domain_t *node, int32_t host) {
+static void distribute_units(builder_t *builder, const dart_domain_t *node, int32_t host) {
   const dart_job_t *job = builder->job;
   const dart_host_class_t *host_class = dart_job_host_class(job, host);
   const dart_level_t level =
@@ -273,23 +273,23 @@ static void deal_units(builder_t *builder, const dart_domain_t *node, int32_t ho
   const int32_t end = is_card ? 1 : host_class->num_parts;
   const member_t *const last = builder->nodes[job->hosts[host].node].end;
   const member_t *const first = last - node->num_units;
-  part_hand_t *const hands = memset(builder->parts, 0, (size_t)end * sizeof *hands);
+  part_cursor_t *const cursors = memset(builder->parts, 0, (size_t)end * sizeof *cursors);
   for (const member_t *member = first; member < last; member++)
     if (member->place.host == host)
-      hands[is_card ? DART_PART_WHOLE : host_class->shares[member->place.binding].parts[level]]
+      cursors[is_card ? DART_PART_WHOLE : host_class->shares[member->place.binding].parts[level]]
           .count++;
-  make_room_in_parts(builder, node, host_class->parts, is_card ? DART_PART_WHOLE : 1, end);
+  reserve_part_ids(builder, node, host_class->parts, is_card ? DART_PART_WHOLE : 1, end);
   for (const member_t *member = first; member < last; member++) {
     if (member->place.host != host)
       continue;
     for (int32_t part = is_card ? DART_PART_WHOLE
                                 : host_class->shares[member->place.binding].parts[level];
-         part >= 0; part = hands[part].next)
-      hands[part].ids[hands[part].dealt++] = member->id;
+         part >= 0; part = cursors[part].next)
+      cursors[part].ids[cursors[part].filled++] = member->id;
   }
 }
 
-/* Yields the next part that is not below this one. */
+/* Returns the next part that is not below this one. */
 static int32_t add_part(builder_t *builder, dart_domain_t *parent, int32_t host, int32_t number) {
   const dart_host_class_t *host_class = dart_job_host_class(builder->job, host);
   const dart_part_t *part = &host_class->parts[number];
@@ -307,7 +307,7 @@ static int32_t add_part(builder_t *builder, dart_domain_t *parent, int32_t host,
   dart_domain_set_totals(domain, &totals);
 
   int32_t next = number + 1;
-  if (is_card || is_floor(part, builder->outline->flags)) {
+  if (is_card || is_leaf_parent(part, builder->outline->flags)) {
     add_leaves(builder, domain);
     while (next < host_class->num_parts &&
            !is_shown(&host_class->parts[next], builder->outline->flags))
@@ -334,7 +334,7 @@ static dart_totals_t fill_node(builder_t *builder, dart_domain_t *domain, int32_
     domain->unit_ids[i].id = members[i].id;
   dart_totals_t totals = {0};
   for (int32_t host = first; host < first + count_hosts(job, node); host++) {
-    deal_units(builder, domain, host);
+    distribute_units(builder, domain, host);
     if (job->hosts[host].card >= 0)
       add_part(builder, domain, host, DART_PART_WHOLE);
     else
@@ -373,10 +373,10 @@ static dart_totals_t fill_branch(builder_t *builder, dart_domain_t *domain, int3
 }
 
 /*
- * One ascending pass over the members needs no sorting, and is the only one that looks them up.
- * It leaves each array's end behind.
+ * Distributes the members to nodes and switches in one ascending pass, so nothing needs sorting.
+ * Afterwards, each of `branch_ids` points at the end of its array.
  */
-static void deal_members(builder_t *builder) {
+static void distribute_members(builder_t *builder) {
   const dart_outline_t *outline = builder->outline;
   const dart_job_t *job = builder->job;
   member_t *members = builder->members;
@@ -386,7 +386,7 @@ static void deal_members(builder_t *builder) {
     builder->ids += branch->num_units;
     if (branch->scope == DART_LOCALITY_SCOPE_NODE) {
       builder->branch_ids[i] = builder->ids; /* fill_node writes them */
-      builder->nodes[branch->subject] = (node_hand_t){members, branch->parent};
+      builder->nodes[branch->subject] = (node_cursor_t){members, branch->parent};
       members += branch->num_units;
     }
   }
@@ -394,9 +394,9 @@ static void deal_members(builder_t *builder) {
   for (int32_t i = 0; i < outline->members->count; i++) {
     const int32_t unit = dart_members_at(outline->members, i);
     const dart_place_t place = dart_job_locate(job, unit);
-    node_hand_t *hand = &builder->nodes[has_cards ? job->hosts[place.host].node : place.host];
-    *hand->end++ = (member_t){unit, place};
-    for (int32_t branch = hand->parent; branch >= 0; branch = outline->branches[branch].parent)
+    node_cursor_t *cursor = &builder->nodes[has_cards ? job->hosts[place.host].node : place.host];
+    *cursor->end++ = (member_t){unit, place};
+    for (int32_t branch = cursor->parent; branch >= 0; branch = outline->branches[branch].parent)
       *builder->branch_ids[branch]++ = unit;
   }
 }
@@ -416,24 +416,24 @@ dart_ret_t dart_tree_build_in(const dart_outline_t *outline, dart_team_t team, d
       .domains = block,
       .branch_ids = DART_NEW(int32_t *, outline->num_branches),
       .members = dart_store_alloc(store, (size_t)outline->members->count * sizeof(member_t)),
-      .nodes = DART_NEW(node_hand_t, job->num_nodes),
-      .parts = DART_NEW(part_hand_t, most_parts)};
+      .nodes = DART_NEW(node_cursor_t, job->num_nodes),
+      .parts = DART_NEW(part_cursor_t, most_parts)};
   builder.pointers = (dart_domain_t **)(builder.domains + size.domains);
   builder.ids = (int32_t *)(builder.pointers + size.domains);
-  const bool has_room = builder.branch_ids && builder.members && builder.nodes && builder.parts;
-  if (has_room) {
+  const bool is_allocated = builder.branch_ids && builder.members && builder.nodes && builder.parts;
+  if (is_allocated) {
     store->flags = outline->flags;
-    deal_members(&builder);
+    distribute_members(&builder);
     start_domain(&builder, store->root, DART_LOCALITY_SCOPE_GLOBAL);
     store->root->domain_tag[0] = '.';
     fill_branch(&builder, store->root, 0);
-    dart_domain_name_summary(store->root, job);
+    dart_domain_update_host(store->root, job);
   }
   free(builder.branch_ids);
   dart_store_free(builder.members);
   free(builder.nodes);
   free(builder.parts);
-  return has_room ? DART_OK : DART_ERR_NOMEM;
+  return is_allocated ? DART_OK : DART_ERR_NOMEM;
 }
 
 dart_ret_t dart_tree_build(const dart_outline_t *outline, dart_team_t team, dart_store_t **store) {

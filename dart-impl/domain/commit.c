@@ -40,7 +40,7 @@ static dart_ret_t refresh(dart_edit_t *edit, dart_domain_t *domain) {
   dart_totals_t totals;
   DART_TRY(dart_totals_of_domain(edit->job, domain, &totals));
   dart_domain_set_totals(domain, &totals);
-  dart_domain_name_summary(domain, edit->job);
+  dart_domain_update_host(domain, edit->job);
   return gather_units(edit, domain);
 }
 
@@ -67,8 +67,8 @@ static void retag(dart_store_t *store, const dart_domain_t *parent, dart_domain_
     store->watcher.retag(store->watcher.context, child);
 }
 
-/* It writes only what differs, since a write costs a tree that units share a page. */
-static void settle(dart_store_t *store, dart_domain_t *domain, bool is_moved) {
+/* Writes only the fields that change, since each write to a shared tree copies a page. */
+static void update_children(dart_store_t *store, dart_domain_t *domain, bool is_moved) {
   for (int i = 0; i < domain->num_domains; i++) {
     dart_domain_t *child = domain->children[i];
     const bool moves = is_moved || dart_domain_has(child, DART_IS_MOVED);
@@ -83,13 +83,13 @@ static void settle(dart_store_t *store, dart_domain_t *domain, bool is_moved) {
     if (moves)
       retag(store, domain, child);
     if (moves || dart_domain_has(child, DART_IS_DIRTY))
-      settle(store, child, moves);
+      update_children(store, child, moves);
   }
 }
 
 static void commit(dart_edit_t *edit) {
   if (dart_domain_has(edit->store->root, DART_IS_DIRTY))
-    settle(edit->store, edit->store->root, false);
+    update_children(edit->store, edit->store->root, false);
   for (int32_t i = 0; i < edit->num_saved; i++) {
     dart_domain_t *domain = edit->saved[i].domain;
     const dart_domain_t *before = &edit->saved[i].before;

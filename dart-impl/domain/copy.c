@@ -1,4 +1,4 @@
-/* Making, copying and ending trees that the caller owns. */
+/* Creating, copying and destroying trees that the caller owns. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "domain/edit.h"
 #include "domain/totals.h"
 
-/* The rest of each region of one block. Before there is a block, how much is needed. */
+/* The unused rest of each region of one block, and the sizes that `measure` finds for them. */
 typedef struct {
   dart_store_t *store;
   dart_domain_t *domains;
@@ -34,7 +34,7 @@ static void measure(copier_t *copier, const dart_domain_t *domain, bool is_only_
 
 static void copy_into(copier_t *copier, dart_domain_t *copy, const dart_domain_t *source,
                       dart_domain_t *parent) {
-  dart_domain_copy_alone(copy, source, copier->store);
+  dart_domain_init_like(copy, source, copier->store);
   copy->private_seal |= source->private_seal & (DART_IS_INTACT | DART_IS_SHUFFLED);
   copy->parent = parent;
   copy->num_units = (int)count_ids(source);
@@ -76,7 +76,7 @@ static dart_ret_t copy_subtree(dart_store_t *store, const dart_domain_t *source,
   return DART_OK;
 }
 
-/* Fills `copy` with the way from `source` to each of `kept`, and all below those. */
+/* Fills `copy` with the paths from `source` to each of `kept`, and their subtrees. */
 static dart_ret_t copy_pruned(dart_edit_t *edit, dart_domain_t *copy, const dart_domain_t *source,
                               dart_domain_t *const *kept, int32_t count) {
   dart_domain_list_t children = {0};
@@ -89,7 +89,7 @@ static dart_ret_t copy_pruned(dart_edit_t *edit, dart_domain_t *copy, const dart
     if (model == kept[first]) {
       result = copy_subtree(edit->store, model, &child);
     } else if ((child = dart_store_alloc(edit->store, sizeof *child))) {
-      dart_domain_copy_alone(child, model, edit->store);
+      dart_domain_init_like(child, model, edit->store);
       child->parent = copy;
       result = copy_pruned(edit, child, model, kept + first, end - first);
     } else {
@@ -104,7 +104,7 @@ static dart_ret_t copy_pruned(dart_edit_t *edit, dart_domain_t *copy, const dart
   return result;
 }
 
-/* A new tree with all that leads to `kept`, which are in pre-order, and all below them. */
+/* A new tree with `kept`, which are in pre-order, their ancestors and their descendants. */
 static dart_ret_t copy_tree(const dart_domain_t *source, dart_domain_t *const *kept, int32_t count,
                             dart_store_t **store) {
   const dart_store_t *from = source->private_store;
@@ -118,10 +118,10 @@ static dart_ret_t copy_tree(const dart_domain_t *source, dart_domain_t *const *k
   if (count == 1 && kept[0] == source) {
     result = copy_subtree(*store, source, &root);
   } else {
-    dart_domain_copy_alone(root, source, *store);
+    dart_domain_init_like(root, source, *store);
     if (count == 0) {
       root->private_part = dart_domain_is_leaf(root) ? DART_PART_NONE : root->private_part;
-      dart_domain_mark(root, DART_IS_FLOOR, false);
+      dart_domain_mark(root, DART_IS_LEAF_PARENT, false);
     }
     result = copy_pruned(&edit, root, source, kept, count);
   }

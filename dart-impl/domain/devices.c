@@ -37,13 +37,13 @@ static dart_ret_t add_those_of_part(const dart_job_t *job, int32_t host, int32_t
   return DART_OK;
 }
 
-/* A domain that an edit has changed has what its children have. */
+/* An edited domain has the devices of its children. */
 static dart_ret_t collect(const dart_domain_t *domain, unsigned kinds, dart_device_list_t *list) {
   const dart_job_t *job = domain->private_store->job;
   const int32_t host = domain->private_host;
   if (dart_domain_is_leaf(domain))
     return add_those_of_unit(job, domain->unit_ids[0].id, kinds, list);
-  if (host >= 0 && dart_domain_has(domain, DART_IS_INTACT | DART_IS_FLOOR)) {
+  if (host >= 0 && dart_domain_has(domain, DART_IS_INTACT | DART_IS_LEAF_PARENT)) {
     const int32_t end = domain->scope == DART_LOCALITY_SCOPE_NODE
                             ? job->nodes[job->hosts[host].node + 1].first_host
                             : host + 1;
@@ -87,8 +87,8 @@ static dart_ret_t check_request(unsigned kinds, int capacity, const dart_device_
   return DART_OK;
 }
 
-/* Ends the list. */
-static dart_ret_t hand_out(dart_ret_t so_far, const dart_job_t *job, dart_device_list_t *list,
+/* Copies the list to the caller's array, and frees it. */
+static dart_ret_t copy_out(dart_ret_t so_far, const dart_job_t *job, dart_device_list_t *list,
                            int capacity, dart_device_t *devices, int *count) {
   *count = so_far == DART_OK ? list->count : 0;
   for (int i = 0; i < DART_MIN(capacity, *count); i++) {
@@ -113,7 +113,7 @@ dart_ret_t dart_domain_devices(const dart_domain_t *domain, unsigned kinds, int 
   DART_TRY(check_request(kinds, capacity, devices_out));
   dart_device_list_t list = {0};
   const dart_ret_t result = dart_domain_list_devices(domain, kinds, &list);
-  return hand_out(result, domain->private_store->job, &list, capacity, devices_out, count_out);
+  return copy_out(result, domain->private_store->job, &list, capacity, devices_out, count_out);
 }
 
 dart_ret_t dart_job_unit_devices(const dart_job_t *job, dart_global_unit_t unit, unsigned kinds,
@@ -124,5 +124,5 @@ dart_ret_t dart_job_unit_devices(const dart_job_t *job, dart_global_unit_t unit,
   DART_TRY(check_request(kinds, capacity, devices_out));
   dart_device_list_t list = {0};
   const dart_ret_t result = add_those_of_unit(job, unit.id, kinds, &list);
-  return hand_out(result, job, &list, capacity, devices_out, count_out);
+  return copy_out(result, job, &list, capacity, devices_out, count_out);
 }

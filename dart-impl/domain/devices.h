@@ -15,7 +15,7 @@ typedef struct {
   int32_t count, capacity;
 } dart_device_list_t;
 
-/* Replaces the list by what dart_domain_devices yields. */
+/* Replaces the list by what dart_domain_devices returns. */
 dart_ret_t dart_domain_list_devices(const dart_domain_t *domain, unsigned kinds,
                                     dart_device_list_t *list);
 

@@ -80,12 +80,12 @@ dart_ret_t dart_edit_attach(dart_edit_t *edit, dart_domain_t *parent, dart_domai
   return DART_OK;
 }
 
-void dart_domain_copy_alone(dart_domain_t *copy, const dart_domain_t *model, dart_store_t *store) {
+void dart_domain_init_like(dart_domain_t *copy, const dart_domain_t *model, dart_store_t *store) {
   *copy = *model;
   copy->parent = NULL;
   copy->children = copy->aliases = NULL;
   copy->unit_ids = NULL;
   copy->num_domains = copy->num_aliases = copy->num_units = 0;
-  copy->private_seal &= DART_IS_FLOOR;
+  copy->private_seal &= DART_IS_LEAF_PARENT;
   dart_domain_seal(copy, store);
 }

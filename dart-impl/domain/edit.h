@@ -1,6 +1,6 @@
 /*
  * One edit of a tree, as a transaction. An operation says which children each domain is to have.
- * Finishing then works out all that follows from that, or puts everything back.
+ * dart_edit_finish then updates tags, units, totals and aliases, or rolls everything back.
  */
 #ifndef DART_DOMAIN_EDIT_H
 #define DART_DOMAIN_EDIT_H
@@ -25,27 +25,27 @@ typedef struct {
 /* Refuses a domain that is no longer in its tree. Otherwise the edit must be finished. */
 dart_ret_t dart_edit_begin(dart_edit_t *edit, dart_domain_t *domain);
 
-/* The same for a new store, in which all is fair. */
+/* The same for a new store, which needs no check. */
 dart_edit_t dart_edit_of(dart_store_t *store);
 
 /* Call it before writing to a domain. */
 dart_ret_t dart_edit_save(dart_edit_t *edit, dart_domain_t *domain);
 
-/* Once for a domain, at most. Children that are new to it must have been attached. */
+/* Call it at most once for each domain. New children must have been attached first. */
 dart_ret_t dart_edit_set_children(dart_edit_t *edit, dart_domain_t *domain,
                                   dart_domain_t *const *children, int count);
 
 /* Gives `child` its new parent, and the next label there. */
 dart_ret_t dart_edit_attach(dart_edit_t *edit, dart_domain_t *parent, dart_domain_t *child);
 
-/* Commits if `so_far` and all the rest succeed. Otherwise the tree is as it was. */
+/* Commits if `so_far` is DART_OK and the updates succeed. Otherwise it restores the tree. */
 dart_ret_t dart_edit_finish(dart_edit_t *edit, dart_ret_t so_far);
 
-/* The step of finishing that finds the domains that stand for the same hardware. */
+/* A step of dart_edit_finish: links the domains that represent the same hardware. */
 dart_ret_t dart_edit_relink_aliases(dart_edit_t *edit);
 
 /* Makes `copy` a domain of the store like `model`, with no parent, children, units or aliases. */
-void dart_domain_copy_alone(dart_domain_t *copy, const dart_domain_t *model, dart_store_t *store);
+void dart_domain_init_like(dart_domain_t *copy, const dart_domain_t *model, dart_store_t *store);
 
 /* A growing list of domains. Start it as {0}, and free `at`. */
 typedef struct {

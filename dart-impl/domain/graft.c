@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "domain/edit.h"
 
-/* Drops `leaving` and puts `coming` at `index`, or last if that is negative. Either may be NULL. */
+/* Removes `leaving`, and puts `coming` at `index` (last if negative). Either may be NULL. */
 static dart_ret_t swap_child(dart_edit_t *edit, dart_domain_t *parent, const dart_domain_t *leaving,
                              dart_domain_t *coming, int index) {
   dart_domain_t **children = DART_NEW(dart_domain_t *, (int64_t)parent->num_domains + 1);
@@ -88,7 +88,7 @@ static dart_ret_t check_added(const dart_store_t *store, dart_domain_t *added) {
   return check_units(store->root, added);
 }
 
-/* What the caller allocated stays the caller's: a struct, or the units of a declared domain. */
+/* Copies the caller's memory into the store: a root struct, or a declared domain's units. */
 static dart_ret_t take_over(dart_edit_t *edit, dart_domain_t **added) {
   if ((*added)->private_store->root_kind == DART_ROOT_CALLERS) {
     dart_domain_t *copy = dart_store_alloc(edit->store, sizeof *copy);

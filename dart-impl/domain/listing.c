@@ -16,8 +16,8 @@ dart_ret_t dart_domain_list_scope(dart_domain_list_t *list, const dart_domain_t 
                                   dart_locality_scope_t scope) {
   if (domain->scope == scope)
     return dart_domain_list_add(list, domain);
-  /* Below a floor that was never edited there are only leaves, all of one scope. */
-  if (dart_domain_has(domain, DART_IS_FLOOR) && dart_domain_has(domain, DART_IS_INTACT) &&
+  /* An unedited leaf parent has only leaves below it, all of one scope. */
+  if (dart_domain_has(domain, DART_IS_LEAF_PARENT) && dart_domain_has(domain, DART_IS_INTACT) &&
       domain->num_domains > 0 && domain->children[0]->scope != scope)
     return DART_OK;
   for (int i = 0; i < domain->num_domains; i++)

@@ -69,7 +69,7 @@ static void write_record(const dart_locality_t *locality, dart_unit_locality_t *
   write_tag(locality, record, unit);
 }
 
-/* From here on, no edit of the present tree reaches the records. */
+/* Detaches the current tree, so that edits of it no longer update the records. */
 static void retire_tree(dart_locality_t *locality) {
   dart_store_t *tree = atomic_exchange(&locality->tree, NULL);
   if (tree)
@@ -112,7 +112,7 @@ void dart_locality_release(dart_locality_t *locality) {
   pthread_mutex_destroy(&locality->lock);
 }
 
-static dart_ret_t need_outline(dart_locality_t *locality) {
+static dart_ret_t ensure_outline(dart_locality_t *locality) {
   if (locality->outline.branches)
     return DART_OK;
   const dart_ret_t result =
@@ -140,10 +140,10 @@ static void follow_leaf(void *context, const dart_domain_t *leaf) {
     write_tag(locality, record, unit);
 }
 
-static dart_ret_t need_tree(dart_locality_t *locality) {
+static dart_ret_t ensure_tree(dart_locality_t *locality) {
   if (atomic_load(&locality->tree))
     return DART_OK;
-  DART_TRY(need_outline(locality));
+  DART_TRY(ensure_outline(locality));
   DART_TRY(DART_RESERVE(locality->trees, locality->tree_capacity, locality->num_trees + 1));
   const dart_tree_source_t *source = locality->source;
   dart_store_t *store =
@@ -161,7 +161,7 @@ static dart_ret_t need_tree(dart_locality_t *locality) {
 dart_ret_t dart_locality_root(dart_locality_t *locality, dart_domain_t **root) {
   if (!atomic_load(&locality->tree)) {
     pthread_mutex_lock(&locality->lock);
-    const dart_ret_t result = need_tree(locality);
+    const dart_ret_t result = ensure_tree(locality);
     pthread_mutex_unlock(&locality->lock);
     DART_TRY(result);
   }
@@ -169,8 +169,8 @@ dart_ret_t dart_locality_root(dart_locality_t *locality, dart_domain_t **root) {
   return DART_OK;
 }
 
-static dart_ret_t need_record(dart_locality_t *locality, int32_t unit) {
-  DART_TRY(need_outline(locality));
+static dart_ret_t ensure_record(dart_locality_t *locality, int32_t unit) {
+  DART_TRY(ensure_outline(locality));
   if (!locality->pages &&
       !(locality->pages = DART_NEW(struct dart_record_page *, count_pages(locality))))
     return DART_ERR_NOMEM;
@@ -189,7 +189,7 @@ static dart_ret_t need_record(dart_locality_t *locality, int32_t unit) {
 dart_ret_t dart_locality_record(dart_locality_t *locality, int32_t unit,
                                 dart_unit_locality_t **record) {
   pthread_mutex_lock(&locality->lock);
-  const dart_ret_t result = need_record(locality, unit);
+  const dart_ret_t result = ensure_record(locality, unit);
   *record = find_record(locality, unit);
   pthread_mutex_unlock(&locality->lock);
   return result;

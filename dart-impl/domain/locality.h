@@ -1,6 +1,6 @@
 /*
- * All that a team knows of where its units are, with no MPI. Its tree and its unit records are made
- * when they are first wanted, by whichever thread that is.
+ * A team's locality data, independent of MPI. Its tree and its unit records are built on first
+ * use, by any thread.
  */
 #ifndef DART_DOMAIN_LOCALITY_H
 #define DART_DOMAIN_LOCALITY_H
@@ -9,7 +9,7 @@
 
 #include "domain/outline.h"
 
-/* Where a team's trees may come from, other than from memory of its own. */
+/* An optional provider of a team's trees, such as the pool in shared memory. */
 typedef struct {
   /* A store with a root that is DART_ROOT_BORROWED, or NULL to have a private tree built. */
   dart_store_t *(*open)(void *context, const dart_outline_t *outline, dart_team_t team);
@@ -26,7 +26,7 @@ typedef struct {
   double mean_capacity;
   const dart_tree_source_t *source; /* may be NULL */
 
-  pthread_mutex_t lock; /* for making what follows */
+  pthread_mutex_t lock; /* held while building the fields below */
   _Atomic(dart_store_t *) tree;
   dart_outline_t outline;
   struct dart_team_tree *trees; /* the present one, and those from before a rebinding */
@@ -46,7 +46,7 @@ dart_ret_t dart_locality_root(dart_locality_t *locality, dart_domain_t **root);
 dart_ret_t dart_locality_record(dart_locality_t *locality, int32_t unit,
                                 dart_unit_locality_t **record);
 
-/* Frees the trees. Records stay, with the tags of the tree that comes next. */
+/* Frees the trees. Records stay valid, and get the tags of an unedited tree. */
 void dart_locality_drop_trees(dart_locality_t *locality);
 
 /*

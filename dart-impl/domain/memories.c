@@ -59,7 +59,7 @@ dart_ret_t dart_domain_memories(const dart_domain_t *domain, int capacity,
   return DART_OK;
 }
 
-/* A GPU's memory is never chosen: the CPUs reach it slowly, and it is the GPU's to fill. */
+/* A GPU's memory is never chosen: the CPUs reach it slowly, and the GPU needs it. */
 static bool is_faster(const dart_numa_t *memory, const dart_numa_t *than) {
   if (memory->kind == DART_MEMORY_GPU)
     return false;

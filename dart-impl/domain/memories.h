@@ -1,4 +1,4 @@
-/* The memories that are local to a domain, and which of them an allocation goes to. */
+/* The memories that are local to a domain, and which of them an allocation uses. */
 #ifndef DART_DOMAIN_MEMORIES_H
 #define DART_DOMAIN_MEMORIES_H
 

@@ -22,7 +22,7 @@ static dart_ret_t add_branch(dart_outline_t *outline, dart_locality_scope_t scop
   return DART_OK;
 }
 
-/* Branches are added when their first unit comes, which orders siblings by lowest unit id. */
+/* Branches are added when their first unit is seen, which orders siblings by lowest unit id. */
 static dart_ret_t find_switch(dart_outline_t *outline, int32_t *branch_of_group, int32_t group,
                               int32_t *branch) {
   const dart_network_t *network = outline->job->network;
@@ -160,15 +160,15 @@ void dart_outline_unit_tag(const dart_outline_t *outline, int32_t unit, char tag
   const dart_job_t *job = outline->job;
   const dart_place_t place = dart_job_locate(job, unit);
   const dart_host_class_t *host_class = dart_job_host_class(job, place.host);
-  const int32_t floor = dart_floor_of(job, place, outline->flags);
+  const int32_t parent = dart_parent_part(job, place, outline->flags);
   size_t stem =
       write_branch_tag(outline, outline->branch_of_node[job->hosts[place.host].node], tag);
-  stem = floor == DART_PART_WHOLE
+  stem = parent == DART_PART_WHOLE
              ? dart_tag_append(tag, stem, (uint32_t)label_of_card(job, place.host))
-             : append_part(host_class, floor, tag, stem);
+             : append_part(host_class, parent, tag, stem);
   uint32_t label = 0;
   for (int32_t binding = 0; binding < host_class->bindings.count; binding++) {
-    if (dart_floor_of(job, (dart_place_t){place.host, binding}, outline->flags) != floor)
+    if (dart_parent_part(job, (dart_place_t){place.host, binding}, outline->flags) != parent)
       continue;
     const int32_t other = dart_job_unit_at(job, place.host, binding);
     label += other < unit && dart_members_index(outline->members, other) >= 0;

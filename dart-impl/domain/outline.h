@@ -1,6 +1,6 @@
 /*
  * The top of a team's tree: its root, switches and nodes, with their labels. That is enough to
- * size the tree, and to tell any unit's tag without building it.
+ * size the tree, and to compute any unit's tag without building it.
  */
 #ifndef DART_DOMAIN_OUTLINE_H
 #define DART_DOMAIN_OUTLINE_H
@@ -35,14 +35,14 @@ void dart_outline_release(dart_outline_t *outline);
 void dart_outline_unit_tag(const dart_outline_t *outline, int32_t unit, char tag[DART_TAG_SIZE]);
 
 /* The part that a binding's leaf is directly under. */
-static inline int32_t dart_floor_of(const dart_job_t *job, dart_place_t place, unsigned flags) {
+static inline int32_t dart_parent_part(const dart_job_t *job, dart_place_t place, unsigned flags) {
   if (job->hosts[place.host].card >= 0)
     return DART_PART_WHOLE;
   return dart_job_share(job, place)
       ->parts[flags & DART_TREE_CACHE ? DART_LEVEL_CACHE : DART_LEVEL_NUMA];
 }
 
-/* Whether a switch group is a domain. The root stands for one that joins all others. */
+/* Whether a switch group is a domain. One that spans all hosts is represented by the root. */
 bool dart_switch_group_is_shown(const struct dart_network *network, int32_t group);
 
 #endif

@@ -12,7 +12,7 @@ __extension__ typedef unsigned __int128 wide_t;
 typedef struct {
   wide_t remainder; /* at first, its weight */
   int part;
-} claim_t;
+} quota_t;
 
 dart_ret_t dart_weights_check(const double *weights, int count) {
   bool has_weight = false;
@@ -26,7 +26,7 @@ dart_ret_t dart_weights_check(const double *weights, int count) {
 }
 
 /* Scales by a power of two, which is exact, to whole numbers whose sum is near 2^62. */
-static uint64_t scale_weights(const double *weights, int count, claim_t *claims) {
+static uint64_t scale_weights(const double *weights, int count, quota_t *quotas) {
   double largest = 0;
   for (int i = 0; i < count; i++)
     largest = DART_MAX(largest, weights[i]);
@@ -36,43 +36,43 @@ static uint64_t scale_weights(const double *weights, int count, claim_t *claims)
     sum += ldexp(weights[i], shift);
   uint64_t total = 0;
   for (int i = 0; i < count; i++) {
-    claims[i] = (claim_t){(uint64_t)ldexp(weights[i], shift + 62 - ilogb(sum)), i};
-    total += (uint64_t)claims[i].remainder;
+    quotas[i] = (quota_t){(uint64_t)ldexp(weights[i], shift + 62 - ilogb(sum)), i};
+    total += (uint64_t)quotas[i].remainder;
   }
   return total;
 }
 
-static int compare_claims(const void *left, const void *right) {
-  const claim_t *a = left;
-  const claim_t *b = right;
+static int compare_quotas(const void *left, const void *right) {
+  const quota_t *a = left;
+  const quota_t *b = right;
   return a->remainder != b->remainder ? DART_COMPARE(b->remainder, a->remainder)
                                       : DART_COMPARE(a->part, b->part);
 }
 
 /*
- * Only the last part can end in a short block. If its share holds that, the rest of its share
- * competes for whole blocks. If not, the short block is dealt like any other.
+ * Only the last part can end in a short block. If its share is at least that block, it gets it,
+ * and the rest of its share counts toward whole blocks. If not, the short block counts as whole.
  */
-static void deal_blocks(uint64_t num_items, uint64_t block, int count, const double *weights,
-                        claim_t *claims, int64_t *blocks) {
-  const wide_t total = scale_weights(weights, count, claims);
+static void apportion_blocks(uint64_t num_items, uint64_t block, int count, const double *weights,
+                             quota_t *quotas, int64_t *blocks) {
+  const wide_t total = scale_weights(weights, count, quotas);
   const uint64_t tail = num_items % block;
   int last = count - 1;
-  while (last > 0 && claims[last].remainder == 0)
+  while (last > 0 && quotas[last].remainder == 0)
     last--;
-  const bool takes_tail = tail > 0 && claims[last].remainder * num_items >= tail * total;
-  const uint64_t dealt = tail == 0 || takes_tail ? num_items : num_items - tail + block;
-  int64_t left = (int64_t)(dealt / block);
+  const bool takes_tail = tail > 0 && quotas[last].remainder * num_items >= tail * total;
+  const uint64_t items = tail == 0 || takes_tail ? num_items : num_items - tail + block;
+  int64_t left = (int64_t)(items / block);
   for (int i = 0; i < count; i++) {
-    const wide_t share = claims[i].remainder * dealt - (takes_tail && i == last ? tail * total : 0);
+    const wide_t share = quotas[i].remainder * items - (takes_tail && i == last ? tail * total : 0);
     blocks[i] = (int64_t)(share / (total * block));
-    claims[i].remainder = share % (total * block);
+    quotas[i].remainder = share % (total * block);
     left -= blocks[i];
   }
   blocks[last] += takes_tail;
-  qsort(claims, (size_t)count, sizeof *claims, compare_claims);
+  qsort(quotas, (size_t)count, sizeof *quotas, compare_quotas);
   for (int i = 0; i < left; i++)
-    blocks[claims[i].part]++;
+    blocks[quotas[i].part]++;
 }
 
 dart_ret_t dart_partition(int64_t num_items, int64_t block_size, int num_parts,
@@ -83,13 +83,13 @@ dart_ret_t dart_partition(int64_t num_items, int64_t block_size, int num_parts,
                      (long long)num_items, (long long)block_size, num_parts);
   DART_TRY(dart_weights_check(weights, num_parts));
   const int64_t block = DART_MAX(block_size, 1);
-  claim_t *claims = DART_NEW(claim_t, num_parts);
+  quota_t *quotas = DART_NEW(quota_t, num_parts);
   int64_t *blocks = DART_NEW(int64_t, num_parts);
-  const bool has_room = claims && blocks;
-  if (has_room)
-    deal_blocks((uint64_t)num_items, (uint64_t)block, num_parts, weights, claims, blocks);
+  const bool is_allocated = quotas && blocks;
+  if (is_allocated)
+    apportion_blocks((uint64_t)num_items, (uint64_t)block, num_parts, weights, quotas, blocks);
   int64_t offset = 0;
-  for (int i = 0; has_room && i < num_parts; i++) {
+  for (int i = 0; is_allocated && i < num_parts; i++) {
     const int64_t left = num_items - offset;
     const int64_t count = blocks[i] > left / block ? left : blocks[i] * block;
     if (counts_out)
@@ -98,7 +98,7 @@ dart_ret_t dart_partition(int64_t num_items, int64_t block_size, int num_parts,
       offsets_out[i] = offset;
     offset += count;
   }
-  free(claims);
+  free(quotas);
   free(blocks);
-  return has_room ? DART_OK : DART_ERR_NOMEM;
+  return is_allocated ? DART_OK : DART_ERR_NOMEM;
 }

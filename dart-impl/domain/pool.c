@@ -1,7 +1,7 @@
 /*
  * The file starts with a directory, which is only used under its lock. Each slot has a lock too,
  * which every mapping of its tree holds. So the kernel counts a tree's users, through kills and
- * forks, and a slot whose lock nobody holds is rubbish: its users left, or its builder died.
+ * forks, and a slot whose lock nobody holds can be reused: its users left, or its builder died.
  */
 #include "domain/pool.h"
 
@@ -20,11 +20,11 @@
 
 enum {
   DIRECTORY_LOCK = DART_POOL_SLOTS,
-  PATIENCE_MS = 10000,
-  UNITS_A_MS = 100 /* a twentieth of the speed of building */
+  TIMEOUT_MS = 10000,
+  UNITS_PER_MS = 100 /* for the timeout; building is twenty times as fast */
 };
 
-/* All that a tree depends on. Disjoint teams can have one id, and a rebinding makes a new job. */
+/* What identifies a tree. Disjoint teams can have the same id, and a rebinding changes the job. */
 typedef struct {
   uint64_t job_hash, ids_hash;
   int32_t count, first, stride, team;
@@ -42,7 +42,7 @@ typedef struct {
   slot_t slots[DART_POOL_SLOTS];
 } directory_t;
 
-/* A mapping. Its first page holds what differs between processes, and so becomes their own. */
+/* A mapped tree. Per-process data is in the first page, so only that page is copied on write. */
 typedef struct {
   dart_store_t store;
   dart_domain_t root;
@@ -56,7 +56,7 @@ static uint64_t whole_pages(uint64_t bytes) {
   return (bytes + page - 1) / page * page;
 }
 
-/* An address is a hint and never MAP_FIXED, so that nothing of the program's can be lost. */
+/* An address is a hint and never MAP_FIXED, so that no existing mapping is replaced. */
 static dart_ret_t map_at(uint64_t address, size_t bytes, int protection, int flags, int fd,
                          uint64_t offset, void **mapped) {
   void *const wanted = (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
@@ -87,12 +87,12 @@ static void close_directory(const directory_t *directory) {
 
 static dart_ret_t open_directory(const dart_pool_t *pool, int32_t num_units,
                                  directory_t *directory) {
-  /* If all gave up on a large tree that is being built, their own copies would fill the host. */
-  const int32_t patience_ms = pool->patience_ms + num_units / UNITS_A_MS;
+  /* Wait longer for a large tree: if all timed out, their private copies would fill the host. */
+  const int32_t timeout_ms = pool->timeout_ms + num_units / UNITS_PER_MS;
   directory->pool = pool;
-  DART_TRY(dart_segment_open(&pool->terms.file, &directory->fd));
+  DART_TRY(dart_segment_open(&pool->offer.file, &directory->fd));
   dart_ret_t result =
-      dart_segment_lock(directory->fd, DIRECTORY_LOCK, DART_LOCK_EXCLUSIVE, patience_ms);
+      dart_segment_lock(directory->fd, DIRECTORY_LOCK, DART_LOCK_EXCLUSIVE, timeout_ms);
   if (result == DART_OK)
     result = dart_segment_read(directory->fd, 0, directory->slots, sizeof directory->slots);
   if (result != DART_OK)
@@ -106,7 +106,7 @@ static dart_ret_t write_slot(directory_t *directory, int32_t number, const slot_
   return DART_OK;
 }
 
-/* If this fails, the slot stays rubbish, for the next builder to clear. */
+/* If this fails, the next builder clears the slot. */
 static void clear_if_unused(directory_t *directory, int32_t number) {
   const slot_t *slot = &directory->slots[number];
   if (slot->bytes > 0 && !dart_segment_is_locked(directory->fd, number) &&
@@ -124,8 +124,8 @@ static int32_t find_tree(const directory_t *directory, const slot_t *wanted) {
   return -1;
 }
 
-/* The lowest offset with that much room. */
-static uint64_t find_room(const directory_t *directory, uint64_t bytes) {
+/* The lowest offset with that many free bytes. */
+static uint64_t find_free_offset(const directory_t *directory, uint64_t bytes) {
   uint64_t offset = whole_pages(sizeof directory->slots);
   for (uint64_t tried = 0; tried != offset;) {
     tried = offset;
@@ -136,7 +136,7 @@ static uint64_t find_room(const directory_t *directory, uint64_t bytes) {
   return offset;
 }
 
-/* The slot is written before its memory is taken, so that a builder's death cannot lose that. */
+/* The slot is written before its memory is allocated, so a killed builder leaks nothing. */
 static dart_ret_t claim_slot(directory_t *directory, slot_t slot, int32_t *claimed) {
   *claimed = -1;
   for (int32_t number = DART_POOL_SLOTS - 1; number >= 0; number--) {
@@ -146,7 +146,7 @@ static dart_ret_t claim_slot(directory_t *directory, slot_t slot, int32_t *claim
   }
   if (*claimed < 0)
     return DART_FAIL(DART_ERR_OTHER, "the host shares %d trees already", DART_POOL_SLOTS);
-  slot.offset = find_room(directory, slot.bytes);
+  slot.offset = find_free_offset(directory, slot.bytes);
   return write_slot(directory, *claimed, &slot);
 }
 
@@ -194,8 +194,8 @@ static dart_ret_t make_key(dart_pool_t *pool, const dart_outline_t *outline, dar
   return hash_job(pool, outline->job, &key->job_hash);
 }
 
-static dart_ret_t view_tree(directory_t *directory, const slot_t *wanted,
-                            const dart_outline_t *outline, dart_team_t team, view_t **view) {
+static dart_ret_t map_tree(directory_t *directory, const slot_t *wanted,
+                           const dart_outline_t *outline, dart_team_t team, view_t **view) {
   int32_t number = find_tree(directory, wanted);
   dart_ret_t result = DART_OK;
   if (number < 0) {
@@ -223,7 +223,7 @@ static dart_ret_t share_tree(dart_pool_t *pool, const dart_outline_t *outline, d
   DART_TRY(make_key(pool, outline, team, &wanted.key));
   directory_t directory;
   DART_TRY(open_directory(pool, outline->job->num_units, &directory));
-  const dart_ret_t result = view_tree(&directory, &wanted, outline, team, view);
+  const dart_ret_t result = map_tree(&directory, &wanted, outline, team, view);
   close_directory(&directory);
   return result;
 }
@@ -232,7 +232,7 @@ static dart_store_t *open_tree(void *context, const dart_outline_t *outline, dar
   dart_pool_t *pool = context;
   const size_t bytes = dart_tree_bytes(outline);
   view_t *view = NULL;
-  if (bytes < pool->terms.least_bytes)
+  if (bytes < pool->offer.least_bytes)
     return NULL;
   if (share_tree(pool, outline, team, bytes, &view) != DART_OK) {
     dart_log(DART_LOG_INFO, "the tree of team %d is a private copy: %s", team, dart_last_error());
@@ -255,15 +255,15 @@ static void close_tree(void *context, dart_store_t *store) {
   }
 }
 
-static dart_ret_t new_pool(dart_pool_offer_t terms, dart_pool_t **pool) {
+static dart_ret_t new_pool(dart_pool_offer_t offer, dart_pool_t **pool) {
   *pool = DART_NEW(dart_pool_t, 1);
   if (!*pool) {
-    dart_segment_release(&terms.file);
+    dart_segment_release(&offer.file);
     return DART_ERR_NOMEM;
   }
   **pool = (dart_pool_t){.source = {open_tree, close_tree, *pool},
-                         .terms = terms,
-                         .patience_ms = PATIENCE_MS,
+                         .offer = offer,
+                         .timeout_ms = TIMEOUT_MS,
                          .lock = PTHREAD_MUTEX_INITIALIZER};
   return DART_OK;
 }
@@ -286,19 +286,19 @@ static void propose_addresses(uint64_t addresses[DART_POOL_ADDRESSES]) {
 }
 
 dart_ret_t dart_pool_create(size_t least_bytes, dart_pool_t **pool) {
-  dart_pool_offer_t terms = {.least_bytes = least_bytes};
-  propose_addresses(terms.addresses);
-  DART_TRY(dart_segment_create(&terms.file));
-  return new_pool(terms, pool);
+  dart_pool_offer_t offer = {.least_bytes = least_bytes};
+  propose_addresses(offer.addresses);
+  DART_TRY(dart_segment_create(&offer.file));
+  return new_pool(offer, pool);
 }
 
 dart_ret_t dart_pool_join(const dart_pool_offer_t *offer, dart_pool_t **pool) {
-  dart_pool_offer_t terms = *offer;
-  /* A simulator runs all its ranks in one process, which has each address just once. */
+  dart_pool_offer_t own = *offer;
+  /* A simulator runs all its ranks in one process, where they cannot all map one address. */
   if (offer->file.pid == getpid())
     return DART_FAIL(DART_ERR_OTHER, "the units have one process id");
-  DART_TRY(dart_segment_join(&offer->file, &terms.file));
-  return new_pool(terms, pool);
+  DART_TRY(dart_segment_join(&offer->file, &own.file));
+  return new_pool(own, pool);
 }
 
 unsigned dart_pool_free_addresses(const dart_pool_t *pool) {
@@ -306,7 +306,7 @@ unsigned dart_pool_free_addresses(const dart_pool_t *pool) {
   unsigned free_here = 0;
   for (int i = 0; i < DART_POOL_ADDRESSES; i++) {
     void *mapped = NULL;
-    if (map_at(pool->terms.addresses[i], probed, PROT_NONE,
+    if (map_at(pool->offer.addresses[i], probed, PROT_NONE,
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0, &mapped) != DART_OK)
       continue;
     munmap(mapped, probed);
@@ -315,10 +315,10 @@ unsigned dart_pool_free_addresses(const dart_pool_t *pool) {
   return free_here;
 }
 
-dart_ret_t dart_pool_settle(dart_pool_t *pool, unsigned free_for_all) {
+dart_ret_t dart_pool_choose_address(dart_pool_t *pool, unsigned free_for_all) {
   for (int i = 0; i < DART_POOL_ADDRESSES; i++)
     if (free_for_all >> i & 1) {
-      pool->address = pool->terms.addresses[i];
+      pool->address = pool->offer.addresses[i];
       return DART_OK;
     }
   return DART_FAIL(DART_ERR_OTHER, "no address is free in all processes of the host");
@@ -327,7 +327,7 @@ dart_ret_t dart_pool_settle(dart_pool_t *pool, unsigned free_for_all) {
 void dart_pool_destroy(dart_pool_t *pool) {
   if (!pool)
     return;
-  dart_segment_release(&pool->terms.file);
+  dart_segment_release(&pool->offer.file);
   dart_job_destroy(pool->hashed_job);
   pthread_mutex_destroy(&pool->lock);
   free(pool);

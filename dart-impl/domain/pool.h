@@ -1,7 +1,7 @@
 /*
  * The trees that the processes of one host share, with no MPI. The first process to ask for a tree
- * builds it in a file in memory. All map it copy-on-write, at one address, so its pointers hold in
- * each of them and an edit stays with the one that made it.
+ * builds it in a file in memory. All map it copy-on-write, at one address, so its pointers are
+ * valid in each of them, and an edit is seen only by the process that made it.
  */
 #ifndef DART_DOMAIN_POOL_H
 #define DART_DOMAIN_POOL_H
@@ -24,27 +24,27 @@ typedef struct {
 
 typedef struct {
   dart_tree_source_t source; /* for the locality of each team */
-  dart_pool_offer_t terms;   /* with this process's hold on the file */
-  uint64_t address;          /* of the file's first byte; 0 until it is settled */
-  int32_t patience_ms;       /* with a process that is building; a large job adds to it */
+  dart_pool_offer_t offer;   /* with this process's own handle for the file */
+  uint64_t address;          /* of the file's first byte; 0 until it is chosen */
+  int32_t timeout_ms;        /* the wait for a process that is building; longer in a large job */
 
-  pthread_mutex_t lock; /* for what follows */
+  pthread_mutex_t lock; /* guards the fields below */
   dart_job_t *hashed_job;
   uint64_t job_hash;
 } dart_pool_t;
 
-/* One process creates the pool, and stays until the others have joined it with its `terms`. */
+/* One process creates the pool, and must keep it until the others have joined with its `offer`. */
 dart_ret_t dart_pool_create(size_t least_bytes, dart_pool_t **pool);
 dart_ret_t dart_pool_join(const dart_pool_offer_t *offer, dart_pool_t **pool);
 
 /*
- * Then each finds out which addresses are free for it, a bit for each, and all settle on those that
- * are free for all.
+ * Each process then gets a bit mask of the proposed addresses that are free in it. All pass the
+ * AND of those masks to dart_pool_choose_address.
  */
 unsigned dart_pool_free_addresses(const dart_pool_t *pool);
-dart_ret_t dart_pool_settle(dart_pool_t *pool, unsigned free_for_all);
+dart_ret_t dart_pool_choose_address(dart_pool_t *pool, unsigned free_for_all);
 
-/* Once this process has closed its trees. Accepts NULL. */
+/* Call it after this process has closed its trees. Accepts NULL. */
 void dart_pool_destroy(dart_pool_t *pool);
 
 #endif

@@ -10,10 +10,10 @@ static dart_ret_t prune(dart_edit_t *edit, const dart_selection_t *selection, da
   dart_domain_list_t kept = {0};
   dart_ret_t result = DART_OK;
   for (int i = 0; i < domain->num_domains && result == DART_OK; i++) {
-    const dart_mark_t pick = dart_selection_of(selection, domain->children[i]);
-    if (pick != removed)
+    const dart_mark_t mark = dart_selection_of(selection, domain->children[i]);
+    if (mark != removed)
       result = dart_domain_list_add(&kept, domain->children[i]);
-    if (pick == DART_MARK_ABOVE && result == DART_OK)
+    if (mark == DART_MARK_ABOVE && result == DART_OK)
       result = prune(edit, selection, domain->children[i], removed);
   }
   if (result == DART_OK && kept.count < domain->num_domains)

@@ -6,8 +6,8 @@
 #include "domain/selection.h"
 #include "domain/tag.h"
 
-static dart_ret_t pick_all(dart_selection_t *selection, dart_domain_t *top, int count,
-                           const char *const *tags, dart_domain_t **ancestor) {
+static dart_ret_t select_all(dart_selection_t *selection, dart_domain_t *top, int count,
+                             const char *const *tags, dart_domain_t **ancestor) {
   *ancestor = NULL;
   for (int i = 0; i < count; i++) {
     dart_domain_t *named = NULL;
@@ -30,29 +30,29 @@ static dart_domain_t *new_child(dart_edit_t *edit, dart_domain_t *parent,
   dart_domain_t *child = dart_store_alloc(edit->store, sizeof *child);
   if (!child)
     return NULL;
-  dart_domain_copy_alone(child, model, edit->store);
+  dart_domain_init_like(child, model, edit->store);
   child->private_next_label = 0;
   return dart_edit_attach(edit, parent, child) == DART_OK ? child : NULL;
 }
 
-/* Moves what is picked below `source` to below `target`. `source` also gains `extra`, if any. */
-static dart_ret_t move_picked(dart_edit_t *edit, const dart_selection_t *selection,
+/* Moves the selected domains from `source` to `target`. `source` also gains `extra`, if any. */
+static dart_ret_t move_marked(dart_edit_t *edit, const dart_selection_t *selection,
                               dart_domain_t *source, dart_domain_t *target, dart_domain_t *extra) {
   dart_domain_list_t staying = {0};
   dart_domain_list_t going = {0};
   dart_ret_t result = DART_OK;
   for (int i = 0; i < source->num_domains && result == DART_OK; i++) {
     dart_domain_t *child = source->children[i];
-    const dart_mark_t pick = dart_selection_of(selection, child);
-    result = pick == DART_MARK_NAMED ? dart_edit_attach(edit, target, child)
+    const dart_mark_t mark = dart_selection_of(selection, child);
+    result = mark == DART_MARK_NAMED ? dart_edit_attach(edit, target, child)
                                      : dart_domain_list_add(&staying, child);
-    if (result == DART_OK && pick == DART_MARK_ABOVE) {
+    if (result == DART_OK && mark == DART_MARK_ABOVE) {
       dart_domain_t *copy = new_child(edit, target, child);
-      result = copy ? move_picked(edit, selection, child, copy, NULL) : DART_ERR_NOMEM;
+      result = copy ? move_marked(edit, selection, child, copy, NULL) : DART_ERR_NOMEM;
       edit->changes_aliases = true;
       child = copy;
     }
-    if (result == DART_OK && pick != DART_MARK_NONE)
+    if (result == DART_OK && mark != DART_MARK_NONE)
       result = dart_domain_list_add(&going, child);
   }
   if (result == DART_OK && extra)
@@ -82,11 +82,11 @@ dart_ret_t dart_domain_group(dart_domain_t *domain, int num_tags, const char **t
   dart_selection_t selection = {0};
   dart_domain_t *ancestor = NULL;
   dart_domain_t *group = NULL;
-  dart_ret_t result = pick_all(&selection, domain, num_tags, tags, &ancestor);
+  dart_ret_t result = select_all(&selection, domain, num_tags, tags, &ancestor);
   if (result == DART_OK) {
     edit.unchanged = ancestor;
     group = new_child(&edit, ancestor, &model);
-    result = group ? move_picked(&edit, &selection, ancestor, group, group) : DART_ERR_NOMEM;
+    result = group ? move_marked(&edit, &selection, ancestor, group, group) : DART_ERR_NOMEM;
   }
   dart_selection_release(&selection);
   result = dart_edit_finish(&edit, result);

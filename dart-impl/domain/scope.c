@@ -164,8 +164,8 @@ dart_locality_scope_t dart_closest_scope(const dart_job_t *job, unsigned flags, 
   if (job->hosts[place_a.host].card >= 0)
     return DART_LOCALITY_SCOPE_PROC_GROUP;
   const dart_part_t *parts = dart_job_host_class(job, place_a.host)->parts;
-  int32_t part_a = dart_floor_of(job, place_a, flags);
-  for (int32_t part_b = dart_floor_of(job, place_b, flags); part_a != part_b;) {
+  int32_t part_a = dart_parent_part(job, place_a, flags);
+  for (int32_t part_b = dart_parent_part(job, place_b, flags); part_a != part_b;) {
     part_a = parts[part_a].parent;
     part_b = parts[part_b].parent;
   }

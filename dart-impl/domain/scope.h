@@ -20,7 +20,7 @@ dart_ret_t dart_tree_flags_from_environment(unsigned *flags);
 dart_ret_t dart_class_scope_check(dart_locality_scope_t scope);
 
 /*
- * Equal for two units just if they are in one domain of the scope. Within a node, classes ascend
+ * Equal for two units exactly if they are in one domain of the scope. Within a node, classes ascend
  * in the hardware's order. NETWORK is the lowest switch.
  */
 int64_t dart_unit_class(const dart_job_t *job, int32_t unit, dart_locality_scope_t scope);

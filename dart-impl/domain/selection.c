@@ -6,13 +6,13 @@
 
 dart_ret_t dart_selection_add(dart_selection_t *selection, const dart_domain_t *top,
                               const dart_domain_t *domain) {
-  for (dart_mark_t pick = DART_MARK_NAMED;; pick = DART_MARK_ABOVE, domain = domain->parent) {
+  for (dart_mark_t mark = DART_MARK_NAMED;; mark = DART_MARK_ABOVE, domain = domain->parent) {
     const int32_t known = selection->addresses.count;
     int32_t number = 0;
     DART_TRY(DART_RESERVE(selection->marks, selection->capacity, (int64_t)known + 1));
     DART_TRY(dart_intern_add(&selection->addresses, &domain, sizeof domain, &number));
-    if (number == known || pick == DART_MARK_NAMED)
-      selection->marks[number] = pick;
+    if (number == known || mark == DART_MARK_NAMED)
+      selection->marks[number] = mark;
     if (number < known || domain == top)
       return DART_OK;
   }

@@ -1,4 +1,4 @@
-/* The domains that an edit names by tag, as a small tree of the ways to them. */
+/* The domains that an edit names by tag, and their ancestors. */
 #ifndef DART_DOMAIN_SELECTION_H
 #define DART_DOMAIN_SELECTION_H
 
@@ -18,7 +18,7 @@ typedef struct {
   int32_t capacity;
 } dart_selection_t;
 
-/* Names `domain`, which is `top` or below it. */
+/* Adds `domain`, which is `top` or below it. */
 dart_ret_t dart_selection_add(dart_selection_t *selection, const dart_domain_t *top,
                               const dart_domain_t *domain);
 dart_mark_t dart_selection_of(const dart_selection_t *selection, const dart_domain_t *domain);

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "domain/scope.h"
 
-/* A cut may miss its ideal place by this much of a part, to keep a domain whole. */
+/* A cut may miss its ideal place by this fraction of a part, to keep a domain whole. */
 static const double tolerance = 0.1;
 
 /* The members under a domain, in the tree's order. */
@@ -15,56 +15,56 @@ typedef struct {
   dart_locality_scope_t scope;
   int32_t count;
   int32_t *units;
-  int32_t *borders; /* the level of the lowest domain that holds each, and the one before it */
-  int32_t *matches; /* the number of each one's domain of the scope, or of the last before it */
+  int32_t *borders; /* for each unit, the level of its common ancestor with the previous one */
+  int32_t *matches; /* for each unit, the number of its domain of the scope, or the last one */
   int32_t border;   /* for the next member */
   int32_t num_matches;
-} lineup_t;
+} order_t;
 
-static void line_up(lineup_t *lineup, const dart_domain_t *domain, bool is_in_match) {
-  const int32_t before = lineup->count;
+static void list_units(order_t *order, const dart_domain_t *domain, bool is_in_match) {
+  const int32_t before = order->count;
   const bool is_match =
-      !is_in_match && (domain->scope == lineup->scope ||
-                       (lineup->scope == DART_LOCALITY_SCOPE_UNIT && dart_domain_is_leaf(domain)));
-  lineup->num_matches += is_match;
-  /* Units that have no leaves, as in a bare tree, are each as good as one. */
+      !is_in_match && (domain->scope == order->scope ||
+                       (order->scope == DART_LOCALITY_SCOPE_UNIT && dart_domain_is_leaf(domain)));
+  order->num_matches += is_match;
+  /* In a domain without children, as in a leafless tree, each unit counts as a leaf. */
   for (int i = 0; domain->num_domains == 0 && i < domain->num_units; i++) {
-    if (lineup->set && !dart_unit_set_has(lineup->set, domain->unit_ids[i].id))
+    if (order->set && !dart_unit_set_has(order->set, domain->unit_ids[i].id))
       continue;
-    lineup->units[lineup->count] = domain->unit_ids[i].id;
-    lineup->matches[lineup->count] = DART_MAX(lineup->num_matches - 1, 0);
-    lineup->borders[lineup->count++] = lineup->border;
-    lineup->border = domain->level;
+    order->units[order->count] = domain->unit_ids[i].id;
+    order->matches[order->count] = DART_MAX(order->num_matches - 1, 0);
+    order->borders[order->count++] = order->border;
+    order->border = domain->level;
   }
   for (int i = 0; i < domain->num_domains; i++) {
-    lineup->border = DART_MIN(lineup->border, domain->level);
-    line_up(lineup, domain->children[i], is_in_match || is_match);
+    order->border = DART_MIN(order->border, domain->level);
+    list_units(order, domain->children[i], is_in_match || is_match);
   }
-  lineup->num_matches -= is_match && lineup->count == before;
+  order->num_matches -= is_match && order->count == before;
 }
 
-static dart_ret_t start_split(lineup_t *lineup, const dart_domain_t *domain, int32_t most_parts,
+static dart_ret_t start_split(order_t *order, const dart_domain_t *domain, int32_t most_parts,
                               dart_split_t *split) {
-  *split = (dart_split_t){.units = lineup->units = DART_NEW(int32_t, domain->num_units),
+  *split = (dart_split_t){.units = order->units = DART_NEW(int32_t, domain->num_units),
                           .starts = DART_NEW(int32_t, DART_MIN(most_parts, domain->num_units) + 1)};
-  lineup->borders = DART_NEW(int32_t, domain->num_units);
-  lineup->matches = DART_NEW(int32_t, domain->num_units);
-  if (!split->units || !split->starts || !lineup->borders || !lineup->matches)
+  order->borders = DART_NEW(int32_t, domain->num_units);
+  order->matches = DART_NEW(int32_t, domain->num_units);
+  if (!split->units || !split->starts || !order->borders || !order->matches)
     return DART_ERR_NOMEM;
-  line_up(lineup, domain, false);
+  list_units(order, domain, false);
   return DART_OK;
 }
 
-static void end_lineup(lineup_t *lineup) {
-  free(lineup->borders);
-  free(lineup->matches);
+static void release_order(order_t *order) {
+  free(order->borders);
+  free(order->matches);
 }
 
-static dart_ret_t check_units(const dart_job_t *job, const lineup_t *lineup) {
-  for (int32_t i = 0; i < lineup->count; i++) {
+static dart_ret_t check_units(const dart_job_t *job, const order_t *order) {
+  for (int32_t i = 0; i < order->count; i++) {
     if (!job)
       return DART_FAIL(DART_ERR_INVAL, "the domain's units belong to no job");
-    DART_TRY(dart_job_check_unit(job, lineup->units[i]));
+    DART_TRY(dart_job_check_unit(job, order->units[i]));
   }
   return DART_OK;
 }
@@ -79,117 +79,118 @@ static int compare_classes(const void *left, const void *right) {
                       ((const classed_unit_t *)right)->class);
 }
 
-/* Puts the units in the order of their hardware, with hosts as they first come. */
-static void order_by_class(const dart_job_t *job, lineup_t *lineup, classed_unit_t *classed,
+/* Puts the units in the order of their hardware, with hosts in order of first appearance. */
+static void order_by_class(const dart_job_t *job, order_t *order, classed_unit_t *classed,
                            int32_t *next_of_host) {
-  int32_t *hosts = lineup->borders;
-  for (int32_t i = 0; i < lineup->count; i++)
-    next_of_host[hosts[i] = dart_job_locate(job, lineup->units[i]).host]--;
-  for (int32_t i = 0, used = 0; i < lineup->count; i++) {
+  int32_t *hosts = order->borders;
+  for (int32_t i = 0; i < order->count; i++)
+    next_of_host[hosts[i] = dart_job_locate(job, order->units[i]).host]--;
+  for (int32_t i = 0, used = 0; i < order->count; i++) {
     int32_t *next = &next_of_host[hosts[i]];
-    if (*next < 0) { /* still its count */
+    if (*next < 0) { /* not yet an offset, but the host's count, negated */
       used -= *next;
       *next += used;
     }
     classed[(*next)++] =
-        (classed_unit_t){dart_unit_class(job, lineup->units[i], lineup->scope), lineup->units[i]};
+        (classed_unit_t){dart_unit_class(job, order->units[i], order->scope), order->units[i]};
   }
-  for (int32_t first = 0, end = 0; first < lineup->count; first = end) {
+  for (int32_t first = 0, end = 0; first < order->count; first = end) {
     end = next_of_host[classed[first].class >> 32];
     qsort(classed + first, (size_t)(end - first), sizeof *classed, compare_classes);
   }
-  lineup->num_matches = 0;
-  for (int32_t i = 0; i < lineup->count; i++) {
-    lineup->num_matches += i == 0 || classed[i].class != classed[i - 1].class;
-    lineup->units[i] = classed[i].unit;
-    lineup->matches[i] = lineup->num_matches - 1;
+  order->num_matches = 0;
+  for (int32_t i = 0; i < order->count; i++) {
+    order->num_matches += i == 0 || classed[i].class != classed[i - 1].class;
+    order->units[i] = classed[i].unit;
+    order->matches[i] = order->num_matches - 1;
   }
 }
 
-static dart_ret_t match_hardware(const dart_job_t *job, lineup_t *lineup) {
-  DART_TRY(check_units(job, lineup));
-  classed_unit_t *classed = DART_NEW(classed_unit_t, lineup->count);
+static dart_ret_t match_hardware(const dart_job_t *job, order_t *order) {
+  DART_TRY(check_units(job, order));
+  classed_unit_t *classed = DART_NEW(classed_unit_t, order->count);
   int32_t *next_of_host = DART_NEW(int32_t, job ? job->num_hosts : 0);
-  const bool has_room = classed && next_of_host;
-  if (has_room)
-    order_by_class(job, lineup, classed, next_of_host);
+  const bool is_allocated = classed && next_of_host;
+  if (is_allocated)
+    order_by_class(job, order, classed, next_of_host);
   free(classed);
   free(next_of_host);
-  return has_room ? DART_OK : DART_ERR_NOMEM;
+  return is_allocated ? DART_OK : DART_ERR_NOMEM;
 }
 
 dart_ret_t dart_split_by_scope(const dart_unit_set_t *set, const dart_domain_t *domain,
                                dart_locality_scope_t scope, int32_t most_parts,
                                dart_split_t *split) {
-  lineup_t lineup = {.set = set, .scope = scope};
-  dart_ret_t result = start_split(&lineup, domain, most_parts, split);
+  order_t order = {.set = set, .scope = scope};
+  dart_ret_t result = start_split(&order, domain, most_parts, split);
   if (result == DART_OK &&
       (scope == DART_LOCALITY_SCOPE_PACKAGE || scope == DART_LOCALITY_SCOPE_CACHE ||
        scope == DART_LOCALITY_SCOPE_CORE))
-    result = match_hardware(domain->private_store->job, &lineup);
-  if (result == DART_OK && lineup.count > 0) {
-    const int32_t matches = DART_MAX(lineup.num_matches, 1);
+    result = match_hardware(domain->private_store->job, &order);
+  if (result == DART_OK && order.count > 0) {
+    const int32_t matches = DART_MAX(order.num_matches, 1);
     split->num_parts = DART_MIN(most_parts, matches);
     for (int32_t part = 0, end_match = 0, end = 0; part < split->num_parts; part++) {
       end_match += matches / split->num_parts + (part < matches % split->num_parts);
-      while (end < lineup.count && lineup.matches[end] < end_match)
+      while (end < order.count && order.matches[end] < end_match)
         end++;
       split->starts[part + 1] = end;
     }
   }
-  end_lineup(&lineup);
+  release_order(&order);
   return result;
 }
 
 /* The place for the next cut, from `first` to `last`. `sums` has the weight before each unit. */
-static int32_t choose_cut(const lineup_t *lineup, const double *sums, int32_t first, int32_t last,
+static int32_t choose_cut(const order_t *order, const double *sums, int32_t first, int32_t last,
                           double ideal, double slack) {
   int32_t best = first;
   for (int32_t cut = first + 1; cut <= last && sums[cut - 1] <= ideal + slack; cut++) {
     const double miss = fabs(sums[cut] - ideal);
     const double best_miss = fabs(sums[best] - ideal);
     const bool both_fit = miss <= slack && best_miss <= slack;
-    if (both_fit && lineup->borders[cut] != lineup->borders[best]
-            ? lineup->borders[cut] < lineup->borders[best]
+    if (both_fit && order->borders[cut] != order->borders[best]
+            ? order->borders[cut] < order->borders[best]
             : miss < best_miss)
       best = cut;
   }
   return best;
 }
 
-static dart_ret_t cut_evenly(const dart_job_t *job, const lineup_t *lineup, dart_split_t *split) {
-  DART_TRY(check_units(job, lineup));
-  double *sums = DART_NEW(double, lineup->count + 1);
+static const dart_capacity_t *capacity_of(const dart_job_t *job, int32_t unit) {
+  return &dart_job_share(job, dart_job_locate(job, unit))->figures.capacity;
+}
+
+static dart_ret_t cut_evenly(const dart_job_t *job, const order_t *order, dart_split_t *split) {
+  DART_TRY(check_units(job, order));
+  double *sums = DART_NEW(double, order->count + 1);
   if (!sums)
     return DART_ERR_NOMEM;
   dart_capacity_t all = {0};
-  for (int32_t i = 0; i < lineup->count; i++)
-    dart_capacity_add(
-        &all, &dart_job_share(job, dart_job_locate(job, lineup->units[i]))->figures.capacity);
+  for (int32_t i = 0; i < order->count; i++)
+    dart_capacity_add(&all, capacity_of(job, order->units[i]));
   const dart_basis_t basis = dart_capacity_basis(&all);
-  for (int32_t i = 0; i < lineup->count; i++)
-    sums[i + 1] =
-        sums[i] +
-        dart_job_share(job, dart_job_locate(job, lineup->units[i]))->figures.capacity.by[basis];
+  for (int32_t i = 0; i < order->count; i++)
+    sums[i + 1] = sums[i] + capacity_of(job, order->units[i])->by[basis];
   const int32_t parts = split->num_parts;
   for (int32_t part = 1; part < parts; part++) {
-    const double each = sums[lineup->count] / parts;
-    split->starts[part] = choose_cut(lineup, sums, split->starts[part - 1] + 1,
-                                     lineup->count - (parts - part), part * each, tolerance * each);
+    const double each = sums[order->count] / parts;
+    split->starts[part] = choose_cut(order, sums, split->starts[part - 1] + 1,
+                                     order->count - (parts - part), part * each, tolerance * each);
   }
-  split->starts[parts] = lineup->count;
+  split->starts[parts] = order->count;
   free(sums);
   return DART_OK;
 }
 
 dart_ret_t dart_split_balanced(const dart_unit_set_t *set, const dart_domain_t *domain,
                                int32_t most_parts, dart_split_t *split) {
-  lineup_t lineup = {.set = set, .scope = DART_LOCALITY_SCOPE_UNIT};
-  dart_ret_t result = start_split(&lineup, domain, most_parts, split);
-  split->num_parts = DART_MIN(most_parts, lineup.count);
+  order_t order = {.set = set, .scope = DART_LOCALITY_SCOPE_UNIT};
+  dart_ret_t result = start_split(&order, domain, most_parts, split);
+  split->num_parts = DART_MIN(most_parts, order.count);
   if (result == DART_OK)
-    result = cut_evenly(domain->private_store->job, &lineup, split);
-  end_lineup(&lineup);
+    result = cut_evenly(domain->private_store->job, &order, split);
+  release_order(&order);
   return result;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
   int32_t *units, *starts;
 } dart_split_t;
 
-/* As dart_group_locality_split and dart_group_balanced_split say. A NULL set is all units. */
+/* See dart_group_locality_split and dart_group_balanced_split. A NULL set means all units. */
 dart_ret_t dart_split_by_scope(const dart_unit_set_t *set, const dart_domain_t *domain,
                                dart_locality_scope_t scope, int32_t most_parts,
                                dart_split_t *split);

@@ -9,39 +9,40 @@
 typedef dart_domain_locality_t dart_domain_t;
 
 /*
- * private_label is the last component of the tag, and private_next_label the first that no child
- * has had: a tag is never used again, so a stale one cannot find a stranger.
- * private_host and private_part name the hardware: a part of that host's host class, or one of
- * these. A NETWORK domain's private_host is DART_FIRST_SWITCH less the number of its group.
+ * private_label is the last component of the tag, and private_next_label the next child's. Tags
+ * are never reused, so a lookup with an old tag fails instead of finding another domain.
+ * private_host and private_part identify the hardware: a part in that host's class, or one of the
+ * values below. A NETWORK domain's private_host is DART_FIRST_SWITCH minus its group's number.
  */
 enum {
   DART_PART_LEAF = UINT16_MAX,
-  DART_PART_NONE = UINT16_MAX - 1,     /* it is just what its children are */
+  DART_PART_NONE = UINT16_MAX - 1,     /* it has no hardware but its children's */
   DART_PART_DECLARED = UINT16_MAX - 2, /* from dart_domain_create: the caller states its figures */
   DART_NO_HOST = -1,
   DART_FIRST_SWITCH = -2
 };
 
-/* The low bits of private_seal. The others tell a real domain from a struct of anything else. */
+/* The low bits of private_seal. The rest is a hash of the store, to detect invalid structs. */
 enum {
-  DART_IS_FLOOR = 1 << 0,      /* just above the leaves: it has its part, whatever is below */
-  DART_IS_INTACT = 1 << 1,     /* nothing in it was edited, so it has all of its part, or node */
-  DART_IS_BARE = 1 << 2,       /* a floor whose leaves were not built */
-  DART_IS_SHUFFLED = 1 << 3,   /* `children` is not by label, and is followed by a copy that is */
-  DART_OWNS_CHILDREN = 1 << 4, /* these three arrays may each be a chunk, or part of a larger one */
+  DART_IS_LEAF_PARENT = 1 << 0, /* it keeps its hardware even if its leaves are removed */
+  DART_IS_INTACT = 1 << 1,      /* unedited, so it has all the hardware of its part or node */
+  DART_IS_LEAFLESS = 1 << 2,    /* a leaf parent whose leaves were not built */
+  DART_IS_SHUFFLED = 1 << 3,    /* `children` is unsorted, and followed by a copy sorted by label */
+  DART_OWNS_CHILDREN = 1 << 4,  /* these three: the array is its own chunk, and can be freed */
   DART_OWNS_UNITS = 1 << 5,
   DART_OWNS_ALIASES = 1 << 6,
-  DART_IS_SAVED = 1 << 7, /* the last three last for one edit */
+  DART_IS_SAVED = 1 << 7, /* these three are set only during an edit */
   DART_IS_DIRTY = 1 << 8,
   DART_IS_MOVED = 1 << 9,
   DART_ALL_MARKS = (1 << 10) - 1
 };
 
+/* The header of each allocation that a store owns. */
 typedef struct dart_chunk {
   struct dart_chunk *next, *previous;
 } dart_chunk_t;
 
-/* How a team learns that an edit gives its leaves new tags. */
+/* Callbacks that tell a team when an edit changes the tags of its leaves. */
 typedef struct {
   dart_ret_t (*prepare)(void *context);
   void (*retag)(void *context, const dart_domain_t *leaf);
@@ -65,7 +66,7 @@ typedef struct dart_domain_store {
   dart_tree_watcher_t watcher; /* all NULL if there is none */
 } dart_store_t;
 
-/* For a store in memory of the caller's. `job` may be NULL. */
+/* For a store that the caller allocated. `job` may be NULL. */
 void dart_store_init(dart_store_t *store, const dart_job_t *job, dart_root_kind_t root_kind);
 void dart_store_release(dart_store_t *store);
 
@@ -73,11 +74,11 @@ void dart_store_release(dart_store_t *store);
 dart_ret_t dart_store_new(const dart_job_t *job, dart_store_t **store);
 void dart_store_destroy(dart_store_t *store);
 
-/* A zeroed chunk, which ends with the store at the latest. NULL for lack of memory. */
+/* A zeroed chunk, which is freed with the store at the latest. NULL if out of memory. */
 void *dart_store_alloc(dart_store_t *store, size_t bytes);
 void dart_store_free(void *chunk);
 
-/* Hands one chunk, or all of another store's, to `store`. */
+/* Transfers one chunk, or all of another store's, to `store`. */
 void dart_store_take(dart_store_t *store, void *chunk);
 void dart_store_take_all(dart_store_t *store, dart_store_t *from);
 
@@ -91,7 +92,7 @@ static inline bool dart_domain_is_sealed(const dart_domain_t *domain) {
          (domain->private_seal & ~(uint32_t)DART_ALL_MARKS) == dart_seal_of(domain->private_store);
 }
 
-/* Puts the domain in a store, with its marks. */
+/* Assigns the domain to a store, and keeps its marks. */
 static inline void dart_domain_seal(dart_domain_t *domain, dart_store_t *store) {
   domain->private_store = store;
   domain->private_seal = dart_seal_of(store) | (domain->private_seal & DART_ALL_MARKS);
@@ -109,7 +110,7 @@ static inline bool dart_domain_is_leaf(const dart_domain_t *domain) {
   return domain->private_part == DART_PART_LEAF;
 }
 
-/* DART's lookups take a const domain, and yield writable ones. */
+/* DART's lookups take a const domain, and return writable ones. */
 static inline dart_domain_t *dart_domain_writable(const dart_domain_t *domain) {
   const union {
     const dart_domain_t *given;
@@ -124,7 +125,7 @@ static inline int32_t *dart_domain_ids(const dart_domain_t *domain) {
   return (int32_t *)domain->unit_ids;
 }
 
-/* Refuses a struct that the library did not fill, and names the call. */
+/* Refuses a struct that the library did not fill. The message names `call`. */
 dart_ret_t dart_domain_check(const dart_domain_t *domain, const char *call);
 #define DART_REQUIRE_DOMAIN(domain)                                                                \
   do {                                                                                             \

@@ -13,14 +13,14 @@ static inline const char *scan_label(const char *at, uint64_t *label) {
   at += 2;
   if (*label == 0)
     return dart_is_digit(*at) ? NULL : at;
-  /* A label that would overflow stays at one that no child has. */
+  /* A huge label saturates above UINT32_MAX, where it matches no child. */
   for (; dart_is_digit(*at); at++)
     if (*label <= UINT32_MAX)
       *label = 10 * *label + (uint64_t)(*at - '0');
   return at;
 }
 
-/* The end of a text of just labels, or NULL. */
+/* The end of the text if it consists only of labels, or else NULL. */
 static inline const char *skip_labels(const char *at) {
   for (uint64_t label = 0; at && *at;)
     at = scan_label(at, &label);
@@ -71,11 +71,11 @@ static inline dart_domain_t *child_labelled(const dart_domain_t *domain, uint64_
     return NULL;
   dart_domain_t *const *sorted =
       domain->children + (dart_domain_has(domain, DART_IS_SHUFFLED) ? count : 0);
-  /* Labels are distinct, so a child is no further on than its label, and just there if unpruned. */
+  /* Labels are distinct, so a child's index is at most its label, and equal before edits. */
   const size_t high = DART_MIN(label, count - 1);
   if (sorted[high]->private_label == label)
     return sorted[high];
-  /* Nor can it be further back than the label here is too high. */
+  /* Each step back lowers the label by at least 1, which bounds the binary search from below. */
   const uint64_t excess = sorted[high]->private_label - label;
   size_t low = excess < high ? high - excess : 0;
   for (size_t left = high - low; left > 1;) {
@@ -87,8 +87,8 @@ static inline dart_domain_t *child_labelled(const dart_domain_t *domain, uint64_
 }
 
 /*
- * It also misses on any malformed tag, so a lookup reads its tag just once. After a miss `*rest` is
- * what follows the label that is missing, or NULL if it did not come that far.
+ * A malformed tag finds nothing, so a successful lookup needs no separate check. After a miss,
+ * `*rest` is the text after the missing label, or NULL if the walk failed before reading one.
  */
 static inline dart_domain_t *descend(const dart_domain_t *domain, const char *tag,
                                      const char **rest) {

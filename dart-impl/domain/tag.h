@@ -14,10 +14,10 @@ dart_ret_t dart_tag_check(const char *tag);
 /* Checks the array and each tag, for the public call of that name. */
 dart_ret_t dart_tags_check(int count, const char *const *tags, const char *call);
 
-/* How much of the tag its children's tags start with: all of it, but for the root's. */
+/* The length of the prefix that its children's tags share: the whole tag, or 0 for the root. */
 size_t dart_tag_stem(const char *tag);
 
-/* What a dot and the label add to a stem. */
+/* The length of a dot and the label. */
 static inline size_t dart_label_length(uint32_t label) {
   size_t length = 2;
   for (; label >= 10; label /= 10)
@@ -25,7 +25,7 @@ static inline size_t dart_label_length(uint32_t label) {
   return length;
 }
 
-/* Writes them after the first `stem` characters, which must leave room. Yields the new length. */
+/* Writes a dot and the label after `stem` characters. They must fit. Returns the new length. */
 static inline size_t dart_tag_append(char tag[DART_TAG_SIZE], size_t stem, uint32_t label) {
   const size_t length = stem + dart_label_length(label);
   tag[stem] = '.';

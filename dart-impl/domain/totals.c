@@ -31,7 +31,7 @@ dart_totals_t dart_totals_of_part(const dart_job_t *job, int32_t host, int32_t p
   return totals_on_host(job, host, hardware->figures, dart_job_part_bytes(job, host, hardware));
 }
 
-/* Some CPUs of one host. With none, it still says that the host's node is there. */
+/* Some CPUs of one host. A piece with no CPUs still makes the host's node count. */
 typedef struct {
   int32_t host;
   int32_t part; /* -1 if they are not just one part */
@@ -86,7 +86,7 @@ static dart_ret_t collect(collector_t *collector, const dart_domain_t *domain, b
   if (domain->private_part == DART_PART_DECLARED)
     add_declared(collector, domain);
   if (host >= 0) {
-    const bool has_part = dart_domain_has(domain, DART_IS_INTACT | DART_IS_FLOOR);
+    const bool has_part = dart_domain_has(domain, DART_IS_INTACT | DART_IS_LEAF_PARENT);
     const int32_t end =
         is_node && has_part ? job->nodes[job->hosts[host].node + 1].first_host : host + 1;
     for (int32_t each = host; each < end; each++)
@@ -104,16 +104,17 @@ static int compare_pieces(const void *left, const void *right) {
   return DART_COMPARE(((const piece_t *)left)->host, ((const piece_t *)right)->host);
 }
 
-static void sort_pieces(collector_t *collector) {
+static dart_ret_t collect_by_host(collector_t *collector, const dart_domain_t *domain) {
+  DART_TRY(collect(collector, domain, false));
   for (int32_t i = 1; i < collector->count; i++)
     if (collector->pieces[i].host < collector->pieces[i - 1].host) {
       qsort(collector->pieces, (size_t)collector->count, sizeof(piece_t), compare_pieces);
-      return;
+      break;
     }
+  return DART_OK;
 }
 
-/* Adds the CPUs of one host's pieces to the set, unless they are the whole host: then it is true.
- */
+/* Returns true if one host's pieces cover the whole host. Otherwise `cpus` gains their CPUs. */
 static bool unite_pieces(const dart_job_t *job, const piece_t *pieces, int32_t count,
                          dart_cpuset_t *cpus) {
   bool is_in_node = false;
@@ -129,7 +130,7 @@ static bool unite_pieces(const dart_job_t *job, const piece_t *pieces, int32_t c
          dart_cpuset_count(cpus) == dart_job_host_class(job, pieces->host)->layout->num_cpus;
 }
 
-static dart_totals_t totals_host(const dart_job_t *job, const piece_t *pieces, int32_t count) {
+static dart_totals_t totals_of_pieces(const dart_job_t *job, const piece_t *pieces, int32_t count) {
   const int32_t host = pieces->host;
   if (count == 1 && pieces->part >= 0)
     return dart_totals_of_part(job, host, pieces->part);
@@ -149,13 +150,12 @@ static dart_totals_t totals_host(const dart_job_t *job, const piece_t *pieces, i
 dart_ret_t dart_totals_of_domain(const dart_job_t *job, const dart_domain_t *domain,
                                  dart_totals_t *totals) {
   collector_t collector = {.job = job};
-  const dart_ret_t result = collect(&collector, domain, false);
-  sort_pieces(&collector);
+  const dart_ret_t result = collect_by_host(&collector, domain);
   *totals = collector.declared;
   for (int32_t first = 0, end = 0; result == DART_OK && first < collector.count; first = end) {
     while (end < collector.count && collector.pieces[end].host == collector.pieces[first].host)
       end++;
-    const dart_totals_t on_host = totals_host(job, collector.pieces + first, end - first);
+    const dart_totals_t on_host = totals_of_pieces(job, collector.pieces + first, end - first);
     dart_totals_add(totals, &on_host);
   }
   free(collector.pieces);
@@ -175,8 +175,7 @@ dart_ret_t dart_domain_capacity(const dart_domain_t *domain, dart_capacity_t *ca
 
 dart_ret_t dart_domain_cpus(const dart_domain_t *domain, dart_cpuset_t *cpus) {
   collector_t collector = {.job = domain->private_store->job};
-  const dart_ret_t result = collect(&collector, domain, false);
-  sort_pieces(&collector);
+  const dart_ret_t result = collect_by_host(&collector, domain);
   dart_cpuset_clear(cpus);
   for (int32_t i = 0, host = -1; i < collector.count; i++) {
     const piece_t *piece = &collector.pieces[i];
@@ -192,8 +191,7 @@ dart_ret_t dart_domain_visit_hosts(const dart_domain_t *domain, dart_host_visito
                                    void *context) {
   const dart_job_t *job = domain->private_store->job;
   collector_t collector = {.job = job};
-  dart_ret_t result = collect(&collector, domain, false);
-  sort_pieces(&collector);
+  dart_ret_t result = collect_by_host(&collector, domain);
   dart_cpuset_t cpus = {0};
   for (int32_t first = 0, end = 0; result == DART_OK && first < collector.count; first = end) {
     const int32_t host = collector.pieces[first].host;
@@ -239,7 +237,7 @@ static const char *name_in_node(const dart_domain_t *domain, const dart_job_t *j
   return is_one_host ? domain->children[0]->host : dart_job_node_name(job, domain->node_id);
 }
 
-void dart_domain_name_summary(dart_domain_t *domain, const dart_job_t *job) {
+void dart_domain_update_host(dart_domain_t *domain, const dart_job_t *job) {
   const bool is_root = domain->scope == DART_LOCALITY_SCOPE_GLOBAL;
   if (job && (is_root || domain->scope == DART_LOCALITY_SCOPE_GROUP))
     snprintf(domain->host, sizeof domain->host, "%s",

@@ -4,7 +4,7 @@
 
 #include "domain/store.h"
 
-/* {0} is nothing. */
+/* {0} is the empty sum. */
 typedef struct {
   dart_figures_t figures;
   int64_t memory_bytes; /* of the memories whose size is known */
@@ -12,12 +12,12 @@ typedef struct {
   int32_t num_nodes, node; /* the last node counted */
 } dart_totals_t;
 
-/* `more` must hold other nodes than `sum`, or just the last one of `sum`. */
+/* `more` must share no node with `sum`, or else consist of only the last node of `sum`. */
 void dart_totals_add(dart_totals_t *sum, const dart_totals_t *more);
 
 dart_totals_t dart_totals_of_part(const dart_job_t *job, int32_t host, int32_t part);
 
-/* Walks what edits have changed. A leaf counts as the CPUs of its mask. */
+/* Descends only into edited domains. A leaf counts as the CPUs of its mask. */
 dart_ret_t dart_totals_of_domain(const dart_job_t *job, const dart_domain_t *domain,
                                  dart_totals_t *totals);
 
@@ -38,10 +38,10 @@ void dart_domain_set_figures(dart_domain_t *domain, const dart_figures_t *figure
 void dart_domain_set_totals(dart_domain_t *domain, const dart_totals_t *totals);
 
 /*
- * The root and GROUP domains have their one node's name, unless the job has a name for the root,
- * or the group lies within a card.
+ * Sets `host` of the root or a GROUP domain: the job's name for the root if there is one, or else
+ * the name of the single card or node that the domain lies in, or else "".
  */
-void dart_domain_name_summary(dart_domain_t *domain, const dart_job_t *job);
+void dart_domain_update_host(dart_domain_t *domain, const dart_job_t *job);
 
 /* Whether two siblings agree, as is_symmetric asks. */
 bool dart_domains_agree(const dart_domain_t *a, const dart_domain_t *b);

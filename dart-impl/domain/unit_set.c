@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 
-/* Mixed well, so that evenly spaced ids cost the same as any others. */
-static uint32_t home_of(const dart_unit_set_t *set, int32_t unit) {
+/* The bits are mixed well, so that evenly spaced ids do not collide more than others. */
+static uint32_t hash_slot(const dart_unit_set_t *set, int32_t unit) {
   uint32_t bits = (uint32_t)unit * UINT32_C(0x9e3779b1);
   bits = (bits ^ bits >> 16) * UINT32_C(0x85ebca6b);
   return (uint32_t)((uint64_t)bits * set->num_slots >> 32);
@@ -17,7 +17,7 @@ static uint32_t slot_after(const dart_unit_set_t *set, uint32_t slot) {
 
 /* The unit's slot, or the empty one where it would go. */
 static uint32_t find_slot(const dart_unit_set_t *set, int32_t unit) {
-  uint32_t slot = home_of(set, unit);
+  uint32_t slot = hash_slot(set, unit);
   while (set->slots[slot] != 0 && set->slots[slot] != unit + 1)
     slot = slot_after(set, slot);
   return slot;
@@ -75,7 +75,7 @@ void dart_unit_set_remove(dart_unit_set_t *set, int32_t unit) {
   uint32_t slot = find_slot(set, unit);
   set->slots[slot] = 0;
   set->count--;
-  /* Those behind the gap may have come past it, so they go in again. */
+  /* The entries after the gap may have probed past it, so they are reinserted. */
   while (set->slots[slot = slot_after(set, slot)] != 0) {
     const int32_t entry = set->slots[slot];
     set->slots[slot] = 0;

@@ -1,4 +1,4 @@
-/* What every call that takes weights asks of them. */
+/* The check that all calls with weights share. */
 #ifndef DART_DOMAIN_WEIGHTS_H
 #define DART_DOMAIN_WEIGHTS_H
 

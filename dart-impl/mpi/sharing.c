@@ -44,7 +44,7 @@ static dart_ret_t agree_on_address(MPI_Comm host, dart_pool_t *pool) {
   DART_TRY(DART_MPI(MPI_Allreduce, &mine, &common, 1, MPI_UNSIGNED, MPI_BAND, host));
   if (pool && common & stays_alone)
     return DART_FAIL(DART_ERR_OTHER, "no other unit of the host can reach its shared memory");
-  return pool ? dart_pool_settle(pool, common) : DART_OK;
+  return pool ? dart_pool_choose_address(pool, common) : DART_OK;
 }
 
 dart_pool_t *dart_share_pool(MPI_Comm host, dart_sharing_t sharing, const dart_job_t *job,
@@ -56,7 +56,7 @@ dart_pool_t *dart_share_pool(MPI_Comm host, dart_sharing_t sharing, const dart_j
   if (dart_rank_in(host) == 0)
     result = create_if_useful(sharing == DART_SHARE_ALWAYS ? 0 : DART_POOL_GAIN_BYTES, job, flags,
                               &pool);
-  dart_pool_offer_t offer = pool ? pool->terms : (dart_pool_offer_t){.file.fd = -1};
+  dart_pool_offer_t offer = pool ? pool->offer : (dart_pool_offer_t){.file.fd = -1};
   if (DART_MPI(MPI_Bcast, &offer, sizeof offer, MPI_BYTE, 0, host) != DART_OK)
     result = DART_ERR_OTHER;
   if (offer.file.fd >= 0) {

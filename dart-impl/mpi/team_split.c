@@ -80,8 +80,8 @@ static dart_ret_t split_evenly(const dart_locality_t *parent, int num_parts, dar
     return DART_FAIL(DART_ERR_INVAL, "a team of %d units cannot be split into %d",
                      parent->members.count, num_parts);
   dart_domain_t *root = NULL;
-  DART_TRY(
-      dart_tree_of_members(parent->job, &parent->members, parent->flags | DART_TREE_BARE, &root));
+  DART_TRY(dart_tree_of_members(parent->job, &parent->members, parent->flags | DART_TREE_LEAFLESS,
+                                &root));
   const dart_ret_t result = dart_split_balanced(NULL, root, num_parts, split);
   dart_domain_destroy(root);
   return result;

@@ -28,7 +28,7 @@ static void must_hold(bool succeeded, const char *call) {
 static dart_pool_t *new_pool(void) {
   dart_pool_t *pool = NULL;
   must(dart_pool_create(0, &pool));
-  must(dart_pool_settle(pool, dart_pool_free_addresses(pool)));
+  must(dart_pool_choose_address(pool, dart_pool_free_addresses(pool)));
   return pool;
 }
 
@@ -103,7 +103,7 @@ static uint64_t read_all_of(const dart_domain_t *domain) {
 static void walk_when_continued(const dart_job_t *job, const dart_pool_t *offered) {
   dart_pool_t *pool = NULL;
   dart_locality_t team;
-  must(dart_pool_join(&offered->terms, &pool));
+  must(dart_pool_join(&offered->offer, &pool));
   pool->address = offered->address;
   raise(SIGSTOP);
   read_all_of(open_tree(&team, job, pool));

@@ -35,7 +35,7 @@ model_t *model_generate(uint64_t *random, model_cluster_t *cluster, dart_job_t *
 model_t *model_copy(const model_t *model);
 void model_destroy(model_t *model);
 
-/* Lists the domains in pre-order, and yields their number. */
+/* Lists the domains in pre-order, and returns their number. */
 int model_list(model_t *model, model_t **list, int room);
 model_t *model_find(model_t *root, const char *tag);
 bool model_is_within(const char *tag, const char *ancestor);

@@ -65,7 +65,7 @@ static void splitting_at_node_scope_keeps_the_units(void **state) {
     test_check_tree(&parts[i]);
     assert_string_equal(test_units_of(&parts[i]), units[i]);
   }
-  /* A growing std::vector moves its structs so. */
+  /* A growing std::vector moves its structs like this. */
   memcpy(moved, parts, sizeof parts);
   memset(parts, 0, sizeof parts);
   assert_ok(dart_domain_exclude(&moved[4], TAGS(".10")));

@@ -1,4 +1,4 @@
-/* A team's locality: what it answers without a tree must be what its tree says. */
+/* A team's locality: the answers that it gives without a tree must agree with its tree. */
 #include "domain/locality.h"
 #include "domain/scope.h"
 #include "support/tree.h"

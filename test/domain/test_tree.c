@@ -189,29 +189,29 @@ static void the_optional_levels_appear_on_request(void **state) {
   assert_ok(dart_domain_destroy(root));
 }
 
-static void expect_same_children(const dart_domain_t *whole, const dart_domain_t *bare) {
-  assert_int_equal(dart_domain_count_children(bare), whole->num_domains);
-  assert_int_equal(bare->is_symmetric, whole->is_symmetric);
+static void expect_same_children(const dart_domain_t *whole, const dart_domain_t *leafless) {
+  assert_int_equal(dart_domain_count_children(leafless), whole->num_domains);
+  assert_int_equal(leafless->is_symmetric, whole->is_symmetric);
   for (int i = 0; i < whole->num_domains; i++) {
     dart_domain_t scratch;
-    const dart_domain_t *child = dart_domain_child(bare, i, &scratch);
+    const dart_domain_t *child = dart_domain_child(leafless, i, &scratch);
     if (dart_domain_is_leaf(child))
       test_expect_equal_trees(whole->children[i], child);
     expect_same_children(whole->children[i], child);
   }
 }
 
-static void a_bare_tree_makes_the_same_leaves(void **state) {
+static void a_leafless_tree_makes_the_same_leaves(void **state) {
   (void)state;
   dart_job_t *job =
       test_job("'nodes': [{'hosts': 'a,b,a-mic0', 'order': 'cyclic', 'layout': " TWO_SOCKETS
                ", 'units': ['8', '0-1', '2', '9']}]");
   const dart_members_t all = dart_members_all(job->num_units);
-  dart_domain_t *bare = NULL;
-  assert_ok(dart_tree_of_members(job, &all, DART_TREE_BARE, &bare));
+  dart_domain_t *leafless = NULL;
+  assert_ok(dart_tree_of_members(job, &all, DART_TREE_LEAFLESS, &leafless));
   dart_domain_t *whole = test_tree_of(job, 0);
-  expect_same_children(whole, bare);
-  assert_ok(dart_domain_destroy(bare));
+  expect_same_children(whole, leafless);
+  assert_ok(dart_domain_destroy(leafless));
   assert_ok(dart_domain_destroy(whole));
 }
 
@@ -295,7 +295,7 @@ int main(void) {
       cmocka_unit_test(the_fastest_kind_comes_first),
       cmocka_unit_test(cards_join_their_hosts),
       cmocka_unit_test(the_optional_levels_appear_on_request),
-      cmocka_unit_test(a_bare_tree_makes_the_same_leaves),
+      cmocka_unit_test(a_leafless_tree_makes_the_same_leaves),
       cmocka_unit_test(tags_are_checked),
       cmocka_unit_test(scopes_are_listed_in_pre_order),
       cmocka_unit_test(hwinfo_has_every_field),

@@ -71,12 +71,12 @@ static int make_pool(void **state) {
   builds = 0;
   allocations_left = -1;
   return dart_pool_create(DART_POOL_GAIN_BYTES, &pool) != DART_OK ||
-         dart_pool_settle(pool, dart_pool_free_addresses(pool)) != DART_OK;
+         dart_pool_choose_address(pool, dart_pool_free_addresses(pool)) != DART_OK;
 }
 
 static int64_t bytes_in_pool(void) {
   struct stat status;
-  return fstat(pool->terms.file.fd, &status) == 0 ? status.st_blocks * 512 : INT64_MAX;
+  return fstat(pool->offer.file.fd, &status) == 0 ? status.st_blocks * 512 : INT64_MAX;
 }
 
 /* No test may leave a tree behind. */
@@ -159,8 +159,8 @@ static int run_unit(unit_t unit) {
 
 static void join_pool(void) {
   dart_pool_t *inherited = pool;
-  child_require(dart_pool_join(&inherited->terms, &pool) == DART_OK);
-  child_require(dart_pool_settle(pool, dart_pool_free_addresses(pool)) == DART_OK);
+  child_require(dart_pool_join(&inherited->offer, &pool) == DART_OK);
+  child_require(dart_pool_choose_address(pool, dart_pool_free_addresses(pool)) == DART_OK);
   dart_pool_destroy(inherited);
 }
 
@@ -293,7 +293,7 @@ static void a_killed_builder_blocks_nobody(void **state) {
   assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
   assert_true(bytes_in_pool() > DIRECTORY_BYTES);
   dart_locality_t team;
-  pool->patience_ms = 0;
+  pool->timeout_ms = 0;
   require(open_all(&team));
   assert_true(is_shared(&team) && is_as_built(&team));
   dart_locality_release(&team);
@@ -312,7 +312,7 @@ static void a_stopped_builder_is_not_awaited_for_ever(void **state) {
   const unit_t builder = start_unit(stop_while_building);
   int status = run_unit(builder);
   require(WIFSTOPPED(status));
-  pool->patience_ms = 20;
+  pool->timeout_ms = 20;
   expect_private_copy();
   kill(builder.pid, SIGCONT);
   require(waitpid(builder.pid, &status, 0) == builder.pid);
@@ -363,20 +363,20 @@ static void a_small_tree_is_private(void **state) {
 static void another_file_is_not_taken_for_the_pool(void **state) {
   (void)state;
   dart_segment_t joined;
-  dart_segment_t offered = pool->terms.file;
+  dart_segment_t offered = pool->offer.file;
   offered.cookie++;
   assert_fails(dart_segment_join(&offered, &joined), DART_ERR_OTHER, "is not the file");
-  offered = pool->terms.file;
+  offered = pool->offer.file;
   offered.inode++;
   assert_fails(dart_segment_join(&offered, &joined), DART_ERR_OTHER, "is not the file");
 
   /* The program closes our descriptor, and its own file gets the number. */
-  const int saved = dup(pool->terms.file.fd);
+  const int saved = dup(pool->offer.file.fd);
   const int own = open(test_write_file("results", ""), O_RDWR);
-  require(saved >= 0 && own >= 0 && dup2(own, pool->terms.file.fd) >= 0);
+  require(saved >= 0 && own >= 0 && dup2(own, pool->offer.file.fd) >= 0);
   expect_private_copy();
   assert_int_equal(lseek(own, 0, SEEK_END), 0);
-  dup2(saved, pool->terms.file.fd);
+  dup2(saved, pool->offer.file.fd);
   close(saved);
   close(own);
 }

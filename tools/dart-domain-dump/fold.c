@@ -105,7 +105,7 @@ dart_ret_t dump_hosts_of_run(const dart_domain_t *parent, int first, int end, da
     return DART_ERR_NOMEM;
   for (int i = first; i < end; i++)
     names[i - first] =
-        dart_domain_has(parent, DART_IS_BARE) ? parent->host : parent->children[i]->host;
+        dart_domain_has(parent, DART_IS_LEAFLESS) ? parent->host : parent->children[i]->host;
   dart_hostlist_fold(names, end - first, list);
   free(names);
   return dart_buffer_status(list);

@@ -35,7 +35,7 @@ static dart_ret_t find_top(dump_view_t *view, const char *tag) {
   snprintf(above, sizeof above, "%.*s", (int)(last_dot - tag), tag);
   const dart_domain_t *parent = dart_domain_lookup(view->root, above);
   const long index = strtol(last_dot + 1, NULL, 10);
-  if (parent && dart_domain_has(parent, DART_IS_BARE) && index < parent->num_units) {
+  if (parent && dart_domain_has(parent, DART_IS_LEAFLESS) && index < parent->num_units) {
     view->top = dart_domain_child(parent, (int)index, &view->leaf);
     return DART_OK;
   }
@@ -54,7 +54,7 @@ dart_ret_t dump_view_open(dump_view_t *view, const dart_job_t *job, const dump_o
   if (options->has_levels)
     flags = (flags & DART_TREE_CORE_LEAVES) | options->levels;
   if (options->num_edits == 0 && options->num_parts == 0)
-    flags |= DART_TREE_BARE;
+    flags |= DART_TREE_LEAFLESS;
   const dart_members_t all = dart_members_all(job->num_units);
   DART_TRY(dart_tree_of_members(job, &all, flags, &view->root));
   for (int i = 0; i < options->num_edits; i++)

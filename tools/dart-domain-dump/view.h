@@ -6,7 +6,7 @@
 #include "domain/build.h"
 #include "options.h"
 
-/* The tree may be built without leaves (DART_TREE_BARE), so use dart_domain_child. */
+/* The tree may be built without leaves (DART_TREE_LEAFLESS), so use dart_domain_child. */
 typedef struct {
   const dump_options_t *options;
   const dart_job_t *job;

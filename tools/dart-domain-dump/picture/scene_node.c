@@ -194,7 +194,7 @@ static dart_ret_t add_grids(filler_t *filler) {
     const dump_subdomain_t *subdomain = &filler->contents->subdomains[number];
     const bool is_leaf = dart_domain_is_leaf(subdomain->domain);
     const bool has_cores =
-        subdomain->num_leaves > 0 || dart_domain_has(subdomain->domain, DART_IS_FLOOR);
+        subdomain->num_leaves > 0 || dart_domain_has(subdomain->domain, DART_IS_LEAF_PARENT);
     if (!is_drawn_here(filler, number) || !has_cores ||
         (subdomain->depth >= filler->depth && !is_leaf))
       continue;
