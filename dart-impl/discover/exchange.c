@@ -11,46 +11,27 @@
 #include "job/io/layout_pack.h"
 #include "job/io/wire.h"
 
-/* The two things that are sent only on request. A mask of them has bit 1 << detail for each. */
+/*
+ * The details of a report are sent only on request. A request is a mask with bit 1 << detail for
+ * each. There is one for each leader, up to the last that is asked.
+ */
 enum {
-  LAYOUT,
-  HOST_BINDINGS,
-  NUM_DETAILS
-};
-
-/* The requests are one such mask for each leader, up to the last that is asked. */
-enum {
-  MASKS_A_BYTE = 8 / NUM_DETAILS
+  MASKS_PER_BYTE = 8 / DART_NUM_DETAILS
 };
 
 typedef struct {
-  uint64_t hashes[NUM_DETAILS];
+  uint64_t hashes[DART_NUM_DETAILS];
   char name[DART_LOCALITY_HOST_MAX_SIZE];
   int32_t num_sizes;
   int32_t sizes[DART_LIMIT_MEMORIES];
 } sample_t;
-
-dart_ret_t dart_host_report_finish(dart_host_report_t *report) {
-  dart_layout_pack(report->layout, false, &report->packed[LAYOUT]);
-  dart_host_bindings_pack(&report->bindings, &report->packed[HOST_BINDINGS]);
-  DART_TRY(dart_buffer_status(&report->packed[LAYOUT]));
-  return dart_buffer_status(&report->packed[HOST_BINDINGS]);
-}
-
-void dart_host_report_release(dart_host_report_t *report) {
-  dart_layout_release(report->layout);
-  dart_host_bindings_release(&report->bindings);
-  free(report->unit_ids);
-  for (int detail = 0; detail < NUM_DETAILS; detail++)
-    dart_buffer_release(&report->packed[detail]);
-}
 
 static uint64_t hash_of(const dart_host_report_t *report, int detail) {
   return dart_hash(report->packed[detail].data, report->packed[detail].size);
 }
 
 void dart_exchange_sample(const dart_host_report_t *root, dart_buffer_t *sample) {
-  for (int detail = 0; detail < NUM_DETAILS; detail++)
+  for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
     dart_pack_int(sample, (int64_t)hash_of(root, detail));
   dart_pack_text(sample, root->name);
   dart_pack_int(sample, root->layout->num_memories);
@@ -60,7 +41,7 @@ void dart_exchange_sample(const dart_host_report_t *root, dart_buffer_t *sample)
 
 static dart_ret_t read_sample(const dart_buffer_t *bytes, sample_t *sample) {
   dart_unpacker_t in = dart_unpacker_of(bytes->data, bytes->size);
-  for (int detail = 0; detail < NUM_DETAILS; detail++)
+  for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
     sample->hashes[detail] = (uint64_t)dart_unpack_int(&in);
   snprintf(sample->name, sizeof sample->name, "%s", dart_unpack_text(&in));
   sample->num_sizes = dart_unpack_within(&in, 0, DART_LIMIT_MEMORIES);
@@ -78,7 +59,7 @@ dart_ret_t dart_exchange_summary(const dart_host_report_t *own, const dart_buffe
                                  dart_buffer_t *summary) {
   sample_t root;
   DART_TRY(read_sample(sample, &root));
-  for (int detail = 0; detail < NUM_DETAILS; detail++)
+  for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
     dart_pack_int(summary, (int64_t)(hash_of(own, detail) ^ root.hashes[detail]));
   dart_name_pack(own->name, root.name, summary);
   dart_pack_int(summary, own->boot_id);
@@ -98,49 +79,50 @@ dart_ret_t dart_exchange_summary(const dart_host_report_t *own, const dart_buffe
   return dart_buffer_status(summary);
 }
 
-/* Numbers the summary's layout and host bindings, and yields a mask of those that are new. */
-static dart_ret_t read_hashes(dart_unpacker_t *in, dart_intern_t seen[NUM_DETAILS],
-                              int32_t numbers[NUM_DETAILS], int *news) {
-  *news = 0;
-  for (int detail = 0; detail < NUM_DETAILS; detail++) {
+/* Numbers the summary's layout and bindings, and yields a mask of those that are new. */
+static dart_ret_t read_hashes(dart_unpacker_t *in, dart_intern_t seen[DART_NUM_DETAILS],
+                              int32_t numbers[DART_NUM_DETAILS], int *unseen) {
+  *unseen = 0;
+  for (int detail = 0; detail < DART_NUM_DETAILS; detail++) {
     const int64_t hash = dart_unpack_int(in);
     const int32_t known = seen[detail].count;
     DART_TRY(dart_intern_add(&seen[detail], &hash, sizeof hash, &numbers[detail]));
-    *news |= (numbers[detail] == known) << detail;
+    *unseen |= (numbers[detail] == known) << detail;
   }
   return dart_unpack_status(in);
 }
 
 static void add_request(dart_buffer_t *requests, int32_t leader, int details) {
-  const size_t place = (size_t)leader / MASKS_A_BYTE;
+  const size_t place = (size_t)leader / MASKS_PER_BYTE;
   while (requests->size <= place && !requests->failed)
     dart_buffer_append(requests, "", 1);
   if (!requests->failed)
-    ((uint8_t *)requests->data)[place] |= (uint8_t)(details << leader % MASKS_A_BYTE * NUM_DETAILS);
+    ((uint8_t *)requests->data)[place] |=
+        (uint8_t)(details << leader % MASKS_PER_BYTE * DART_NUM_DETAILS);
 }
 
 dart_ret_t dart_exchange_requests(dart_messages_t summaries, dart_buffer_t *requests) {
-  dart_intern_t seen[NUM_DETAILS] = {0};
+  dart_intern_t seen[DART_NUM_DETAILS] = {0};
   dart_ret_t result = DART_OK;
   for (int32_t leader = 0; leader < summaries.count && result == DART_OK; leader++) {
     dart_unpacker_t in = dart_message_of(summaries, leader);
-    int32_t numbers[NUM_DETAILS];
-    int news = 0;
-    result = read_hashes(&in, seen, numbers, &news);
-    if (news != 0)
-      add_request(requests, leader, news);
+    int32_t numbers[DART_NUM_DETAILS];
+    int unseen = 0;
+    result = read_hashes(&in, seen, numbers, &unseen);
+    if (unseen != 0)
+      add_request(requests, leader, unseen);
   }
-  for (int detail = 0; detail < NUM_DETAILS; detail++)
+  for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
     dart_intern_release(&seen[detail]);
   return result == DART_OK ? dart_buffer_status(requests) : result;
 }
 
 dart_ret_t dart_exchange_details(const dart_host_report_t *own, int32_t leader,
                                  const dart_buffer_t *requests, dart_buffer_t *details) {
-  const size_t place = (size_t)leader / MASKS_A_BYTE;
+  const size_t place = (size_t)leader / MASKS_PER_BYTE;
   const int masks = place < requests->size ? (uint8_t)requests->data[place] : 0;
-  for (int detail = 0; detail < NUM_DETAILS; detail++)
-    if (masks >> (leader % MASKS_A_BYTE * NUM_DETAILS + detail) & 1)
+  for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
+    if (masks >> (leader % MASKS_PER_BYTE * DART_NUM_DETAILS + detail) & 1)
       dart_buffer_append(details, own->packed[detail].data, own->packed[detail].size);
   return dart_buffer_status(details);
 }
@@ -156,7 +138,7 @@ typedef struct {
 typedef struct {
   sample_t sample;
   dart_job_builder_t *builder;
-  dart_intern_t seen[NUM_DETAILS], pair_keys;
+  dart_intern_t seen[DART_NUM_DETAILS], pair_keys;
   known_layout_t *layouts;
   dart_unpacker_t *binding_sets; /* where each one's bytes are */
   known_pair_t *pairs;
@@ -187,22 +169,24 @@ static dart_ret_t add_layout(collector_t *collector, dart_unpacker_t *details,
   return result;
 }
 
-static dart_ret_t find_pair(collector_t *collector, const int32_t numbers[NUM_DETAILS],
+static dart_ret_t find_pair(collector_t *collector, const int32_t numbers[DART_NUM_DETAILS],
                             const known_pair_t **found) {
   const int32_t known = collector->pair_keys.count;
   int32_t number = 0;
-  DART_TRY(dart_intern_add(&collector->pair_keys, numbers, NUM_DETAILS * sizeof *numbers, &number));
+  DART_TRY(
+      dart_intern_add(&collector->pair_keys, numbers, DART_NUM_DETAILS * sizeof *numbers, &number));
   known_pair_t *pair = &collector->pairs[number];
   *found = pair;
   if (number < known)
     return DART_OK;
-  dart_unpacker_t in = collector->binding_sets[numbers[HOST_BINDINGS]];
+  dart_unpacker_t in = collector->binding_sets[numbers[DART_DETAIL_BINDINGS]];
   dart_host_bindings_t bindings = {0};
   dart_ret_t result = dart_host_bindings_unpack(&in, &bindings);
   pair->num_bindings = bindings.count;
   if (result == DART_OK)
-    result = dart_job_builder_add_bindings(
-        collector->builder, collector->layouts[numbers[LAYOUT]].number, &bindings, &pair->number);
+    result = dart_job_builder_add_bindings(collector->builder,
+                                           collector->layouts[numbers[DART_DETAIL_LAYOUT]].number,
+                                           &bindings, &pair->number);
   dart_host_bindings_release(&bindings);
   return result;
 }
@@ -220,18 +204,18 @@ static void read_unit_ids(dart_unpacker_t *in, int32_t count, int32_t *ids) {
 
 static dart_ret_t add_host(collector_t *collector, dart_unpacker_t summary,
                            dart_unpacker_t details) {
-  int32_t numbers[NUM_DETAILS];
-  int news = 0;
+  int32_t numbers[DART_NUM_DETAILS];
+  int unseen = 0;
   char name[DART_LOCALITY_HOST_MAX_SIZE];
-  DART_TRY(read_hashes(&summary, collector->seen, numbers, &news));
+  DART_TRY(read_hashes(&summary, collector->seen, numbers, &unseen));
   memcpy(name, collector->sample.name, sizeof name);
   dart_name_unpack(&summary, name);
   const uint64_t boot_id = (uint64_t)dart_unpack_int(&summary);
-  known_layout_t *layout = &collector->layouts[numbers[LAYOUT]];
-  if (news & 1 << LAYOUT)
+  known_layout_t *layout = &collector->layouts[numbers[DART_DETAIL_LAYOUT]];
+  if (unseen & 1 << DART_DETAIL_LAYOUT)
     DART_TRY(add_layout(collector, &details, summary, layout));
-  if (news & 1 << HOST_BINDINGS)
-    collector->binding_sets[numbers[HOST_BINDINGS]] = details;
+  if (unseen & 1 << DART_DETAIL_BINDINGS)
+    collector->binding_sets[numbers[DART_DETAIL_BINDINGS]] = details;
   const known_pair_t *pair = NULL;
   DART_TRY(find_pair(collector, numbers, &pair));
   read_sizes(collector, &summary, layout->num_memories);
@@ -264,7 +248,7 @@ dart_ret_t dart_exchange_job(const dart_buffer_t *sample, dart_messages_t summar
     return DART_ERR_NOMEM;
   const dart_ret_t result = collect(collector, sample, summaries, details, job);
   dart_job_builder_destroy(collector->builder);
-  for (int detail = 0; detail < NUM_DETAILS; detail++)
+  for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
     dart_intern_release(&collector->seen[detail]);
   dart_intern_release(&collector->pair_keys);
   free(collector->layouts);

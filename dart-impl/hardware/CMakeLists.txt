@@ -5,6 +5,7 @@ target_sources(dart_core_internal PRIVATE
   convert.c
   describe.c
   devices.c
+  identity.c
   kinds.c
   pages.c
   papi_clock.c

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/file.h"
 #include "base/intern.h"
+#include "hardware/identity.h"
 #include "hardware/process.h"
 #include "hardware/topology.h"
+#include "job/io/layout_pack.h"
 
 typedef struct {
   dart_messages_t processes;
@@ -17,7 +18,7 @@ typedef struct {
   dart_intern_t groups;         /* that have a quota */
   int32_t *group_sizes;
   int32_t group_capacity;
-  dart_process_t process; /* the one in hand */
+  dart_process_t process; /* the one last read */
 } survey_t;
 
 static void restrict_to(dart_cpuset_t *set, const dart_cpuset_t *all, bool applies) {
@@ -26,7 +27,7 @@ static void restrict_to(dart_cpuset_t *set, const dart_cpuset_t *all, bool appli
     dart_cpuset_unite(set, all);
 }
 
-static dart_ret_t take_process(survey_t *survey, int32_t index) {
+static dart_ret_t read_process(survey_t *survey, int32_t index) {
   dart_process_t *process = &survey->process;
   dart_unpacker_t in = dart_message_of(survey->processes, index);
   DART_TRY(dart_process_unpack(&in, process));
@@ -52,7 +53,7 @@ static dart_ret_t count_process(survey_t *survey) {
   return DART_OK;
 }
 
-static dart_ret_t binding_process(const survey_t *survey, dart_host_bindings_t *bindings) {
+static dart_ret_t add_binding(const survey_t *survey, dart_host_bindings_t *bindings) {
   const dart_cgroup_limits_t *limits = &survey->process.limits;
   dart_unit_settings_t settings = survey->process.settings;
   for (int32_t i = 0; i < limits->num_quotas && survey->group_sizes; i++) {
@@ -66,12 +67,19 @@ static dart_ret_t binding_process(const survey_t *survey, dart_host_bindings_t *
                                 settings);
 }
 
-static dart_ret_t read_boot_id(uint32_t *boot_id) {
-  dart_buffer_t text = {0};
-  const dart_ret_t result = dart_file_read_optional("/proc/sys/kernel/random/boot_id", &text);
-  *boot_id = text.size > 0 ? (uint32_t)(dart_hash(text.data, text.size) >> 38) | 1 : 0;
-  dart_buffer_release(&text);
-  return result;
+dart_ret_t dart_host_report_finish(dart_host_report_t *report) {
+  dart_layout_pack(report->layout, false, &report->packed[DART_DETAIL_LAYOUT]);
+  dart_host_bindings_pack(&report->bindings, &report->packed[DART_DETAIL_BINDINGS]);
+  DART_TRY(dart_buffer_status(&report->packed[DART_DETAIL_LAYOUT]));
+  return dart_buffer_status(&report->packed[DART_DETAIL_BINDINGS]);
+}
+
+void dart_host_report_release(dart_host_report_t *report) {
+  dart_layout_release(report->layout);
+  dart_host_bindings_release(&report->bindings);
+  free(report->unit_ids);
+  for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
+    dart_buffer_release(&report->packed[detail]);
 }
 
 static dart_ret_t survey_with(survey_t *survey, hwloc_topology_t topology,
@@ -93,19 +101,19 @@ static dart_ret_t survey_with(survey_t *survey, hwloc_topology_t topology,
     return DART_ERR_NOMEM;
   bool lacks_clock = false;
   for (int32_t i = 0; i < count; i++) {
-    DART_TRY(take_process(survey, i));
+    DART_TRY(read_process(survey, i));
     DART_TRY(count_process(survey));
     lacks_clock |= survey->process.settings.mhz == 0;
   }
   for (int32_t i = 0; i < count; i++) {
-    DART_TRY(take_process(survey, i));
-    DART_TRY(binding_process(survey, &report->bindings));
+    DART_TRY(read_process(survey, i));
+    DART_TRY(add_binding(survey, &report->bindings));
     report->unit_ids[i] = survey->process.unit;
   }
   const dart_topology_view_t view = {&survey->cpus, &survey->memories, 0,
                                      survey->obeys_cpusets && lacks_clock};
   DART_TRY(dart_layout_from_topology(topology, &view, &report->layout));
-  DART_TRY(read_boot_id(&report->boot_id));
+  DART_TRY(dart_read_boot_id(&report->boot_id));
   return dart_host_report_finish(report);
 }
 

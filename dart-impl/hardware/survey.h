@@ -1,8 +1,30 @@
-/* A node leader's work: one load of hwloc, and a binding for each of the host's units. */
+/* A host leader's work: one load of hwloc, and a binding for each of the host's units. */
 #ifndef DART_HARDWARE_SURVEY_H
 #define DART_HARDWARE_SURVEY_H
 
-#include "discover/exchange.h"
+#include "job/bindings.h"
+#include "job/layout.h"
+
+/* The large parts of a report, which many hosts have in common. */
+enum {
+  DART_DETAIL_LAYOUT,
+  DART_DETAIL_BINDINGS,
+  DART_NUM_DETAILS
+};
+
+/* What a leader knows of its host. Start it as {0}. */
+typedef struct {
+  char name[DART_LOCALITY_HOST_MAX_SIZE];
+  uint32_t boot_id;      /* 0 if unknown */
+  dart_layout_t *layout; /* its typical memory sizes are this host's */
+  dart_host_bindings_t bindings;
+  int32_t *unit_ids; /* one for each binding, ascending */
+  dart_buffer_t packed[DART_NUM_DETAILS];
+} dart_host_report_t;
+
+/* Packs the details, once the other fields are filled. */
+dart_ret_t dart_host_report_finish(dart_host_report_t *report);
+void dart_host_report_release(dart_host_report_t *report);
 
 /*
  * `processes` are packed dart_process_t, by unit id. Fills all of the report but its name.

@@ -2,14 +2,12 @@
 #include <dash/dart/if/dart_fortran.h>
 #include <dash/dart/if/dart_mpi.h>
 
-#include "base/error.h"
-#include "mpi/collective.h"
+#include "mpi/library.h"
 
 /* An MPI may abort if it is asked to convert a handle while it is not running. */
 static dart_ret_t comm_of(int handle, MPI_Comm *comm) {
   DART_TRY(dart_check_mpi_library());
-  if (!dart_mpi_is_running())
-    return DART_FAIL(DART_ERR_NOTINIT, "MPI is not running: call MPI_Init or dart_init first");
+  DART_TRY(dart_check_mpi_is_running());
   *comm = MPI_Comm_f2c((MPI_Fint)handle);
   return DART_OK;
 }

@@ -10,18 +10,6 @@
 #include "mpi/runtime.h"
 #include "mpi/sharing.h"
 
-dart_runtime_t dart_runtime;
-
-dart_ret_t dart_runtime_check(void) {
-  if (!dart_initialized())
-    return DART_FAIL(DART_ERR_NOTINIT, "dart_init has not been called");
-  return DART_OK;
-}
-
-bool dart_initialized(void) {
-  return atomic_load(&dart_runtime.is_initialized);
-}
-
 /* After a failed start MPI stays up, for another try. This ends it if none succeeds. */
 static void end_abandoned_mpi(void) {
   if (dart_runtime.owns_mpi && !dart_initialized() && dart_mpi_is_running())
@@ -69,15 +57,16 @@ static dart_ret_t share_tree_settings(MPI_Comm comm, tree_settings_t *settings) 
 
 static dart_ret_t find_job(MPI_Comm comm, dart_ret_t so_far) {
   tree_settings_t settings = {0};
-  MPI_Comm host = MPI_COMM_NULL;
-  dart_ret_t result = share_tree_settings(comm, &settings);
+  dart_discovery_t found = {.keeps_host = true};
+  const dart_ret_t result = share_tree_settings(comm, &settings);
+  DART_TRY(dart_discover(dart_mpi_transport(comm), so_far == DART_OK ? result : so_far, &found));
+  MPI_Comm host = dart_comm_of(found.host);
+  dart_runtime.job = found.job;
+  dart_runtime.origin = found.origin;
   dart_runtime.tree_flags = settings.flags;
-  result = dart_discover_with_host(comm, so_far == DART_OK ? result : so_far, &dart_runtime.origin,
-                                   &host, &dart_runtime.job);
-  if (result == DART_OK)
-    dart_runtime.pool = dart_share_pool(host, settings.sharing, dart_runtime.job, settings.flags);
+  dart_runtime.pool = dart_share_pool(host, settings.sharing, found.job, settings.flags);
   dart_free_comm(&host);
-  return result;
+  return DART_OK;
 }
 
 static void release_runtime(void) {

@@ -10,9 +10,10 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "base/number.h"
+#include "discover/network_detect.h"
 #include "job/job.h"
 #include "job/network.h"
-#include "mpi/network_detect.h"
+#include "mpi/transport.h"
 #include "network/probe/probe.h"
 
 enum {
@@ -232,19 +233,21 @@ static dart_ret_t prepare(court_t *court, int rank) {
   return court->ball ? DART_OK : DART_ERR_NOMEM;
 }
 
-dart_ret_t dart_probe_job(MPI_Comm comm, const dart_job_t *job, const dart_probe_options_t *options,
-                          dart_network_t **network, dart_probe_report_t *report) {
-  const int rank = dart_rank_in(comm);
+dart_ret_t dart_probe_job(dart_transport_t transport, const dart_job_t *job,
+                          const dart_probe_options_t *options, dart_network_t **network,
+                          dart_probe_report_t *report) {
+  const dart_peers_t all = dart_peers_of(transport);
+  MPI_Comm comm = dart_comm_of(transport.context);
   court_t court = {.comm = comm, .job = job};
   if (options)
     court.options = *options;
   *network = NULL;
-  dart_ret_t result = dart_agree(comm, prepare(&court, rank));
+  dart_ret_t result = dart_peers_agree(&all, prepare(&court, all.rank));
   if (result == DART_OK) {
     if (court.ball)
-      result = rank == 0 ? direct(&court, network, report) : follow_orders(&court);
+      result = all.rank == 0 ? direct(&court, network, report) : follow_orders(&court);
     const dart_ret_t met = meet_asleep(comm);
-    result = dart_agree(comm, result == DART_OK ? met : result);
+    result = dart_peers_agree(&all, result == DART_OK ? met : result);
   }
   free(court.ball);
   if (result != DART_OK) {

@@ -4,13 +4,14 @@
 
 #include <dash/dart/if/dart_mpi_nodemap.h>
 
-#include "mpi/collective.h"
+#include "discover/transport.h"
 
 /*
- * Collective. Rank r of `comm`, which must be ours alone, is unit r of the job. Only rank 0 gets
- * the network, which is bound, and the report. `options` may be NULL.
+ * Collective over the job's units, whose transport must be MPI. Only rank 0 gets the network, which
+ * is bound, and the report. `options` may be NULL.
  */
-dart_ret_t dart_probe_job(MPI_Comm comm, const dart_job_t *job, const dart_probe_options_t *options,
-                          dart_network_t **network, dart_probe_report_t *report);
+dart_ret_t dart_probe_job(dart_transport_t transport, const dart_job_t *job,
+                          const dart_probe_options_t *options, dart_network_t **network,
+                          dart_probe_report_t *report);
 
 #endif

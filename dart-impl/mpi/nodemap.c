@@ -3,11 +3,10 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "discover/network_detect.h"
 #include "job/job.h"
 #include "job/network.h"
 #include "map/mesh/map.h"
-#include "mpi/discover.h"
-#include "mpi/network_detect.h"
 #include "mpi/network_probe.h"
 #include "mpi/reorder.h"
 #include "mpi/runtime.h"
@@ -17,24 +16,13 @@
 typedef struct {
   MPI_Comm comm; /* like the caller's, but ours alone, and it returns its errors */
   dart_live_job_t live;
-  dart_job_t *discovered;
+  dart_discovery_t found; /* if the call needs a job of its own */
 } call_t;
 
 /* Without a usable communicator the ranks cannot agree, so only this much fails locally. */
 static dart_ret_t check_comm(MPI_Comm comm) {
-  int has_started = 0;
-  int has_ended = 0;
-  int is_inter = 0;
-  MPI_Initialized(&has_started);
-  MPI_Finalized(&has_ended);
-  if (!has_started || has_ended)
-    return DART_FAIL(DART_ERR_NOTINIT, "MPI is not running: call MPI_Init or dart_init first");
-  if (comm != MPI_COMM_NULL)
-    DART_TRY(DART_MPI(MPI_Comm_test_inter, comm, &is_inter));
-  if (comm == MPI_COMM_NULL || is_inter)
-    return DART_FAIL(DART_ERR_INVAL, "the communicator is %s",
-                     is_inter ? "an intercommunicator" : "MPI_COMM_NULL");
-  return DART_OK;
+  DART_TRY(dart_check_mpi_is_running());
+  return dart_check_callers_comm(comm);
 }
 
 static dart_ret_t open_call(MPI_Comm comm, dart_ret_t so_far, call_t *call) {
@@ -45,7 +33,7 @@ static dart_ret_t open_call(MPI_Comm comm, dart_ret_t so_far, call_t *call) {
 }
 
 static void close_call(call_t *call) {
-  dart_job_destroy(call->discovered);
+  dart_job_destroy(call->found.job);
   dart_free_comm(&call->comm);
 }
 
@@ -58,8 +46,8 @@ static dart_ret_t find_job(call_t *call) {
   DART_TRY(DART_MPI(MPI_Allreduce, &mine, &holds_all, 1, MPI_INT, MPI_MIN, call->comm));
   if (holds_all)
     return DART_OK;
-  DART_TRY(dart_discover(call->comm, DART_OK, NULL, &call->discovered));
-  call->live = (dart_live_job_t){call->discovered, call->comm};
+  DART_TRY(dart_discover(dart_mpi_transport(call->comm), DART_OK, &call->found));
+  call->live = (dart_live_job_t){call->found.job, call->comm};
   return DART_OK;
 }
 
@@ -144,14 +132,10 @@ dart_ret_t dart_cart_create_mesh(MPI_Comm comm_old, const dart_mesh_t *mesh,
   return create_cart(comm_old, mesh, true, effort, comm_cart_out, report_out);
 }
 
-static dart_ret_t require_output(const void *pointer, const char *function, const char *name) {
-  return pointer ? DART_OK : DART_FAIL(DART_ERR_INVAL, "%s: %s is NULL", function, name);
-}
-
 dart_ret_t dart_comm_network_order(MPI_Comm comm, MPI_Comm *ordered_out) {
   call_t call;
   MPI_Comm ordered = MPI_COMM_NULL;
-  dart_ret_t result = open_call(comm, require_output(ordered_out, __func__, "ordered_out"), &call);
+  dart_ret_t result = open_call(comm, DART_CHECK_POINTER(ordered_out), &call);
   if (result == DART_OK)
     result = find_job(&call);
   if (result == DART_OK)
@@ -178,10 +162,11 @@ static dart_ret_t choose_dims(const call_t *call, int ndims, const int64_t *exte
 static dart_ret_t share_dims(call_t *call, int ndims, const int64_t *extents, const int *periods,
                              const int *dims, dart_buffer_t *choice) {
   DART_TRY(find_job(call));
+  const dart_peers_t all = dart_mpi_peers(call->comm);
   dart_ret_t result = DART_OK;
-  if (dart_rank_in(call->comm) == 0)
+  if (all.rank == 0)
     result = choose_dims(call, ndims, extents, periods, dims, choice);
-  DART_TRY(dart_broadcast_bytes(call->comm, result, choice));
+  DART_TRY(dart_broadcast_bytes(&all, result, choice));
   if (choice->size != 2 * (size_t)ndims * sizeof *dims)
     result = DART_FAIL(DART_ERR_INVAL, "the ranks ask for different meshes");
   return dart_agree(call->comm, result);
@@ -191,7 +176,7 @@ dart_ret_t dart_dims_create(MPI_Comm comm, int ndims, const int64_t extents[], c
                             int dims[], int weights_out[]) {
   call_t call;
   dart_buffer_t choice = {0};
-  dart_ret_t result = require_output(dims, __func__, "dims");
+  dart_ret_t result = DART_CHECK_POINTER(dims);
   if (ndims < 1)
     result = DART_FAIL(DART_ERR_INVAL, "%s: ndims must be at least 1", __func__);
   result = open_call(comm, result, &call);
@@ -221,11 +206,13 @@ static dart_ret_t name_if_possible(const dart_job_t *job, dart_network_t **netwo
 
 static dart_ret_t probe(call_t *call, const dart_probe_options_t *options, dart_network_t **network,
                         dart_probe_report_t *report) {
-  DART_TRY(dart_discover_nodes(call->comm, DART_OK, NULL, &call->discovered));
-  DART_TRY(dart_probe_job(call->comm, call->discovered, options, network, report));
-  const dart_ret_t told = DART_MPI(MPI_Bcast, report, (int)sizeof *report, MPI_BYTE, 0, call->comm);
-  DART_TRY(dart_broadcast_network(call->comm, told, network));
-  return dart_agree(call->comm, name_if_possible(call->discovered, network));
+  const dart_peers_t all = dart_mpi_peers(call->comm);
+  call->found.skips_network = true;
+  DART_TRY(dart_discover(all.transport, DART_OK, &call->found));
+  DART_TRY(dart_probe_job(all.transport, call->found.job, options, network, report));
+  DART_TRY(
+      dart_broadcast_network(&all, dart_peers_broadcast(&all, report, sizeof *report), network));
+  return dart_agree(call->comm, name_if_possible(call->found.job, network));
 }
 
 dart_ret_t dart_network_probe(MPI_Comm comm, const dart_probe_options_t *options,
@@ -233,7 +220,7 @@ dart_ret_t dart_network_probe(MPI_Comm comm, const dart_probe_options_t *options
   call_t call;
   dart_network_t *network = NULL;
   dart_probe_report_t report = {0};
-  dart_ret_t result = open_call(comm, require_output(network_out, __func__, "network_out"), &call);
+  dart_ret_t result = open_call(comm, DART_CHECK_POINTER(network_out), &call);
   if (result == DART_OK)
     result = probe(&call, options, &network, &report);
   close_call(&call);

@@ -4,8 +4,9 @@
 
 #include <dash/dart/if/dart_bind.h>
 
+#include "discover/discover.h"
 #include "domain/pool.h"
-#include "mpi/discover.h"
+#include "mpi/collective.h"
 
 typedef struct {
   MPI_Comm comm;         /* the library's own; it returns its errors */

@@ -5,17 +5,6 @@
 #include "base/intern.h"
 #include "mpi/runtime.h"
 
-dart_ret_t dart_refuse_team(dart_team_t team) {
-  DART_TRY(dart_runtime_check());
-  return DART_FAIL(DART_ERR_INVAL, "this unit is in no team %d: it was destroyed, or never made",
-                   team);
-}
-
-dart_ret_t dart_refuse_team_unit(const dart_team_state_t *state, int32_t unit) {
-  return DART_FAIL(DART_ERR_INVAL, "there is no unit %d in team %d, which has %d", unit,
-                   state->locality.team, state->locality.members.count);
-}
-
 static dart_team_t id_at(int64_t turn) {
   return (dart_team_t)(turn % INT16_MAX + 1);
 }

@@ -1,5 +1,5 @@
 # Always a shared library, and one that needs no other library of ours.
-add_library(dart-nodemap-preload SHARED cartesian.c collectives.c fortran.c start.c)
+add_library(dart-nodemap-preload SHARED cartesian.c collectives.c fortran.c preload.c start.c)
 target_link_libraries(dart-nodemap-preload PRIVATE dart_mpi_internal ${CMAKE_DL_LIBS})
 target_link_options(dart-nodemap-preload PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

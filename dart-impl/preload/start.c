@@ -1,17 +1,11 @@
 /* The wrappers of MPI_Init and MPI_Init_thread, which discover the job for the other wrappers. */
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "base/escape.h"
 #include "base/text.h"
-#include "mpi/discover.h"
+#include "discover/discover.h"
 #include "preload/preload.h"
-
-dart_preload_t dart_preload;
-_Thread_local bool dart_preload_is_busy;
 
 enum {
   MODE_OFF = 1,
@@ -28,17 +22,6 @@ static const struct {
                   {"0", MODE_OFF},
                   {"collectives", MODE_COLLECTIVES},
                   {"report", MODE_REPORT}};
-
-void dart_preload_warn(const char *consequence) {
-  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-  if (atomic_flag_test_and_set(&has_warned))
-    return;
-  dart_buffer_t cause = {0};
-  dart_append_printable(&cause, dart_last_error());
-  fprintf(stderr, "dart-nodemap: warning: %s; %s\n",
-          cause.failed ? "out of memory" : dart_buffer_text(&cause), consequence);
-  dart_buffer_release(&cause);
-}
 
 static dart_ret_t read_mode(int *mode) {
   static const char separators[] = ", \t\r\n";
@@ -92,7 +75,9 @@ static dart_ret_t start(void) {
   if (mode & MODE_OFF)
     return DART_OK;
   dart_preload.wants_report = (mode & MODE_REPORT) != 0;
-  DART_TRY(dart_discover(MPI_COMM_WORLD, hook_into_finalize(), NULL, &dart_preload.job));
+  dart_discovery_t found = {0};
+  DART_TRY(dart_discover(dart_mpi_transport(MPI_COMM_WORLD), hook_into_finalize(), &found));
+  dart_preload.job = found.job;
   return mode & MODE_COLLECTIVES ? dart_preload_prepare_collectives() : DART_OK;
 }
 

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "discover/network_detect.h"
 #include "network/network_support.h"
 #include "network/sources/address.h"
 #include "network/sources/formats.h"

@@ -4,9 +4,9 @@
  */
 #include <dash/dart/if/dart_mpi.h>
 
+#include "discover/network_detect.h"
 #include "job/job.h"
 #include "mpi/cart_support.h"
-#include "mpi/network_detect.h"
 #include "mpi/network_probe.h"
 #include "preload/preload.h"
 #include "support/faults.h"
@@ -29,14 +29,15 @@ static dart_ret_t routing(void) {
 }
 
 static dart_ret_t detection(void) {
-  return dart_detect_network(MPI_COMM_WORLD, false, dart_preload.job);
+  const dart_peers_t all = dart_mpi_peers(MPI_COMM_WORLD);
+  return dart_detect_network(&all, false, dart_preload.job);
 }
 
 static dart_ret_t probe(void) {
   dart_network_t *network = NULL;
   dart_probe_report_t report;
   const dart_ret_t result =
-      dart_probe_job(MPI_COMM_WORLD, dart_preload.job, NULL, &network, &report);
+      dart_probe_job(dart_mpi_transport(MPI_COMM_WORLD), dart_preload.job, NULL, &network, &report);
   dart_network_destroy(network);
   return result;
 }
@@ -51,7 +52,7 @@ static dart_ret_t weighted_cart(void) {
   return result;
 }
 
-static dart_ret_t shape(void) {
+static dart_ret_t choose_dims(void) {
   return dart_dims_create(MPI_COMM_WORLD, 2, NULL, NULL, (int[]){0, 0}, NULL);
 }
 
@@ -74,7 +75,7 @@ static void fail_each_allocation(dart_ret_t (*call)(void), int victim) {
 
 int main(int argc, char **argv) {
   static dart_ret_t (*const calls[])(void) = {preloaded_cart, routing,       detection,
-                                              probe,          weighted_cart, shape};
+                                              probe,          weighted_cart, choose_dims};
   MPI_Init(&argc, &argv);
   CHECK(dart_preload.job && dart_init(&argc, &argv) == DART_OK);
   for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)

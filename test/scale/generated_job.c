@@ -14,9 +14,7 @@ const char *const order_names[NUM_ORDERS] = {"blocks", "nodes", "sockets", "shuf
 enum {
   MOST_NODE_UNITS = 128,
   NUMA_MIB = 32768,
-  SPREAD_MIB = 256,
-  PACKED_LAYOUT = 0,
-  PACKED_HOST_BINDINGS = 1
+  SPREAD_MIB = 256
 };
 
 typedef struct {
@@ -103,8 +101,8 @@ static void survey_node(cluster_t *cluster, int32_t node, leader_t *leader) {
   }
   const dart_host_bindings_t bindings = {.at = leader->bindings, .count = count};
   dart_host_report_t *model = &cluster->of_layout[node % cluster->recipe.num_layouts];
-  dart_buffer_truncate(&model->packed[PACKED_HOST_BINDINGS], 0);
-  dart_host_bindings_pack(&bindings, &model->packed[PACKED_HOST_BINDINGS]);
+  dart_buffer_truncate(&model->packed[DART_DETAIL_BINDINGS], 0);
+  dart_host_bindings_pack(&bindings, &model->packed[DART_DETAIL_BINDINGS]);
   for (int32_t i = 0; i < model->layout->num_memories; i++)
     model->layout->memories[i].typical_mib = NUMA_MIB - (int32_t)(random_at(node, i) % SPREAD_MIB);
   leader->report = *model;
@@ -124,7 +122,7 @@ static dart_ret_t ask_leaders(cluster_t *cluster, exchange_t *exchange) {
   survey_node(cluster, 0, &leader);
   dart_exchange_sample(&leader.report, &exchange->sample);
   exchange->layout_bytes = (size_t)DART_MIN(cluster->recipe.num_layouts, cluster->num_nodes) *
-                           leader.report.packed[PACKED_LAYOUT].size;
+                           leader.report.packed[DART_DETAIL_LAYOUT].size;
   for (int32_t node = 0; node < cluster->num_nodes; node++) {
     survey_node(cluster, node, &leader);
     DART_TRY(dart_exchange_summary(&leader.report, &exchange->sample, &exchange->summaries.bytes));

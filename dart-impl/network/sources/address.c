@@ -2,10 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "base/array.h"
-#include "base/file.h"
 #include "base/hostlist.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -42,39 +40,6 @@ void dart_address_from_cname(const char *cname, bool is_gemini, dart_buffer_t *a
   if (is_gemini)
     dart_buffer_append_text(address, node < 2 ? "g0" : "g1");
   dart_buffer_printf(address, "/%.*s", ends[4], cname);
-}
-
-static bool runs_on_gemini(void) {
-#if defined(__CRAYXE)
-  return true;
-#else
-  struct utsname system;
-  return uname(&system) == 0 && strstr(system.release, "cray_gem") != NULL;
-#endif
-}
-
-static dart_ret_t read_vendor_file(const char *root, const char *file, dart_buffer_t *contents) {
-  dart_buffer_t path = {0};
-  dart_buffer_printf(&path, "%s%s", root, file);
-  dart_buffer_truncate(contents, 0);
-  dart_ret_t result = dart_buffer_status(&path);
-  if (result == DART_OK)
-    result = dart_file_read_optional(path.data, contents);
-  dart_buffer_release(&path);
-  return result;
-}
-
-dart_ret_t dart_address_of_system(const char *root, dart_buffer_t *address) {
-  const size_t size = address->size;
-  dart_buffer_t text = {0};
-  dart_ret_t result = read_vendor_file(root, "/etc/cray/xname", &text);
-  dart_address_from_xname(dart_skip_spaces(dart_buffer_text(&text)), address);
-  if (result == DART_OK && address->size == size) {
-    result = read_vendor_file(root, "/proc/cray_xt/cname", &text);
-    dart_address_from_cname(dart_skip_spaces(dart_buffer_text(&text)), runs_on_gemini(), address);
-  }
-  dart_buffer_release(&text);
-  return result == DART_OK ? dart_buffer_status(address) : result;
 }
 
 /* A node's own name may hold dots, so the pattern tells how many parts are switches. */

@@ -7,11 +7,10 @@
 
 #include "network/network.h"
 
-/* These append this node's address, or nothing if it has none. `root` is "" but in tests. */
-dart_ret_t dart_address_of_system(const char *root, dart_buffer_t *address);
+/* Appends this node's address from Slurm's variables, or nothing if it has none. */
 dart_ret_t dart_address_of_scheduler(dart_buffer_t *address);
 
-/* The same from given facts. A Gemini blade has two routers, and an Aries blade one. */
+/* The same from given names. A Gemini blade has two routers, and an Aries blade one. */
 void dart_address_from_xname(const char *xname, dart_buffer_t *address);
 void dart_address_from_cname(const char *cname, bool is_gemini, dart_buffer_t *address);
 void dart_address_from_slurm(const char *path, const char *pattern, dart_buffer_t *address);

@@ -1,21 +1,21 @@
-#include "mpi/network_detect.h"
+#include "discover/network_detect.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "discover/fallback.h"
+#include "hardware/identity.h"
 #include "job/job.h"
 #include "job/network.h"
-#include "mpi/network_probe.h"
 #include "network/sources/address.h"
 #include "network/sources/site.h"
 
 typedef struct source source_t;
 
 /* Collective. Only rank 0 gets the network, and the ranks have yet to agree on the result. */
-typedef dart_ret_t finder_t(const source_t *source, MPI_Comm comm, const dart_job_t *job,
+typedef dart_ret_t finder_t(const source_t *source, const dart_peers_t *all, const dart_job_t *job,
                             dart_network_t **network);
 
 struct source {
@@ -23,7 +23,7 @@ struct source {
   finder_t *find;
   dart_ret_t (*address)(dart_buffer_t *address); /* if each node knows its own place */
   dart_ret_t (*load)(dart_network_t **network);  /* if unit 0 can learn all of it */
-  bool (*is_present)(void);                      /* if it is tried unasked; an address always is */
+  bool (*is_present)(void);                      /* whether to try it by default */
 };
 
 int32_t dart_node_leader(const dart_job_t *job, int32_t node) {
@@ -50,31 +50,30 @@ static dart_ret_t join_addresses(const source_t *source, const dart_job_t *job,
   return result;
 }
 
-static dart_ret_t find_by_address(const source_t *source, MPI_Comm comm, const dart_job_t *job,
-                                  dart_network_t **network) {
-  const int rank = dart_rank_in(comm);
-  const int32_t node = dart_job_node_of(job, rank);
-  MPI_Comm leaders = MPI_COMM_NULL;
-  DART_TRY(dart_split_comm(comm, DART_OK, dart_node_leader(job, node) == rank ? 0 : MPI_UNDEFINED,
-                           node, &leaders));
-  if (leaders == MPI_COMM_NULL)
-    return DART_OK;
+static dart_ret_t find_by_address(const source_t *source, const dart_peers_t *all,
+                                  const dart_job_t *job, dart_network_t **network) {
+  const int32_t node = dart_job_node_of(job, all->rank);
+  const bool leads = dart_node_leader(job, node) == all->rank;
+  dart_peers_t leaders;
   dart_buffer_t address = {0};
-  dart_gathered_t all;
-  dart_ret_t result = source->address(&address);
-  dart_pack_text(&address, "");
-  result = dart_gather_bytes(leaders, result, &address, &all);
-  if (result == DART_OK && rank == 0)
-    result = join_addresses(source, job, &all, dart_size_of(leaders), network);
-  dart_gathered_release(&all);
+  dart_gathered_t gathered = {0};
+  dart_ret_t result = leads ? source->address(&address) : DART_OK;
+  if (leads)
+    dart_pack_text(&address, "");
+  result = dart_peers_split(all, result, leads ? node : -1, &leaders);
+  if (result == DART_OK)
+    result = dart_gather_bytes(&leaders, result, &address, &gathered);
+  if (result == DART_OK && all->rank == 0)
+    result = join_addresses(source, job, &gathered, leaders.size, network);
+  dart_gathered_release(&gathered);
   dart_buffer_release(&address);
-  dart_free_comm(&leaders);
+  dart_peers_release(&leaders);
   return result;
 }
 
-static dart_ret_t find_by_loading(const source_t *source, MPI_Comm comm, const dart_job_t *job,
-                                  dart_network_t **network) {
-  if (dart_rank_in(comm) != 0)
+static dart_ret_t find_by_loading(const source_t *source, const dart_peers_t *all,
+                                  const dart_job_t *job, dart_network_t **network) {
+  if (all->rank != 0)
     return DART_OK;
   dart_network_t *whole = NULL;
   dart_ret_t result = source->load(&whole);
@@ -84,15 +83,31 @@ static dart_ret_t find_by_loading(const source_t *source, MPI_Comm comm, const d
   return result;
 }
 
-static dart_ret_t find_by_probing(const source_t *source, MPI_Comm comm, const dart_job_t *job,
-                                  dart_network_t **network) {
+static dart_ret_t find_by_probing(const source_t *source, const dart_peers_t *all,
+                                  const dart_job_t *job, dart_network_t **network) {
   (void)source;
   dart_probe_report_t report = {0};
-  DART_TRY(dart_probe_job(comm, job, NULL, network, &report));
+  if (!all->transport.probe)
+    return DART_FAIL(DART_ERR_INVAL, "this transport cannot time messages between nodes");
+  DART_TRY(all->transport.probe(&all->transport, job, network, &report));
   if (report.num_placed < report.num_nodes)
     dart_log(DART_LOG_WARN, "the probe's budget ran out with %d of %d nodes placed",
              report.num_placed, report.num_nodes);
   return DART_OK;
+}
+
+dart_ret_t dart_address_of_system(const char *root, dart_buffer_t *address) {
+  const size_t size = address->size;
+  dart_buffer_t xname = {0};
+  dart_buffer_t cname = {0};
+  const dart_ret_t result = dart_read_cray_names(root, &xname, &cname);
+  dart_address_from_xname(dart_skip_spaces(dart_buffer_text(&xname)), address);
+  if (address->size == size)
+    dart_address_from_cname(dart_skip_spaces(dart_buffer_text(&cname)), dart_runs_on_gemini(),
+                            address);
+  dart_buffer_release(&xname);
+  dart_buffer_release(&cname);
+  return result == DART_OK ? dart_buffer_status(address) : result;
 }
 
 static dart_ret_t address_of_this_system(dart_buffer_t *address) {
@@ -103,7 +118,7 @@ static dart_ret_t load_named(dart_network_t **network) {
   return dart_network_open(getenv("DART_NETWORK"), network);
 }
 
-/* In the order in which they are tried. The first takes each value that names no other. */
+/* In the order in which they are tried. The first handles any DART_NETWORK that names no other. */
 static const source_t sources[] = {
     {NULL, find_by_loading, .load = load_named},
     {"system", find_by_address, .address = address_of_this_system},
@@ -141,15 +156,16 @@ static plan_t make_plan(bool is_from_file) {
   return plan;
 }
 
-dart_ret_t dart_broadcast_network(MPI_Comm comm, dart_ret_t so_far, dart_network_t **network) {
-  const bool is_root = dart_rank_in(comm) == 0;
+dart_ret_t dart_broadcast_network(const dart_peers_t *all, dart_ret_t so_far,
+                                  dart_network_t **network) {
+  const bool is_root = all->rank == 0;
   dart_buffer_t bytes = {0};
   if (so_far == DART_OK && is_root)
     dart_network_pack(*network, &bytes);
-  dart_ret_t result = dart_broadcast_bytes(comm, so_far, &bytes);
+  dart_ret_t result = dart_broadcast_bytes(all, so_far, &bytes);
   if (result == DART_OK) {
     dart_unpacker_t in = dart_unpacker_of(bytes.data, bytes.size);
-    result = dart_agree(comm, is_root ? DART_OK : dart_network_unpack(&in, network));
+    result = dart_peers_agree(all, is_root ? DART_OK : dart_network_unpack(&in, network));
   }
   dart_buffer_release(&bytes);
   if (result != DART_OK) {
@@ -159,26 +175,27 @@ dart_ret_t dart_broadcast_network(MPI_Comm comm, dart_ret_t so_far, dart_network
   return result;
 }
 
-dart_ret_t dart_detect_network(MPI_Comm comm, bool is_from_file, dart_job_t *job) {
-  const bool is_root = dart_rank_in(comm) == 0;
+dart_ret_t dart_detect_network(const dart_peers_t *all, bool is_from_file, dart_job_t *job) {
+  const bool is_root = all->rank == 0;
   plan_t plan = {0};
   if (is_root)
     plan = make_plan(is_from_file);
-  DART_TRY(DART_MPI(MPI_Bcast, &plan, (int)sizeof plan, MPI_BYTE, 0, comm));
+  DART_TRY(dart_peers_broadcast(all, &plan, sizeof plan));
   if (plan.result != DART_OK)
-    return dart_agree(comm, is_root ? plan.result : DART_OK);
+    return dart_peers_agree(all, is_root ? plan.result : DART_OK);
 
   dart_network_t *network = NULL;
   for (size_t i = 0; i < DART_COUNT_OF(sources) && !network; i++) {
     if ((plan.to_try >> i & 1) == 0)
       continue;
-    dart_ret_t result = sources[i].find(&sources[i], comm, job, &network);
-    result = dart_broadcast_network(comm, result, &network);
+    dart_ret_t result = sources[i].find(&sources[i], all, job, &network);
+    result = dart_broadcast_network(all, result, &network);
     if (result != DART_OK && plan.is_forced)
       return DART_FAIL_WITHIN(result, "DART_NETWORK");
     if (result == DART_ERR_NOMEM)
       return result;
-    /* What the site provides for all jobs must stop none that never asked for it. */
+    DART_TRY(dart_fallback_status(all));
+    /* A broken site-wide source must not stop a job that never asked for it. */
     if (result != DART_OK && is_root)
       dart_log(DART_LOG_WARN, "passing over a source of the network: %s", dart_last_error());
   }

@@ -1,0 +1,174 @@
+#include "discover/peers.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "discover/fallback.h"
+#include "hardware/identity.h"
+
+dart_ret_t dart_peers_minimum(const dart_peers_t *all, int mine, int *lowest) {
+  if (all->transport.minimum)
+    return all->transport.minimum(all->transport.context, mine, lowest);
+  return dart_fallback_minimum(all, mine, lowest);
+}
+
+static dart_ret_t broadcast_from(const dart_peers_t *peers, int root, void *data, int bytes) {
+  const dart_transport_t *transport = &peers->transport;
+  if (transport->size == 0)
+    return DART_OK;
+  if (transport->broadcast && !peers->members)
+    return bytes == 0 ? DART_OK : transport->broadcast(transport->context, data, bytes, root);
+  const bool is_root = peers->rank == root;
+  return dart_fallback_concatenate(peers, data, is_root ? bytes : 0, is_root ? NULL : data);
+}
+
+dart_ret_t dart_peers_broadcast(const dart_peers_t *peers, void *data, int bytes) {
+  return broadcast_from(peers, 0, data, bytes);
+}
+
+dart_ret_t dart_peers_first_failure(const dart_peers_t *peers, dart_ret_t mine) {
+  if (peers->transport.size == 0)
+    return mine;
+  dart_peers_t all = dart_peers_of(peers->transport);
+  all.fallback = peers->fallback;
+  int first = INT_MAX;
+  DART_TRY(dart_peers_minimum(&all, mine == DART_OK ? INT_MAX : all.rank, &first));
+  if (first == INT_MAX)
+    return DART_OK;
+  struct {
+    dart_ret_t code;
+    char text[DART_ERROR_SIZE];
+  } failure = {.code = mine};
+  snprintf(failure.text, sizeof failure.text, "%s", dart_last_error());
+  DART_TRY(broadcast_from(&all, first, &failure, (int)sizeof failure));
+  return DART_FAIL(failure.code, "%s", failure.text);
+}
+
+static dart_ret_t check_message(const dart_buffer_t *bytes) {
+  DART_TRY(dart_buffer_status(bytes));
+  if (bytes->size > INT_MAX)
+    return DART_FAIL(DART_ERR_OTHER, "a message is past the limit of %d bytes", INT_MAX);
+  return DART_OK;
+}
+
+dart_ret_t dart_broadcast_bytes(const dart_peers_t *peers, dart_ret_t so_far,
+                                dart_buffer_t *bytes) {
+  if (so_far == DART_OK && peers->rank == 0)
+    so_far = check_message(bytes);
+  int size = so_far == DART_OK && peers->rank == 0 ? (int)bytes->size : 0;
+  DART_TRY(dart_peers_broadcast(peers, &size, sizeof size));
+  if (so_far == DART_OK && peers->rank > 0) {
+    dart_buffer_release(bytes);
+    bytes->data = DART_NEW(char, (int64_t)size + 1);
+    if (bytes->data)
+      *bytes = (dart_buffer_t){bytes->data, (size_t)size, (size_t)size + 1, false};
+    else
+      so_far = DART_ERR_NOMEM;
+  }
+  DART_TRY(dart_peers_agree(peers, so_far));
+  return dart_peers_broadcast(peers, bytes->data, size);
+}
+
+static dart_ret_t make_room_for(const int *sizes, int ranks, dart_gathered_t *all) {
+  for (int rank = 0; rank < ranks; rank++) {
+    if (sizes[rank] > INT_MAX - all->starts[rank])
+      return DART_FAIL(DART_ERR_OTHER, "a gather is past the limit of %d bytes", INT_MAX);
+    all->starts[rank + 1] = all->starts[rank] + sizes[rank];
+  }
+  all->bytes = DART_NEW(char, all->starts[ranks]);
+  return all->bytes ? DART_OK : DART_ERR_NOMEM;
+}
+
+static dart_ret_t gather(const dart_peers_t *peers, const dart_buffer_t *mine, int *sizes,
+                         dart_gathered_t *all) {
+  const dart_transport_t *transport = &peers->transport;
+  const bool is_native = transport->gather && transport->gatherv && !peers->members;
+  const int size = (int)mine->size;
+  dart_ret_t result = is_native ? transport->gather(transport->context, &size, sizeof size, sizes)
+                                : dart_fallback_concatenate(peers, &size, sizeof size, sizes);
+  if (result == DART_OK && sizes)
+    result = make_room_for(sizes, peers->size, all);
+  DART_TRY(dart_peers_agree(peers, result));
+  if (!is_native)
+    return dart_fallback_concatenate(peers, mine->data, size, all->bytes);
+  return transport->gatherv(transport->context, dart_buffer_text(mine), size, all->bytes, sizes,
+                            all->starts);
+}
+
+dart_ret_t dart_gather_bytes(const dart_peers_t *peers, dart_ret_t so_far,
+                             const dart_buffer_t *mine, dart_gathered_t *all) {
+  *all = (dart_gathered_t){0};
+  int *sizes = NULL;
+  dart_ret_t result = so_far == DART_OK ? check_message(mine) : so_far;
+  if (result == DART_OK && peers->rank == 0) {
+    sizes = DART_NEW(int, peers->size);
+    all->starts = DART_NEW(int, (int64_t)peers->size + 1);
+    result = sizes && all->starts ? DART_OK : DART_ERR_NOMEM;
+  }
+  result = dart_peers_agree(peers, result);
+  if (result == DART_OK && peers->transport.size > 0)
+    result = gather(peers, mine, sizes, all);
+  free(sizes);
+  if (result != DART_OK)
+    dart_gathered_release(all);
+  return result;
+}
+
+void dart_gathered_release(dart_gathered_t *all) {
+  free(all->bytes);
+  free(all->starts);
+  *all = (dart_gathered_t){0};
+}
+
+/* An empty subset that shares the transport of `all`. */
+static dart_ret_t start_subset(const dart_peers_t *all, dart_ret_t so_far, dart_peers_t *part) {
+  *part = DART_NO_PEERS;
+  int *members = so_far == DART_OK ? DART_NEW(int, all->size) : NULL;
+  if (members)
+    *part = (dart_peers_t){all->transport, -1, 0, members, all->fallback};
+  return dart_peers_agree(all, so_far == DART_OK && !members ? DART_ERR_NOMEM : so_far);
+}
+
+static dart_peers_t adopt(const dart_peers_t *all, dart_transport_t made) {
+  return (dart_peers_t){made, made.size > 0 ? made.rank : -1, made.size, NULL, all->fallback};
+}
+
+dart_ret_t dart_peers_split(const dart_peers_t *all, dart_ret_t so_far, int key,
+                            dart_peers_t *part) {
+  if (!all->transport.split) {
+    DART_TRY(start_subset(all, so_far, part));
+    return dart_fallback_split(all, 0, key, part);
+  }
+  dart_transport_t made = {0};
+  dart_ret_t result = dart_peers_agree(all, so_far);
+  if (result == DART_OK)
+    result = dart_peers_agree(all, all->transport.split(all->transport.context, key, &made));
+  *part = adopt(all, made);
+  return result;
+}
+
+dart_ret_t dart_peers_split_by_host(const dart_peers_t *all, dart_peers_t *part) {
+  if (all->transport.split_by_host) {
+    dart_transport_t made = {0};
+    const dart_ret_t result = all->transport.split_by_host(all->transport.context, &made);
+    *part = adopt(all, made);
+    return result;
+  }
+  dart_segment_t own = {.fd = -1};
+  uint32_t boot_id = 0;
+  dart_ret_t result = dart_read_boot_id(&boot_id);
+  result = start_subset(all, result == DART_OK ? dart_segment_create(&own) : result, part);
+  if (result == DART_OK)
+    result = dart_fallback_split_by_host(all, &own, boot_id, part);
+  dart_segment_release(&own);
+  return result;
+}
+
+void dart_peers_release(dart_peers_t *part) {
+  if (!part->members && part->transport.size > 0)
+    part->transport.destroy(part->transport.context);
+  free(part->members);
+  *part = DART_NO_PEERS;
+}
