@@ -1,4 +1,4 @@
-/* Many small allocations that end together. */
+/* An arena: many small allocations that are freed together. */
 #ifndef DART_BASE_ARENA_H
 #define DART_BASE_ARENA_H
 

@@ -9,7 +9,7 @@
 #define DART_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DART_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Zeroed items, to free(). NULL, with the error text set, only for lack of memory: 0 is fine. */
+/* Zeroed items, to free(). `count` may be 0. NULL, with the error text set, if out of memory. */
 void *dart_array_new(int64_t count, size_t item_size);
 #define DART_NEW(type, count) ((type *)dart_array_new((count), sizeof(type)))
 
@@ -19,7 +19,7 @@ void *dart_array_copy(const void *items, int64_t count, size_t item_size);
 /* Containers grow by half: with doubling, 10 times the items could take 16 times the memory. */
 #define DART_GROWN(capacity) ((capacity) + (capacity) / 2)
 
-/* Grows the array whose pointer is at `items_at` to `needed` items or more. A failure keeps it. */
+/* Grows the array at `*items_at` to at least `needed` items. On failure it is unchanged. */
 dart_ret_t dart_array_reserve(void *items_at, int32_t *capacity, int64_t needed, size_t item_size);
 #define DART_RESERVE(items, capacity, needed)                                                      \
   dart_array_reserve(&(items), &(capacity), (needed), sizeof *(items))
@@ -27,7 +27,7 @@ dart_ret_t dart_array_reserve(void *items_at, int32_t *capacity, int64_t needed,
 /* Sorts non-negative ids in linear time. */
 dart_ret_t dart_ids_sort(int32_t *ids, int32_t count);
 
-/* The first place in ascending `ids` that holds `id` or more; `count` if there is none. */
+/* The first index in ascending `ids` that holds `id` or more; `count` if there is none. */
 int32_t dart_ids_lower_bound(const int32_t *ids, int32_t count, int32_t id);
 
 #endif

@@ -24,7 +24,7 @@ static inline bool make_room(dart_buffer_t *buffer, size_t extra) {
   return !buffer->failed && (buffer->capacity - buffer->size > extra || grow(buffer, extra));
 }
 
-/* Yields the place for `size` more bytes, or NULL. */
+/* Adds `size` bytes and returns their address, or NULL. */
 static inline char *extend(dart_buffer_t *buffer, size_t size) {
   if (!make_room(buffer, size))
     return NULL;

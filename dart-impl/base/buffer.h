@@ -1,10 +1,10 @@
-/* A growing run of text or bytes. */
+/* A growable buffer of text or bytes. */
 #ifndef DART_BASE_BUFFER_H
 #define DART_BASE_BUFFER_H
 
 #include "base/error.h"
 
-/* Start it as {0}. A lack of memory sticks: append freely, then ask dart_buffer_status once. */
+/* Start it as {0}. A failed append is remembered, so check dart_buffer_status once at the end. */
 typedef struct {
   char *data; /* NUL-terminated; NULL until the first append */
   size_t size, capacity;

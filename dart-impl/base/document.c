@@ -37,7 +37,7 @@ static dart_ret_t decode(dart_document_t *document, const char *bytes, size_t si
 
 static dart_ret_t clean(dart_document_t *document) {
   char *text = document->text.data;
-  /* Most files have nothing that needs a look at each byte. */
+  /* Fast path: most files have no carriage return and no byte order mark. */
   if (strcspn(dart_buffer_text(&document->text), "\r\xef") == document->text.size)
     return DART_OK;
   size_t kept = 0;
@@ -48,7 +48,7 @@ static dart_ret_t clean(dart_document_t *document) {
       return DART_FAIL(DART_ERR_INVAL,
                        "%s:%d: a NUL byte: this is not UTF-8 text; convert the file to UTF-8",
                        document->name, line);
-    /* Files that were joined have a mark at the start of a later line too. */
+    /* Concatenated files have byte order marks at the start of later lines too. */
     if (c == '\xef' && (kept == 0 || text[kept - 1] == '\n') &&
         strncmp(text + at, "\xef\xbb\xbf", 3) == 0) {
       document->had_byte_order_mark = true;

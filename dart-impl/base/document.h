@@ -1,4 +1,4 @@
-/* A text file as people save it, turned into clean UTF-8 lines. Every parser reads through it. */
+/* A text file, normalized to UTF-8 and \n line ends. Every parser reads through it. */
 #ifndef DART_BASE_DOCUMENT_H
 #define DART_BASE_DOCUMENT_H
 
@@ -8,7 +8,7 @@ typedef struct {
   const char *name;   /* for messages; borrowed */
   dart_buffer_t text; /* no NUL and no byte order mark; lines end in \n */
 
-  /* What was cleaned away, for callers that must warn of it. */
+  /* What normalizing removed, for callers that must warn about it. */
   bool was_utf16;
   bool had_byte_order_mark;
   int32_t first_carriage_return_line; /* 0 if there was none */
@@ -22,7 +22,7 @@ dart_ret_t dart_document_load(dart_document_t *document, const char *path);
 dart_ret_t dart_document_from_bytes(dart_document_t *document, const char *name, const void *bytes,
                                     size_t size);
 
-/* Lends the next line, writable and without its end, or NULL after the last. It cuts `text` up. */
+/* Returns the next line without its \n, or NULL after the last. It splits `text` in place. */
 dart_ret_t dart_document_next_line(dart_document_t *document, char **line);
 
 /* Puts "FILE:LINE" before the present error text, and yields the code. */

@@ -16,7 +16,7 @@ const char *dart_last_error(void) {
   return text;
 }
 
-/* It goes through the exported call, so a program that links both libraries has one text. */
+/* Uses the exported function, so that a program that links both libraries has one error text. */
 char *dart_error_text(void) {
   const union {
     const char *lent;

@@ -1,4 +1,4 @@
-/* Failing with a sentence that dart_last_error() hands to the caller. */
+/* Error codes with a per-thread message, which dart_last_error() returns. */
 #ifndef DART_BASE_ERROR_H
 #define DART_BASE_ERROR_H
 
@@ -13,7 +13,7 @@ enum {
 /* Sets the calling thread's error text. An argument may be the present text. */
 void dart_error_set(const char *format, ...) DART_PRINTF(1, 2);
 
-/* The text itself, of DART_ERROR_SIZE bytes, for a failure that is too common to format or log. */
+/* The text buffer, of DART_ERROR_SIZE bytes, for hot paths that must not format or log. */
 char *dart_error_text(void);
 
 /* Puts context, such as "FILE:LINE", and a colon before the present text. */
@@ -39,7 +39,7 @@ void dart_error_prefix(const char *format, ...) DART_PRINTF(1, 2);
       return DART_FAIL(DART_ERR_INVAL, "%s: %s is NULL", __func__, #pointer);                      \
   } while (0)
 
-/* The same as a value, for a collective, which must go on to tell the other units. */
+/* The same as an expression, for a collective, which must still tell the other units. */
 #define DART_CHECK_POINTER(pointer)                                                                \
   ((pointer) ? DART_OK : DART_FAIL(DART_ERR_INVAL, "%s: %s is NULL", __func__, #pointer))
 

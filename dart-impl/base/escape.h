@@ -1,4 +1,4 @@
-/* Keeping users' text as text in each kind of output. base/json_write.h does so for JSON. */
+/* Escaping text for each kind of output. base/json_write.h does so for JSON. */
 #ifndef DART_BASE_ESCAPE_H
 #define DART_BASE_ESCAPE_H
 

@@ -63,7 +63,7 @@ static int write_all(int file, const dart_buffer_t *contents) {
   return 0;
 }
 
-/* A reader that leaves must not end the caller's process, whatever its handlers are. */
+/* Writing to a closed pipe must not raise SIGPIPE in the caller's process. */
 static int write_without_signal(int file, const dart_buffer_t *contents) {
   sigset_t broken_pipe;
   sigset_t usual;

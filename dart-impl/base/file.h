@@ -7,7 +7,7 @@
 /* Appends the file's bytes, also those of a pipe. A missing file is DART_ERR_NOTFOUND. */
 dart_ret_t dart_file_read(const char *path, dart_buffer_t *contents);
 
-/* The same for files that may well be missing, as in /proc and /sys: "" and no error text then. */
+/* The same for optional files, as in /proc and /sys: an unreadable one counts as empty. */
 dart_ret_t dart_file_read_optional(const char *path, dart_buffer_t *contents);
 
 /*

@@ -18,19 +18,19 @@ typedef struct {
   int width; /* of the lower bound, which sets the padding */
 } span_t;
 
-/* One pair of brackets, as a wheel of an odometer. */
+/* The state of counting through one pair of brackets. */
 typedef struct {
-  const char *bracket, *end;
+  const char *start, *end;
   const char *cursor; /* just after the present span */
   span_t span;
   int64_t number;
-} wheel_t;
+} bracket_t;
 
 typedef struct {
   dart_hostlist_visitor_t *visit;
   void *context;
   char name[DART_LIMIT_HOST_NAME_BYTES + MOST_DIGITS + 2];
-  wheel_t wheels[DART_LIMIT_HOST_NAME_BYTES]; /* each gives a digit or more */
+  bracket_t brackets[DART_LIMIT_HOST_NAME_BYTES]; /* each adds at least one digit */
 } expansion_t;
 
 static bool ends_entry(char c) {
@@ -71,7 +71,7 @@ static dart_ret_t scan_span(const char **cursor, span_t *span) {
 }
 
 /* As "%0*d" does, in a fraction of the time. */
-static size_t spell_number(int64_t number, int width, char *digits) {
+static size_t format_number(int64_t number, int width, char *digits) {
   int length = 1;
   for (int64_t rest = number; rest >= 10; rest /= 10)
     length++;
@@ -81,7 +81,7 @@ static size_t spell_number(int64_t number, int width, char *digits) {
   return (size_t)length;
 }
 
-/* Checks one entry and moves past it. The count stops growing just past the limit. */
+/* Checks one entry and moves past it. The count saturates just past the limit. */
 static dart_ret_t measure_entry(const char **cursor, int64_t *count) {
   int64_t longest = 0;
   for (*count = 1; !ends_entry(**cursor); ++*cursor) {
@@ -95,7 +95,7 @@ static dart_ret_t measure_entry(const char **cursor, int64_t *count) {
         DART_TRY(scan_span(cursor, &span));
         choices = DART_MIN(choices + (span.last - span.first) + 1, DART_LIMIT_HOSTS + 1);
         char digits[MOST_DIGITS];
-        const int width = (int)spell_number(span.last, span.width, digits);
+        const int width = (int)format_number(span.last, span.width, digits);
         widest = DART_MAX(widest, width);
       }
     }
@@ -108,51 +108,51 @@ static dart_ret_t measure_entry(const char **cursor, int64_t *count) {
   return DART_OK;
 }
 
-/* Moves a wheel on, and tells whether it has come round to its first number. */
-static bool turn(wheel_t *wheel) {
-  if (wheel->number < wheel->span.last) {
-    wheel->number++;
+/* Steps to the next number, and returns whether it wrapped round to the first. */
+static bool advance(bracket_t *bracket) {
+  if (bracket->number < bracket->span.last) {
+    bracket->number++;
     return false;
   }
-  const bool wraps = *wheel->cursor == ']';
+  const bool wraps = *bracket->cursor == ']';
   if (wraps)
-    wheel->cursor = wheel->bracket;
-  (void)scan_span(&wheel->cursor, &wheel->span); /* measure_entry has checked it */
-  wheel->number = wheel->span.first;
+    bracket->cursor = bracket->start;
+  (void)scan_span(&bracket->cursor, &bracket->span); /* measure_entry has checked it */
+  bracket->number = bracket->span.first;
   return wraps;
 }
 
-static void spell(expansion_t *expansion, const char *entry, int num_wheels) {
-  const wheel_t *wheel = expansion->wheels;
+static void format_name(expansion_t *expansion, const char *entry, int num_brackets) {
+  const bracket_t *bracket = expansion->brackets;
   size_t length = 0;
   for (; !ends_entry(*entry); entry++) {
-    if (wheel == expansion->wheels + num_wheels || entry != wheel->bracket) {
+    if (bracket == expansion->brackets + num_brackets || entry != bracket->start) {
       expansion->name[length++] = *entry;
       continue;
     }
-    length += spell_number(wheel->number, wheel->span.width, expansion->name + length);
-    entry = wheel++->end;
+    length += format_number(bracket->number, bracket->span.width, expansion->name + length);
+    entry = bracket++->end;
   }
   expansion->name[length] = '\0';
 }
 
-/* As in Slurm, the last bracket turns fastest, and then the first, the second and so on. */
+/* As in Slurm, the last bracket varies fastest, and then the first, the second and so on. */
 static dart_ret_t expand_entry(expansion_t *expansion, const char *entry) {
   int count = 0;
   for (const char *next = entry; !ends_entry(*next); next++) {
     if (*next != '[')
       continue;
-    wheel_t *wheel = &expansion->wheels[count++];
+    bracket_t *bracket = &expansion->brackets[count++];
     const char *end = strchr(next, ']');
-    *wheel = (wheel_t){.bracket = next, .end = end, .cursor = end};
-    turn(wheel);
+    *bracket = (bracket_t){.start = next, .end = end, .cursor = end};
+    advance(bracket);
     next = end;
   }
   for (int wrapped = -1; wrapped < count;) {
-    spell(expansion, entry, count);
+    format_name(expansion, entry, count);
     DART_TRY(expansion->visit(expansion->name, expansion->context));
     wrapped = 0;
-    while (wrapped < count && turn(&expansion->wheels[(wrapped + count - 1) % count]))
+    while (wrapped < count && advance(&expansion->brackets[(wrapped + count - 1) % count]))
       wrapped++;
   }
   return DART_OK;

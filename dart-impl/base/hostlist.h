@@ -7,12 +7,12 @@
 typedef dart_ret_t dart_hostlist_visitor_t(const char *name, void *context);
 
 /*
- * Visits each name, in order and with repeats, until the visitor fails. Commas and spaces part
+ * Visits each name, in order and with repeats, until the visitor fails. Commas and spaces separate
  * the entries. A malformed list, or one past the limit on hosts, is refused before any visit.
  */
 dart_ret_t dart_hostlist_expand(const char *list, dart_hostlist_visitor_t *visit, void *context);
 
-/* For those who keep the names: a short list could otherwise ask for gigabytes. */
+/* Checks the limit on stored names, since a short list can expand to gigabytes. */
 dart_ret_t dart_check_all_name_bytes(size_t bytes);
 
 /* Appends a list that expands to `names`, provided that none holds a bracket, comma or space. */

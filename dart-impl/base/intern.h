@@ -1,4 +1,4 @@
-/* A hash table that numbers distinct keys 0, 1, 2 in the order that they first come. */
+/* A hash table that numbers distinct keys 0, 1, 2 in the order of insertion. */
 #ifndef DART_BASE_INTERN_H
 #define DART_BASE_INTERN_H
 

@@ -47,10 +47,10 @@ dart_ret_t dart_json_check_limits(const char *name, const dart_buffer_t *text) {
 
 /*
  * doc/limits.md promises DART_ERR_NOMEM when memory runs out, which json_loadb alone cannot keep.
- * When jansson 2.14 cannot grow its buffer for a token, it drops the character and goes on: a name
- * changes, or a lost quote makes it read past the end. So it first gets a string of spaces that is
- * longer than any token, while there is room, and never has to grow the buffer again. The buffer
- * doubles, so the odd length keeps this string's own quote off the border.
+ * If jansson 2.14 cannot grow its token buffer, it drops the character and goes on: a name changes,
+ * or a lost quote makes it read past the end. So it first parses a string of spaces longer than any
+ * token, and never has to grow the buffer again. The length is odd so that the doubling buffer does
+ * not have to grow just at that string's closing quote.
  */
 static dart_ret_t load_after_padding(const dart_buffer_t *text, int longest_token, json_t **root) {
   const int padding = longest_token | 1;
@@ -70,7 +70,7 @@ static dart_ret_t load_after_padding(const dart_buffer_t *text, int longest_toke
   return lacks_memory ? DART_FAIL_NOMEM() : DART_OK;
 }
 
-/* Reads the bare text, so that the message speaks of nothing else. */
+/* Parses again without the padding, so that the message has the right position and context. */
 static dart_ret_t refuse_syntax(const dart_document_t *document) {
   json_error_t error;
   json_decref(json_loadb(document->text.data, document->text.size, JSON_REJECT_DUPLICATES, &error));

@@ -24,7 +24,7 @@ void dart_json_blame(const dart_json_t *json, const json_t *value);
 #define DART_JSON_FAIL(json, value, ...)                                                           \
   (dart_error_set(__VA_ARGS__), dart_json_blame((json), (value)), DART_ERR_INVAL)
 
-/* Passes on the result of using `value`. Only bad input is that value's fault. */
+/* Returns `result`. If that is DART_ERR_INVAL, it adds the path of `value` to the error text. */
 static inline dart_ret_t dart_json_blame_if_invalid(const dart_json_t *json, const json_t *value,
                                                     dart_ret_t result) {
   return result == DART_ERR_INVAL ? DART_JSON_FAIL_WITHIN(result, json, value) : result;
@@ -47,7 +47,7 @@ dart_ret_t dart_json_check_format(const dart_json_t *json, const char *format, i
 dart_ret_t dart_json_check_object(const dart_json_t *json, json_t *value, const char *what,
                                   const char *const *keys);
 
-/* These read one value, which errors call `what`. A NULL or null value leaves the output alone. */
+/* Reads one value, which errors call `what`. A NULL or null value leaves the output alone. */
 dart_ret_t dart_json_int(const dart_json_t *json, const json_t *value, const char *what,
                          int64_t low, int64_t high, int64_t *number);
 

@@ -11,7 +11,7 @@ enum {
   DART_LIMIT_HOSTS = 1 << 20,
   DART_LIMIT_HOST_ENTRIES = 1 << 22, /* mentions of hosts in one host file */
   DART_LIMIT_HOST_NAME_BYTES = 255,
-  DART_LIMIT_ALL_NAME_BYTES = 64 << 20, /* of all hosts, since host lists multiply */
+  DART_LIMIT_ALL_NAME_BYTES = 64 << 20, /* of all hosts, after expanding lists */
   DART_LIMIT_UNITS = 1 << 24,
   DART_LIMIT_HOST_UNITS = 1 << 16,
   DART_LIMIT_CPUS = 1 << 14,        /* CPU numbers are below it; Linux stops at 8,192 */
@@ -21,12 +21,12 @@ enum {
   DART_LIMIT_CARDS = 64,
   DART_LIMIT_DEVICES = 256, /* GPUs and network cards in a host */
   DART_LIMIT_DEVICE_INDEX = DART_LIMIT_CPUS - 1,
-  DART_LIMIT_LAYOUTS = 1 << 16, /* in a job; and again the ways of host bindings units on them */
+  DART_LIMIT_LAYOUTS = 1 << 16,       /* in a job; also the limit on host classes */
   DART_LIMIT_DISTINCT_CPUS = 1 << 23, /* in the layouts and masks that differ, summed */
   DART_LIMIT_MHZ = 1000000,
   DART_LIMIT_MEASURE_SECONDS = 3600,
   DART_LIMIT_SWITCHES = 1 << 20,
-  DART_LIMIT_CABLES = 1 << 23, /* between switches, and again to hosts */
+  DART_LIMIT_CABLES = 1 << 23, /* between switches; separately, to hosts */
   DART_LIMIT_SWITCH_LEVELS = 32,
   DART_LIMIT_NETWORK_DIMS = 8,
   DART_LIMIT_MESH_POSITIONS = 1 << 24,

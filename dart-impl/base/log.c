@@ -24,7 +24,7 @@ static bool is_wanted(dart_log_level_t level) {
   dart_config(&config);
   if (!config->log_enabled)
     return false;
-  if (dart_is_word(wanted, "trace")) /* DART's name for the most talkative level */
+  if (dart_is_word(wanted, "trace")) /* DART's name for the most verbose level */
     return true;
   for (int named = (int)level; named <= DART_LOG_DEBUG; named++)
     if (dart_is_word(wanted, level_names[named]))

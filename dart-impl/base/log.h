@@ -11,7 +11,7 @@ typedef enum {
   DART_LOG_DEBUG
 } dart_log_level_t;
 
-/* Prints one line, which the format does not end. */
+/* Prints one line, and adds the newline. */
 void dart_log(dart_log_level_t level, const char *format, ...) DART_PRINTF(2, 3);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-/* Reads digits and moves past them; false if there are none. Stops growing at INT64_MAX. */
+/* Reads digits and moves past them; false if there are none. Saturates at INT64_MAX. */
 bool dart_scan_digits(const char **cursor, int64_t *number);
 
 /* Reads all of `text` as a whole number from `low` to `high`. The error calls it `what`. */

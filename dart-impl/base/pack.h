@@ -9,7 +9,7 @@ void dart_pack_int(dart_buffer_t *buffer, int64_t number);
 void dart_pack_real(dart_buffer_t *buffer, double number);
 void dart_pack_text(dart_buffer_t *buffer, const char *text);
 
-/* A failure sticks, and later reads yield harmless values: ask dart_unpack_status once. */
+/* A failure is remembered and later reads return safe values, so check dart_unpack_status once. */
 typedef struct {
   const char *next, *end;
   bool failed;
@@ -26,10 +26,10 @@ double dart_unpack_real(dart_unpacker_t *in);
 const char *dart_unpack_text(dart_unpacker_t *in);
 dart_ret_t dart_unpack_status(const dart_unpacker_t *in);
 
-/* Host names mostly repeat one another. These send just the middle, where `name` is new. */
+/* Host names are mostly similar, so this omits the prefix and suffix shared with `like`. */
 void dart_name_pack(const char *name, const char *like, dart_buffer_t *out);
 
-/* `name` holds the `like` on entry. */
+/* On entry, `name` holds the `like` that was used for packing. */
 void dart_name_unpack(dart_unpacker_t *in, char name[DART_LOCALITY_HOST_MAX_SIZE]);
 
 /* One message from each of several senders: sender r's is from starts[r] to starts[r + 1]. */

@@ -19,7 +19,7 @@ dart_range_t dart_range_at(const int32_t *ids, int32_t count);
 
 void dart_range_format(dart_range_t range, dart_buffer_t *text);
 
-/* Appends ids in their order, as ranges. Stops with ",..." rather than pass `width`, unless 0. */
+/* Appends ids in their order, as ranges. If `width` is not 0, it truncates there with ",...". */
 void dart_ranges_format(const int32_t *ids, int32_t count, size_t width, dart_buffer_t *text);
 
 #endif

@@ -1,8 +1,8 @@
-/* Each number is a step from the one that is a lag before it. Equal steps in a row are one run. */
+/* Each number is stored as its difference from the one `lag` earlier, run-length encoded. */
 #include "base/series.h"
 
 enum {
-  MOST_LAG = 8 /* threads in a core, or sockets that ranks are dealt to */
+  MOST_LAG = 8 /* threads in a core, or sockets that ranks cycle over */
 };
 
 static int64_t base_of(const int32_t *numbers, int32_t at, int32_t lag) {
@@ -15,7 +15,7 @@ static int64_t step_to(const int32_t *numbers, int32_t at, int32_t lag) {
 
 static int32_t choose_lag(const int32_t *numbers, int32_t count) {
   int32_t best = 1;
-  /* A lag takes about as many runs as it is long to get going. */
+  /* A lag of n costs about n runs at the start, so it cannot beat fewer runs than that. */
   for (int32_t lag = 1, fewest = count; lag <= MOST_LAG && lag < fewest; lag++) {
     int32_t runs = 1;
     for (int32_t at = 1; at < count && runs < fewest; at++)

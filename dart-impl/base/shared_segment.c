@@ -54,8 +54,8 @@ dart_ret_t dart_segment_create(dart_segment_t *file) {
 }
 
 /*
- * In another container the same pid is a stranger, whose files must not even be opened. So the
- * name is checked first.
+ * In another container the same pid is an unrelated process, whose files must not be opened. So
+ * this checks the link's name first.
  */
 static dart_ret_t open_checked(const char *path, const dart_segment_t *file, int *fd) {
   char expected[PATH_SIZE];
@@ -84,7 +84,7 @@ dart_ret_t dart_segment_join(const dart_segment_t *offered, dart_segment_t *file
 }
 
 void dart_segment_release(dart_segment_t *file) {
-  /* A program that closes all its descriptors may have put the number to another use. */
+  /* A program that closes all its descriptors may have reused this number for another file. */
   if (has_inode(file->fd, file->inode))
     close(file->fd);
   file->fd = -1;
@@ -100,16 +100,16 @@ static struct flock lock_of(int32_t lock, short type) {
   return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = lock, .l_len = 1};
 }
 
-/* It polls, since the kernel cannot wait with a limit, and the holder may stand in a debugger. */
-dart_ret_t dart_segment_lock(int fd, int32_t lock, dart_lock_kind_t kind, int32_t patience_ms) {
+/* Polls, since fcntl has no timeout, and the holder may be stopped in a debugger. */
+dart_ret_t dart_segment_lock(int fd, int32_t lock, dart_lock_kind_t kind, int32_t timeout_ms) {
   struct flock wanted = lock_of(lock, kind == DART_LOCK_SHARED ? F_RDLCK : F_WRLCK);
-  const int64_t deadline = now_ns() + (int64_t)patience_ms * 1000000;
+  const int64_t deadline = now_ns() + (int64_t)timeout_ms * 1000000;
   struct timespec pause = {.tv_nsec = FIRST_PAUSE_NS};
   while (fcntl(fd, F_OFD_SETLK, &wanted) != 0) {
     if (errno != EAGAIN && errno != EACCES && errno != EINTR)
       return fail("fcntl");
     if (now_ns() >= deadline)
-      return DART_FAIL(DART_ERR_OTHER, "another process has held the lock for %d ms", patience_ms);
+      return DART_FAIL(DART_ERR_OTHER, "another process has held the lock for %d ms", timeout_ms);
     nanosleep(&pause, NULL);
     pause.tv_nsec = DART_MIN(2 * pause.tv_nsec, LONGEST_PAUSE_NS);
   }
@@ -131,7 +131,7 @@ dart_ret_t dart_segment_read(int fd, uint64_t offset, void *bytes, size_t size) 
   return pread(fd, bytes, size, (off_t)offset) < 0 ? fail("pread") : DART_OK;
 }
 
-/* The kernel answers a file that grows past the limit with SIGXFSZ. */
+/* Growing a file past RLIMIT_FSIZE would raise SIGXFSZ. */
 static dart_ret_t check_size_limit(uint64_t end) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_FSIZE, &limit) != 0)
@@ -148,7 +148,7 @@ dart_ret_t dart_segment_write(int fd, uint64_t offset, const void *bytes, size_t
 }
 
 dart_ret_t dart_segment_allocate(int fd, uint64_t offset, uint64_t size) {
-  /* A signal undoes a whole call, so under a profiler's timer a long one would never end. */
+  /* A signal rolls back a whole call, so under a profiler a large one would never finish. */
   const uint64_t step = 1 << 20;
   DART_TRY(check_size_limit(offset + size));
   for (uint64_t done = 0; done < size;)

@@ -33,13 +33,12 @@ static inline bool dart_is_word(const char *text, const char *word) {
   return rest && *rest == '\0';
 }
 
-/* The ending of a noun that follows this number. */
+/* The plural ending for this count. */
 static inline const char *dart_plural(int64_t count) {
   return count == 1 ? "" : "s";
 }
 
-/* The place of `name` among `names`, in any case and between any spaces, or -1. Entries may be
- * NULL. */
+/* The index of `name` in `names`, which may hold NULLs, or -1. Ignores case and outer spaces. */
 int dart_name_index(const char *name, const char *const *names, size_t count);
 
 #endif

@@ -10,10 +10,10 @@ enum {
   CARD_THREADS = 4
 };
 
-/* A host, with what orders it. */
+/* A host and its sort keys. */
 typedef struct {
   int32_t lowest_unit; /* its own at first, then its node's */
-  int32_t owner;       /* the host that stands for its node: the main one, or else the first card */
+  int32_t owner;       /* its node's main host, or else its first card */
   int32_t card, host;
 } entry_t;
 
@@ -21,7 +21,7 @@ typedef struct {
   dart_job_builder_t *builder;
   entry_t *entries;
   int32_t entry_capacity;
-  dart_intern_t names; /* that a card may know its host by */
+  dart_intern_t names; /* full and short host names, for cards to look up */
   int32_t *named_host;
   int32_t named_capacity;
   dart_intern_t cards_present, card_sizes, machines;
@@ -33,15 +33,15 @@ static const char *name_of(const dart_job_builder_t *builder, int32_t host) {
   return builder->names.data + builder->hosts[host].name;
 }
 
-static int32_t bindings_of(const dart_job_builder_t *builder, int32_t host) {
+static int32_t num_units_of(const dart_job_builder_t *builder, int32_t host) {
   return builder->job->host_classes[builder->hosts[host].host_class].bindings.count;
 }
 
 static int32_t lowest_unit_of(const dart_job_builder_t *builder, int32_t host) {
   const int32_t *units = builder->unit_ids + builder->hosts[host].first_unit;
   int32_t lowest = INT32_MAX;
-  for (int32_t binding = bindings_of(builder, host) - 1; binding >= 0; binding--)
-    lowest = DART_MIN(lowest, units[binding]);
+  for (int32_t index = num_units_of(builder, host) - 1; index >= 0; index--)
+    lowest = DART_MIN(lowest, units[index]);
   return lowest;
 }
 
@@ -64,8 +64,9 @@ static dart_ret_t check_unit_ids(const dart_job_builder_t *builder) {
   return result;
 }
 
-/* Of the hosts of one name, that with the lowest unit gets it, however a file orders them. */
-static dart_ret_t claim_name(assembly_t *assembly, const char *name, size_t length, int32_t host) {
+/* If hosts share a name, it refers to the one with the lowest unit, whatever their order. */
+static dart_ret_t register_name(assembly_t *assembly, const char *name, size_t length,
+                                int32_t host) {
   const int32_t known = assembly->names.count;
   int32_t number = 0;
   DART_TRY(DART_RESERVE(assembly->named_host, assembly->named_capacity, known + 1));
@@ -82,11 +83,12 @@ static dart_ret_t join_card(assembly_t *assembly, entry_t *card) {
   char owner[DART_LOCALITY_HOST_MAX_SIZE] = "";
   dart_card_number(name_of(assembly->builder, card->host), owner);
   /* A card often lacks its host's domain, or has one that the host lacks. */
-  const size_t label = strcspn(owner, ".");
-  DART_TRY(claim_name(assembly, owner, label, card->host));
+  const size_t label_length = strcspn(owner, ".");
+  DART_TRY(register_name(assembly, owner, label_length, card->host));
   const int32_t exact = dart_intern_find(&assembly->names, owner, strlen(owner));
   card->owner =
-      assembly->named_host[exact >= 0 ? exact : dart_intern_find(&assembly->names, owner, label)];
+      assembly->named_host[exact >= 0 ? exact
+                                      : dart_intern_find(&assembly->names, owner, label_length)];
   const int32_t key[2] = {card->owner, card->card};
   int32_t number = 0;
   return dart_intern_add(&assembly->cards_present, key, sizeof key, &number);
@@ -105,8 +107,8 @@ static dart_ret_t join_cards(assembly_t *assembly) {
     const char *name = name_of(builder, host);
     if (builder->hosts[host].card >= 0)
       continue;
-    DART_TRY(claim_name(assembly, name, strlen(name), host));
-    DART_TRY(claim_name(assembly, name, strcspn(name, "."), host));
+    DART_TRY(register_name(assembly, name, strlen(name), host));
+    DART_TRY(register_name(assembly, name, strcspn(name, "."), host));
   }
   for (int32_t host = 0; has_cards && host < builder->num_hosts; host++)
     if (builder->hosts[host].card >= 0)
@@ -114,7 +116,7 @@ static dart_ret_t join_cards(assembly_t *assembly) {
   return DART_OK;
 }
 
-static dart_ret_t find_idle_bindings(assembly_t *assembly, int32_t num_cores, int32_t *bindings) {
+static dart_ret_t find_card_bindings(assembly_t *assembly, int32_t num_cores, int32_t *bindings) {
   const int32_t known = assembly->card_sizes.count;
   int32_t size = 0;
   DART_TRY(DART_RESERVE(assembly->card_binding_sets, assembly->card_capacity, known + 1));
@@ -141,11 +143,11 @@ static dart_ret_t find_idle_bindings(assembly_t *assembly, int32_t num_cores, in
 static dart_ret_t add_idle_card(assembly_t *assembly, int32_t owner, dart_card_t card) {
   dart_job_builder_t *builder = assembly->builder;
   const char *host = name_of(builder, owner);
-  const int label = (int)strcspn(host, ".");
+  const int label_length = (int)strcspn(host, ".");
   char name[DART_LOCALITY_HOST_MAX_SIZE];
-  snprintf(name, sizeof name, "%.*s-mic%d%s", label, host, card.number, host + label);
+  snprintf(name, sizeof name, "%.*s-mic%d%s", label_length, host, card.number, host + label_length);
   dart_host_spec_t spec = {.name = name};
-  DART_TRY(find_idle_bindings(assembly, card.num_cores, &spec.bindings));
+  DART_TRY(find_card_bindings(assembly, card.num_cores, &spec.bindings));
   DART_TRY(DART_RESERVE(assembly->entries, assembly->entry_capacity, builder->num_hosts + 1));
   DART_TRY(dart_job_builder_add_host(builder, &spec));
   const int32_t added = builder->num_hosts - 1;
@@ -211,7 +213,7 @@ static dart_ret_t find_machine(assembly_t *assembly, int32_t place, int32_t *mac
   return DART_OK;
 }
 
-/* A node has its main host's name. With cards alone, it has the name that they give that host. */
+/* A node is named after its main host. If it has only cards, HOST is taken from HOST-micN. */
 static int32_t name_node(dart_job_builder_t *builder, int32_t first_host) {
   char owner[DART_LOCALITY_HOST_MAX_SIZE];
   if (builder->names.failed || dart_card_number(name_of(builder, first_host), owner) < 0)
@@ -260,9 +262,9 @@ static dart_ret_t map_units(const assembly_t *assembly, dart_job_t *job) {
   }
   for (int32_t place = 0; place < builder->num_hosts; place++) {
     const int32_t host = assembly->entries[place].host;
-    first_binding[place + 1] = first_binding[place] + bindings_of(builder, host);
+    first_binding[place + 1] = first_binding[place] + num_units_of(builder, host);
     memcpy(units + first_binding[place], builder->unit_ids + builder->hosts[host].first_unit,
-           (size_t)bindings_of(builder, host) * sizeof *units);
+           (size_t)num_units_of(builder, host) * sizeof *units);
   }
   job->num_units = builder->num_units;
   return dart_unit_map_init(&job->map, builder->num_hosts, first_binding, units);

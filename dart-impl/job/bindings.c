@@ -5,17 +5,17 @@
 #include "base/array.h"
 #include "base/series.h"
 
-static bool lists_set(dart_cpulist_t list, const dart_cpuset_t *set) {
+static bool list_equals_set(dart_cpulist_t list, const dart_cpuset_t *set) {
   for (int32_t i = 0; i < list.count; i++)
     if (!dart_cpuset_has(set, list.at[i]))
       return false;
   return list.count == dart_cpuset_count(set);
 }
 
-/* Unbound units all have one mask, which would otherwise be stored once for each. */
+/* Reuses the previous list if it is equal, so that unbound units share one stored mask. */
 static dart_ret_t store_cpus(dart_host_bindings_t *bindings, const dart_cpuset_t *set,
                              dart_cpulist_t previous, dart_cpulist_t *list) {
-  if (!lists_set(previous, set))
+  if (!list_equals_set(previous, set))
     return dart_cpulist_from_set(&bindings->arena, set, list);
   *list = previous;
   return DART_OK;
@@ -108,7 +108,7 @@ void dart_binding_pack(const dart_binding_t *binding, dart_buffer_t *out) {
   dart_unit_settings_pack(binding->settings, out);
 }
 
-/* Whether the bindings differ just in that all CPUs of one's mask are so many further on. */
+/* Whether the bindings are equal but for a constant offset between their masks' CPUs. */
 static bool is_shifted(const dart_binding_t *a, const dart_binding_t *b) {
   if (a->mask.count != b->mask.count || !dart_cpulist_is_equal(a->cpuset, b->cpuset) ||
       !dart_unit_settings_are_equal(a->settings, b->settings))
@@ -119,8 +119,7 @@ static bool is_shifted(const dart_binding_t *a, const dart_binding_t *b) {
   return true;
 }
 
-/* A launcher makes rows of bindings that are shifts of one another: a binding, and a series of
- * shifts. */
+/* Masks are mostly shifts of one another, so each run is sent as one binding and its shifts. */
 void dart_host_bindings_pack(const dart_host_bindings_t *bindings, dart_buffer_t *out) {
   const dart_binding_t *at = bindings->at;
   int32_t *shifts = DART_NEW(int32_t, bindings->count);
@@ -137,8 +136,8 @@ void dart_host_bindings_pack(const dart_host_bindings_t *bindings, dart_buffer_t
   free(shifts);
 }
 
-/* The host bindings has room for `most` more bindings, and `shifts` for as many. */
-static dart_ret_t unpack_row(dart_unpacker_t *in, dart_host_bindings_t *bindings, int32_t most,
+/* Reads one such run. `bindings` and `shifts` each have room for `most` more items. */
+static dart_ret_t unpack_run(dart_unpacker_t *in, dart_host_bindings_t *bindings, int32_t most,
                              int32_t *shifts) {
   dart_cpuset_t mask = {0};
   dart_cpuset_t cpuset = {0};
@@ -148,21 +147,20 @@ static dart_ret_t unpack_row(dart_unpacker_t *in, dart_host_bindings_t *bindings
   const int32_t others = dart_unpack_within(in, 0, most - 1);
   DART_TRY(dart_unpack_status(in));
   DART_TRY(dart_host_bindings_add(bindings, &mask, &cpuset, settings));
-  const dart_cpulist_t model = bindings->at[bindings->count - 1].mask;
-  if (others == 0 || model.count == 0)
+  const dart_cpulist_t base = bindings->at[bindings->count - 1].mask;
+  if (others == 0 || base.count == 0)
     return DART_OK;
   shifts[0] = 0;
-  dart_series_unpack(in, -model.at[0], DART_LIMIT_CPUS - 1 - model.at[model.count - 1], shifts + 1,
+  dart_series_unpack(in, -base.at[0], DART_LIMIT_CPUS - 1 - base.at[base.count - 1], shifts + 1,
                      others);
-  for (int32_t binding = 1; binding <= others; binding++) {
-    if (shifts[binding] == shifts[binding - 1]) {
-      bindings->at[bindings->count] = bindings->at[bindings->count - 1];
-      bindings->count++;
+  for (int32_t index = 1; index <= others; index++) {
+    if (shifts[index] == shifts[index - 1]) {
+      DART_TRY(dart_host_bindings_repeat_last(bindings));
       continue;
     }
     dart_cpuset_clear(&mask);
-    for (int32_t i = 0; i < model.count; i++)
-      dart_cpuset_add(&mask, model.at[i] + shifts[binding]);
+    for (int32_t i = 0; i < base.count; i++)
+      dart_cpuset_add(&mask, base.at[i] + shifts[index]);
     DART_TRY(dart_host_bindings_add(bindings, &mask, &cpuset, settings));
   }
   return DART_OK;
@@ -174,7 +172,7 @@ dart_ret_t dart_host_bindings_unpack(dart_unpacker_t *in, dart_host_bindings_t *
   int32_t *shifts = DART_NEW(int32_t, count);
   dart_ret_t result = shifts ? DART_OK : DART_ERR_NOMEM;
   while (result == DART_OK && bindings->count < count)
-    result = unpack_row(in, bindings, count - bindings->count, shifts);
+    result = unpack_run(in, bindings, count - bindings->count, shifts);
   free(shifts);
   return result == DART_OK ? dart_unpack_status(in) : result;
 }

@@ -1,11 +1,10 @@
-/* Where the units of one host sit. A binding is all that the job knows of a unit, but for its id.
- */
+/* The bindings of one host's units: each one's CPU mask, cpuset and settings. */
 #ifndef DART_JOB_BINDINGS_H
 #define DART_JOB_BINDINGS_H
 
 #include "job/cpulist.h"
 
-/* 0 stands for none in each. */
+/* A field is 0 if it is not set. */
 typedef struct {
   double quota;        /* its even part of a cgroup's CPU quota, in CPUs */
   int32_t mhz;         /* DART_CPU_MHZ */
@@ -23,7 +22,7 @@ typedef struct {
 typedef struct {
   dart_binding_t *at;
   int32_t count, capacity;
-  int32_t stored_cpus; /* in the lists that it holds */
+  int32_t stored_cpus; /* in all lists in `arena`, for the limit */
   dart_arena_t arena;
 } dart_host_bindings_t;
 
@@ -33,7 +32,7 @@ dart_ret_t dart_host_bindings_add(dart_host_bindings_t *bindings, const dart_cpu
 dart_ret_t dart_host_bindings_add_copy(dart_host_bindings_t *bindings,
                                        const dart_binding_t *binding);
 
-/* Appends the last binding again, at no cost for each CPU. */
+/* Appends the last binding again, sharing its CPU lists. */
 dart_ret_t dart_host_bindings_repeat_last(dart_host_bindings_t *bindings);
 void dart_host_bindings_release(dart_host_bindings_t *bindings);
 
@@ -48,7 +47,7 @@ dart_unit_settings_t dart_unit_settings_unpack(dart_unpacker_t *in);
 void dart_binding_pack(const dart_binding_t *binding, dart_buffer_t *out);
 void dart_host_bindings_pack(const dart_host_bindings_t *bindings, dart_buffer_t *out);
 
-/* Fills an empty host bindings. */
+/* `bindings` must be empty. */
 dart_ret_t dart_host_bindings_unpack(dart_unpacker_t *in, dart_host_bindings_t *bindings);
 
 #endif

@@ -43,7 +43,7 @@ void dart_job_builder_destroy(dart_job_builder_t *builder) {
   free(builder->unit_ids);
   free(builder->memory_mib);
   free(builder->first_equal_layout);
-  free(builder->sorted_bindings);
+  free(builder->binding_orders);
   dart_buffer_release(&builder->names);
   dart_intern_release(&builder->layout_keys);
   dart_intern_release(&builder->binding_keys);
@@ -65,7 +65,7 @@ static dart_ret_t intern_buffer(dart_intern_t *table, const dart_buffer_t *key, 
   return dart_intern_add(table, dart_buffer_text(key), key->size, number);
 }
 
-/* Makes room for `count` more sizes, and yields their place. */
+/* Reserves `count` more sizes, and returns the index of the first. */
 static dart_ret_t reserve_memory_sizes(dart_job_builder_t *builder, int32_t count, int32_t *first) {
   *first = builder->num_memory_sizes;
   DART_TRY(
@@ -104,29 +104,27 @@ dart_ret_t dart_job_builder_add_layout(dart_job_builder_t *builder, dart_layout_
 }
 
 typedef struct {
-  int32_t key, binding;
+  int32_t key, index;
 } keyed_binding_t;
 
 static int compare_keyed_bindings(const void *left, const void *right) {
   const keyed_binding_t *a = left;
   const keyed_binding_t *b = right;
-  return a->key != b->key ? DART_COMPARE(a->key, b->key) : DART_COMPARE(a->binding, b->binding);
+  return a->key != b->key ? DART_COMPARE(a->key, b->key) : DART_COMPARE(a->index, b->index);
 }
 
-/* Hosts have one host class if they have the same bindings in any order, as shuffled ranks make
- * them. */
+/* Sorts the bindings, so that hosts with the same ones in another order share a host class. */
 static dart_ret_t sort_bindings(dart_job_builder_t *builder, const dart_host_bindings_t *bindings,
                                 keyed_binding_t *sorted, dart_buffer_t *scratch) {
-  for (int32_t binding = 0; binding < bindings->count; binding++) {
-    sorted[binding].binding = binding;
-    if (binding > 0 &&
-        dart_bindings_are_equal(&bindings->at[binding], &bindings->at[binding - 1])) {
-      sorted[binding].key = sorted[binding - 1].key;
+  for (int32_t index = 0; index < bindings->count; index++) {
+    sorted[index].index = index;
+    if (index > 0 && dart_bindings_are_equal(&bindings->at[index], &bindings->at[index - 1])) {
+      sorted[index].key = sorted[index - 1].key;
       continue;
     }
     dart_buffer_truncate(scratch, 0);
-    dart_binding_pack(&bindings->at[binding], scratch);
-    DART_TRY(intern_buffer(&builder->binding_keys, scratch, &sorted[binding].key));
+    dart_binding_pack(&bindings->at[index], scratch);
+    DART_TRY(intern_buffer(&builder->binding_keys, scratch, &sorted[index].key));
   }
   qsort(sorted, (size_t)bindings->count, sizeof *sorted, compare_keyed_bindings);
   return DART_OK;
@@ -144,31 +142,31 @@ static dart_ret_t add_host_class(dart_job_builder_t *builder, int32_t distinct_l
   DART_TRY(count_distinct_cpus(builder, layout->num_cpus + bindings->stored_cpus));
   DART_TRY(
       DART_RESERVE(job->host_classes, builder->capacity.host_classes, job->num_host_classes + 1));
-  DART_TRY(DART_RESERVE(builder->sorted_bindings, builder->capacity.sorted_bindings,
+  DART_TRY(DART_RESERVE(builder->binding_orders, builder->capacity.binding_orders,
                         job->num_host_classes + 1));
   int32_t *order = DART_ARENA_NEW(&builder->arena, int32_t, bindings->count);
   if (!order)
     return DART_ERR_NOMEM;
   for (int32_t i = 0; i < bindings->count; i++)
-    order[i] = sorted[i].binding;
-  builder->sorted_bindings[job->num_host_classes] = order;
+    order[i] = sorted[i].index;
+  builder->binding_orders[job->num_host_classes] = order;
 
   dart_host_class_t *host_class = &job->host_classes[job->num_host_classes++];
   *host_class = (dart_host_class_t){.layout = dart_layout_retain(layout)};
   DART_TRY(DART_RESERVE(host_class->bindings.at, host_class->bindings.capacity, bindings->count));
-  for (int32_t binding = 0; binding < bindings->count; binding++)
-    if (binding > 0 && dart_bindings_are_equal(&bindings->at[binding], &bindings->at[binding - 1]))
+  for (int32_t index = 0; index < bindings->count; index++)
+    if (index > 0 && dart_bindings_are_equal(&bindings->at[index], &bindings->at[index - 1]))
       DART_TRY(dart_host_bindings_repeat_last(&host_class->bindings));
     else
-      DART_TRY(dart_host_bindings_add_copy(&host_class->bindings, &bindings->at[binding]));
+      DART_TRY(dart_host_bindings_add_copy(&host_class->bindings, &bindings->at[index]));
   return dart_host_class_derive(host_class);
 }
 
 static dart_ret_t match_bindings(dart_job_builder_t *builder, const keyed_binding_t *sorted,
                                  int32_t count, dart_builder_bindings_t *entry) {
-  const int32_t *of_host_class = builder->sorted_bindings[entry->host_class];
+  const int32_t *class_order = builder->binding_orders[entry->host_class];
   int32_t same = 0;
-  while (same < count && sorted[same].binding == of_host_class[same])
+  while (same < count && sorted[same].index == class_order[same])
     same++;
   if (same == count)
     return DART_OK;
@@ -176,8 +174,8 @@ static dart_ret_t match_bindings(dart_job_builder_t *builder, const keyed_bindin
   if (!bindings)
     return DART_ERR_NOMEM;
   for (int32_t i = 0; i < count; i++)
-    bindings[sorted[i].binding] = of_host_class[i];
-  entry->host_class_bindings = bindings;
+    bindings[sorted[i].index] = class_order[i];
+  entry->index_in_class = bindings;
   return DART_OK;
 }
 
@@ -276,9 +274,9 @@ dart_ret_t dart_job_builder_add_host(dart_job_builder_t *builder, const dart_hos
   DART_TRY(dart_check_all_name_bytes(builder->names.size));
 
   int32_t *units = builder->unit_ids + builder->num_units;
-  for (int32_t binding = 0; binding < count; binding++)
-    units[bindings->host_class_bindings ? bindings->host_class_bindings[binding] : binding] =
-        host->unit_ids ? host->unit_ids[binding] : builder->num_units + binding;
+  for (int32_t index = 0; index < count; index++)
+    units[bindings->index_in_class ? bindings->index_in_class[index] : index] =
+        host->unit_ids ? host->unit_ids[index] : builder->num_units + index;
   builder->num_units += count;
   builder->total_cpus += host_class->layout->num_cpus;
   builder->hosts[builder->num_hosts++] = entry;

@@ -14,8 +14,7 @@ typedef struct {
 
 typedef struct {
   int32_t layout, host_class;
-  const int32_t *host_class_bindings; /* the host class's binding for each one given; NULL if they
-                                         are the same */
+  const int32_t *index_in_class; /* of each given binding; NULL if in the same order */
 } dart_builder_bindings_t;
 
 typedef struct {
@@ -36,12 +35,12 @@ struct dart_job_builder {
   dart_buffer_t names;
 
   dart_intern_t layout_keys, binding_keys, host_class_keys;
-  int32_t *first_equal_layout;     /* for each distinct one */
-  const int32_t **sorted_bindings; /* of each host class, in the order of its key */
+  int32_t *first_equal_layout;    /* for each distinct one */
+  const int32_t **binding_orders; /* of each host class: its indices, sorted by key */
   int64_t distinct_cpus, total_cpus;
   struct {
     int32_t layouts, binding_sets, hosts, unit_ids, memory_mib, host_classes, first_equal_layout,
-        sorted_bindings;
+        binding_orders;
   } capacity;
   dart_arena_t arena;
 };

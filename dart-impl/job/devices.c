@@ -26,17 +26,18 @@ static int32_t count_of(const device_set_t *set) {
 
 /* How close the CPUs of a mask come to a device. */
 typedef enum {
-  REACH_NUMA,
-  REACH_PACKAGE,
-  REACH_HOST
-} reach_t;
+  SAME_NUMA,
+  SAME_PACKAGE,
+  SAME_HOST
+} distance_t;
 
-/* What a mask touches. Cores without a NUMA node count as one more, so the numbers are from 1. */
+/* The NUMA nodes and packages under a mask. NUMA numbers are plus 1, so that 0 is "none". */
 typedef struct {
   dart_cpuset_t memories, packages;
 } footprint_t;
 
-static void trace(const dart_layout_t *layout, dart_cpulist_t mask, footprint_t *footprint) {
+static void find_footprint(const dart_layout_t *layout, dart_cpulist_t mask,
+                           footprint_t *footprint) {
   dart_cpuset_clear(&footprint->memories);
   dart_cpuset_clear(&footprint->packages);
   for (int32_t i = 0; i < mask.count; i++) {
@@ -47,10 +48,10 @@ static void trace(const dart_layout_t *layout, dart_cpulist_t mask, footprint_t 
   }
 }
 
-static reach_t reach_of(const dart_layout_device_t *device, const footprint_t *footprint) {
+static distance_t distance_to(const dart_layout_device_t *device, const footprint_t *footprint) {
   if (dart_cpulist_meets(device->memories, &footprint->memories))
-    return REACH_NUMA;
-  return dart_cpuset_has(&footprint->packages, device->package) ? REACH_PACKAGE : REACH_HOST;
+    return SAME_NUMA;
+  return dart_cpuset_has(&footprint->packages, device->package) ? SAME_PACKAGE : SAME_HOST;
 }
 
 bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_t *device) {
@@ -70,174 +71,169 @@ bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_
   return device->is_usable && device->vendor == best;
 }
 
-/* One binding's claim on the devices of one kind. */
+/* One unit's nearest devices of one kind. */
 typedef struct {
   device_set_t nearest;
   int32_t num_nearest;
-  reach_t reach;
-  int32_t first_cpu, binding;
+  distance_t distance;
+  int32_t first_cpu, index;
   int32_t num_taken;
-} claim_t;
+} request_t;
 
 typedef struct {
   dart_host_class_t *host_class;
-  claim_t *claims;     /* one a binding */
-  device_set_t *taken; /* by binding */
+  request_t *requests; /* one per unit */
+  device_set_t *taken; /* by the index of the unit's binding */
   int32_t loads[DART_LIMIT_DEVICES];
-} dealer_t;
+} assignment_t;
 
-static void stake_claims(dealer_t *dealer, const device_set_t *offered) {
-  const dart_host_class_t *host_class = dealer->host_class;
+static void find_nearest(assignment_t *work, const device_set_t *usable) {
+  const dart_host_class_t *host_class = work->host_class;
   footprint_t footprint = {0};
-  for (int32_t binding = 0; binding < host_class->bindings.count;) {
-    claim_t claim = {.reach = REACH_HOST, .first_cpu = host_class->shares[binding].first_cpu};
-    trace(host_class->layout, host_class->bindings.at[binding].mask, &footprint);
+  for (int32_t index = 0; index < host_class->bindings.count;) {
+    request_t request = {.distance = SAME_HOST, .first_cpu = host_class->shares[index].first_cpu};
+    find_footprint(host_class->layout, host_class->bindings.at[index].mask, &footprint);
     for (int32_t device = 0; device < host_class->layout->num_devices; device++) {
-      if (!has(offered, device))
+      if (!has(usable, device))
         continue;
-      const reach_t reach = reach_of(&host_class->layout->devices[device], &footprint);
-      if (reach < claim.reach)
-        claim = (claim_t){.reach = reach, .first_cpu = claim.first_cpu};
-      if (reach == claim.reach)
-        add(&claim.nearest, device);
+      const distance_t distance = distance_to(&host_class->layout->devices[device], &footprint);
+      if (distance < request.distance)
+        request = (request_t){.distance = distance, .first_cpu = request.first_cpu};
+      if (distance == request.distance)
+        add(&request.nearest, device);
     }
-    claim.num_nearest = count_of(&claim.nearest);
-    for (const int32_t end =
-             binding + dart_host_bindings_count_repeats(&host_class->bindings, binding);
-         binding < end;) {
-      claim.binding = binding;
-      dealer->claims[binding++] = claim;
+    request.num_nearest = count_of(&request.nearest);
+    for (const int32_t end = index + dart_host_bindings_count_repeats(&host_class->bindings, index);
+         index < end;) {
+      request.index = index;
+      work->requests[index++] = request;
     }
   }
 }
 
-/* Those with the least choice go first, which keeps the loads even. Equal claims are peers. */
-static int compare_choices(const claim_t *a, const claim_t *b) {
+/* Units with the fewest choices go first, to balance the loads. Equal requests are "peers". */
+static int compare_choices(const request_t *a, const request_t *b) {
   if (a->num_nearest != b->num_nearest)
     return DART_COMPARE(a->num_nearest, b->num_nearest);
-  if (a->reach != b->reach)
-    return DART_COMPARE(a->reach, b->reach);
+  if (a->distance != b->distance)
+    return DART_COMPARE(a->distance, b->distance);
   for (size_t i = DART_COUNT_OF(a->nearest.words); i-- > 0;)
     if (a->nearest.words[i] != b->nearest.words[i])
       return DART_COMPARE(a->nearest.words[i], b->nearest.words[i]);
   return 0;
 }
 
-static int compare_claims(const void *left, const void *right) {
-  const claim_t *a = left;
-  const claim_t *b = right;
+static int compare_requests(const void *left, const void *right) {
+  const request_t *a = left;
+  const request_t *b = right;
   const int order = compare_choices(a, b);
   if (order != 0)
     return order;
   return a->first_cpu != b->first_cpu ? DART_COMPARE(a->first_cpu, b->first_cpu)
-                                      : DART_COMPARE(a->binding, b->binding);
+                                      : DART_COMPARE(a->index, b->index);
 }
 
-static void give(dealer_t *dealer, claim_t *claim, int32_t device) {
-  add(&dealer->taken[claim->binding], device);
-  claim->num_taken++;
-  dealer->loads[device]++;
+static void give(assignment_t *work, request_t *request, int32_t device) {
+  add(&work->taken[request->index], device);
+  request->num_taken++;
+  work->loads[device]++;
 }
 
-/* Some machines tie a device to one cache of a NUMA domain. */
-static bool is_wired_to(const dealer_t *dealer, const claim_t *claim, int32_t device) {
-  const dart_layout_t *layout = dealer->host_class->layout;
-  const dart_cpulist_t cpus = layout->devices[device].cpus;
-  const int32_t cpu = layout->cpus[claim->first_cpu].os_index;
-  const int32_t place = dart_ids_lower_bound(cpus.at, cpus.count, cpu);
-  return place < cpus.count && cpus.at[place] == cpu;
+/* Finer than SAME_NUMA: some machines attach a device to one cache within a NUMA domain. */
+static bool is_local_to(const assignment_t *work, const request_t *request, int32_t device) {
+  const dart_layout_t *layout = work->host_class->layout;
+  return dart_cpulist_has(layout->devices[device].cpus, layout->cpus[request->first_cpu].os_index);
 }
 
-/* Gives each peer one device: first how many each device takes, then which of them. */
-static void deal_to_peers(dealer_t *dealer, claim_t *peers, int32_t count) {
-  const int32_t num_devices = dealer->host_class->layout->num_devices;
-  int32_t places[DART_LIMIT_DEVICES] = {0};
-  bool is_wired[DART_LIMIT_DEVICES] = {0};
+/* Gives each peer one device: it first sets how many peers each device takes, and then which. */
+static void assign_to_peers(assignment_t *work, request_t *peers, int32_t count) {
+  const int32_t num_devices = work->host_class->layout->num_devices;
+  int32_t num_peers[DART_LIMIT_DEVICES] = {0};
+  bool is_local[DART_LIMIT_DEVICES] = {0};
   for (int32_t device = 0; device < num_devices; device++)
-    for (int32_t i = 0; i < count && has(&peers->nearest, device) && !is_wired[device]; i++)
-      is_wired[device] = is_wired_to(dealer, &peers[i], device);
+    for (int32_t i = 0; i < count && has(&peers->nearest, device) && !is_local[device]; i++)
+      is_local[device] = is_local_to(work, &peers[i], device);
   for (int32_t i = 0; i < count; i++) {
     int32_t best = 0;
     int32_t lowest = INT32_MAX;
     for (int32_t device = 0; device < num_devices; device++) {
-      const int32_t cost = 2 * (dealer->loads[device] + places[device]) + !is_wired[device];
+      const int32_t cost = 2 * (work->loads[device] + num_peers[device]) + !is_local[device];
       if (has(&peers->nearest, device) && cost < lowest) {
         best = device;
         lowest = cost;
       }
     }
-    places[best]++;
+    num_peers[best]++;
   }
   for (int takes_any = 0; takes_any <= 1; takes_any++)
     for (int32_t device = 0; device < num_devices; device++)
-      for (int32_t i = 0; i < count && places[device] > 0; i++)
-        if (peers[i].num_taken == 0 && (takes_any || is_wired_to(dealer, &peers[i], device))) {
-          give(dealer, &peers[i], device);
-          places[device]--;
+      for (int32_t i = 0; i < count && num_peers[device] > 0; i++)
+        if (peers[i].num_taken == 0 && (takes_any || is_local_to(work, &peers[i], device))) {
+          give(work, &peers[i], device);
+          num_peers[device]--;
         }
 }
 
-/* A device that is left goes to the unit with the fewest, of those for which none is nearer. */
-static void deal_spare(dealer_t *dealer, int32_t device) {
-  claim_t *best = NULL;
-  for (int32_t i = 0; i < dealer->host_class->bindings.count; i++) {
-    claim_t *claim = &dealer->claims[i];
-    if (has(&claim->nearest, device) && (!best || claim->num_taken < best->num_taken))
-      best = claim;
+/* An unused device goes to the unit with the fewest devices, among those that it is nearest to. */
+static void assign_leftover(assignment_t *work, int32_t device) {
+  request_t *best = NULL;
+  for (int32_t i = 0; i < work->host_class->bindings.count; i++) {
+    request_t *request = &work->requests[i];
+    if (has(&request->nearest, device) && (!best || request->num_taken < best->num_taken))
+      best = request;
   }
   if (best)
-    give(dealer, best, device);
+    give(work, best, device);
 }
 
-static void deal_kinds(dealer_t *dealer, unsigned kinds) {
-  const dart_layout_t *layout = dealer->host_class->layout;
-  const int32_t num_bindings = dealer->host_class->bindings.count;
-  device_set_t offered = {0};
+static void assign_kinds(assignment_t *work, unsigned kinds) {
+  const dart_layout_t *layout = work->host_class->layout;
+  const int32_t num_bindings = work->host_class->bindings.count;
+  device_set_t usable = {0};
   for (int32_t device = 0; device < layout->num_devices; device++)
     if (layout->devices[device].kind & kinds &&
         dart_device_is_dealt(layout, &layout->devices[device]))
-      add(&offered, device);
-  if (count_of(&offered) == 0)
+      add(&usable, device);
+  if (count_of(&usable) == 0)
     return;
-  stake_claims(dealer, &offered);
-  claim_t *claims = dealer->claims;
-  qsort(claims, (size_t)num_bindings, sizeof *claims, compare_claims);
+  find_nearest(work, &usable);
+  request_t *requests = work->requests;
+  qsort(requests, (size_t)num_bindings, sizeof *requests, compare_requests);
   for (int32_t first = 0, end = 0; first < num_bindings; first = end) {
-    while (end < num_bindings && compare_choices(&claims[first], &claims[end]) == 0)
+    while (end < num_bindings && compare_choices(&requests[first], &requests[end]) == 0)
       end++;
-    deal_to_peers(dealer, claims + first, end - first);
+    assign_to_peers(work, requests + first, end - first);
   }
   for (int32_t device = 0; device < layout->num_devices; device++)
-    if (has(&offered, device) && dealer->loads[device] == 0)
-      deal_spare(dealer, device);
+    if (has(&usable, device) && work->loads[device] == 0)
+      assign_leftover(work, device);
 }
 
-static dart_ret_t deal(dealer_t *dealer) {
-  dart_host_class_t *host_class = dealer->host_class;
-  deal_kinds(dealer, DART_DEVICE_GPU);
-  deal_kinds(dealer, DART_DEVICE_NETWORK);
-  for (int32_t binding = 0; binding < host_class->bindings.count; binding++) {
-    dart_share_t *share = &host_class->shares[binding];
-    int32_t *devices =
-        DART_ARENA_NEW(&host_class->arena, int32_t, count_of(&dealer->taken[binding]));
+static dart_ret_t assign(assignment_t *work) {
+  dart_host_class_t *host_class = work->host_class;
+  assign_kinds(work, DART_DEVICE_GPU);
+  assign_kinds(work, DART_DEVICE_NETWORK);
+  for (int32_t index = 0; index < host_class->bindings.count; index++) {
+    dart_share_t *share = &host_class->shares[index];
+    int32_t *devices = DART_ARENA_NEW(&host_class->arena, int32_t, count_of(&work->taken[index]));
     if (!devices)
       return DART_ERR_NOMEM;
     for (int32_t device = 0; device < host_class->layout->num_devices; device++)
-      if (has(&dealer->taken[binding], device))
+      if (has(&work->taken[index], device))
         devices[share->num_devices++] = device;
     share->devices = devices;
   }
   return DART_OK;
 }
 
-dart_ret_t dart_host_class_deal_devices(dart_host_class_t *host_class) {
+dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class) {
   if (host_class->layout->num_devices == 0)
     return DART_OK;
-  dealer_t dealer = {.host_class = host_class,
-                     .claims = DART_NEW(claim_t, host_class->bindings.count),
-                     .taken = DART_NEW(device_set_t, host_class->bindings.count)};
-  const dart_ret_t result = dealer.claims && dealer.taken ? deal(&dealer) : DART_ERR_NOMEM;
-  free(dealer.claims);
-  free(dealer.taken);
+  assignment_t work = {.host_class = host_class,
+                       .requests = DART_NEW(request_t, host_class->bindings.count),
+                       .taken = DART_NEW(device_set_t, host_class->bindings.count)};
+  const dart_ret_t result = work.requests && work.taken ? assign(&work) : DART_ERR_NOMEM;
+  free(work.requests);
+  free(work.taken);
   return result;
 }

@@ -5,12 +5,12 @@
 #include "job/host_class.h"
 
 /*
- * Whether units get this device at all. Of the usable ones they get the GPUs of one vendor, the one
- * with most, and Ethernet only where there is no fabric.
+ * Whether the device is assigned to units at all. It must be usable. Of GPUs, only those of the
+ * vendor with the most are assigned, and Ethernet cards only if the host has no fabric card.
  */
 bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_t *device);
 
 /* The last step of dart_host_class_derive: fills in the devices of each share. */
-dart_ret_t dart_host_class_deal_devices(dart_host_class_t *host_class);
+dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class);
 
 #endif

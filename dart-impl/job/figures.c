@@ -10,10 +10,10 @@ void dart_capacity_add(dart_capacity_t *sum, const dart_capacity_t *more) {
 }
 
 dart_basis_t dart_capacity_basis(const dart_capacity_t *sum) {
-  const unsigned stand_ins = 1U << DART_MHZ_TOP;
+  const unsigned top_only = 1U << DART_MHZ_TOP;
   if (sum->sources & 1U << DART_MHZ_UNKNOWN)
     return DART_BASIS_CPU_COUNT;
-  if (!(sum->sources & stand_ins) || sum->sources == stand_ins)
+  if (!(sum->sources & top_only) || sum->sources == top_only)
     return DART_BASIS_BASE_CLOCK;
   return sum->lacks_top ? DART_BASIS_CPU_COUNT : DART_BASIS_TOP_CLOCK;
 }

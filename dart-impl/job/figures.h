@@ -1,4 +1,4 @@
-/* What a set of CPUs, or a unit's share of one, amounts to. Figures of disjoint sets add up. */
+/* Counts and clocks of a set of CPUs, or of a unit's share of one. Disjoint sets add up. */
 #ifndef DART_JOB_FIGURES_H
 #define DART_JOB_FIGURES_H
 
@@ -25,7 +25,7 @@ typedef struct {
   int32_t min_mhz, max_mhz; /* -1 if any core's is unknown */
   dart_capacity_t capacity;
 
-  /* What tells whether all cores are of one kind. */
+  /* For deciding whether all cores are of one kind. */
   uint32_t core_type;     /* a hash of the first core's */
   int32_t lowest_max_mhz; /* the slowest core's max_mhz */
   bool is_mixed;
@@ -33,7 +33,7 @@ typedef struct {
 
 void dart_capacity_add(dart_capacity_t *sum, const dart_capacity_t *more);
 
-/* The basis that is fair to all that was added up in `sum`. */
+/* The best basis that is known for every CPU in `sum`. */
 dart_basis_t dart_capacity_basis(const dart_capacity_t *sum);
 
 /* The sum of the base clocks, or -1 if one is unknown. */

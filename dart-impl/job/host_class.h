@@ -1,7 +1,6 @@
 /*
- * A layout with host bindings, and all that follows from the two: the domains within a host, and
- * each unit's share. Hosts that are alike have one host class, so this work is done once for all of
- * them.
+ * A host class is a layout and its units' bindings, with what is derived from them: the domains
+ * within the host, and each unit's share. Hosts that are alike share one, so it is derived once.
  */
 #ifndef DART_JOB_HOST_CLASS_H
 #define DART_JOB_HOST_CLASS_H
@@ -17,7 +16,7 @@ typedef enum {
   DART_NUM_LEVELS
 } dart_level_t;
 
-/* One domain's hardware. No part cuts through a mask. */
+/* One domain within a host. Domains that a unit's mask spans are merged into one part. */
 typedef struct {
   dart_locality_scope_t scope;
   int32_t parent, index_in_parent, num_children;
@@ -27,21 +26,21 @@ typedef struct {
   const int32_t *memories; /* those local to it, in the layout's `memories` */
   bool is_merged;          /* a unit straddles what would have been several domains */
   bool has_unequal_shares; /* its units differ in their figures, or in their threads a core */
-  int32_t first_binding;   /* -1 if it has none */
+  int32_t first_binding;   /* of its first unit; -1 if it has none */
 } dart_part_t;
 
 enum {
-  DART_PART_WHOLE = 0
-}; /* the part that is all of the host */
+  DART_PART_WHOLE = 0 /* the part that is the whole host */
+};
 
-/* What the unit on one binding gets. */
+/* One unit's share of its host. */
 typedef struct {
   int32_t thread_limit, num_threads;
   dart_figures_t figures;         /* num_cores and the capacity are its share */
-  double cpus;                    /* the sum of 1/s(c) over its mask, before any quota or cap */
+  double cpus;                    /* sum of 1/sharers over its CPUs, before quota or cap */
   int32_t first_cpu;              /* of its mask, in the layout's `cpus` */
   int32_t parts[DART_NUM_LEVELS]; /* at the cache level, the NUMA part if no cache is known */
-  int32_t package, cache, core; /* equal for bindings that overlapping masks tie to the same ones */
+  int32_t package, cache, core;   /* ids of its domains, merged where masks span them */
   int32_t num_devices;
   const int32_t *devices; /* those that it should use, ascending, in the layout's `devices` */
 } dart_share_t;
@@ -49,17 +48,16 @@ typedef struct {
 typedef struct {
   dart_layout_t *layout; /* retained */
   dart_host_bindings_t bindings;
-  dart_share_t *shares; /* one a binding */
+  dart_share_t *shares; /* one per binding */
   dart_part_t *parts;   /* in pre-order */
   int32_t num_parts;
   int32_t parts_at[DART_NUM_LEVELS]; /* how many each level has */
   dart_capacity_t capacity;          /* of all its units */
-  int32_t *set_mhz;                  /* each CPU's DART_CPU_MHZ or 0; NULL if no binding has one */
+  int32_t *set_mhz;                  /* each CPU's DART_CPU_MHZ or 0; NULL if no unit sets it */
   dart_arena_t arena;
 } dart_host_class_t;
 
-/* Fills in the rest from `layout` and `bindings`. Release the host class after a failure too.
- */
+/* Derives the rest from `layout` and `bindings`. Release the class after a failure too. */
 dart_ret_t dart_host_class_derive(dart_host_class_t *host_class);
 void dart_host_class_release(dart_host_class_t *host_class);
 
@@ -67,8 +65,8 @@ void dart_host_class_release(dart_host_class_t *host_class);
 dart_figures_t dart_host_class_measure(const dart_host_class_t *host_class,
                                        const dart_cpuset_t *cpus);
 
-/* Equal for two bindings just if they are in one domain of the scope, from PROC_GROUP to CORE. */
-int32_t dart_host_class_domain(const dart_host_class_t *host_class, int32_t binding,
+/* The id of the domain that holds binding `index`, at a scope from PROC_GROUP to CORE. */
+int32_t dart_host_class_domain(const dart_host_class_t *host_class, int32_t index,
                                dart_locality_scope_t scope);
 
 #endif

@@ -24,7 +24,7 @@ static void fill_caches(const dart_layout_t *layout, const dart_core_t *core, da
   }
 }
 
-/* Inserts a scope above those of no more cores, since a cache may span NUMA nodes. */
+/* Keeps the scopes sorted by their number of cores, since a cache may span NUMA nodes. */
 static void add_scope(dart_hwinfo_t *info, int32_t *sizes, dart_locality_scope_t scope, int index,
                       int32_t num_cores) {
   if (index < 0)
@@ -61,7 +61,8 @@ static void fill_scopes(const dart_layout_t *layout, int32_t node, dart_hwinfo_t
     info->scopes[rest] = (dart_locality_scope_pos_t){DART_LOCALITY_SCOPE_UNDEFINED, -1};
 }
 
-static void fill_reach(const dart_job_t *job, dart_place_t place, dart_hwinfo_t *info) {
+static void fill_sockets_and_memory(const dart_job_t *job, dart_place_t place,
+                                    dart_hwinfo_t *info) {
   const dart_layout_t *layout = dart_job_host_class(job, place.host)->layout;
   const dart_cpulist_t mask = dart_job_binding(job, place)->mask;
   dart_cpuset_t packages = {0};
@@ -106,7 +107,7 @@ dart_ret_t dart_job_hwinfo(const dart_job_t *job, dart_global_unit_t unit,
                       .system_memory_bytes = mib_or_unknown(dart_job_part_bytes(
                           job, place.host, &host_class->parts[DART_PART_WHOLE]))};
   snprintf(hwinfo_out->host, sizeof hwinfo_out->host, "%s", dart_job_host_name(job, place.host));
-  fill_reach(job, place, hwinfo_out);
+  fill_sockets_and_memory(job, place, hwinfo_out);
   fill_caches(layout, core, hwinfo_out);
   fill_scopes(layout, job->hosts[place.host].node, hwinfo_out);
   return DART_OK;

@@ -20,7 +20,7 @@ void dart_job_sum_capacity(dart_job_t *job) {
 }
 
 dart_job_t *dart_job_retain(const dart_job_t *job) {
-  /* The count of owners is the one field that changes in a finished job. */
+  /* The reference count is the only field that changes in a finished job. */
   const union {
     const dart_job_t *borrowed;
     dart_job_t *owned;

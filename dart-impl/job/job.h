@@ -29,7 +29,7 @@ struct dart_job {
   char name[DART_LOCALITY_HOST_MAX_SIZE]; /* may be "" */
   int32_t num_units, num_hosts, num_nodes, num_host_classes;
   dart_host_t *hosts;
-  dart_node_t *nodes; /* by lowest unit id, then the empty ones; one more ends the last */
+  dart_node_t *nodes; /* by lowest unit id, empty ones last; then a sentinel */
   dart_host_class_t *host_classes;
   dart_unit_map_t map;
   char *names;
@@ -39,19 +39,19 @@ struct dart_job {
   atomic_int references;
 };
 
-/* For those who fill in a job: an empty one, and the last step. Others use job/builder.h. */
+/* The first and last steps of making a job, for the builder and the wire format only. */
 dart_ret_t dart_job_new(dart_job_t **job);
 void dart_job_sum_capacity(dart_job_t *job);
 
-/* Adds an owner, who ends with dart_job_destroy. */
+/* Adds a reference, which dart_job_destroy drops. */
 dart_job_t *dart_job_retain(const dart_job_t *job);
 
 static inline dart_place_t dart_job_locate(const dart_job_t *job, int32_t unit) {
   return dart_unit_map_locate(&job->map, unit);
 }
 
-static inline int32_t dart_job_unit_at(const dart_job_t *job, int32_t host, int32_t binding) {
-  return dart_unit_map_unit_at(&job->map, (dart_place_t){host, binding});
+static inline int32_t dart_job_unit_at(const dart_job_t *job, int32_t host, int32_t index) {
+  return dart_unit_map_unit_at(&job->map, (dart_place_t){host, index});
 }
 
 static inline const dart_host_class_t *dart_job_host_class(const dart_job_t *job, int32_t host) {

@@ -94,7 +94,7 @@ static dart_ret_t check_whole_cores(const dart_layout_t *layout, const dart_cpus
   DART_TRY(dart_layout_check_cpus(layout, cpus));
   DART_CPUSET_EACH(cpu, cpus) {
     const dart_core_t *core = &layout->cores[dart_layout_core_of(layout, cpu)];
-    /* Checking each CPU's successor, round the core, covers all of it. */
+    /* If the set holds each member's next sibling, cyclically, it holds the whole core. */
     const int32_t next = (layout->cpu_of_os[cpu] - core->first_cpu + 1) % core->num_cpus;
     const int32_t sibling = layout->cpus[core->first_cpu + next].os_index;
     if (!dart_cpuset_has(cpus, sibling))
@@ -105,8 +105,8 @@ static dart_ret_t check_whole_cores(const dart_layout_t *layout, const dart_cpus
 }
 
 /* Writes `owner` into the field at `offset` of each core in the set. */
-static dart_ret_t claim_cores(dart_layout_t *layout, const dart_cpuset_t *cpus, const char *what,
-                              size_t offset, int32_t owner) {
+static dart_ret_t set_owner(dart_layout_t *layout, const dart_cpuset_t *cpus, const char *what,
+                            size_t offset, int32_t owner) {
   if (dart_cpuset_next(cpus, -1) < 0)
     return DART_FAIL(DART_ERR_INVAL, "a %s has no CPU", what);
   DART_TRY(check_whole_cores(layout, cpus, what));
@@ -120,8 +120,7 @@ static dart_ret_t claim_cores(dart_layout_t *layout, const dart_cpuset_t *cpus, 
 }
 
 dart_ret_t dart_layout_add_package(dart_layout_t *layout, const dart_cpuset_t *cpus) {
-  return claim_cores(layout, cpus, "package", offsetof(dart_core_t, package),
-                     layout->num_packages++);
+  return set_owner(layout, cpus, "package", offsetof(dart_core_t, package), layout->num_packages++);
 }
 
 dart_ret_t dart_layout_add_kind(dart_layout_t *layout, const dart_cpuset_t *cpus,
@@ -131,7 +130,7 @@ dart_ret_t dart_layout_add_kind(dart_layout_t *layout, const dart_cpuset_t *cpus
   if (!kind.core_type)
     return DART_ERR_NOMEM;
   layout->kinds[layout->num_kinds] = kind;
-  return claim_cores(layout, cpus, "kind", offsetof(dart_core_t, kind), layout->num_kinds++);
+  return set_owner(layout, cpus, "kind", offsetof(dart_core_t, kind), layout->num_kinds++);
 }
 
 dart_ret_t dart_layout_add_cache(dart_layout_t *layout, const dart_cpuset_t *cpus,
@@ -140,7 +139,7 @@ dart_ret_t dart_layout_add_cache(dart_layout_t *layout, const dart_cpuset_t *cpu
   cache.index = layout->caches_at_level[cache.level - 1]++;
   layout->caches[layout->num_caches] = cache;
   const size_t offset = offsetof(dart_core_t, caches) + (size_t)(cache.level - 1) * sizeof(int32_t);
-  return claim_cores(layout, cpus, "cache of one level", offset, layout->num_caches++);
+  return set_owner(layout, cpus, "cache of one level", offset, layout->num_caches++);
 }
 
 dart_ret_t dart_layout_add_memory(dart_layout_t *layout, const dart_cpuset_t *cpus,
@@ -239,7 +238,7 @@ static void find_nearest_memories(dart_layout_t *layout) {
   }
 }
 
-/* Every field that a job file has takes part, so that the order of discovery leaves no trace. */
+/* Compares every field that a job file saves, so the order does not depend on discovery. */
 static int compare_devices(const void *left, const void *right) {
   const dart_layout_device_t *a = left;
   const dart_layout_device_t *b = right;
@@ -261,7 +260,7 @@ static int compare_devices(const void *left, const void *right) {
   return 0;
 }
 
-static dart_ret_t settle_devices(dart_layout_t *layout) {
+static dart_ret_t finish_devices(dart_layout_t *layout) {
   dart_cpuset_t memories = {0};
   for (int32_t number = 0; number < layout->num_devices; number++) {
     dart_layout_device_t *device = &layout->devices[number];
@@ -284,7 +283,7 @@ dart_ret_t dart_layout_finish(dart_layout_t *layout) {
   DART_TRY(add_remaining_kind(layout));
   DART_TRY(order_kinds(layout));
   find_nearest_memories(layout);
-  DART_TRY(settle_devices(layout));
+  DART_TRY(finish_devices(layout));
   dart_cpuset_t all = {0};
   for (int32_t core = 0; core < layout->num_cores; core++)
     dart_layout_core_cpus(layout, core, &all);

@@ -65,15 +65,15 @@ typedef struct {
   dart_memory_kind_t kind;
   dart_cpulist_t cpus; /* those that it is local to; may be empty */
   int32_t mbps;        /* -1 if unknown, as is the next */
-  int32_t typical_mib; /* of the host first described; no part of the layout's identity */
+  int32_t typical_mib; /* of the first host described; ignored in comparisons */
 } dart_numa_t;
 
-/* A many-core card that the host can see, and calls micNUMBER. */
+/* A many-core card, named micNUMBER, that the host can see. */
 typedef struct {
   int32_t number, num_cores;
 } dart_card_t;
 
-/* A GPU or a network card. dart_device_t explains the fields that it has too. */
+/* A GPU or a network card. See dart_device_t for the fields of the same name. */
 typedef struct {
   dart_device_kind_t kind;
   dart_vendor_t vendor;
@@ -116,7 +116,7 @@ typedef struct dart_layout {
 
 /*
  * To make a layout, add its cores, then the rest in any order, and finish it. From then on it is
- * read-only, and may be shared. The sets of the later parts must hold whole, known cores.
+ * read-only, and may be shared. Every CPU set after the cores must consist of whole cores.
  */
 dart_ret_t dart_layout_new(dart_layout_t **layout);
 dart_ret_t dart_layout_add_core(dart_layout_t *layout, const dart_cpuset_t *cpus);
@@ -139,7 +139,7 @@ dart_ret_t dart_layout_finish(dart_layout_t *layout);
 dart_layout_t *dart_layout_retain(dart_layout_t *layout);
 void dart_layout_release(dart_layout_t *layout);
 
-/* The CPU's place in `cpus`, or -1. */
+/* The CPU's index in `cpus`, or -1. */
 static inline int32_t dart_layout_cpu_index(const dart_layout_t *layout, int32_t os_index) {
   return os_index < layout->os_limit ? layout->cpu_of_os[os_index] : -1;
 }
@@ -162,8 +162,7 @@ int32_t dart_layout_count_like_caches(const dart_layout_t *layout, int32_t first
 /* Adds the core's CPUs to the set. */
 void dart_layout_core_cpus(const dart_layout_t *layout, int32_t core, dart_cpuset_t *cpus);
 
-/* Replaces the set by one of `count` nearly equal runs of cores, or of CPUs if cores are too few.
- */
+/* Sets `cpus` to slice `index` of `count` nearly equal ones: of cores, or of CPUs if too few. */
 void dart_layout_slice(const dart_layout_t *layout, int32_t index, int32_t count,
                        dart_cpuset_t *cpus);
 
@@ -171,7 +170,7 @@ void dart_layout_slice(const dart_layout_t *layout, int32_t index, int32_t count
 dart_ret_t dart_layout_parse_cpus(const dart_layout_t *layout, const char *text,
                                   dart_cpuset_t *cpus);
 
-/* Refuses a set that holds a CPU that the host lacks, and names both. */
+/* Refuses a set with a CPU that the host lacks. The message lists the host's CPUs. */
 dart_ret_t dart_layout_check_cpus(const dart_layout_t *layout, const dart_cpuset_t *cpus);
 
 #endif

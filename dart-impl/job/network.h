@@ -1,10 +1,10 @@
-/* Ties a network to the nodes of a job. */
+/* Matching a network to the nodes of a job. */
 #ifndef DART_JOB_NETWORK_H
 #define DART_JOB_NETWORK_H
 
 #include "network/network.h"
 
-/* The names of a job's nodes, which the job owns, in an array to free. NULL for lack of memory. */
+/* The node names. Free the array but not the names. NULL if out of memory. */
 const char **dart_job_node_names(const dart_job_t *job);
 
 /* dart_network_bind, to the nodes of a job. It does not change the job. */

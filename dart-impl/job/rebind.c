@@ -20,17 +20,17 @@ typedef struct {
   int32_t id_capacity;
 } rebinding_t;
 
-static dart_ret_t binding_again(rebinding_t *work, int32_t host, dart_host_bindings_t *bindings) {
+static dart_ret_t change_bindings(rebinding_t *work, int32_t host, dart_host_bindings_t *bindings) {
   const dart_host_bindings_t *old = &dart_job_host_class(work->job, host)->bindings;
   dart_cpuset_t mask = {0};
   dart_cpuset_t cpuset = {0};
-  for (int32_t binding = 0; binding < old->count; binding++) {
-    dart_unit_settings_t settings = old->at[binding].settings;
+  for (int32_t index = 0; index < old->count; index++) {
+    dart_unit_settings_t settings = old->at[index].settings;
     dart_cpuset_clear(&mask);
     dart_cpuset_clear(&cpuset);
-    dart_cpulist_add_to(old->at[binding].mask, &mask);
-    dart_cpulist_add_to(old->at[binding].cpuset, &cpuset);
-    DART_TRY(work->change(work->context, work->unit_ids[binding], &mask, &settings));
+    dart_cpulist_add_to(old->at[index].mask, &mask);
+    dart_cpulist_add_to(old->at[index].cpuset, &cpuset);
+    DART_TRY(work->change(work->context, work->unit_ids[index], &mask, &settings));
     DART_TRY(dart_host_bindings_add(bindings, &mask, &cpuset, settings));
   }
   return DART_OK;
@@ -43,7 +43,7 @@ static dart_ret_t find_bindings(rebinding_t *work, int32_t host, int32_t layout,
     return DART_OK;
   }
   dart_host_bindings_t bindings = {0};
-  dart_ret_t result = binding_again(work, host, &bindings);
+  dart_ret_t result = change_bindings(work, host, &bindings);
   if (result == DART_OK)
     result = dart_job_builder_add_bindings(work->builder, layout, &bindings, number);
   dart_host_bindings_release(&bindings);
@@ -87,8 +87,8 @@ static dart_ret_t add_host(rebinding_t *work, int32_t host) {
                            .boot_id = (uint64_t)job->hosts[host].machine + 1};
   const int32_t num_bindings = dart_job_host_class(job, host)->bindings.count;
   DART_TRY(DART_RESERVE(work->unit_ids, work->id_capacity, num_bindings));
-  for (int32_t binding = 0; binding < num_bindings; binding++)
-    work->unit_ids[binding] = dart_job_unit_at(job, host, binding);
+  for (int32_t index = 0; index < num_bindings; index++)
+    work->unit_ids[index] = dart_job_unit_at(job, host, index);
   spec.unit_ids = work->unit_ids;
   DART_TRY(find_bindings(work, host, *layout - 1, &spec.bindings));
   return dart_job_builder_add_host(work->builder, &spec);

@@ -13,17 +13,17 @@ dart_ret_t dart_job_rebind(const dart_job_t *job, dart_rebinder_t *change, void 
                            dart_job_t **changed);
 
 /*
- * The same, but `change` sees only the first host of each class, and the others get its host
- * bindings. Classes are numbers below that of the hosts, and the hosts of one have one host class.
+ * The same, but `change` is called only for the first host of each class, and the others get the
+ * same bindings. Class numbers are below num_hosts, and a class must lie within one host class.
  */
 dart_ret_t dart_job_rebind_alike(const dart_job_t *job, const int32_t *class_of_host,
                                  dart_rebinder_t *change, void *context, dart_job_t **changed);
 
-/* The same, with `stated` over every unit's settings. Its clock also holds for hosts with none. */
+/* The same, with `stated` overriding every unit's settings, and idle hosts' clocks. */
 dart_ret_t dart_job_restate(const dart_job_t *job, dart_unit_settings_t stated,
                             dart_job_t **changed);
 
-/* Writes those of `stated` that are not 0 over the settings. */
+/* Copies the fields of `stated` that are not 0. */
 void dart_unit_settings_override(dart_unit_settings_t *settings, dart_unit_settings_t stated);
 
 #endif

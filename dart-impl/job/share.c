@@ -47,7 +47,7 @@ static double value_of(const fraction_sum_t *sum) {
                          : (double)sum->whole + (double)sum->numerator / (double)sum->denominator;
 }
 
-/* The clocks of one CPU, after a DART_CPU_MHZ of `set_mhz`, unless that is 0. */
+/* One CPU's clocks. `set_mhz`, unless 0, replaces the base clock. */
 static dart_kind_t clocks_of(const dart_layout_t *layout, int32_t cpu, int32_t set_mhz) {
   dart_kind_t kind = layout->kinds[layout->cores[layout->cpus[cpu].core].kind];
   if (set_mhz > 0) {
@@ -58,9 +58,10 @@ static dart_kind_t clocks_of(const dart_layout_t *layout, int32_t cpu, int32_t s
 }
 
 /* How many of the core's CPUs are in the set, if `cpu` is the first of them; otherwise 0. */
-static int32_t threads_led_by(const dart_layout_t *layout, int32_t cpu, const dart_cpuset_t *cpus) {
+static int32_t threads_if_first(const dart_layout_t *layout, int32_t cpu,
+                                const dart_cpuset_t *cpus) {
   const dart_core_t *core = &layout->cores[layout->cpus[cpu].core];
-  for (int32_t other = cpu - 1; other >= core->first_cpu; other--) /* nearest first: it is linear */
+  for (int32_t other = cpu - 1; other >= core->first_cpu; other--) /* nearest first, to stay O(n) */
     if (dart_cpuset_has(cpus, layout->cpus[other].os_index))
       return 0;
   int32_t threads = 0;
@@ -86,7 +87,7 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
   dart_figures_t figures = {0};
   dart_capacity_t capacity = {0};
   dart_cpuset_t memories = {0};
-  long double sums[DART_NUM_BASES] = {0}; /* wide, so that whole results come out whole */
+  long double sums[DART_NUM_BASES] = {0}; /* so that integer sums are exact */
   int32_t first_kind = -1;
   DART_CPUSET_EACH(os_index, cpus) {
     const int32_t cpu = layout->cpu_of_os[os_index];
@@ -100,7 +101,7 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
     capacity.sources |= (uint16_t)(1U << kind.source);
     capacity.lacks_top |= kind.top_mhz < 0;
 
-    const int32_t threads = threads_led_by(layout, cpu, cpus);
+    const int32_t threads = threads_if_first(layout, cpu, cpus);
     if (threads == 0)
       continue;
     const dart_figures_t one = core_figures(&kind, threads);
@@ -131,7 +132,7 @@ typedef struct {
   int32_t *of_core; /* how many touch each core */
 } sharers_t;
 
-static dart_ret_t count_binding(dart_host_class_t *host_class, const dart_binding_t *binding,
+static dart_ret_t count_sharers(dart_host_class_t *host_class, const dart_binding_t *binding,
                                 int32_t repeats, const sharers_t *sharers) {
   const dart_layout_t *layout = host_class->layout;
   dart_cpuset_t cpus = {0};
@@ -149,7 +150,7 @@ static dart_ret_t count_binding(dart_host_class_t *host_class, const dart_bindin
   for (int32_t i = 0; i < binding->mask.count; i++) {
     const int32_t cpu = layout->cpu_of_os[binding->mask.at[i]];
     sharers->of_cpu[cpu] += repeats;
-    if (threads_led_by(layout, cpu, &cpus) > 0)
+    if (threads_if_first(layout, cpu, &cpus) > 0)
       sharers->of_core[layout->cpus[cpu].core] += repeats;
     if (mhz > 0 && (host_class->set_mhz[cpu] == 0 || mhz < host_class->set_mhz[cpu]))
       host_class->set_mhz[cpu] = mhz;
@@ -157,11 +158,11 @@ static dart_ret_t count_binding(dart_host_class_t *host_class, const dart_bindin
   return DART_OK;
 }
 
-/* When all of a host's units state one clock, it holds for the CPUs that none of them uses, too. */
-static void spread_common_clock(dart_host_class_t *host_class) {
+/* If all of a host's units set the same clock, it also applies to the unused CPUs. */
+static void apply_common_clock(dart_host_class_t *host_class) {
   const dart_host_bindings_t *bindings = &host_class->bindings;
-  for (int32_t binding = 0; binding < bindings->count; binding++)
-    if (bindings->at[binding].settings.mhz != bindings->at[0].settings.mhz)
+  for (int32_t index = 0; index < bindings->count; index++)
+    if (bindings->at[index].settings.mhz != bindings->at[0].settings.mhz)
       return;
   for (int32_t cpu = 0; host_class->set_mhz && cpu < host_class->layout->num_cpus; cpu++)
     host_class->set_mhz[cpu] = bindings->at[0].settings.mhz;
@@ -181,7 +182,7 @@ static dart_share_t share_of(const dart_host_class_t *host_class, const dart_bin
     const int32_t cpu = layout->cpu_of_os[binding->mask.at[i]];
     share.first_cpu = DART_MIN(share.first_cpu, cpu);
     add_one_over(&cpus, sharers->of_cpu[cpu]);
-    if (threads_led_by(layout, cpu, &mask) > 0)
+    if (threads_if_first(layout, cpu, &mask) > 0)
       add_one_over(&cores, sharers->of_core[layout->cpus[cpu].core]);
   }
   share.cpus = value_of(&cpus);
@@ -203,18 +204,18 @@ static dart_share_t share_of(const dart_host_class_t *host_class, const dart_bin
   return share;
 }
 
-static dart_ret_t divide_host(dart_host_class_t *host_class, const sharers_t *sharers) {
+static dart_ret_t compute_shares(dart_host_class_t *host_class, const sharers_t *sharers) {
   const dart_host_bindings_t *bindings = &host_class->bindings;
-  for (int32_t binding = 0, repeats = 0; binding < bindings->count; binding += repeats) {
-    repeats = dart_host_bindings_count_repeats(bindings, binding);
-    DART_TRY(count_binding(host_class, &bindings->at[binding], repeats, sharers));
+  for (int32_t index = 0, repeats = 0; index < bindings->count; index += repeats) {
+    repeats = dart_host_bindings_count_repeats(bindings, index);
+    DART_TRY(count_sharers(host_class, &bindings->at[index], repeats, sharers));
   }
-  spread_common_clock(host_class);
-  for (int32_t binding = 0; binding < bindings->count;) {
-    const dart_share_t share = share_of(host_class, &bindings->at[binding], sharers);
-    for (const int32_t end = binding + dart_host_bindings_count_repeats(bindings, binding);
-         binding < end; binding++) {
-      host_class->shares[binding] = share;
+  apply_common_clock(host_class);
+  for (int32_t index = 0; index < bindings->count;) {
+    const dart_share_t share = share_of(host_class, &bindings->at[index], sharers);
+    for (const int32_t end = index + dart_host_bindings_count_repeats(bindings, index); index < end;
+         index++) {
+      host_class->shares[index] = share;
       dart_capacity_add(&host_class->capacity, &share.figures.capacity);
     }
   }
@@ -227,7 +228,7 @@ dart_ret_t dart_host_class_derive_shares(dart_host_class_t *host_class) {
   int32_t *counts = DART_NEW(int32_t, layout->num_cpus + layout->num_cores);
   const dart_ret_t result =
       host_class->shares && counts
-          ? divide_host(host_class, &(sharers_t){counts, counts + layout->num_cpus})
+          ? compute_shares(host_class, &(sharers_t){counts, counts + layout->num_cpus})
           : DART_ERR_NOMEM;
   free(counts);
   return result;

@@ -7,7 +7,7 @@
 #include "base/limits.h"
 
 enum {
-  FEW_RUNS = 8 /* are searched one by one, which saves the links' 8 bytes a host */
+  FEW_RUNS = 8 /* up to this many are searched linearly, with no links stored */
 };
 
 /* Takes over `starts`. */
@@ -30,7 +30,7 @@ static dart_ret_t index_intervals(dart_intervals_t *intervals, int32_t *starts, 
 
 static inline int32_t find_interval(const dart_intervals_t *intervals, int32_t number) {
   const int32_t *entry = &intervals->directory[number >> intervals->shift];
-  /* Mostly there are one or two to choose from, which this does with no branch to mispredict. */
+  /* The usual case of one or two candidates needs no unpredictable branch. */
   int32_t low = entry[0] + (intervals->starts[entry[0] + 1] <= number);
   if (entry[1] - entry[0] < 2)
     return low;
@@ -54,12 +54,12 @@ static inline dart_place_t place_in_run(const dart_run_t *run, int32_t unit) {
 dart_place_t dart_unit_map_locate(const dart_unit_map_t *map, int32_t unit) {
   if (!map->binding_of_unit)
     return place_in_run(&map->runs[find_interval(&map->intervals, unit)], unit);
-  const int32_t binding = map->binding_of_unit[unit];
-  const int32_t host = find_interval(&map->intervals, binding);
-  return (dart_place_t){host, binding - map->intervals.starts[host]};
+  const int32_t index = map->binding_of_unit[unit];
+  const int32_t host = find_interval(&map->intervals, index);
+  return (dart_place_t){host, index - map->intervals.starts[host]};
 }
 
-/* Of the runs that come by the host, the last to start at or before the binding. */
+/* Of the runs that cover the host, the last that starts at or before the binding. */
 static const dart_run_t *run_at(const dart_unit_map_t *map, dart_place_t place) {
   if (!map->links) {
     const dart_run_t *found = NULL;
@@ -85,9 +85,9 @@ int32_t dart_unit_map_unit_at(const dart_unit_map_t *map, dart_place_t place) {
   if (map->unit_of_binding)
     return map->unit_of_binding[map->intervals.starts[place.host] + place.binding];
   const dart_run_t *run = run_at(map, place);
-  const int32_t bindings = place.binding - run->first_binding;
-  const int32_t blocks = bindings / run->block * run->num_hosts + place.host - run->first_host;
-  return run->first_unit + blocks * run->block + bindings % run->block;
+  const int32_t offset = place.binding - run->first_binding;
+  const int32_t blocks = offset / run->block * run->num_hosts + place.host - run->first_host;
+  return run->first_unit + blocks * run->block + offset % run->block;
 }
 
 static dart_ret_t init_tables(dart_unit_map_t *map, int32_t *first_binding,
@@ -97,8 +97,8 @@ static dart_ret_t init_tables(dart_unit_map_t *map, int32_t *first_binding,
   map->binding_of_unit = DART_NEW(int32_t, map->num_units);
   if (!map->binding_of_unit)
     return DART_ERR_NOMEM;
-  for (int32_t binding = 0; binding < map->num_units; binding++)
-    map->binding_of_unit[unit_of_binding[binding]] = binding;
+  for (int32_t index = 0; index < map->num_units; index++)
+    map->binding_of_unit[unit_of_binding[index]] = index;
   return DART_OK;
 }
 
@@ -119,7 +119,7 @@ static dart_ret_t index_runs(dart_unit_map_t *map) {
   if (map->num_runs <= FEW_RUNS)
     return DART_OK;
 
-  /* The counts sit two places ahead, so that filling the links leaves each host's start. */
+  /* A counting sort. The counts are offset by two, so that `first` ends up holding the starts. */
   int32_t *first = map->first_link = DART_NEW(int32_t, map->num_hosts + 2);
   if (!first)
     return DART_ERR_NOMEM;
@@ -141,7 +141,7 @@ static dart_ret_t index_runs(dart_unit_map_t *map) {
   return DART_OK;
 }
 
-static bool sits_at(const dart_unit_map_t *tables, int32_t unit, dart_place_t place) {
+static bool is_at(const dart_unit_map_t *tables, int32_t unit, dart_place_t place) {
   const int32_t *first_binding = tables->intervals.starts;
   return unit < tables->num_units && place.host < tables->num_hosts &&
          place.binding < first_binding[place.host + 1] - first_binding[place.host] &&
@@ -151,13 +151,13 @@ static bool sits_at(const dart_unit_map_t *tables, int32_t unit, dart_place_t pl
 static dart_run_t longest_run(const dart_unit_map_t *tables, int32_t unit) {
   const dart_place_t start = dart_unit_map_locate(tables, unit);
   dart_run_t run = {unit, 1, start.host, tables->num_hosts + 1, start.binding, 1};
-  while (sits_at(tables, unit + run.block, (dart_place_t){start.host, start.binding + run.block}))
+  while (is_at(tables, unit + run.block, (dart_place_t){start.host, start.binding + run.block}))
     run.count = ++run.block;
-  while (sits_at(tables, unit + run.count, place_in_run(&run, unit + run.count)))
+  while (is_at(tables, unit + run.count, place_in_run(&run, unit + run.count)))
     run.count++;
-  /* The first round has ended. More may follow, over the same hosts. */
+  /* That was one cycle over the hosts. More cycles over the same hosts may follow. */
   run.num_hosts = (run.count + run.block - 1) / run.block;
-  while (sits_at(tables, unit + run.count, place_in_run(&run, unit + run.count)))
+  while (is_at(tables, unit + run.count, place_in_run(&run, unit + run.count)))
     run.count++;
   return run;
 }
@@ -222,8 +222,8 @@ void dart_unit_map_pack(const dart_unit_map_t *map, dart_buffer_t *out) {
   }
   /* Three bytes hold any id, and cost the same to read at every size. */
   _Static_assert(DART_LIMIT_UNITS <= 1 << 24, "a unit id must fit three bytes");
-  for (int32_t binding = 0; map->num_runs == 0 && binding < map->num_units; binding++) {
-    const int32_t unit = map->unit_of_binding[binding];
+  for (int32_t index = 0; map->num_runs == 0 && index < map->num_units; index++) {
+    const int32_t unit = map->unit_of_binding[index];
     const uint8_t bytes[3] = {(uint8_t)unit, (uint8_t)(unit >> 8), (uint8_t)(unit >> 16)};
     dart_buffer_append(out, bytes, sizeof bytes);
   }
@@ -232,11 +232,10 @@ void dart_unit_map_pack(const dart_unit_map_t *map, dart_buffer_t *out) {
 static dart_ret_t unpack_tables(dart_unit_map_t *map, dart_unpacker_t *in, int32_t *first_binding) {
   int32_t *units = DART_NEW(int32_t, map->num_units);
   in->failed |= in->end - in->next < 3 * (int64_t)map->num_units;
-  for (int32_t binding = 0; units && binding < map->num_units && !in->failed;
-       binding++, in->next += 3) {
+  for (int32_t index = 0; units && index < map->num_units && !in->failed; index++, in->next += 3) {
     const uint8_t *bytes = (const uint8_t *)in->next;
-    units[binding] = bytes[0] | bytes[1] << 8 | bytes[2] << 16;
-    in->failed = units[binding] >= map->num_units;
+    units[index] = bytes[0] | bytes[1] << 8 | bytes[2] << 16;
+    in->failed = units[index] >= map->num_units;
   }
   const dart_ret_t result = units ? dart_unpack_status(in) : DART_ERR_NOMEM;
   if (result == DART_OK)

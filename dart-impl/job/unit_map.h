@@ -1,6 +1,6 @@
 /*
- * Which unit sits on which binding of which host. Regular jobs need a few runs at any size, and
- * others 8 bytes a unit. Either way a unit is found in constant time.
+ * Maps a unit id to its host and its index among that host's bindings, and back. Regular jobs take
+ * a few runs at any size, and others take tables of 8 bytes a unit. Lookups take constant time.
  */
 #ifndef DART_JOB_UNIT_MAP_H
 #define DART_JOB_UNIT_MAP_H
@@ -8,10 +8,10 @@
 #include "base/pack.h"
 
 typedef struct {
-  int32_t host, binding;
+  int32_t host, binding; /* `binding` is an index into the host's bindings */
 } dart_place_t;
 
-/* Consecutive units, dealt round and round over consecutive hosts, `block` bindings at a time. */
+/* Consecutive units, distributed block-cyclically over consecutive hosts. */
 typedef struct {
   int32_t first_unit, count;
   int32_t first_host, num_hosts;
@@ -34,8 +34,8 @@ typedef struct {
   /* Host h has the runs in links[first_link[h] to first_link[h+1]]. NULL if the runs are few. */
   int32_t *first_link, *links;
 
-  int32_t *binding_of_unit,
-      *unit_of_binding; /* bindings are numbered through the job; NULL with runs */
+  /* The tables, which number bindings across all hosts. NULL if there are runs. */
+  int32_t *binding_of_unit, *unit_of_binding;
 } dart_unit_map_t;
 
 /*

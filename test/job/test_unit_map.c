@@ -12,8 +12,8 @@ typedef struct {
   int32_t first_binding[MOST_HOSTS + 1], unit_of_binding[MOST_UNITS];
 } bindings_t;
 
-/* Deals `block` units at a time to each host that has room, round and round. */
-static void deal(bindings_t *bindings, int32_t block) {
+/* Distributes units block-cyclically over the hosts that still have room. */
+static void distribute(bindings_t *bindings, int32_t block) {
   int32_t taken[MOST_HOSTS] = {0};
   for (int32_t unit = 0, host = 0; unit < bindings->first_binding[bindings->num_hosts];
        host = (host + 1) % bindings->num_hosts)
@@ -29,11 +29,11 @@ static int32_t *copy_starts(const bindings_t *bindings) {
 
 static void expect_bindings(const dart_unit_map_t *map, const bindings_t *bindings) {
   for (int32_t host = 0; host < bindings->num_hosts; host++)
-    for (int32_t binding = 0;
-         binding < bindings->first_binding[host + 1] - bindings->first_binding[host]; binding++) {
-      const int32_t unit = bindings->unit_of_binding[bindings->first_binding[host] + binding];
+    for (int32_t index = 0;
+         index < bindings->first_binding[host + 1] - bindings->first_binding[host]; index++) {
+      const int32_t unit = bindings->unit_of_binding[bindings->first_binding[host] + index];
       const dart_place_t place = dart_unit_map_locate(map, unit);
-      assert_true(place.host == host && place.binding == binding);
+      assert_true(place.host == host && place.binding == index);
       assert_int_equal(dart_unit_map_unit_at(map, place), unit);
     }
 }
@@ -64,7 +64,7 @@ static void a_regular_order_is_one_run(void **state) {
   for (int32_t host = 0; host <= MOST_HOSTS; host++)
     bindings.first_binding[host] = 64 * host;
   for (int32_t block = 1; block <= 64; block *= 2) {
-    deal(&bindings, block);
+    distribute(&bindings, block);
     assert_int_equal(check_map(&bindings), 1);
   }
 }
@@ -79,7 +79,7 @@ static void any_order_is_kept(void **state) {
       bindings.first_binding[host + 1] =
           bindings.first_binding[host] +
           (test_random(&random, 4) ? 48 : test_random(&random, 3) * 7);
-    deal(&bindings, 1 + test_random(&random, 1 << test_random(&random, 7)));
+    distribute(&bindings, 1 + test_random(&random, 1 << test_random(&random, 7)));
     const int32_t count = bindings.first_binding[bindings.num_hosts];
     for (int32_t swaps = trial % 3 == 0 ? count : trial % 3 - 1; swaps > 0 && count > 0; swaps--) {
       int32_t *a = &bindings.unit_of_binding[test_random(&random, count)];

@@ -110,9 +110,9 @@ static json_t *binding_to_json(const dart_binding_t *binding, int32_t count) {
 
 json_t *dart_host_bindings_to_json(const dart_host_bindings_t *bindings) {
   json_t *array = json_array();
-  for (int32_t binding = 0, repeats = 0; binding < bindings->count; binding += repeats) {
-    repeats = dart_host_bindings_count_repeats(bindings, binding);
-    array = dart_json_push(array, binding_to_json(&bindings->at[binding], repeats));
+  for (int32_t index = 0, repeats = 0; index < bindings->count; index += repeats) {
+    repeats = dart_host_bindings_count_repeats(bindings, index);
+    array = dart_json_push(array, binding_to_json(&bindings->at[index], repeats));
   }
   return array;
 }

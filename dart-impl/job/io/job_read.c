@@ -25,7 +25,7 @@ typedef struct {
   dart_job_builder_t *builder;
   int32_t num_units; /* so far */
 
-  /* What several entries name is read once. The keys are the addresses of the JSON values. */
+  /* Layouts and bindings that entries share are read once, keyed by the JSON value's address. */
   dart_intern_t layout_keys, bindings_keys;
   known_layout_t *layouts;
   known_bindings_t *binding_sets;
@@ -42,7 +42,7 @@ static dart_ret_t blame(const reader_t *reader, const json_t *value, dart_ret_t 
   return dart_json_blame_if_invalid(reader->json, value, result);
 }
 
-/* What a string names in the root's table `table`; otherwise the value itself. */
+/* If `value` is a key of the top-level object `table`, its value there. Otherwise `value`. */
 static json_t *look_up(const reader_t *reader, const char *table, json_t *value) {
   json_t *named =
       json_is_string(value)
@@ -183,8 +183,8 @@ static dart_ret_t add_hosts(reader_t *reader, const json_t *entry, int32_t num_m
                            .memory_mib = sizes ? reader->memory_mib : NULL,
                            .boot_id = (uint64_t)machine};
   for (int32_t i = 0; i < reader->num_names; i++, host.name += strlen(host.name) + 1) {
-    for (int32_t binding = 0; is_cyclic && binding < bindings.num_bindings; binding++)
-      reader->unit_ids[binding] = reader->num_units + binding * reader->num_names + i;
+    for (int32_t index = 0; is_cyclic && index < bindings.num_bindings; index++)
+      reader->unit_ids[index] = reader->num_units + index * reader->num_names + i;
     if (ids)
       DART_TRY(read_unit_ids(reader, json_array_get(ids, (size_t)i), bindings.num_bindings));
     if (sizes)

@@ -91,12 +91,12 @@ static json_t *names_to_json(const writer_t *writer, int32_t first, int32_t coun
 
 /* Whether the ids continue from those so far, with these steps between hosts and within one. */
 static bool follows_order(const writer_t *writer, int32_t first, int32_t count, int32_t host_step,
-                          int32_t binding_step) {
-  const int32_t bindings = dart_job_host_class(writer->job, first)->bindings.count;
+                          int32_t unit_step) {
+  const int32_t num_units = dart_job_host_class(writer->job, first)->bindings.count;
   for (int32_t i = 0; i < count; i++)
-    for (int32_t binding = 0; binding < bindings; binding++)
-      if (dart_job_unit_at(writer->job, first + i, binding) !=
-          writer->num_units + i * host_step + binding * binding_step)
+    for (int32_t index = 0; index < num_units; index++)
+      if (dart_job_unit_at(writer->job, first + i, index) !=
+          writer->num_units + i * host_step + index * unit_step)
         return false;
   return true;
 }
@@ -105,8 +105,8 @@ static json_t *unit_ids_to_json(const writer_t *writer, int32_t first, int32_t c
   const int32_t num_units = dart_job_host_class(writer->job, first)->bindings.count;
   json_t *lists = json_array();
   for (int32_t host = first; host < first + count; host++) {
-    for (int32_t binding = 0; binding < num_units; binding++)
-      writer->ids[binding] = dart_job_unit_at(writer->job, host, binding);
+    for (int32_t index = 0; index < num_units; index++)
+      writer->ids[index] = dart_job_unit_at(writer->job, host, index);
     dart_buffer_t ranges = {0};
     dart_ranges_format(writer->ids, num_units, 0, &ranges);
     lists = dart_json_push(lists, dart_json_take_text(&ranges));
@@ -139,12 +139,12 @@ static void write_entry(writer_t *writer, int32_t first, int32_t count) {
   const int32_t num_units = dart_job_host_class(writer->job, first)->bindings.count;
   const name_t layout_name =
       name_of("layout", dart_intern_find(&writer->layouts, &layout, sizeof layout) + 1);
-  const name_t bindings_name = name_of("seating", writer->saved_host_class[host->host_class]);
+  const name_t units_name = name_of("seating", writer->saved_host_class[host->host_class]);
   const bool is_block = follows_order(writer, first, count, num_units, 1);
   const bool is_cyclic = !is_block && follows_order(writer, first, count, 1, count);
   json_t *entry =
       json_pack("{so ss ss? so ss? so so}", "hosts", names_to_json(writer, first, count), "layout",
-                layout_name.text, "units", num_units > 0 ? bindings_name.text : NULL, "machine",
+                layout_name.text, "units", num_units > 0 ? units_name.text : NULL, "machine",
                 writer->is_split[first] ? json_integer(host->machine + 1) : json_null(), "order",
                 is_cyclic ? "cyclic" : NULL, "unit_ids",
                 is_block || is_cyclic ? json_null() : unit_ids_to_json(writer, first, count),
@@ -192,14 +192,14 @@ static dart_ret_t write_job(writer_t *writer) {
 }
 
 dart_ret_t dart_job_write(const dart_job_t *job, dart_buffer_t *text) {
-  int32_t most_bindings = 0;
+  int32_t most_units = 0;
   for (int32_t host_class = 0; host_class < job->num_host_classes; host_class++)
-    most_bindings = DART_MAX(most_bindings, job->host_classes[host_class].bindings.count);
+    most_units = DART_MAX(most_units, job->host_classes[host_class].bindings.count);
   writer_t writer = {.job = job,
                      .out.text = text,
                      .saved_host_class = DART_NEW(int32_t, job->num_host_classes),
                      .is_split = DART_NEW(bool, job->num_hosts),
-                     .ids = DART_NEW(int32_t, most_bindings),
+                     .ids = DART_NEW(int32_t, most_units),
                      .names = DART_NEW(const char *, job->num_hosts)};
   const dart_ret_t result = writer.saved_host_class && writer.is_split && writer.ids && writer.names
                                 ? write_job(&writer)

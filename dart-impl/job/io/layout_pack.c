@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/series.h"
 
-/* The fields of a core that name its owners. Each is sent as a series over the cores. */
+/* The fields of a core that refer to its caches, kind and package. Each is sent as a series. */
 enum {
   OWNER_KIND = DART_LOCALITY_MAX_CACHE_LEVELS, /* the caches come first */
   OWNER_PACKAGE,
@@ -100,7 +100,7 @@ typedef struct {
   dart_unpacker_t *in;
   dart_layout_t *layout;
   int32_t num_cpus, num_cores;
-  int32_t *series; /* room for two */
+  int32_t *series; /* room for two series */
   dart_cpuset_t cpus;
 } decoder_t;
 

@@ -1,4 +1,4 @@
-/* A layout on the wire. Every unit reads it at start-up, which JSON would make ten times dearer. */
+/* A layout's wire format. Every unit reads it at start-up, where JSON would be ten times slower. */
 #ifndef DART_JOB_IO_LAYOUT_PACK_H
 #define DART_JOB_IO_LAYOUT_PACK_H
 

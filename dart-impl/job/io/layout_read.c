@@ -8,7 +8,7 @@ typedef struct {
   const dart_json_t *json;
   dart_layout_t *layout;
   dart_cpuset_t cpus; /* the set last read */
-  dart_cache_t cache; /* the model of those being added */
+  dart_cache_t cache; /* the template for the caches being added */
   int32_t memory_mib; /* of each NUMA node that states none */
 } reader_t;
 
@@ -189,7 +189,7 @@ static dart_ret_t read_short_text(const reader_t *reader, const json_t *object, 
   return DART_OK;
 }
 
-/* A GPU that states no index follows the last of its vendor. */
+/* A GPU with no "index" gets the one after the last GPU of its vendor. */
 static dart_ret_t read_gpu_index(const reader_t *reader, const json_t *object,
                                  dart_layout_device_t *gpu) {
   const dart_layout_t *layout = reader->layout;

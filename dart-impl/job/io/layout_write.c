@@ -17,7 +17,7 @@ static json_t *string_unless_empty(const char *text) {
   return dart_json_string(*text ? text : NULL);
 }
 
-/* For a cache, `owner` is of any level. */
+/* The CPUs of one object of the scope. A cache may be of any level. */
 static json_t *owned_cpus(const dart_layout_t *layout, dart_locality_scope_t scope, int32_t owner) {
   dart_cpuset_t cpus = {0};
   for (int32_t core = 0; core < layout->num_cores; core++)

@@ -96,7 +96,7 @@ typedef struct {
   dart_job_t *job;
   char name[DART_LOCALITY_HOST_MAX_SIZE]; /* of the last host */
   dart_buffer_t names;
-  int32_t *sizes, *typical_sizes; /* the second is each host class's place in the first */
+  int32_t *sizes, *typical_sizes; /* `typical_sizes` indexes `sizes`, by host class */
   int32_t num_sizes, size_capacity;
 } decoder_t;
 

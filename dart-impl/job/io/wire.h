@@ -6,11 +6,11 @@
 
 #include "base/pack.h"
 
-/* Each distinct layout and host bindings once, and then a few bytes a host. */
+/* Writes each distinct layout and host class once, and then a few bytes per host. */
 void dart_job_pack(const dart_job_t *job, dart_buffer_t *out);
 dart_ret_t dart_job_unpack(dart_unpacker_t *in, dart_job_t **job);
 
-/* Each process that holds the same job finds the same hash, whichever way it came by it. */
+/* Equal jobs have equal hashes, whether they were built, loaded or received. */
 dart_ret_t dart_job_hash(const dart_job_t *job, uint64_t *hash);
 
 #endif
