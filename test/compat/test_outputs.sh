@@ -4,10 +4,16 @@
 source "$DART_TEST_SOURCE/test/compat/observe.sh"
 need_namespaces
 
+# jq reads 4.0 as 4, but a typed reader does not. This makes it 4.01, so that the two differ.
+mark_reals() {
+  sed -E 's/([0-9]\.0+)([],} ]|$)/\11\2/g' "$1"
+}
+
 # lost RELEASED PRESENT
 lost() {
   if [[ $1 == *.json ]]; then
-    jq -nr --slurpfile old "$1" --slurpfile new "$2" -f "$compat/lost.jq" 2>&1
+    jq -nr --slurpfile old <(mark_reals "$1") --slurpfile new <(mark_reals "$2") \
+      -f "$compat/lost.jq" 2>&1
   else
     diff <(grep -v '^#' "$1") <(grep -v '^#' "$2")
   fi || echo "the files differ"
@@ -31,5 +37,7 @@ for edit in 'del(.hosts[].max_slots)' '.num_ranks |= tostring' '.ranks[0].host =
   '.ranks += [{}]' 'del(.findings[].fix.slurm)' '.findings[].harm = 1' '.findings = []'; do
   is_noticed "$edit" || fail "this edit went unnoticed: $edit"
 done
+sed -E 's/"num_ranks": *[0-9]+/&.0/' new/plan.json >edited.json
+[[ -n $(lost new/plan.json edited.json) ]] || fail "an integer became a real unnoticed"
 ! is_noticed '.new = 1 | .ranks[].new = 1 | .findings |= [{id: "new"}] + map(.fix.hydra = "-x")' ||
   fail "a new key, finding or fix counts as a loss"
