@@ -1,6 +1,6 @@
 ! dart-locality for Fortran 2008.
 !
-! Each procedure is its namesake in the C headers, which say what it does and whether it is
+! The C headers document each procedure under the same name, and say whether it is
 ! collective. Those that can fail are functions that return DART_OK or an error code. Units, teams
 ! and counts are default integers, and units count from 0. An output that C allows to be NULL is
 ! optional. An array that is returned is allocated here, and counts from 0 too.
@@ -416,7 +416,7 @@ contains
 
   ! Conversions
 
-  ! A number that does not fit must stay invalid, and not wrap round to another team or unit.
+  ! An out-of-range number must stay invalid, and not wrap to the id of another team or unit.
   elemental integer(c_int16_t) function c_team(team)
     integer, intent(in) :: team
     c_team = -huge(c_team)
@@ -467,7 +467,7 @@ contains
     end do
   end function
 
-  ! These two state their lengths, as gfortran keeps a deferred one where all threads share it.
+  ! These two have explicit lengths: gfortran stores a deferred length statically, which is racy.
   function dart_last_error() result(text)
     character(c_strlen(c_last_error())) :: text
     call copy_text(c_last_error(), text)
@@ -638,7 +638,7 @@ contains
                             size(devices, kind=c_int), devices, count)
   end function
 
-  ! The record is lent until the team ends.
+  ! The record is valid until the team ends.
   integer function dart_unit_locality(team, unit, locality) result(status)
     integer, intent(in) :: team, unit
     type(dart_unit_locality_t), pointer, intent(out) :: locality
@@ -648,7 +648,7 @@ contains
     if (status == DART_OK) call c_f_pointer(found, locality)
   end function
 
-  ! The tree. Its domains are lent until the team ends.
+  ! The tree. Its domains are valid until the team ends.
 
   integer function dart_domain_team_locality(team, tag, domain) result(status)
     integer, intent(in) :: team
@@ -748,7 +748,7 @@ contains
     if (status == DART_OK) status = c_team_weights(c_team(team), weights)
   end function
 
-  ! A unit that has no array still takes part in the next two, with NULL, so that all units fail.
+  ! In the next two, a unit with no array still joins the collective, with NULL, so that all fail.
   integer function dart_measure_weights(team, kernel, weights, num_threads, seconds) result(status)
     integer, intent(in) :: team, kernel
     real(c_double), allocatable, target, intent(out) :: weights(:)

@@ -1,7 +1,7 @@
 /*
  * Questions about domains, and dividing work. In both libraries; thread-safe; needs no dart_init.
  *
- * Capacities are compared like with like: by base clocks, else by top clocks, else by CPU counts.
+ * Capacities are compared by the first basis known for all: base clock, top clock or CPU count.
  */
 #ifndef DART_IF_BALANCE_H
 #define DART_IF_BALANCE_H
@@ -14,20 +14,20 @@ DART_BEGIN_DECLS
 DART_API dart_ret_t dart_domain_shares_memory(const dart_domain_locality_t *domain,
                                               bool *answer_out);
 
-/** The threads that the unit of a leaf may run. Its `num_cores` is the limit in whole cores. */
+/** How many threads the unit of a leaf may run. Its `num_cores` is the limit in whole cores. */
 DART_API dart_ret_t dart_domain_thread_limit(const dart_domain_locality_t *leaf, int *threads_out);
 
-/** The capacity of `a` over that of `b`, which must have some. */
+/** The capacity of `a` divided by that of `b`, which must not be 0. */
 DART_API dart_ret_t dart_domain_balance_factor(const dart_domain_locality_t *a,
                                                const dart_domain_locality_t *b, double *factor_out);
 
-/** Fills the caller's array with each child's capacity over the mean of them all. */
+/** Fills the caller's array with each child's capacity divided by the children's mean. */
 DART_API dart_ret_t dart_domain_weights(const dart_domain_locality_t *domain, double *weights_out);
 
 /**
  * Divides `num_items` by weights, which are finite, not negative, and not all zero. The counts add
  * up exactly, and equal arguments give equal results on every unit. With a `block_size` above 1,
- * each count is a multiple of it, but for the last that is not zero. Either output may be NULL.
+ * each count is a multiple of it, except the last nonzero one. Either output may be NULL.
  */
 DART_API dart_ret_t dart_partition(int64_t num_items, int64_t block_size, int num_parts,
                                    const double *weights, int64_t *counts_out,

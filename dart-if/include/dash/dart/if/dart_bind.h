@@ -13,30 +13,30 @@
 
 DART_BEGIN_DECLS
 
-/** Both cut a node into the same pieces. They differ in which unit gets which. */
+/** Both divide a node into the same CPU sets. They differ in which unit gets which. */
 typedef enum {
   DART_BIND_COMPACT = 0, /**< Units with adjacent ids are neighbours. */
   DART_BIND_SPREAD = 1   /**< Units with adjacent ids take the NUMA domains in turn. */
 } dart_bind_policy_t;
 
-/** Both use every core of the unit before a second hardware thread of any. */
+/** Both use every core of the unit before any core's second hardware thread. */
 typedef enum {
-  DART_THREADS_CLOSE = 0, /**< For threads that share data: as few caches and sockets as can be. */
-  DART_THREADS_SPREAD = 1 /**< For threads that range over memory: every memory controller. */
+  DART_THREADS_CLOSE = 0, /**< For threads that share data: the fewest caches and sockets. */
+  DART_THREADS_SPREAD = 1 /**< For memory-bound threads: every memory controller. */
 } dart_thread_policy_t;
 
 typedef enum {
   DART_BINDING_NONE = 0,   /**< The units have the masks that they started with. */
-  DART_BINDING_DONE = 1,   /**< They have those of a policy. */
+  DART_BINDING_DONE = 1,   /**< They have been bound by a policy. */
   DART_BINDING_PREVIEW = 2 /**< The tree shows what DART_BIND would do, but nothing was bound. */
 } dart_binding_state_t;
 
 /**
  * Collective over all units, while no other thread is inside the library. Units whose masks overlap
- * move, with all their threads, to disjoint cores out of those masks. The others stay, unless their
- * node needs their cores too. Afterwards each team has a new tree. Earlier trees stay valid until
- * their team ends, and unit records are updated in place. After a failure on any unit, all have
- * their old bindings.
+ * are bound, with all their threads, to disjoint cores from those masks. The others keep their
+ * masks, unless dividing the whole node anew ends the sharing of cores. Afterwards each team has a
+ * new tree. Earlier trees stay valid until their team ends, and unit records are updated in place.
+ * After a failure on any unit, all keep their old bindings.
  */
 DART_API dart_ret_t dart_bind_units(dart_bind_policy_t policy);
 
@@ -51,9 +51,9 @@ DART_API dart_ret_t dart_bind_thread(int index, int count, dart_thread_policy_t 
                                      int *cpu_out);
 
 /**
- * Gives the calling thread the binding that it had before its first dart_bind_thread, or its unit's
- * if dart_bind_units has changed that since. It does nothing to a thread that is not pinned, and
- * also works after dart_exit.
+ * Restores the binding that the calling thread had before its first dart_bind_thread. If
+ * dart_bind_units has run since, it gets the unit's new mask. It does nothing to a thread that is
+ * not pinned, and also works after dart_exit.
  */
 DART_API dart_ret_t dart_restore_thread(void);
 

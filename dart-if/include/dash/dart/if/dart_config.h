@@ -6,7 +6,7 @@
 
 DART_BEGIN_DECLS
 
-/** Lends the process's one writable configuration. Write to it from one thread at a time. */
+/** The process's configuration, which the library owns. One thread at a time may write it. */
 DART_API void dart_config(dart_config_t **config_out);
 
 DART_END_DECLS

@@ -7,7 +7,7 @@
 DART_BEGIN_DECLS
 
 /**
- * A sentence on the calling thread's last failure, or "" if it has had none. The library owns the
+ * The message of the calling thread's last failure, or "" if it has had none. The library owns the
  * text, and overwrites it at that thread's next failure.
  */
 DART_API const char *dart_last_error(void);

@@ -1,6 +1,6 @@
 /*
- * What the Fortran module needs beyond the C interface. A communicator is a Fortran handle here,
- * and each call is otherwise its namesake in dart_mpi.h or dart_mpi_nodemap.h.
+ * What the Fortran module needs beyond the C interface. Each call is the one of the same name in
+ * dart_mpi.h or dart_mpi_nodemap.h, with Fortran handles for communicators.
  */
 #ifndef DART_IF_FORTRAN_H
 #define DART_IF_FORTRAN_H

@@ -7,12 +7,13 @@
 DART_BEGIN_DECLS
 
 /**
- * Collective over MPI_COMM_WORLD. Starts MPI unless it runs already, and discovers the job. It
- * fails on all units or on none. Twice without dart_exit is DART_ERR_OTHER. Both may be NULL.
+ * Collective over MPI_COMM_WORLD. Starts MPI unless it is running, and discovers the job. It fails
+ * on all units or on none. A second call without dart_exit is DART_ERR_OTHER. Both arguments may be
+ * NULL.
  */
 DART_API dart_ret_t dart_init(int *argc, char ***argv);
 
-/** The same, but asks MPI for full thread support, and tells what it has. */
+/** The same, but asks MPI for full thread support, and returns the level provided. */
 DART_API dart_ret_t dart_init_thread(int *argc, char ***argv,
                                      dart_thread_support_level_t *provided_out);
 

@@ -30,7 +30,7 @@ DART_API dart_ret_t dart_job_load(const char *path, dart_job_t **job_out);
 DART_API dart_ret_t dart_job_describe(const char *topology, int num_nodes, int units_per_node,
                                       const char *const *unit_cpus, int mhz, dart_job_t **job_out);
 
-/** Writes a job file atomically: after a failure, an earlier file is as it was. */
+/** Writes a job file atomically: a failure leaves an existing file unchanged. */
 DART_API dart_ret_t dart_job_save(const dart_job_t *job, const char *path);
 
 /** Accepts NULL. Trees that were built from the job stay valid. */
@@ -38,7 +38,7 @@ DART_API void dart_job_destroy(dart_job_t *job);
 
 DART_API dart_ret_t dart_job_size(const dart_job_t *job, size_t *num_units_out);
 
-/** Builds the tree of all units, with DART_TREE_ flags. End it with dart_domain_destroy. */
+/** Builds the tree of all units, with DART_TREE_ flags. Free it with dart_domain_destroy. */
 DART_API dart_ret_t dart_job_tree(const dart_job_t *job, unsigned flags,
                                   dart_domain_locality_t **root_out);
 

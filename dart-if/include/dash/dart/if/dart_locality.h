@@ -3,7 +3,7 @@
  * changes nothing. The first four need dart_init. The others are in both libraries.
  *
  * Threads: any number may read a tree, also while the first of them builds it. An edit, and
- * dart_team_locality_finalize, need the tree and its team's unit records to themselves.
+ * dart_team_locality_finalize, need exclusive access to the tree and its team's unit records.
  */
 #ifndef DART_IF_LOCALITY_H
 #define DART_IF_LOCALITY_H
@@ -12,17 +12,17 @@
 
 DART_BEGIN_DECLS
 
-/** Only checks the team, which has its locality from the start. */
+/** Only validates the team: every team's locality is available from its creation. */
 DART_API dart_ret_t dart_team_locality_init(dart_team_t team);
 
 /** Frees the team's tree, with its edits. The next lookup builds it anew. */
 DART_API dart_ret_t dart_team_locality_finalize(dart_team_t team);
 
-/** Lends a domain of the team's own tree, until the team ends. This unit may edit it. */
+/** A domain of the team's own tree, valid until the team ends. This unit may edit it. */
 DART_API dart_ret_t dart_domain_team_locality(dart_team_t team, const char *tag,
                                               dart_domain_locality_t **domain_out);
 
-/** Lends a unit's record, until the team ends. Edits of the team's tree keep its tag current. */
+/** A unit's record, valid until the team ends. Edits of the team's tree keep its tag current. */
 DART_API dart_ret_t dart_unit_locality(dart_team_t team, dart_team_unit_t unit,
                                        dart_unit_locality_t **locality_out);
 
@@ -34,8 +34,8 @@ DART_API dart_ret_t dart_domain_clone(const dart_domain_locality_t *domain,
                                       dart_domain_locality_t **copy_out);
 
 /**
- * Replaces `target` by a deep copy. It is the root of any tree, or a zeroed struct of the caller's,
- * which then needs dart_domain_destroy too.
+ * Replaces `target` by a deep copy of `source`. `target` is the root of any tree, or a zeroed
+ * struct of the caller's, which then needs dart_domain_destroy too.
  */
 DART_API dart_ret_t dart_domain_assign(dart_domain_locality_t *target,
                                        const dart_domain_locality_t *source);
@@ -70,7 +70,7 @@ DART_API dart_ret_t dart_domain_move_subdomain(dart_domain_locality_t *domain,
                                                dart_domain_locality_t *new_parent, int index);
 
 /**
- * Lists the domains of a scope in pre-order, from `domain` itself, and not below a match. The
+ * Lists the domains of a scope in pre-order, including `domain` but none below another match. The
  * caller frees the array. If there are none, it yields DART_ERR_NOTFOUND, 0 and NULL.
  */
 DART_API dart_ret_t dart_domain_scope_domains(const dart_domain_locality_t *domain,
@@ -83,9 +83,9 @@ DART_API dart_ret_t dart_domain_scope_tags(const dart_domain_locality_t *domain,
                                            char ***tags_out);
 
 /**
- * Fills the caller's array with copies of `domain`, each pruned to one run of the scope's domains.
- * The runs' lengths differ by at most one, so surplus parts are empty. Call dart_domain_destroy on
- * the address of each.
+ * Fills the caller's array with copies of `domain`, each pruned to a consecutive range of the
+ * scope's domains. The ranges differ in length by at most one, so surplus parts are empty. Call
+ * dart_domain_destroy on the address of each.
  */
 DART_API dart_ret_t dart_domain_split_scope(const dart_domain_locality_t *domain,
                                             dart_locality_scope_t scope, int num_parts,

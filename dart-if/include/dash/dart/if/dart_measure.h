@@ -1,6 +1,6 @@
 /*
- * Weights from measurement, for dart_partition. Each array of weights is the caller's, has one for
- * each unit of the team, and comes back with a mean of 1 and the same bits on every unit.
+ * Weights from measurement, for dart_partition. The caller provides each array, with one weight per
+ * unit of the team. The results have a mean of 1, and are bit-identical on every unit.
  */
 #ifndef DART_IF_MEASURE_H
 #define DART_IF_MEASURE_H
@@ -11,10 +11,10 @@ DART_BEGIN_DECLS
 
 typedef enum {
   DART_KERNEL_COMPUTE = 0, /**< Floating-point arithmetic in registers. */
-  DART_KERNEL_MEMORY = 1   /**< Streaming through arrays that outgrow the caches. */
+  DART_KERNEL_MEMORY = 1   /**< Streaming through arrays larger than the caches. */
 } dart_kernel_t;
 
-/** One small piece of the caller's work, the same on every unit. It must not wait for another. */
+/** A small piece of the caller's work, the same on every unit. It must not wait for other units. */
 typedef void dart_kernel_function_t(void *context);
 
 /** What the calling unit achieved, with all its threads, per second of real time. */
@@ -42,17 +42,17 @@ DART_API dart_ret_t dart_measure_weights_with(dart_team_t team, dart_kernel_func
                                               dart_measurement_t *own_out);
 
 /**
- * Collective. Each unit brings the time that its share of a step took, without its waits for the
- * others, and all bring the same `weights` and `damping`. The rest is as in dart_weights_adjust.
+ * Collective. Each unit passes the time that its share of a step took, excluding waits for the
+ * others. All pass the same `weights` and `damping`. The rest is as in dart_weights_adjust.
  */
 DART_API dart_ret_t dart_team_adjust_weights(dart_team_t team, double step_seconds, double damping,
                                              double *weights);
 
 /**
- * Replaces the weights that a step's work was divided by with ones that even out its times.
- * `damping`, from 0 to below 1, is the part of the old weights that stays; 0.5 suits most programs.
- * A part with a time or a weight of 0 keeps its share. A failure leaves the weights as they were.
- * In both libraries; local and thread-safe; needs no dart_init.
+ * Updates the weights that divided a step's work, so as to even out the parts' times. `damping`,
+ * from 0 to below 1, is the fraction of the old weights that is kept; 0.5 suits most programs. A
+ * part with a time or a weight of 0 keeps its share. A failure leaves the weights unchanged. In
+ * both libraries; local and thread-safe; needs no dart_init.
  */
 DART_API dart_ret_t dart_weights_adjust(int num_parts, const double *step_seconds, double damping,
                                         double *weights);

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef enum {
   DART_ALLOC_LOCAL = 0,       /**< In the memory nearest to the domain's CPUs. */
-  DART_ALLOC_INTERLEAVED = 1, /**< Page by page over all that are nearest to one of its CPUs. */
+  DART_ALLOC_INTERLEAVED = 1, /**< Page by page over its CPUs' nearest memories. */
   DART_ALLOC_FASTEST = 2      /**< In its HBM, or its memory of the highest stated bandwidth. */
 } dart_alloc_policy_t;
 
@@ -31,7 +31,7 @@ typedef enum {
 typedef enum {
   DART_PLACED_AS_ASKED = 0,
   DART_PLACED_LOCAL = 1,   /**< The domain has nothing faster than its nearest memory. */
-  DART_PLACED_ANYWHERE = 2 /**< The system refuses to place it, or the job is only described. */
+  DART_PLACED_ANYWHERE = 2 /**< The system refused, or the job is not the live one. */
 } dart_placed_t;
 
 /**
@@ -43,8 +43,8 @@ DART_API dart_ret_t dart_domain_memories(const dart_domain_locality_t *domain, i
 
 /**
  * Allocates zeroed, page-aligned memory in a domain of the calling unit's host, or, if `domain` is
- * NULL, by the unit's own CPUs. Pages that do not fit where they should go to other memories.
- * `placed_out` may be NULL. The caller ends it with dart_memory_free.
+ * NULL, near the unit's own CPUs. Pages that do not fit there overflow to other memories.
+ * `placed_out` may be NULL. The caller frees it with dart_memory_free.
  */
 DART_API dart_ret_t dart_memory_alloc(const dart_domain_locality_t *domain,
                                       dart_alloc_policy_t policy, size_t bytes, void **memory_out,
@@ -54,8 +54,8 @@ DART_API dart_ret_t dart_memory_alloc(const dart_domain_locality_t *domain,
 DART_API dart_ret_t dart_memory_free(void *memory, size_t bytes);
 
 /**
- * The kernel's number of the NUMA node that holds any address of this process. A page that has not
- * been written yet is in none: that is DART_ERR_NOTFOUND.
+ * The kernel's number of the NUMA node that holds an address of this process. A page that has not
+ * been written yet has no node: that is DART_ERR_NOTFOUND.
  */
 DART_API dart_ret_t dart_memory_locate(const void *address, int *os_index_out);
 
@@ -66,7 +66,7 @@ typedef struct dart_replica dart_replica_t;
 DART_API dart_ret_t dart_replica_create(const void *data, size_t bytes,
                                         dart_replica_t **replica_out);
 
-/** Lends the copy nearest to where the calling thread runs now, until the replica ends. */
+/** The copy nearest to the calling thread's current CPU, valid until the replica is destroyed. */
 DART_API dart_ret_t dart_replica_nearest(const dart_replica_t *replica, const void **data_out);
 
 DART_API dart_ret_t dart_replica_count(const dart_replica_t *replica, int *num_copies_out);

@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
   dart_mesh_cost_t cost;       /**< Of the map. */
-  dart_mesh_cost_t rank_order; /**< Of leaving rank i at position i. */
+  dart_mesh_cost_t rank_order; /**< Of the identity map: rank i at position i. */
   int64_t lower_bound;         /**< No map of the ranks that take part has a smaller cut. */
 } dart_mesh_report_t;
 
@@ -45,7 +45,7 @@ typedef struct {
  * part. `report_out` may be NULL.
  *
  * It minimises cut, then hops, then numa_cut; on a torus or mesh network, hops come first. The map
- * is never worse than rank order, and is rank order unless something is gained.
+ * is never worse than rank order, and differs from it only if that lowers a cost.
  */
 DART_API dart_ret_t dart_mesh_map(const dart_job_t *job, int num_ranks, const dart_unit_t *units,
                                   const dart_mesh_t *mesh, dart_mesh_effort_t effort,

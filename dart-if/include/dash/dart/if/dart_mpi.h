@@ -1,6 +1,6 @@
 /*
- * Living inside an MPI program. The library talks only on communicators of its own, and leaves
- * the caller's error handlers alone.
+ * Use within an MPI program. The library communicates only on its own communicators, and does not
+ * change the caller's error handlers.
  */
 #ifndef DART_IF_MPI_H
 #define DART_IF_MPI_H
@@ -19,8 +19,8 @@ DART_BEGIN_DECLS
 DART_API dart_ret_t dart_init_comm(MPI_Comm comm);
 
 /**
- * Local. Lends a communicator for the caller's own traffic, whose ranks are the team's unit ids.
- * It ends with the team. Its error handler is that of the communicator that the library started on.
+ * Local. Returns a communicator for the caller's own traffic, whose ranks are the team's unit ids.
+ * The team owns it: do not free it. It inherits the error handler of the initial communicator.
  */
 DART_API dart_ret_t dart_team_comm(dart_team_t team, MPI_Comm *comm_out);
 

@@ -36,7 +36,7 @@ DART_API dart_ret_t dart_dims_create(MPI_Comm comm, int ndims, const int64_t ext
  */
 DART_API dart_ret_t dart_comm_network_order(MPI_Comm comm, MPI_Comm *ordered_out);
 
-/** Start it as {0}, for the defaults. Rank 0's hold for all. */
+/** Start it as {0}, for the defaults. Only rank 0's options are used. */
 typedef struct {
   double budget_seconds; /**< 0 for DART_PROBE_SECONDS, or else 60. */
   void (*on_progress)(const dart_probe_report_t *so_far, void *context); /**< Called on rank 0. */
@@ -44,9 +44,9 @@ typedef struct {
 } dart_probe_options_t;
 
 /**
- * Measures the network between the communicator's nodes. Collective over it; ranks sleep while they
- * have nothing to send. Each rank gets the network, with its hosts' names unless two are the same,
- * and destroys it. `options` and `report_out` may be NULL.
+ * Measures the network between the communicator's nodes. Collective over it; idle ranks sleep. Each
+ * rank gets a network to destroy. Its hosts have names, unless two nodes share a name. `options`
+ * and `report_out` may be NULL.
  */
 DART_API dart_ret_t dart_network_probe(MPI_Comm comm, const dart_probe_options_t *options,
                                        dart_network_t **network_out,

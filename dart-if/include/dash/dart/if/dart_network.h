@@ -37,7 +37,7 @@ DART_API dart_ret_t dart_network_open(const char *shape_or_path, dart_network_t 
 
 /**
  * Writes a topology.conf if the path ends in ".conf", and otherwise JSON. Only JSON keeps a torus,
- * or the links of a graph that is no tree. After a failure, an earlier file is as it was.
+ * or the links of a graph that is no tree. A failure leaves an existing file unchanged.
  */
 DART_API dart_ret_t dart_network_save(const dart_network_t *network, const char *path);
 
@@ -51,7 +51,7 @@ DART_API dart_ret_t dart_network_describe(const dart_network_t *network,
 
 /**
  * The hops between two hosts, by name. "n1" matches "n1.example.org". The hosts of a shape, and of
- * a job's network, go by their numbers: "0", "1" and so on.
+ * a job's network, are named by number: "0", "1" and so on.
  */
 DART_API dart_ret_t dart_network_hops(const dart_network_t *network, const char *host_a,
                                       const char *host_b, int *hops_out);

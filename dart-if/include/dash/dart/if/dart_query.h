@@ -9,7 +9,7 @@
 
 DART_BEGIN_DECLS
 
-/** MPI's answer: a host and its many-core card are one node, yet share no memory. */
+/** As MPI sees it: a host and its many-core card are one node, but share no memory. */
 DART_API dart_ret_t dart_units_share_memory(dart_team_t team, dart_team_unit_t a,
                                             dart_team_unit_t b, bool *answer_out);
 
@@ -35,7 +35,7 @@ DART_API dart_ret_t dart_unit_thread_limit(dart_team_t team, dart_team_unit_t un
 /** The sum of the base clocks in the unit's share, or -1 if a clock is unknown. */
 DART_API dart_ret_t dart_unit_dmhz(dart_team_t team, dart_team_unit_t unit, double *dmhz_out);
 
-/** The unit's capacity over the team's mean. It is known even where clocks are not. */
+/** The unit's capacity divided by the team's mean. It is known even where clocks are not. */
 DART_API dart_ret_t dart_unit_weight(dart_team_t team, dart_team_unit_t unit, double *weight_out);
 
 /** Fills the caller's array with the weight of each of the team's units. */

@@ -15,7 +15,7 @@ DART_BEGIN_DECLS
 /** The caller owns each group that a call yields. Groups outlive dart_exit. */
 DART_API dart_ret_t dart_group_create(dart_group_t *group_out);
 
-/** Sets the group to DART_GROUP_NULL, and accepts that. */
+/** Frees the group and sets it to DART_GROUP_NULL, which is also valid input. */
 DART_API dart_ret_t dart_group_destroy(dart_group_t *group);
 DART_API dart_ret_t dart_group_clone(dart_group_t group, dart_group_t *copy_out);
 DART_API dart_ret_t dart_group_union(dart_group_t a, dart_group_t b, dart_group_t *group_out);
@@ -32,17 +32,17 @@ DART_API dart_ret_t dart_group_size(dart_group_t group, size_t *size_out);
 DART_API dart_ret_t dart_group_getmembers(dart_group_t group, dart_global_unit_t *units_out);
 
 /**
- * Cuts the members into consecutive parts of ceil(size / n). All n slots get a group, and
+ * Splits the members into consecutive parts of ceil(size / n). All n entries get a group, and
  * `num_filled_out` counts those that are not empty.
  */
 DART_API dart_ret_t dart_group_split(dart_group_t group, size_t n, size_t *num_filled_out,
                                      dart_group_t *groups_out);
 
 /**
- * Deals the m domains of the scope under `domain` that hold members into min(n, m) consecutive
- * runs, whose lengths differ by at most one. Later slots are left alone. A member that is under
- * `domain`, but in none of them, goes with the one before it. PACKAGE, CACHE and CORE need no such
- * level in the tree.
+ * Of the domains of the scope under `domain`, m hold members. Splits those into min(n, m)
+ * consecutive ranges, whose lengths differ by at most one, and leaves later entries unchanged. A
+ * member that is under `domain` but in none of them joins the previous one. PACKAGE, CACHE and CORE
+ * work even if the tree has no such level.
  */
 DART_API dart_ret_t dart_group_locality_split(dart_group_t group, dart_domain_locality_t *domain,
                                               dart_locality_scope_t scope, size_t n,
@@ -55,7 +55,7 @@ DART_API dart_ret_t dart_group_locality_split(dart_group_t group, dart_domain_lo
  */
 DART_API dart_ret_t dart_team_create(dart_team_t parent, dart_group_t group, dart_team_t *team_out);
 
-/** Collective over the team. Sets it to DART_TEAM_NULL, and accepts that. */
+/** Collective over the team. Sets it to DART_TEAM_NULL, which is also valid input. */
 DART_API dart_ret_t dart_team_destroy(dart_team_t *team);
 
 /** Collective over the team. */
@@ -69,7 +69,7 @@ DART_API dart_ret_t dart_team_size(dart_team_t team, size_t *size_out);
 DART_API dart_ret_t dart_team_unit_l2g(dart_team_t team, dart_team_unit_t unit,
                                        dart_global_unit_t *global_out);
 
-/** A unit of the job that is no member yields DART_OK and -1. */
+/** For a unit of the job that is not in the team, it yields DART_OK and -1. */
 DART_API dart_ret_t dart_team_unit_g2l(dart_team_t team, dart_global_unit_t unit,
                                        dart_team_unit_t *local_out);
 

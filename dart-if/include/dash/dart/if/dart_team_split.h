@@ -19,16 +19,16 @@ DART_API dart_ret_t dart_team_split_scope(dart_team_t parent, dart_locality_scop
                                           dart_team_t *team_out, dart_team_t *leaders_out);
 
 /**
- * The caller's team, among `num_parts` of nearly equal dmhz. There can be no more parts than units.
- * `part_out`, unless NULL, gets that team's number.
+ * Splits the parent into `num_parts` teams of nearly equal dmhz, at most one per unit, and yields
+ * the caller's. `part_out`, unless NULL, gets that team's number.
  */
 DART_API dart_ret_t dart_team_split_balanced(dart_team_t parent, int num_parts,
                                              dart_team_t *team_out, int *part_out);
 
 /**
- * Local. Cuts the members under `domain`, in the tree's order, into min(n, members) groups of
- * nearly equal dmhz. Each cut follows the highest border in the tree that is within 10% of a part
- * of its ideal place. Later slots are left alone.
+ * Local. Splits the members under `domain`, in the tree's order, into min(n, members) groups of
+ * nearly equal dmhz. Each split moves to the highest domain boundary that is within 10% of a
+ * group's dmhz from its ideal position. Later entries are left unchanged.
  */
 DART_API dart_ret_t dart_group_balanced_split(dart_group_t group,
                                               const dart_domain_locality_t *domain, size_t n,

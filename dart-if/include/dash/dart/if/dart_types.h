@@ -150,8 +150,8 @@ typedef struct {
  * A piece of hardware with the units on it. Above the leaves the figures describe hardware; on a
  * leaf, the unit's share. Unknown is -1.
  *
- * The private_ fields belong to the library. All but the last fill what would be padding, which
- * keeps DART's offsets, and a million-unit tree under 512 bytes a unit.
+ * The private_ fields belong to the library. All but the last occupy what would be padding, so the
+ * other fields have DART's offsets, and a million-unit tree takes under 512 bytes a unit.
  */
 typedef struct dart_domain_locality_s {
   char host[DART_LOCALITY_HOST_MAX_SIZE];
@@ -166,7 +166,7 @@ typedef struct dart_domain_locality_s {
   struct dart_domain_locality_s *parent;
   int num_domains;
   uint32_t private_next_label;
-  struct dart_domain_locality_s **children; /**< NULL just when there are none. */
+  struct dart_domain_locality_s **children; /**< NULL if there are none. */
   int is_symmetric;
   dart_team_t team;
   uint16_t private_part;
@@ -176,7 +176,7 @@ typedef struct dart_domain_locality_s {
   int num_nodes;
   int node_id; /**< The node's number in the whole job; -1 over several nodes. */
   int num_cores;
-  int shared_mem_bytes; /**< memory_bytes, stopping at INT_MAX; 0 over several nodes. */
+  int shared_mem_bytes; /**< memory_bytes, capped at INT_MAX; 0 over several nodes. */
   int num_numa;
   int num_threads; /**< Threads to run on each core. */
   int min_threads; /**< Fewest CPUs in one core. */
