@@ -50,7 +50,7 @@ static dart_ret_t read_sample(const dart_buffer_t *bytes, sample_t *sample) {
   return dart_unpack_status(&in);
 }
 
-/* A size is sent as its distance from the sample's, or failing that from the one before it. */
+/* A size is sent as its difference from the sample's, or else from the previous size. */
 static int32_t expected_size(const sample_t *sample, int32_t memory, int32_t previous) {
   return memory < sample->num_sizes ? sample->sizes[memory] : previous;
 }
@@ -79,7 +79,7 @@ dart_ret_t dart_exchange_summary(const dart_host_report_t *own, const dart_buffe
   return dart_buffer_status(summary);
 }
 
-/* Numbers the summary's layout and bindings, and yields a mask of those that are new. */
+/* Numbers the summary's layout and bindings, and yields a mask of those not seen before. */
 static dart_ret_t read_hashes(dart_unpacker_t *in, dart_intern_t seen[DART_NUM_DETAILS],
                               int32_t numbers[DART_NUM_DETAILS], int *unseen) {
   *unseen = 0;
@@ -155,7 +155,7 @@ static void read_sizes(collector_t *collector, dart_unpacker_t *in, int32_t coun
   }
 }
 
-/* The first host of a layout gives it its typical sizes, which `summary` is about to state. */
+/* A layout's typical memory sizes are those of its first host, which come next in `summary`. */
 static dart_ret_t add_layout(collector_t *collector, dart_unpacker_t *details,
                              dart_unpacker_t summary, known_layout_t *known) {
   dart_layout_t *layout = NULL;

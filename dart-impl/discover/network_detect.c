@@ -14,7 +14,7 @@
 
 typedef struct source source_t;
 
-/* Collective. Only rank 0 gets the network, and the ranks have yet to agree on the result. */
+/* Collective. Only rank 0 gets the network. The caller must still agree on the result. */
 typedef dart_ret_t finder_t(const source_t *source, const dart_peers_t *all, const dart_job_t *job,
                             dart_network_t **network);
 

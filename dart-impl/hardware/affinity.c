@@ -14,7 +14,7 @@
 
 enum {
   CALLING_THREAD = 0,
-  MOST_PASSES = 16 /* over the threads of a process that keeps starting new ones */
+  MAX_PASSES = 16 /* over the threads of a process that keeps starting new ones */
 };
 
 typedef struct {
@@ -26,11 +26,11 @@ struct dart_thread_mask {
   mask_t mask;
 };
 
-/* Counts the moves of the process from 1. A move ends every thread's pinning. */
-static atomic_uint_fast64_t era = 1;
+/* Goes up with each rebinding of the process, which cancels every thread's pinning. */
+static atomic_uint_fast64_t generation = 1;
 
 static _Thread_local struct {
-  uint_fast64_t era; /* in which it was pinned, or 0 */
+  uint_fast64_t generation; /* in which it was pinned, or 0 */
   mask_t before;
 } pinning;
 
@@ -50,7 +50,7 @@ static int write_mask(pid_t thread, const mask_t *mask) {
   return sched_setaffinity(thread, sizeof *mask, mask->sets) == 0 ? 0 : errno;
 }
 
-/* The kernel drops, without a word, the CPUs that are offline or outside the cpuset. */
+/* The kernel silently drops the CPUs that are offline or outside the cpuset. */
 static int write_exact_mask(pid_t thread, const mask_t *mask) {
   mask_t taken;
   int error = write_mask(thread, mask);
@@ -115,7 +115,7 @@ dart_ret_t dart_affinity_move_process(dart_cpulist_t cpus, dart_affinity_change_
   DART_TRY(move_thread((pid_t)syscall(SYS_gettid), cpus, change));
   DART_TRY(move_thread(getpid(), cpus, change));
   /* A thread that was not moved yet may start another, which inherits the old mask. */
-  for (int32_t pass = 0, known = 0; pass < MOST_PASSES && known < change->count; pass++) {
+  for (int32_t pass = 0, known = 0; pass < MAX_PASSES && known < change->count; pass++) {
     known = change->count;
     DART_TRY(move_listed_threads(cpus, change));
   }
@@ -129,7 +129,7 @@ static void release_change(dart_affinity_change_t *change) {
 
 void dart_affinity_keep(dart_affinity_change_t *change) {
   if (change->count > 0)
-    atomic_fetch_add(&era, 1);
+    atomic_fetch_add(&generation, 1);
   release_change(change);
 }
 
@@ -151,19 +151,20 @@ dart_ret_t dart_affinity_pin_thread(dart_cpulist_t cpus) {
     write_mask(CALLING_THREAD, &present);
     return refuse(cpus, error);
   }
-  const uint_fast64_t now = atomic_load(&era);
-  if (pinning.era != now)
+  const uint_fast64_t now = atomic_load(&generation);
+  if (pinning.generation != now)
     pinning.before = present;
-  pinning.era = now;
+  pinning.generation = now;
   return DART_OK;
 }
 
 dart_ret_t dart_affinity_restore_thread(void) {
-  const int error =
-      pinning.era == atomic_load(&era) ? write_mask(CALLING_THREAD, &pinning.before) : 0;
+  const int error = pinning.generation == atomic_load(&generation)
+                        ? write_mask(CALLING_THREAD, &pinning.before)
+                        : 0;
   if (error != 0)
     return DART_FAIL(DART_ERR_OTHER, "the system refuses this thread's old binding: %s",
                      strerror(error));
-  pinning.era = 0;
+  pinning.generation = 0;
   return DART_OK;
 }

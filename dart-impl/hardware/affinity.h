@@ -11,7 +11,7 @@ typedef struct {
 } dart_affinity_change_t;
 
 /*
- * Binds every thread of the process to just those CPUs. End the change with one of the next two,
+ * Binds every thread of the process to just those CPUs. Follow it with _keep or _undo,
  * also after a failure.
  */
 dart_ret_t dart_affinity_move_process(dart_cpulist_t cpus, dart_affinity_change_t *change);

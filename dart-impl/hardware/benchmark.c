@@ -13,12 +13,12 @@
 
 /* A call of a built-in kernel takes some tens of microseconds. */
 enum {
-  NUM_CHAINS = 16, /* of sums that do not wait for one another */
+  NUM_CHAINS = 16, /* of independent multiply-adds */
   NUM_ROUNDS = 4096,
   CHUNK_BYTES = 256 << 10
 };
 
-/* Lets clocks rise, the scheduler settle, and late units start, before anything counts. */
+/* Lets clocks rise, the scheduler settle, and late units start, before timing begins. */
 static const double warm_up_part = 0.1;
 
 typedef struct {
@@ -121,7 +121,7 @@ static void fill_pages(worker_t *worker) {
 static void *run_worker(void *argument) {
   worker_t *worker = argument;
   dart_benchmark_t *benchmark = worker->benchmark;
-  /* It inherits the mask of a thread that may be pinned. After a refusal it measures that mask. */
+  /* It inherits the mask of a thread that may be pinned. If this fails, it keeps that mask. */
   if (benchmark->spec.cpus.count > 0)
     dart_affinity_pin_thread(benchmark->spec.cpus);
   fill_pages(worker);
@@ -180,7 +180,7 @@ dart_ret_t dart_benchmark_prepare(const dart_benchmark_spec_t *spec, dart_benchm
   return DART_OK;
 }
 
-static void let_workers_go(dart_benchmark_t *benchmark) {
+static void release_workers(dart_benchmark_t *benchmark) {
   pthread_mutex_lock(&benchmark->lock);
   benchmark->may_start = true;
   pthread_cond_broadcast(&benchmark->changed);
@@ -188,7 +188,7 @@ static void let_workers_go(dart_benchmark_t *benchmark) {
 }
 
 dart_measurement_t dart_benchmark_run(dart_benchmark_t *benchmark) {
-  let_workers_go(benchmark);
+  release_workers(benchmark);
   measure(&benchmark->workers[0], &benchmark->counter);
   while (atomic_load(&benchmark->num_measured) < benchmark->num_started)
     dart_benchmark_keep_busy(benchmark);
@@ -208,7 +208,7 @@ void dart_benchmark_end(dart_benchmark_t *benchmark) {
   if (!benchmark)
     return;
   atomic_store(&benchmark->must_stop, true);
-  let_workers_go(benchmark);
+  release_workers(benchmark);
   for (int32_t i = 0; i < benchmark->num_started; i++) {
     if (i > 0)
       pthread_join(benchmark->workers[i].thread, NULL);

@@ -1,6 +1,6 @@
 /*
  * Timing a kernel on one unit's threads, against real time. It has three steps, so that the caller
- * can start all units together, and keep each loaded until the last has its figure.
+ * can start all units together, and keep each loaded until the last is timed.
  */
 #ifndef DART_HARDWARE_BENCHMARK_H
 #define DART_HARDWARE_BENCHMARK_H
@@ -25,7 +25,7 @@ typedef struct dart_benchmark dart_benchmark_t;
 /* Returns when all threads are ready. The caller ends the benchmark, also after a failure. */
 dart_ret_t dart_benchmark_prepare(const dart_benchmark_spec_t *spec, dart_benchmark_t **benchmark);
 
-/* Returns when each thread has its figure. The other threads work on until the end. */
+/* Returns when every thread is timed. The other threads keep working until dart_benchmark_end. */
 dart_measurement_t dart_benchmark_run(dart_benchmark_t *benchmark);
 
 /* One more call of the kernel, on the calling thread. */

@@ -16,7 +16,7 @@ typedef struct {
   dart_cgroup_limits_t *limits;
 } reader_t;
 
-/* A group's folder. Its ancestors that can be seen end at the mount point. */
+/* A group's folder. Its visible ancestors end at the mount point. */
 typedef struct {
   char path[PATH_MAX];
   size_t mount_length;
@@ -121,7 +121,7 @@ static bool find_folder(const reader_t *reader, const char *controller, folder_t
   return false;
 }
 
-static bool climb(folder_t *folder) {
+static bool go_to_parent(folder_t *folder) {
   char *slash = strrchr(folder->path + folder->mount_length, '/');
   if (slash)
     *slash = '\0';
@@ -172,7 +172,7 @@ static dart_ret_t read_cpuset(reader_t *reader, folder_t *folder) {
           dart_cpuset_parse(&reader->limits->cpuset, reader->contents.data) == DART_OK)
         return DART_OK;
     }
-  } while (climb(folder));
+  } while (go_to_parent(folder));
   dart_cpuset_clear(&reader->limits->cpuset);
   return DART_OK;
 }
@@ -181,7 +181,8 @@ static dart_ret_t read_limits(reader_t *reader) {
   DART_TRY(read_in(reader->root, "proc/self/cgroup", &reader->memberships));
   DART_TRY(read_in(reader->root, "proc/self/mountinfo", &reader->mounts));
   folder_t folder;
-  for (bool has_more = find_folder(reader, "cpu", &folder); has_more; has_more = climb(&folder))
+  for (bool has_more = find_folder(reader, "cpu", &folder); has_more;
+       has_more = go_to_parent(&folder))
     DART_TRY(read_quota(reader, &folder));
   return find_folder(reader, "cpuset", &folder) ? read_cpuset(reader, &folder) : DART_OK;
 }

@@ -10,7 +10,7 @@ typedef struct {
   hwloc_topology_t topology;
   const dart_topology_view_t *view;
   dart_layout_t *layout;
-  dart_cpuset_t cpus; /* of the object in hand */
+  dart_cpuset_t cpus; /* of the current object */
 } converter_t;
 
 #define EACH_OBJECT(object, converter, type)                                                       \

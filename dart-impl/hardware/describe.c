@@ -25,8 +25,8 @@ dart_ret_t dart_describe_topology(const char *topology, int32_t mhz, dart_layout
   return result;
 }
 
-static dart_ret_t binding_units(const dart_layout_t *layout, int count,
-                                const char *const *unit_cpus, dart_host_bindings_t *bindings) {
+static dart_ret_t bind_units(const dart_layout_t *layout, int count, const char *const *unit_cpus,
+                             dart_host_bindings_t *bindings) {
   dart_cpuset_t mask = {0};
   for (int unit = 0; unit < count; unit++) {
     if (!unit_cpus[unit])
@@ -44,7 +44,7 @@ static dart_ret_t copy_node(dart_job_builder_t *builder, dart_layout_t *layout,
                             const dart_host_bindings_t *bindings, const char *stated_name,
                             int num_nodes) {
   char name[DART_LOCALITY_HOST_MAX_SIZE];
-  /* A card that is described by itself is a node, and must not go looking for its host. */
+  /* A card described alone is a node. Its name would make the builder attach it to a host. */
   const bool keeps_name = num_nodes == 1 && *stated_name && dart_card_number(stated_name, name) < 0;
   dart_host_spec_t host = {.name = keeps_name ? stated_name : name};
   int32_t layout_number = 0;
@@ -82,7 +82,7 @@ dart_ret_t dart_job_describe(const char *topology, int num_nodes, int units_per_
   DART_TRY(dart_describe_topology(topology, mhz, &layout, name));
   dart_host_bindings_t bindings = {0};
   dart_job_builder_t *builder = NULL;
-  dart_ret_t result = binding_units(layout, units_per_node, unit_cpus, &bindings);
+  dart_ret_t result = bind_units(layout, units_per_node, unit_cpus, &bindings);
   if (result == DART_OK)
     result = dart_job_builder_new(NULL, &builder);
   if (result == DART_OK)

@@ -23,7 +23,7 @@ enum {
   FIRST_RANDOM_DOMAIN = 0x200
 };
 
-/* What one physical device has shown of itself so far. */
+/* What is known of one physical device so far. */
 typedef struct {
   hwloc_obj_t object; /* its first PCI function, or an OS device that has none */
   dart_layout_device_t device;
@@ -40,7 +40,7 @@ static const struct hwloc_pcidev_attr_s *pci_of(hwloc_obj_t object) {
   return object->type == HWLOC_OBJ_PCI_DEVICE ? &object->attr->pcidev : NULL;
 }
 
-/* The OS devices of a PCI function are its children, and one without a function is its own. */
+/* Iterates over a PCI function's OS devices. For an OS device, it yields just that device. */
 static hwloc_obj_t next_os_device(hwloc_obj_t object, hwloc_obj_t previous) {
   if (!pci_of(object))
     return previous ? NULL : object;
@@ -79,7 +79,7 @@ static void format_address(const struct hwloc_pcidev_attr_s *pci,
 }
 
 /*
- * Hyper-V gives each device that it passes through a bus 0 in a domain that it draws anew for each
+ * Hyper-V gives each device that it passes through bus 0 in a PCI domain that is random for each
  * machine. With those addresses, no two nodes of such a cloud would share a layout.
  */
 static bool has_random_address(const struct hwloc_pcidev_attr_s *pci) {
@@ -139,8 +139,7 @@ static bool is_gpu(hwloc_topology_t topology, hwloc_obj_t object, dart_vendor_t 
 /*
  * The management libraries number all GPUs that the job may open, whatever the environment says.
  * The N of cudaN is of no use: it follows this process's CUDA_VISIBLE_DEVICES and
- * CUDA_DEVICE_ORDER. Where no library has spoken, the order of the addresses is what it would have
- * said.
+ * CUDA_DEVICE_ORDER. Without a library, GPUs are numbered by PCI address, as it would do.
  */
 static void number_gpus(finder_t *finder, dart_vendor_t vendor, const char *library) {
   bool has_library = false;
@@ -165,14 +164,14 @@ static bool is_network_card(hwloc_obj_t object) {
   const struct hwloc_pcidev_attr_s *pci = pci_of(object);
   if (pci)
     return pci->class_id >> 8 == CLASS_NETWORK || pci->class_id == CLASS_OLD_INFINIBAND;
-  /* An interface with a port belongs to an OpenFabrics device, which stands for it. */
+  /* An interface with a port belongs to an OpenFabrics device, which is listed instead. */
   return is_os_device(object, HWLOC_OBJ_OSDEV_OPENFABRICS) ||
          (is_os_device(object, HWLOC_OBJ_OSDEV_NETWORK) &&
           !hwloc_obj_get_info_by_name(object, "Port"));
 }
 
 /* Names that systemd or a vendor makes of a MAC address, a GUID or a random PCI domain. */
-static bool is_name_of_one_host(hwloc_obj_t object, const char *name) {
+static bool is_host_specific(hwloc_obj_t object, const char *name) {
   const bool is_random = pci_of(object) && has_random_address(pci_of(object));
   return starts_with(name, "enx") || starts_with(name, "wlx") || starts_with(name, "ibx") ||
          starts_with(name, "rocex") || (is_random && strchr(name, 'P'));
@@ -181,7 +180,7 @@ static bool is_name_of_one_host(hwloc_obj_t object, const char *name) {
 static void add_port_name(found_t *card, hwloc_obj_t function, const char *port) {
   char *name = card->device.name;
   const size_t length = strlen(name);
-  if (!is_name_of_one_host(function, port) && length + 1 + strlen(port) < sizeof card->device.name)
+  if (!is_host_specific(function, port) && length + 1 + strlen(port) < sizeof card->device.name)
     snprintf(name + length, sizeof card->device.name - length, "%s%s", length > 0 ? "," : "", port);
 }
 
@@ -206,7 +205,7 @@ static void add_ports(found_t *card, hwloc_obj_t function) {
 }
 
 /* Ethernet with RDMA is the fabric only of a host that has no other, and never if it is onboard. */
-static void sort_out_cards(finder_t *finder) {
+static void classify_cards(finder_t *finder) {
   bool has_native = false;
   bool has_driver = false;
   for (int32_t i = 0; i < finder->count; i++) {
@@ -218,7 +217,7 @@ static void sort_out_cards(finder_t *finder) {
     found_t *card = &finder->found[i];
     if (card->is_native_fabric || (card->has_rdma && !has_native && !card->is_onboard))
       card->device.kind = DART_DEVICE_FABRIC;
-    /* A topology with no interface at all says nothing of drivers. */
+    /* A topology with no interface at all does not show which cards have drivers. */
     card->device.is_usable |= card->device.kind != DART_DEVICE_GPU && !has_driver;
   }
 }
@@ -242,7 +241,7 @@ static bool share_a_mac(hwloc_obj_t card, hwloc_obj_t interface) {
   return false;
 }
 
-/* The card that this is one more port of, or whose paravirtual twin it is; otherwise NULL. */
+/* The known card of which this is another port or the paravirtual interface, or NULL. */
 static found_t *find_card(finder_t *finder, hwloc_obj_t object) {
   for (int32_t i = finder->count - 1; i >= 0; i--) {
     found_t *card = &finder->found[i];
@@ -342,7 +341,7 @@ dart_ret_t dart_layout_add_devices_of(hwloc_topology_t topology, dart_layout_t *
   number_gpus(&finder, DART_VENDOR_NVIDIA, "nvml");
   number_gpus(&finder, DART_VENDOR_AMD, "rsmi");
   number_gpus(&finder, DART_VENDOR_INTEL, "ze");
-  sort_out_cards(&finder);
+  classify_cards(&finder);
   /* Thousands of virtual functions must not stop a job, so what is past the limit is left out. */
   for (unsigned kind = DART_DEVICE_GPU; kind <= DART_DEVICE_ETHERNET; kind *= 2)
     for (int32_t i = 0; i < finder.count && result == DART_OK; i++)

@@ -89,7 +89,7 @@ static int32_t lowest_known(int32_t a, int32_t b) {
   return a < 0 || b < 0 ? DART_MAX(a, b) : DART_MIN(a, b);
 }
 
-/* Where a top clock must stand in for the base clock, it is the lowest, as a base clock is. */
+/* Without a base clock, it takes the lowest of the kind's top clocks, which is nearest to one. */
 static dart_kind_t choose_clocks(const core_facts_t *kind, int32_t lowest_top_mhz,
                                  const dart_topology_view_t *view) {
   const int32_t candidates[DART_MHZ_NUM_SOURCES] = {[DART_MHZ_SETTING] = view->mhz,

@@ -49,7 +49,7 @@ static bool set_policy(void *pages, size_t bytes, long policy, const unsigned lo
   return syscall(SYS_mbind, pages, bytes, policy, nodes, DART_LIMIT_MEMORIES + 1UL, 0UL) == 0;
 }
 
-bool dart_pages_place(void *pages, size_t bytes, const dart_cpuset_t *memories, bool in_turn) {
+bool dart_pages_place(void *pages, size_t bytes, const dart_cpuset_t *memories, bool interleaves) {
   unsigned long nodes[DART_LIMIT_MEMORIES / WORD_BITS] = {0};
   DART_CPUSET_EACH(node, memories) {
     if (node >= DART_LIMIT_MEMORIES)
@@ -57,13 +57,13 @@ bool dart_pages_place(void *pages, size_t bytes, const dart_cpuset_t *memories, 
     nodes[node / WORD_BITS] |= 1UL << node % WORD_BITS;
   }
   const long preferred = dart_cpuset_count(memories) > 1 ? POLICY_PREFERRED_MANY : POLICY_PREFERRED;
-  if (!in_turn && set_policy(pages, bytes, preferred, nodes))
+  if (!interleaves && set_policy(pages, bytes, preferred, nodes))
     return true;
   /* Before Linux 5.15, only this policy names several nodes and still lets pages overflow. */
   return set_policy(pages, bytes, POLICY_INTERLEAVE, nodes);
 }
 
-/* Containers often forbid the calls that tell, but with one NUMA node there is nothing to ask. */
+/* Containers often forbid the NUMA system calls, but with one NUMA node the answer is known. */
 static dart_ret_t find_only_node(int refusal, int *os_index) {
   dart_buffer_t text = {0};
   dart_cpuset_t nodes = {0};

@@ -10,10 +10,10 @@ dart_ret_t dart_pages_unmap(void *pages, size_t bytes);
 dart_ret_t dart_pages_forbid_writes(void *pages, size_t bytes);
 
 /*
- * Asks that unwritten pages go to the NUMA nodes with those OS numbers while there is room: in
- * turn, or each to the one nearest to its first writer. False if the system refuses.
+ * Asks that unwritten pages go to the NUMA nodes with those OS numbers while there is room:
+ * interleaved, or each to the one nearest to its first writer. False if the system refuses.
  */
-bool dart_pages_place(void *pages, size_t bytes, const dart_cpuset_t *memories, bool in_turn);
+bool dart_pages_place(void *pages, size_t bytes, const dart_cpuset_t *memories, bool interleaves);
 
 dart_ret_t dart_pages_locate(const void *address, int *os_index);
 

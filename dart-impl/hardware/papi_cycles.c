@@ -20,7 +20,7 @@ static void release(dart_cycle_counter_t *counter) {
   atomic_flag_clear(&is_in_use);
 }
 
-/* A virtual machine may offer the event and still not start it, so only starting tells. */
+/* A virtual machine may list the event and still fail to start it, so starting is the only test. */
 static int start(dart_cycle_counter_t *counter) {
   if (PAPI_is_initialized() == PAPI_NOT_INITED) {
     const int version = PAPI_library_init((int)PAPI_VER_CURRENT);

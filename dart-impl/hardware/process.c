@@ -29,7 +29,7 @@ static dart_ret_t read_count(const char *name, int32_t highest, int32_t *count) 
 
 dart_ret_t dart_unit_settings_from_environment(dart_unit_settings_t *settings) {
   *settings = (dart_unit_settings_t){0};
-  /* That variable is OpenMP's to refuse. Its first number is for the outermost threads. */
+  /* A bad value is left for OpenMP to report. The first number is for the outermost level. */
   const char *threads = setting("OMP_NUM_THREADS");
   int64_t count = 0;
   if (threads && dart_scan_digits(&threads, &count) && count <= INT32_MAX)

@@ -1,4 +1,4 @@
-/* What each unit finds out about itself, without loading hwloc, and sends to its node's leader. */
+/* What each unit finds out about itself, without loading hwloc, and sends to its host's leader. */
 #ifndef DART_HARDWARE_PROCESS_H
 #define DART_HARDWARE_PROCESS_H
 

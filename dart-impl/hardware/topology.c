@@ -28,7 +28,7 @@ int32_t dart_hwloc_number(const char *text, int32_t highest) {
 
 /*
  * Reads the file here, since hwloc would take the real machine in place of a bad one. Its own
- * parser, which it uses without libxml2, is also strict about all before the root element.
+ * parser, which it uses without libxml2, also rejects most text before the root element.
  */
 static dart_ret_t load_xml(hwloc_topology_t topology, const char *path) {
   dart_document_t document;

@@ -18,7 +18,7 @@ bool dart_topology_is_replaced(void);
 /* Replaces the set. Refuses a CPU number that is past the limit. */
 dart_ret_t dart_cpuset_from_hwloc(hwloc_const_bitmap_t bitmap, dart_cpuset_t *cpus);
 
-/* What of a topology a layout is to hold. */
+/* Which parts of a topology go into a layout. */
 typedef struct {
   const dart_cpuset_t *cpus;
   const dart_cpuset_t *memories; /* the OS numbers of NUMA nodes */
@@ -37,7 +37,7 @@ dart_ret_t dart_layout_add_kinds_of(hwloc_topology_t topology, const dart_topolo
 /* Another step, for a layout that has its packages. */
 dart_ret_t dart_layout_add_devices_of(hwloc_topology_t topology, dart_layout_t *layout);
 
-/* A whole number above 0 among hwloc's texts, or -1. Accepts NULL. */
+/* Parses one of hwloc's info strings: a number from 1 to `highest`, or else -1. Accepts NULL. */
 int32_t dart_hwloc_number(const char *text, int32_t highest);
 
 #endif

@@ -14,12 +14,12 @@
 typedef struct {
   dart_locality_t *locality;
   dart_outline_t outline;
-} team_move_t;
+} team_update_t;
 
-/* All that must succeed on every unit before any unit's view of the job changes. */
+/* A prepared rebinding. It is committed only when every unit has prepared its own. */
 typedef struct {
   dart_job_t *job;
-  team_move_t *teams;
+  team_update_t *teams;
   int32_t num_teams, team_capacity;
   dart_affinity_change_t threads;
 } rebinding_t;
@@ -38,14 +38,14 @@ static dart_cpulist_t own_mask(const dart_job_t *job) {
 }
 
 static dart_ret_t prepare_teams(rebinding_t *rebinding) {
-  for (int64_t team = 0; team <= DART_MIN(dart_runtime.ids_spent, INT16_MAX); team++) {
+  for (int64_t team = 0; team <= DART_MIN(dart_runtime.ids_used, INT16_MAX); team++) {
     dart_team_state_t *state = atomic_load(&dart_runtime.teams[team]);
     if (!state)
       continue;
     DART_TRY(DART_RESERVE(rebinding->teams, rebinding->team_capacity, rebinding->num_teams + 1));
-    team_move_t *move = &rebinding->teams[rebinding->num_teams++];
-    move->locality = &state->locality;
-    DART_TRY(dart_locality_prepare_job(move->locality, rebinding->job, &move->outline));
+    team_update_t *update = &rebinding->teams[rebinding->num_teams++];
+    update->locality = &state->locality;
+    DART_TRY(dart_locality_prepare_job(update->locality, rebinding->job, &update->outline));
   }
   return DART_OK;
 }
@@ -66,8 +66,9 @@ static dart_ret_t move_threads(rebinding_t *rebinding) {
 
 static void commit(rebinding_t *rebinding) {
   dart_affinity_keep(&rebinding->threads);
-  for (team_move_t *move = rebinding->teams; move < rebinding->teams + rebinding->num_teams; move++)
-    dart_locality_commit_job(move->locality, rebinding->job, &move->outline);
+  for (team_update_t *update = rebinding->teams; update < rebinding->teams + rebinding->num_teams;
+       update++)
+    dart_locality_commit_job(update->locality, rebinding->job, &update->outline);
   if (dart_runtime.launched_job)
     dart_job_destroy(dart_runtime.job);
   else
@@ -75,7 +76,7 @@ static void commit(rebinding_t *rebinding) {
   dart_runtime.job = rebinding->job;
 }
 
-static void abandon(rebinding_t *rebinding) {
+static void roll_back(rebinding_t *rebinding) {
   dart_affinity_undo(&rebinding->threads);
   for (int32_t i = 0; i < rebinding->num_teams; i++)
     dart_outline_release(&rebinding->teams[i].outline);
@@ -96,7 +97,7 @@ static dart_ret_t rebind(MPI_Comm all, dart_bind_policy_t policy, dart_binding_s
     commit(&rebinding);
     dart_runtime.binding = state;
   } else {
-    abandon(&rebinding);
+    roll_back(&rebinding);
   }
   free(rebinding.teams);
   return result;
@@ -113,7 +114,7 @@ dart_ret_t dart_bind_as_environment_asks(MPI_Comm all) {
   int policy = DART_BIND_UNASKED;
   const bool is_root = dart_runtime.my_id == 0;
   const dart_ret_t read = is_root ? dart_bind_policy_from_environment(&policy) : DART_OK;
-  /* One reduction is all that a job pays that does not ask. */
+  /* A job without DART_BIND pays for just this one reduction. */
   const int mine[3] = {is_root ? policy : 0, read != DART_OK,
                        dart_runtime.origin != DART_ORIGIN_MACHINE};
   int highest[3] = {0};

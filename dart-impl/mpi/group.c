@@ -107,7 +107,7 @@ dart_ret_t dart_group_getmembers(dart_group_t group, dart_global_unit_t *units_o
   return DART_OK;
 }
 
-/* Fills a slot for each part, or none. It releases the split. */
+/* Makes a group for each part, or none if it fails. It releases the split. */
 static dart_ret_t make_groups(dart_ret_t so_far, dart_split_t *split, dart_group_t *groups_out) {
   dart_group_t *groups = so_far == DART_OK ? DART_NEW(dart_group_t, split->num_parts) : NULL;
   dart_ret_t result = so_far == DART_OK && !groups ? DART_ERR_NOMEM : so_far;
@@ -146,7 +146,7 @@ dart_ret_t dart_group_split(dart_group_t group, size_t n, size_t *num_filled_out
   return DART_OK;
 }
 
-/* With no scope, it balances. */
+/* Without a scope, it makes parts of equal capacity. */
 static dart_ret_t split_along(dart_group_t group, const dart_domain_t *domain,
                               const dart_locality_scope_t *scope, size_t n, size_t *num_groups_out,
                               dart_group_t *groups_out) {

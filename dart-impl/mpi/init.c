@@ -10,7 +10,7 @@
 #include "mpi/runtime.h"
 #include "mpi/sharing.h"
 
-/* After a failed start MPI stays up, for another try. This ends it if none succeeds. */
+/* MPI stays up after a failed dart_init, for a retry. This finalizes it if none succeeds. */
 static void end_abandoned_mpi(void) {
   if (dart_runtime.owns_mpi && !dart_initialized() && dart_mpi_is_running())
     MPI_Finalize();
@@ -71,8 +71,8 @@ static dart_ret_t find_job(MPI_Comm comm, dart_ret_t so_far) {
 
 static void release_runtime(void) {
   atomic_store(&dart_runtime.is_initialized, false);
-  for (int64_t team = DART_MIN(dart_runtime.ids_spent, INT16_MAX); team >= 0; team--)
-    dart_team_end((dart_team_t)team);
+  for (int64_t team = DART_MIN(dart_runtime.ids_used, INT16_MAX); team >= 0; team--)
+    dart_team_remove((dart_team_t)team);
   if (dart_runtime.callers_handler != MPI_ERRHANDLER_NULL && dart_mpi_is_running())
     MPI_Errhandler_free(&dart_runtime.callers_handler);
   dart_pool_destroy(dart_runtime.pool);
@@ -81,7 +81,7 @@ static void release_runtime(void) {
   dart_job_destroy(dart_runtime.launched_job);
   dart_runtime.job = dart_runtime.launched_job = NULL;
   dart_runtime.binding = DART_BINDING_NONE;
-  dart_runtime.ids_spent = 0;
+  dart_runtime.ids_used = 0;
 }
 
 static dart_ret_t start_on(MPI_Comm callers, dart_ret_t so_far) {
@@ -93,8 +93,8 @@ static dart_ret_t start_on(MPI_Comm callers, dart_ret_t so_far) {
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   dart_ret_t result = find_job(comm, so_far);
   dart_team_t all = DART_TEAM_NULL;
-  result = dart_team_found(comm, result, comm, dart_members_all(dart_size_of(comm)), DART_TEAM_ALL,
-                           &all);
+  result =
+      dart_team_add(comm, result, comm, dart_members_all(dart_size_of(comm)), DART_TEAM_ALL, &all);
   if (result == DART_OK)
     result = dart_bind_as_environment_asks(comm);
   if (result == DART_OK) {

@@ -10,8 +10,8 @@
 
 enum {
   CALLERS_KERNEL = -1,
-  LEAST_STREAM_BYTES = 8 << 20,
-  MOST_STREAM_BYTES = 256 << 20,
+  MIN_STREAM_BYTES = 8 << 20,
+  MAX_STREAM_BYTES = 256 << 20,
   STREAM_OVER_CACHES = 4
 };
 
@@ -20,11 +20,11 @@ static const double default_seconds = 0.2;
 /* Together, the host's threads stream through several times what its caches hold. */
 static size_t stream_bytes(const dart_host_class_t *host_class, int32_t num_threads) {
   const dart_layout_t *layout = host_class->layout;
-  double cached = layout->num_caches > 0 ? 0 : MOST_STREAM_BYTES;
+  double cached = layout->num_caches > 0 ? 0 : MAX_STREAM_BYTES;
   for (int32_t i = 0; i < layout->num_caches; i++)
     cached += (double)DART_MAX(layout->caches[i].bytes, 0);
   const double each = STREAM_OVER_CACHES * cached / host_class->bindings.count / num_threads;
-  return (size_t)fmin(fmax(each, LEAST_STREAM_BYTES), MOST_STREAM_BYTES);
+  return (size_t)fmin(fmax(each, MIN_STREAM_BYTES), MAX_STREAM_BYTES);
 }
 
 static dart_ret_t plan_threads(int num_threads, dart_benchmark_spec_t *spec) {
@@ -37,7 +37,7 @@ static dart_ret_t plan_threads(int num_threads, dart_benchmark_spec_t *spec) {
   const int32_t limit = dart_job_share(job, place)->thread_limit;
   const int32_t stated = binding->settings.omp_threads;
   spec->num_threads = num_threads > 0 ? num_threads : stated > 0 ? DART_MIN(stated, limit) : limit;
-  /* The threads of a described machine are not this one's to run. */
+  /* A described machine's CPUs and thread limit do not apply to the real one. */
   if (dart_runtime.origin == DART_ORIGIN_MACHINE)
     spec->cpus = binding->mask;
   else if (num_threads == 0)
@@ -46,7 +46,7 @@ static dart_ret_t plan_threads(int num_threads, dart_benchmark_spec_t *spec) {
   return DART_OK;
 }
 
-/* A unit that stopped early would leave its CPU or its memory bus to those still being timed. */
+/* A unit that stopped early would free its CPU and memory bus, and speed up those still timed. */
 static dart_ret_t work_until_all_are_done(MPI_Comm comm, dart_benchmark_t *benchmark) {
   MPI_Request request = MPI_REQUEST_NULL;
   DART_TRY(DART_MPI(MPI_Ibarrier, comm, &request));
@@ -127,7 +127,7 @@ dart_ret_t dart_team_adjust_weights(dart_team_t team, double step_seconds, doubl
   dart_ret_t result = times ? DART_CHECK_POINTER(weights) : DART_ERR_NOMEM;
   if (result == DART_OK)
     result = dart_weights_check(weights, count);
-  /* From equal arguments all get the same weights, or the same refusal. */
+  /* With equal arguments, all units get the same weights or the same error. */
   const uint64_t hash = result == DART_OK ? dart_hash(weights, (size_t)count * sizeof *weights) ^
                                                 dart_hash(&damping, sizeof damping) >> 1
                                           : 0;

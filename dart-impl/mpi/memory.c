@@ -8,53 +8,55 @@
 #include "hardware/pages.h"
 #include "mpi/runtime.h"
 
-/* Some CPUs of the calling unit's machine. */
+/* The CPUs of the calling unit's machine near which memory is to be placed. */
 typedef struct {
   const dart_job_t *job;
   int32_t own_host;
-  int32_t host; /* that they are on; -1 until there is one */
+  int32_t host; /* that has the CPUs; -1 until one is found */
   dart_cpuset_t cpus;
-} site_t;
+} location_t;
 
 static dart_place_t own_place(void) {
   return dart_job_locate(dart_runtime.job, dart_runtime.my_id);
 }
 
-static const dart_layout_t *layout_of(const site_t *site) {
-  return dart_job_host_class(site->job, site->host)->layout;
+static const dart_layout_t *layout_of(const location_t *location) {
+  return dart_job_host_class(location->job, location->host)->layout;
 }
 
-/* A job that was loaded or described has layouts of its own, even if it is just like this one. */
-static bool is_real(const site_t *site) {
-  return dart_runtime.origin == DART_ORIGIN_MACHINE && site->host < dart_runtime.job->num_hosts &&
-         layout_of(site) == dart_job_host_class(dart_runtime.job, site->host)->layout;
+/* It compares pointers: a loaded or described job never shares a layout with the running one. */
+static bool is_real(const location_t *location) {
+  return dart_runtime.origin == DART_ORIGIN_MACHINE &&
+         location->host < dart_runtime.job->num_hosts &&
+         layout_of(location) == dart_job_host_class(dart_runtime.job, location->host)->layout;
 }
 
 static dart_ret_t consider_host(void *context, int32_t host, const dart_cpuset_t *cpus) {
-  site_t *site = context;
-  const dart_host_t *hosts = site->job->hosts;
-  if (site->host == site->own_host || site->own_host >= site->job->num_hosts ||
-      hosts[host].machine != hosts[site->own_host].machine)
+  location_t *location = context;
+  const dart_host_t *hosts = location->job->hosts;
+  if (location->host == location->own_host || location->own_host >= location->job->num_hosts ||
+      hosts[host].machine != hosts[location->own_host].machine)
     return DART_OK;
-  site->host = host;
-  dart_cpuset_clear(&site->cpus);
+  location->host = host;
+  dart_cpuset_clear(&location->cpus);
   if (cpus)
-    dart_cpuset_unite(&site->cpus, cpus);
+    dart_cpuset_unite(&location->cpus, cpus);
   else
-    dart_cpulist_add_to(layout_of(site)->all_cpus, &site->cpus);
+    dart_cpulist_add_to(layout_of(location)->all_cpus, &location->cpus);
   return DART_OK;
 }
 
-static void find_own_site(site_t *site) {
+static void find_own_location(location_t *location) {
   const dart_place_t place = own_place();
-  *site = (site_t){.job = dart_runtime.job, .own_host = place.host, .host = place.host};
-  dart_cpulist_add_to(dart_job_binding(site->job, place)->mask, &site->cpus);
+  *location = (location_t){.job = dart_runtime.job, .own_host = place.host, .host = place.host};
+  dart_cpulist_add_to(dart_job_binding(location->job, place)->mask, &location->cpus);
 }
 
-static dart_ret_t find_site(const dart_domain_t *domain, site_t *site) {
-  *site = (site_t){.job = domain->private_store->job, .own_host = own_place().host, .host = -1};
-  DART_TRY(dart_domain_visit_hosts(domain, consider_host, site));
-  if (site->host < 0)
+static dart_ret_t find_location(const dart_domain_t *domain, location_t *location) {
+  *location =
+      (location_t){.job = domain->private_store->job, .own_host = own_place().host, .host = -1};
+  DART_TRY(dart_domain_visit_hosts(domain, consider_host, location));
+  if (location->host < 0)
     return DART_FAIL(DART_ERR_INVAL, "the domain %s has no hardware on the host of unit %d",
                      domain->domain_tag, dart_runtime.my_id);
   return DART_OK;
@@ -67,19 +69,20 @@ dart_ret_t dart_memory_alloc(const dart_domain_t *domain, dart_alloc_policy_t po
   DART_TRY(dart_runtime_check());
   if ((unsigned)policy > DART_ALLOC_FASTEST)
     return DART_FAIL(DART_ERR_INVAL, "%d is none of the DART_ALLOC_ policies", (int)policy);
-  site_t site;
+  location_t location;
   if (domain) {
     DART_TRY(dart_domain_check(domain, __func__));
-    DART_TRY(find_site(domain, &site));
+    DART_TRY(find_location(domain, &location));
   } else {
-    find_own_site(&site);
+    find_own_location(&location);
   }
   /* An empty share of a partition is no error. */
   bytes = DART_MAX(bytes, 1);
   DART_TRY(dart_pages_map(bytes, memory_out));
   dart_cpuset_t memories = {0};
-  dart_placed_t placed = dart_choose_memories(layout_of(&site), &site.cpus, policy, &memories);
-  if (placed == DART_PLACED_ANYWHERE || !is_real(&site) ||
+  dart_placed_t placed =
+      dart_choose_memories(layout_of(&location), &location.cpus, policy, &memories);
+  if (placed == DART_PLACED_ANYWHERE || !is_real(&location) ||
       !dart_pages_place(*memory_out, bytes, &memories, policy == DART_ALLOC_INTERLEAVED))
     placed = DART_PLACED_ANYWHERE;
   if (placed_out)
@@ -105,15 +108,15 @@ struct dart_replica {
   int32_t *copy_of_cpu; /* by OS number; the first copy for a CPU whose memory has none */
 };
 
-/* `memory` is an OS number, or -1 for wherever the system likes. */
+/* `memory` is an OS number, or -1 for the default policy. */
 static dart_ret_t add_copy(dart_replica_t *replica, const void *data, size_t bytes,
                            const dart_layout_t *layout, int32_t memory) {
   void *copy = NULL;
   DART_TRY(dart_pages_map(replica->bytes, &copy));
   if (memory >= 0) {
-    dart_cpuset_t just_it = {0};
-    dart_cpuset_add(&just_it, memory);
-    dart_pages_place(copy, replica->bytes, &just_it, false);
+    dart_cpuset_t only = {0};
+    dart_cpuset_add(&only, memory);
+    dart_pages_place(copy, replica->bytes, &only, false);
   }
   for (const dart_cpu_t *cpu = layout->cpus; cpu < layout->cpus + layout->num_cpus; cpu++) {
     const int32_t nearest = layout->cores[cpu->core].numa;
@@ -127,12 +130,12 @@ static dart_ret_t add_copy(dart_replica_t *replica, const void *data, size_t byt
 }
 
 static dart_ret_t fill_replica(dart_replica_t *replica, const void *data, size_t bytes) {
-  site_t site;
-  find_own_site(&site);
-  const dart_layout_t *layout = layout_of(&site);
+  location_t location;
+  find_own_location(&location);
+  const dart_layout_t *layout = layout_of(&location);
   dart_cpuset_t memories = {0};
-  if (is_real(&site))
-    dart_choose_memories(layout, &site.cpus, DART_ALLOC_LOCAL, &memories);
+  if (is_real(&location))
+    dart_choose_memories(layout, &location.cpus, DART_ALLOC_LOCAL, &memories);
   replica->bytes = DART_MAX(bytes, 1);
   replica->os_limit = layout->os_limit;
   replica->copies = DART_NEW(void *, dart_cpuset_count(&memories) + 1);

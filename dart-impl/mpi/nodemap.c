@@ -14,12 +14,12 @@
 
 /* What one call works with. Start it with open_call, and close it after a failure too. */
 typedef struct {
-  MPI_Comm comm; /* like the caller's, but ours alone, and it returns its errors */
+  MPI_Comm comm; /* a private copy of the caller's, which returns its errors */
   dart_live_job_t live;
   dart_discovery_t found; /* if the call needs a job of its own */
 } call_t;
 
-/* Without a usable communicator the ranks cannot agree, so only this much fails locally. */
+/* Without a usable communicator the ranks cannot agree, so this check alone fails locally. */
 static dart_ret_t check_comm(MPI_Comm comm) {
   DART_TRY(dart_check_mpi_is_running());
   return dart_check_callers_comm(comm);
@@ -91,8 +91,8 @@ static dart_ret_t make_mesh(call_t *call, const dart_mesh_t *mesh, bool reorder,
 }
 
 /* Ends a call that has made a communicator: it gets the caller's error handler, or is freed. */
-static dart_ret_t hand_over(call_t *call, dart_ret_t result, MPI_Comm callers, MPI_Comm made,
-                            MPI_Comm *out) {
+static dart_ret_t finish_with_comm(call_t *call, dart_ret_t result, MPI_Comm callers, MPI_Comm made,
+                                   MPI_Comm *out) {
   if (result == DART_OK && made != MPI_COMM_NULL)
     result = dart_inherit_errhandler(callers, made);
   if (call->comm != MPI_COMM_NULL)
@@ -114,7 +114,7 @@ static dart_ret_t create_cart(MPI_Comm comm, const dart_mesh_t *mesh, bool reord
   dart_ret_t result = open_call(comm, check_mesh(comm, mesh, cart_out), &call);
   if (result == DART_OK)
     result = make_mesh(&call, mesh, reorder, effort, &cart, &report);
-  result = hand_over(&call, result, comm, cart, cart_out);
+  result = finish_with_comm(&call, result, comm, cart, cart_out);
   if (result == DART_OK && report_out)
     *report_out = report;
   return result;
@@ -140,7 +140,7 @@ dart_ret_t dart_comm_network_order(MPI_Comm comm, MPI_Comm *ordered_out) {
     result = find_job(&call);
   if (result == DART_OK)
     result = dart_reorder_along_network(call.live, call.comm, &ordered);
-  return hand_over(&call, result, comm, ordered, ordered_out);
+  return finish_with_comm(&call, result, comm, ordered, ordered_out);
 }
 
 /* Rank 0's choice: the dims, and then the weights. */

@@ -22,12 +22,12 @@ bool dart_live_job_holds(dart_live_job_t live, MPI_Comm comm) {
   if (comm == live.comm)
     return true;
   MPI_Group groups[2];
-  MPI_Group strangers = MPI_GROUP_NULL;
+  MPI_Group outside = MPI_GROUP_NULL;
   int count = -1;
   if (groups_of(comm, live.comm, groups) == DART_OK &&
-      MPI_Group_difference(groups[0], groups[1], &strangers) == MPI_SUCCESS)
-    MPI_Group_size(strangers, &count);
-  free_group(&strangers);
+      MPI_Group_difference(groups[0], groups[1], &outside) == MPI_SUCCESS)
+    MPI_Group_size(outside, &count);
+  free_group(&outside);
   free_group(&groups[0]);
   free_group(&groups[1]);
   return count == 0;

@@ -1,5 +1,4 @@
-/* New communicators whose ranks follow a job's nodes. The public calls and the preload share them.
- */
+/* New communicators whose ranks follow a job's nodes, for the public calls and the preload. */
 #ifndef DART_MPI_REORDER_H
 #define DART_MPI_REORDER_H
 

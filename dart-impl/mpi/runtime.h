@@ -26,7 +26,7 @@ typedef struct {
   dart_pool_t *pool; /* NULL if trees are not shared */
   int32_t my_id;
   MPI_Errhandler callers_handler;
-  int64_t ids_spent; /* never wraps, so that units agree on which of them is further on */
+  int64_t ids_used; /* never wraps, so that the counts of units can be compared */
   _Atomic(dart_team_state_t *) teams[INT16_MAX + 1];
 } dart_runtime_t;
 
@@ -63,16 +63,16 @@ static inline dart_ret_t dart_team_find_unit(dart_team_t team, dart_team_unit_t 
 /*
  * Collective over `parent`, which starts with an agreement on `so_far`. Units that have a `comm`
  * become the team of `members`, under `id`, or under a new one if that is DART_TEAM_NULL. It takes
- * over both, also if it fails.
+ * ownership of `comm` and `members`, also if it fails.
  */
-dart_ret_t dart_team_found(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm,
-                           dart_members_t members, dart_team_t id, dart_team_t *team);
+dart_ret_t dart_team_add(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm, dart_members_t members,
+                         dart_team_t id, dart_team_t *team);
 
 /* The same, but it splits `parent` first. `ids` are global and ascending; NULL for no team. */
 dart_ret_t dart_team_split_off(const dart_team_state_t *parent, dart_ret_t so_far,
                                const int32_t *ids, int32_t count, dart_team_t *team);
 
 /* Collective over the team, unless MPI has ended. */
-void dart_team_end(dart_team_t team);
+void dart_team_remove(dart_team_t team);
 
 #endif

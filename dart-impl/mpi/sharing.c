@@ -35,14 +35,14 @@ static dart_ret_t create_if_useful(size_t least_bytes, const dart_job_t *job, un
   return result;
 }
 
-/* Collective. Only now may the leader leave, since the others find the file through it. */
+/* Collective. It also keeps the leader waiting until the others have opened its segment. */
 static dart_ret_t agree_on_address(MPI_Comm host, dart_pool_t *pool) {
-  const unsigned stays_alone = 1U << DART_POOL_ADDRESSES;
+  const unsigned only_leader = 1U << DART_POOL_ADDRESSES;
   const bool leads = dart_rank_in(host) == 0;
-  const unsigned mine = pool ? dart_pool_free_addresses(pool) | (leads ? stays_alone : 0) : ~0U;
+  const unsigned mine = pool ? dart_pool_free_addresses(pool) | (leads ? only_leader : 0) : ~0U;
   unsigned common = 0;
   DART_TRY(DART_MPI(MPI_Allreduce, &mine, &common, 1, MPI_UNSIGNED, MPI_BAND, host));
-  if (pool && common & stays_alone)
+  if (pool && common & only_leader)
     return DART_FAIL(DART_ERR_OTHER, "no other unit of the host can reach its shared memory");
   return pool ? dart_pool_choose_address(pool, common) : DART_OK;
 }

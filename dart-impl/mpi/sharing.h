@@ -15,8 +15,8 @@ typedef enum {
 dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing);
 
 /*
- * Collective over `host`, the units that really share memory. `flags` are the trees'. It cannot
- * fail: a unit that gets NULL builds trees of its own. The caller destroys the pool.
+ * Collective over `host`, the units that share memory on the real machine. `flags` are the trees'.
+ * It cannot fail: a unit that gets NULL builds trees of its own. The caller destroys the pool.
  */
 dart_pool_t *dart_share_pool(MPI_Comm host, dart_sharing_t sharing, const dart_job_t *job,
                              unsigned flags);

@@ -1,4 +1,4 @@
-/* DART's calls on teams, and those that trade teams for communicators. */
+/* DART's calls on teams, and those that convert between teams and communicators. */
 #include <dash/dart/if/dart_mpi.h>
 
 #include <stdlib.h>
@@ -37,7 +37,7 @@ dart_ret_t dart_team_clone(dart_team_t team, dart_team_t *copy_out) {
   DART_TRY(dart_split_comm(state->comm, DART_CHECK_POINTER(copy_out), 0, state->my_id, &comm));
   dart_members_t members = {0};
   const dart_ret_t result = dart_members_copy(&members, &state->locality.members);
-  return dart_team_found(state->comm, result, comm, members, DART_TEAM_NULL, copy_out);
+  return dart_team_add(state->comm, result, comm, members, DART_TEAM_NULL, copy_out);
 }
 
 dart_ret_t dart_team_destroy(dart_team_t *team) {
@@ -49,7 +49,7 @@ dart_ret_t dart_team_destroy(dart_team_t *team) {
   DART_TRY(dart_team_find(*team, &state));
   if (*team == DART_TEAM_ALL)
     return DART_FAIL(DART_ERR_INVAL, "DART_TEAM_ALL ends with dart_exit, and cannot be destroyed");
-  dart_team_end(*team);
+  dart_team_remove(*team);
   *team = DART_TEAM_NULL;
   return DART_OK;
 }
@@ -62,8 +62,8 @@ dart_ret_t dart_team_comm(dart_team_t team, MPI_Comm *comm_out) {
   return DART_OK;
 }
 
-/* It only reads the caller's communicator, so no error of ours can reach that one's handler. */
-static dart_ret_t gather_ranks_of(MPI_Comm callers, MPI_Comm all, MPI_Comm *comm) {
+/* It only reads the caller's communicator, so our errors never reach the caller's handler. */
+static dart_ret_t comm_of_same_ranks(MPI_Comm callers, MPI_Comm all, MPI_Comm *comm) {
   MPI_Group theirs;
   MPI_Group ours;
   MPI_Group both;
@@ -94,7 +94,7 @@ dart_ret_t dart_team_from_comm(MPI_Comm comm, dart_team_t *team_out) {
   }
   MPI_Comm own = MPI_COMM_NULL;
   DART_TRY(dart_check_callers_comm(comm));
-  DART_TRY(gather_ranks_of(comm, all->comm, &own));
+  DART_TRY(comm_of_same_ranks(comm, all->comm, &own));
   const int count = dart_size_of(own);
   int32_t *ids = DART_NEW(int32_t, count);
   dart_members_t members = {0};
@@ -104,7 +104,7 @@ dart_ret_t dart_team_from_comm(MPI_Comm comm, dart_team_t *team_out) {
   if (result == DART_OK)
     result = dart_members_init(&members, ids, count);
   free(ids);
-  return dart_team_found(own, result, own, members, DART_TEAM_NULL, team_out);
+  return dart_team_add(own, result, own, members, DART_TEAM_NULL, team_out);
 }
 
 dart_ret_t dart_barrier(dart_team_t team) {

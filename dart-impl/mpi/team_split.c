@@ -21,13 +21,13 @@ static dart_ret_t add_id(id_list_t *list, int32_t id) {
   return DART_OK;
 }
 
-static dart_ret_t list_fellows(const dart_locality_t *parent, dart_locality_scope_t scope,
-                               id_list_t *fellows) {
+static dart_ret_t list_members(const dart_locality_t *parent, dart_locality_scope_t scope,
+                               id_list_t *same_domain) {
   const int64_t own = dart_unit_class(parent->job, dart_runtime.my_id, scope);
   for (int32_t i = 0; i < parent->members.count; i++) {
     const int32_t unit = dart_members_at(&parent->members, i);
     if (dart_unit_class(parent->job, unit, scope) == own)
-      DART_TRY(add_id(fellows, unit));
+      DART_TRY(add_id(same_domain, unit));
   }
   return DART_OK;
 }
@@ -55,26 +55,27 @@ dart_ret_t dart_team_split_scope(dart_team_t parent, dart_locality_scope_t scope
   dart_ret_t result = team_out ? dart_class_scope_check(scope) : DART_CHECK_POINTER(team_out);
   DART_TRY(dart_agree_on_number(state->comm, result, 2 * (int64_t)scope + (leaders_out != NULL),
                                 "scope, or wish for leaders"));
-  id_list_t fellows = {0};
+  id_list_t same_domain = {0};
   id_list_t leaders = {0};
-  result = list_fellows(&state->locality, scope, &fellows);
-  if (result == DART_OK && leaders_out && fellows.ids && fellows.ids[0] == dart_runtime.my_id)
+  result = list_members(&state->locality, scope, &same_domain);
+  if (result == DART_OK && leaders_out && same_domain.ids &&
+      same_domain.ids[0] == dart_runtime.my_id)
     result = list_leaders(&state->locality, scope, &leaders);
   dart_team_t team = DART_TEAM_NULL;
-  result = dart_team_split_off(state, result, fellows.ids, fellows.count, &team);
+  result = dart_team_split_off(state, result, same_domain.ids, same_domain.count, &team);
   if (result == DART_OK && leaders_out) {
     result = dart_team_split_off(state, result, leaders.ids, leaders.count, leaders_out);
     if (result != DART_OK)
-      dart_team_end(team);
+      dart_team_remove(team);
   }
   if (result == DART_OK && team_out)
     *team_out = team;
-  free(fellows.ids);
+  free(same_domain.ids);
   free(leaders.ids);
   return result;
 }
 
-/* On a tree of its own, since the units may have edited theirs differently. */
+/* It builds a new tree, since the units may have edited the team's tree differently. */
 static dart_ret_t split_evenly(const dart_locality_t *parent, int num_parts, dart_split_t *split) {
   if (num_parts < 1 || num_parts > parent->members.count)
     return DART_FAIL(DART_ERR_INVAL, "a team of %d units cannot be split into %d",

@@ -8,15 +8,16 @@
 #include "network/network.h"
 #include "preload/preload.h"
 
-static dart_live_job_t the_world(void) {
+static dart_live_job_t world_job(void) {
   return (dart_live_job_t){dart_preload.job, MPI_COMM_WORLD};
 }
 
 /*
- * Local, and the same on all ranks of a correct program. A wrong call is left to MPI, whose error
- * the program expects. So is a communicator that spans jobs, since the other may lack the preload.
+ * Local, and the same on all ranks of a correct program. An invalid call is left to MPI, whose
+ * error the program expects. So is a communicator that spans two jobs, since one may lack the
+ * preload.
  */
-static bool is_ours(MPI_Comm comm, const dart_mesh_t *mesh) {
+static bool can_reorder(MPI_Comm comm, const dart_mesh_t *mesh) {
   int is_inter = 1;
   if (!dart_preload.job || dart_preload_is_busy || comm == MPI_COMM_NULL || mesh->num_dims < 1 ||
       !mesh->dims || !mesh->periods || MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS ||
@@ -25,7 +26,7 @@ static bool is_ours(MPI_Comm comm, const dart_mesh_t *mesh) {
   int room = dart_size_of(comm);
   for (int axis = 0; axis < mesh->num_dims; axis++)
     room = mesh->dims[axis] > 0 ? room / mesh->dims[axis] : 0;
-  return room > 0 && dart_live_job_holds(the_world(), comm);
+  return room > 0 && dart_live_job_holds(world_job(), comm);
 }
 
 static void print_gain(const dart_mesh_t *mesh, const dart_mesh_report_t *report) {
@@ -52,11 +53,11 @@ static void print_gain(const dart_mesh_t *mesh, const dart_mesh_report_t *report
 DART_API int MPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int periods[],
                              int reorder, MPI_Comm *comm_cart) {
   const dart_mesh_t mesh = {.num_dims = ndims, .dims = dims, .periods = periods};
-  if (!reorder || !comm_cart || !is_ours(comm_old, &mesh))
+  if (!reorder || !comm_cart || !can_reorder(comm_old, &mesh))
     return PMPI_Cart_create(comm_old, ndims, dims, periods, reorder, comm_cart);
   dart_mesh_report_t report = {0};
   dart_preload_is_busy = true;
-  const dart_ret_t result = dart_reorder_for_mesh(the_world(), comm_old, &mesh,
+  const dart_ret_t result = dart_reorder_for_mesh(world_job(), comm_old, &mesh,
                                                   DART_MESH_EFFORT_DEFAULT, comm_cart, &report);
   dart_preload_is_busy = false;
   const bool is_root = dart_rank_in(comm_old) == 0;
@@ -74,16 +75,16 @@ DART_API int MPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], con
 DART_API int MPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const int periods[],
                           int *newrank) {
   const dart_mesh_t mesh = {.num_dims = ndims, .dims = dims, .periods = periods};
-  if (!newrank || !is_ours(comm, &mesh))
+  if (!newrank || !can_reorder(comm, &mesh))
     return PMPI_Cart_map(comm, ndims, dims, periods, newrank);
   const int rank = dart_rank_in(comm);
   const bool reports = rank == 0 && dart_preload.wants_report;
   dart_mesh_report_t report = {0};
   int *places = NULL;
-  const dart_ret_t result = dart_place_on_mesh(the_world(), comm, &mesh, DART_MESH_EFFORT_DEFAULT,
+  const dart_ret_t result = dart_place_on_mesh(world_job(), comm, &mesh, DART_MESH_EFFORT_DEFAULT,
                                                &places, reports ? &report : NULL);
   if (result != DART_OK) {
-    /* Only a lack of memory can strike one rank and not the others. */
+    /* Only a lack of memory can affect one rank and not the others. */
     if (rank == 0 || result == DART_ERR_NOMEM)
       dart_preload_warn("MPI_Cart_map gives MPI's own answer");
     return PMPI_Cart_map(comm, ndims, dims, periods, newrank);

@@ -1,7 +1,7 @@
 /*
  * The wrappers that run MPI_COMM_WORLD's collectives on a communicator ordered along the network.
  * All ranks must take one route, so it never depends on a count or a type, which may differ between
- * them. A wrong call goes to MPI as it is, for MPI's own error.
+ * them. An invalid call goes to MPI as it is, for MPI's own error.
  */
 #include <stdlib.h>
 
@@ -91,8 +91,7 @@ DART_API int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Da
       PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, dart_preload.ordered));
 }
 
-/* One rank's whole contribution as one item, so that displacements are ranks and cannot overflow.
- */
+/* One rank's contribution as one item, so that displacements are ranks and cannot overflow. */
 static int make_block(int count, MPI_Datatype type, MPI_Datatype *block) {
   const int code = PMPI_Type_contiguous(count, type, block);
   return code == MPI_SUCCESS ? PMPI_Type_commit(block) : code;
@@ -101,7 +100,7 @@ static int make_block(int count, MPI_Datatype type, MPI_Datatype *block) {
 /* MPI_Allgatherv puts each block straight into the place of its sender's old rank. */
 static int gather_blocks(const void *mine, MPI_Datatype sent, void *all, MPI_Datatype received) {
 #ifdef OPEN_MPI
-  /* In place, one of its algorithms takes the displacements to ascend. It allows this alias. */
+  /* With MPI_IN_PLACE, Open MPI may assume ascending displacements. It accepts this alias. */
   MPI_Aint lower_bound = 0;
   MPI_Aint extent = 0;
   if (mine == MPI_IN_PLACE && PMPI_Type_get_extent(received, &lower_bound, &extent) == MPI_SUCCESS)

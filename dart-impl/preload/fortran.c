@@ -1,5 +1,5 @@
 /*
- * The same wrappers for Fortran, whose bindings mostly call PMPI_ and so pass by the C ones.
+ * The same wrappers for Fortran, whose bindings mostly call PMPI_ and so bypass the C wrappers.
  * mpi_f08 passes what mpif.h does: its handles hold one integer. Only its `ierror` may be absent.
  */
 #include <dlfcn.h>
@@ -15,8 +15,8 @@ static void finish(int code, MPI_Fint *ierror) {
 }
 
 /*
- * The MPI's own binding must run, since it sets up constants such as MPI_IN_PLACE. It is out of
- * reach only if a program loaded it privately, and then does that at its first use.
+ * The MPI's own binding must run, since it sets up constants such as MPI_IN_PLACE. dlsym misses
+ * it only if a program loaded it with RTLD_LOCAL, and it then sets them up at its first use.
  */
 static void init(const char *name, MPI_Fint *ierror) {
   void (*binding)(MPI_Fint *) = NULL;
@@ -62,7 +62,7 @@ static void cart_map(const MPI_Fint *comm, const MPI_Fint *ndims, const MPI_Fint
   finish(MPI_Cart_map(MPI_Comm_f2c(*comm), *ndims, dims, periods, newrank), ierror);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier): these are others' names
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier): MPI fixes these names
 #define WRAPPER(name, parameters, call)                                                            \
   DART_API void name parameters;                                                                   \
   void name parameters {                                                                           \

@@ -6,12 +6,12 @@
 
 /* Set within MPI_Init and cleared within MPI_Finalize, so threads only ever read it. */
 typedef struct {
-  dart_job_t *job; /* NULL unless the preload is at work */
+  dart_job_t *job; /* NULL unless the preload is active */
   bool wants_report;
 
   MPI_Comm ordered;   /* valid if there are `new_ranks` */
   int *new_ranks;     /* in `ordered`, of each world rank; NULL unless collectives are routed */
-  int *old_ranks;     /* the other way round */
+  int *old_ranks;     /* the inverse of `new_ranks` */
   int *single_blocks; /* a 1 for each rank */
 } dart_preload_t;
 
@@ -23,7 +23,7 @@ extern _Thread_local bool dart_preload_is_busy;
 /* Collective over MPI_COMM_WORLD, once MPI is up. Later calls do nothing. */
 void dart_preload_start(void);
 
-/* Prints dart_last_error() and what follows from it, but only once in each process. */
+/* Prints dart_last_error() and the consequence, but only once in each process. */
 void dart_preload_warn(const char *consequence);
 
 /* Collective over MPI_COMM_WORLD. */

@@ -66,7 +66,7 @@ static dart_ret_t hook_into_finalize(void) {
   return result;
 }
 
-/* Until MPI_Init returns, MPI_COMM_WORLD is ours alone. */
+/* Until MPI_Init returns, the program cannot use MPI_COMM_WORLD, so it needs no copy. */
 static dart_ret_t start(void) {
   int mode = 0;
   DART_TRY(

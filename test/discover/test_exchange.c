@@ -1,4 +1,4 @@
-/* The leaders' exchange, played in one process. */
+/* The leaders' exchange, run in one process. */
 #include <stdio.h>
 #include <string.h>
 
@@ -7,12 +7,12 @@
 
 enum {
   HOSTS = 12,
-  BINDINGS = 3
+  HOST_UNITS = 3
 };
 
-/* Two layouts in turn, and on every third host the units sit the other way round. */
+/* Two layouts in turn, and on every third host the units are bound in reverse order. */
 static void make_report(int32_t host, dart_host_report_t *report) {
-  *report = (dart_host_report_t){.boot_id = 1, .unit_ids = DART_NEW(int32_t, BINDINGS)};
+  *report = (dart_host_report_t){.boot_id = 1, .unit_ids = DART_NEW(int32_t, HOST_UNITS)};
   require(report->unit_ids);
   snprintf(report->name, sizeof report->name, "rack%d-n%d.site", host / 5, host);
   dart_job_t *model =
@@ -22,11 +22,11 @@ static void make_report(int32_t host, dart_host_report_t *report) {
   dart_job_destroy(model);
   for (int32_t i = 0; i < report->layout->num_memories; i++)
     report->layout->memories[i].typical_mib = 1000 + host;
-  for (int32_t binding = 0; binding < BINDINGS; binding++) {
+  for (int32_t local = 0; local < HOST_UNITS; local++) {
     dart_cpuset_t mask = {0};
-    dart_cpuset_add(&mask, host % 3 == 2 ? BINDINGS - 1 - binding : binding);
+    dart_cpuset_add(&mask, host % 3 == 2 ? HOST_UNITS - 1 - local : local);
     assert_ok(dart_host_bindings_add(&report->bindings, &mask, NULL, (dart_unit_settings_t){0}));
-    report->unit_ids[binding] = binding * HOSTS + host;
+    report->unit_ids[local] = local * HOSTS + host;
   }
   assert_ok(dart_host_report_finish(report));
 }
@@ -59,11 +59,11 @@ static void what_hosts_share_is_sent_once(void **state) {
                               (dart_messages_t){HOSTS, details.data, detail_starts}, &job));
   assert_int_equal(job->num_host_classes, 2);
   for (int32_t host = 0; host < HOSTS; host++) {
-    for (int32_t binding = 0; binding < BINDINGS; binding++) {
+    for (int32_t local = 0; local < HOST_UNITS; local++) {
       dart_hwinfo_t info;
-      assert_ok(dart_job_hwinfo(job, DART_GLOBAL_UNIT_ID(reports[host].unit_ids[binding]), &info));
+      assert_ok(dart_job_hwinfo(job, DART_GLOBAL_UNIT_ID(reports[host].unit_ids[local]), &info));
       assert_string_equal(info.host, reports[host].name);
-      assert_int_equal(info.cpu_id, reports[host].bindings.at[binding].mask.at[0]);
+      assert_int_equal(info.cpu_id, reports[host].bindings.at[local].mask.at[0]);
       assert_int_equal(info.numa_memory_bytes, 1000 + host);
     }
     dart_host_report_release(&reports[host]);

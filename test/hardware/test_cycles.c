@@ -1,4 +1,4 @@
-/* Trials with a stand-in for PAPI, whose counters few test machines have. */
+/* Benchmarks with a stand-in for PAPI, whose counters few test machines have. */
 #include <papi.h>
 
 #include "hardware/benchmark.h"

@@ -1,4 +1,4 @@
-/* Finding GPUs and network cards, dealing them to units, and keeping them in files. */
+/* Finding GPUs and network cards, assigning them to units, and keeping them in files. */
 #include <stdio.h>
 #include <string.h>
 
@@ -40,7 +40,7 @@ static const char *of_domain(const dart_domain_t *root, const char *tag, unsigne
   return names_of(devices, count);
 }
 
-/* Each unit's devices, parted by bars. Destroys the job. */
+/* Each unit's devices, separated by bars. Destroys the job. */
 static void expect_dealt(dart_job_t *job, unsigned kinds, const char *expected) {
   dart_buffer_t text = {0};
   for (int32_t unit = 0; unit < job->num_units; unit++) {
@@ -141,7 +141,7 @@ static void lists_those_of_each_domain(void **state) {
   dart_domain_destroy(root);
 }
 
-static void deals_the_nearest_evenly(void **state) {
+static void assigns_the_nearest_evenly(void **state) {
   (void)state;
   expect_dealt(describe(EXAMPLE, UNITS("all")), DART_DEVICE_ANY,
                "nvidia0 nvidia1 nvidia2 nvidia3 fabric:mlx5_0 fabric:mlx5_1");
@@ -243,7 +243,7 @@ static void knows_the_captured_machines(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(finds_each_physical_device_once),
                                      cmocka_unit_test(lists_those_of_each_domain),
-                                     cmocka_unit_test(deals_the_nearest_evenly),
+                                     cmocka_unit_test(assigns_the_nearest_evenly),
                                      cmocka_unit_test(serial_numbers_make_no_difference),
                                      cmocka_unit_test(survives_the_file_and_the_wire),
                                      cmocka_unit_test(refuses_bad_devices_in_a_file),

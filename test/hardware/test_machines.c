@@ -78,7 +78,7 @@ static dart_job_t *make_job(dart_layout_t *layout, placement_t placement) {
   return job;
 }
 
-/* Children part their parent's CPUs, and units get no more than is there. */
+/* Children partition their parent's CPUs, and units get no more than is there. */
 static void check_cpus(const dart_domain_t *domain) {
   dart_cpuset_t own = {0};
   assert_ok(dart_cpuset_parse(&own, test_cpus_of(domain)));

@@ -102,7 +102,7 @@ static void bystander_end(bystander_t *bystander) {
   pthread_barrier_destroy(&bystander->end);
 }
 
-/* What a program may hold of a team across a binding. */
+/* The pointers into a team that a program may keep across a binding. */
 typedef struct {
   dart_team_t team;
   dart_domain_locality_t *root, *leaf;
@@ -167,7 +167,7 @@ static void units(void) {
   CHECK(!has_one_cpu(before[0].leaf));
 }
 
-/* Four units. A second policy starts from the masks of the launch, and not from the first's. */
+/* Four units. A second policy starts from the masks of the launch, not from the first policy's. */
 static void policies(void) {
   start();
   CHECK_OK(dart_bind_units(DART_BIND_COMPACT));
@@ -270,7 +270,8 @@ static void pthreads(void) {
   check_pins(pins);
   check_unbound(DART_BINDING_NONE);
 
-  /* The first threads of two unbound units do not meet, and a pin can be undone at any time. */
+  /* The first threads of two unbound units get different CPUs, and a pin can be undone at any time.
+   */
   int cpus[2];
   CHECK_OK(dart_bind_thread(0, 1, DART_THREADS_CLOSE, NULL));
   MPI_Allgather((int[]){sched_getcpu()}, 1, MPI_INT, cpus, 1, MPI_INT, MPI_COMM_WORLD);

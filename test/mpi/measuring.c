@@ -83,7 +83,7 @@ static void step_times(void) {
   check_weights(weights, speed);
 }
 
-/* Only the last unit passes each of them. */
+/* Only the last unit passes each bad argument. */
 static void bad_arguments(void) {
   const dart_team_t all = DART_TEAM_ALL;
   const dart_kernel_t compute = DART_KERNEL_COMPUTE;

@@ -36,7 +36,7 @@ static void check_cart(void) {
     MPI_Comm_free(&cart);
   }
 
-  /* With dear edges along the first axis, each host of two ranks gets a column. */
+  /* With heavy edges along the first axis, each host of two ranks gets a column. */
   const dart_mesh_t weighted = {.num_dims = 2, .dims = mesh.dims, .weights = (const int[]){9, 1}};
   dart_mesh_report_t report = {0};
   CHECK(dart_cart_create_mesh(MPI_COMM_WORLD, &weighted, DART_MESH_EFFORT_DEFAULT, &cart,

@@ -1,4 +1,4 @@
-/* Allocates and replicates for real, and asks the kernel what it was told. */
+/* Allocates and replicates for real, and checks the policy that the kernel reports. */
 #include <errno.h>
 #include <linux/mempolicy.h>
 #include <string.h>
@@ -14,7 +14,7 @@ enum {
   MOST_MEMORIES = 1024
 };
 
-/* The kernel's policy for an address, or -1 where a container forbids the question. */
+/* The kernel's policy for an address, or -1 where a container forbids the call. */
 static int policy_at(const void *address) {
   int policy = 0;
   return syscall(SYS_get_mempolicy, &policy, NULL, 0L, address, (long)MPOL_F_ADDR) ? -1 : policy;

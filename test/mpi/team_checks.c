@@ -31,7 +31,7 @@ static unsigned members_of(dart_group_t group) {
   return members;
 }
 
-/* By a real collective, which must agree with the team's group and its tree. */
+/* Finds the members by a real collective, which must agree with the team's group and its tree. */
 static unsigned members_of_team(dart_team_t team) {
   MPI_Comm comm = MPI_COMM_NULL;
   dart_group_t group = DART_GROUP_NULL;
@@ -199,7 +199,7 @@ static void check_queries(void) {
                DART_ERR_INVAL, "within a node");
 }
 
-/* Ids wrap, and then pass over those that any member still has. */
+/* Ids wrap, and then skip those that any member still has. */
 static void check_churn(void) {
   dart_team_t kept;
   dart_team_t team;

@@ -36,7 +36,7 @@ expect_equal "$(detect DART_NETWORK=mesh:3)" "0 0 1 2"
 expect_equal "$(detect DART_NETWORK=tree.conf)" \
   "error: DART_NETWORK: tree.conf: the network has no host 'ash'"
 
-# Sources that are tried unasked: the first that knows every node wins.
+# Sources that are tried by default: the first that knows every node wins.
 mkdir etc bin
 fabric=$DART_TEST_SOURCE/test/network/data/fabric.ports
 printf 'SwitchName=s Nodes=ash,birch,cedar\n' >etc/topology.conf
@@ -48,7 +48,7 @@ echo "export SLURM_TOPOLOGY_ADDR=t.s2.birch" >birch.sh
 expect_contains "$(detect DART_NETWORK=slurm)" "has no address for the host 'cedar'"
 echo "export SLURM_TOPOLOGY_ADDR=t.s1.cedar" >cedar.sh
 
-# The winner reaches the tree, the job file, and from there the mapper.
+# The network that was found reaches the tree, the job file, and from there the mapper.
 launch "${three[@]}" "DART_NETWORK_FILE=$fabric" DART_TREE_LEVELS=network ./on-host \
   dart-domain-dump --json --save job.json >live.json
 switches='[.root.children[] | [.scope, .host, .unit_ids]]'

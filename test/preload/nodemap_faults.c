@@ -64,11 +64,11 @@ static void fail_each_allocation(dart_ret_t (*call)(void), int victim) {
     const int own[] = {faults_disarm(), result == DART_OK, result == DART_ERR_NOMEM};
     int sums[3] = {0};
     MPI_Allreduce(own, sums, 3, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    const bool has_struck = sums[0] > 0;
-    /* Detection may pass over a source that had failed anyway, and succeed with the next. */
-    const bool must_succeed = !has_struck || call == preloaded_cart;
-    CHECK(sums[must_succeed ? 1 : 2] == 4 || (has_struck && call == detection && sums[1] == 4));
-    if (!has_struck)
+    const bool had_fault = sums[0] > 0;
+    /* Detection may skip a source that had failed anyway, and succeed with the next. */
+    const bool must_succeed = !had_fault || call == preloaded_cart;
+    CHECK(sums[must_succeed ? 1 : 2] == 4 || (had_fault && call == detection && sums[1] == 4));
+    if (!had_fault)
       return;
   }
 }

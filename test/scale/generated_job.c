@@ -20,7 +20,7 @@ enum {
 typedef struct {
   job_recipe_t recipe;
   int32_t num_nodes;
-  int32_t *unit_on_core;      /* through the job; -1 for an idle one */
+  int32_t *unit_on_core;      /* for each core of the job; -1 for an idle one */
   dart_host_bindings_t cores; /* a binding on each core of a node */
   dart_host_report_t of_layout[MOST_LAYOUTS];
 } cluster_t;
@@ -91,13 +91,13 @@ static void survey_node(cluster_t *cluster, int32_t node, leader_t *leader) {
   for (int32_t core = 0; core < cluster->recipe.node_units; core++) {
     if (units[core] < 0)
       continue;
-    int32_t binding = count++;
-    for (; binding > 0 && leader->unit_ids[binding - 1] > units[core]; binding--) {
-      leader->unit_ids[binding] = leader->unit_ids[binding - 1];
-      leader->bindings[binding] = leader->bindings[binding - 1];
+    int32_t place = count++;
+    for (; place > 0 && leader->unit_ids[place - 1] > units[core]; place--) {
+      leader->unit_ids[place] = leader->unit_ids[place - 1];
+      leader->bindings[place] = leader->bindings[place - 1];
     }
-    leader->unit_ids[binding] = units[core];
-    leader->bindings[binding] = cluster->cores.at[core];
+    leader->unit_ids[place] = units[core];
+    leader->bindings[place] = cluster->cores.at[core];
   }
   const dart_host_bindings_t bindings = {.at = leader->bindings, .count = count};
   dart_host_report_t *model = &cluster->of_layout[node % cluster->recipe.num_layouts];

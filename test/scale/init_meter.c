@@ -53,7 +53,7 @@ static int leave_mpi(int code) {
   return code;
 }
 
-static bool gathers_from_afar(int root, MPI_Comm comm) {
+static bool gathers_between_hosts(int root, MPI_Comm comm) {
   return comm != host_comm && dart_rank_in(comm) == root;
 }
 
@@ -87,14 +87,15 @@ WRAPPER(MPI_Allreduce, const void *own, void *all, int count, MPI_Datatype type,
 
 WRAPPER(MPI_Gather, const void *own, int count, MPI_Datatype type, void *all, int each,
         MPI_Datatype all_type, int root, MPI_Comm comm) {
-  enter_mpi(gathers_from_afar(root, comm) ? (int64_t)each * (dart_size_of(comm) - 1) : 0, all_type);
+  enter_mpi(gathers_between_hosts(root, comm) ? (int64_t)each * (dart_size_of(comm) - 1) : 0,
+            all_type);
   return leave_mpi(__real_MPI_Gather(own, count, type, all, each, all_type, root, comm));
 }
 
 WRAPPER(MPI_Gatherv, const void *own, int count, MPI_Datatype type, void *all, const int *counts,
         const int *starts, MPI_Datatype all_type, int root, MPI_Comm comm) {
   int64_t items = 0;
-  for (int rank = 0; gathers_from_afar(root, comm) && rank < dart_size_of(comm); rank++)
+  for (int rank = 0; gathers_between_hosts(root, comm) && rank < dart_size_of(comm); rank++)
     items += rank == root ? 0 : counts[rank];
   enter_mpi(items, all_type);
   return leave_mpi(__real_MPI_Gatherv(own, count, type, all, counts, starts, all_type, root, comm));

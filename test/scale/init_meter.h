@@ -6,10 +6,10 @@
 
 typedef struct {
   int hwloc_loads, papi_loads, mpi_calls;
-  int64_t received_bytes; /* but for what a leader gathers from its own host */
+  int64_t received_bytes; /* except what a leader gathers from its own host */
   double cpu_seconds;
   double mpi_seconds;     /* the part of those inside MPI */
-  double waiting_seconds; /* the part of those in which UCX was polled in vain */
+  double waiting_seconds; /* the part of those in which UCX was polled and had nothing */
 } meter_t;
 
 void meter_start(void);

@@ -47,7 +47,7 @@ static void check_team(dart_team_t team, bool is_shared) {
   CHECK(is_in_pool(root) == is_shared && root->team == team);
   MPI_Barrier(comm);
 
-  /* The units of a host have one tree, and not one each at another place in the pool. */
+  /* The units of a host map the same tree, not separate copies in the pool. */
   MPI_Comm host = MPI_COMM_NULL;
   uint64_t address = (uintptr_t)root;
   MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);

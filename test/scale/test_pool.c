@@ -131,7 +131,7 @@ typedef struct {
   int fd;
 } unit_t;
 
-/* Another unit, which has none of this one's trees if it starts first. It runs when it is told. */
+/* Forks another unit, which waits for run_unit. It inherits the trees that exist by now. */
 static unit_t start_unit(void (*work)(void)) {
   int ends[2];
   require(pipe(ends) == 0);
@@ -197,7 +197,7 @@ static void an_edit_is_seen_by_no_other_unit(void **state) {
   assert_int_equal(run_unit(editor), 0);
   assert_true(is_as_built(&team));
 
-  /* Nor is the builder's own. */
+  /* An edit by the unit that built the tree is not seen either. */
   assert_true(edit(root));
   assert_int_equal(run_unit(reader), 0);
   dart_locality_drop_trees(&team);

@@ -71,23 +71,23 @@ static FILE *open_terminal(const request_t *request) {
 typedef struct {
   FILE *terminal;
   double next_at;
-} meter_t;
+} progress_t;
 
 static void show_progress(const dart_probe_report_t *so_far, void *context) {
-  meter_t *meter = context;
-  if (!meter->terminal || so_far->seconds < meter->next_at)
+  progress_t *progress = context;
+  if (!progress->terminal || so_far->seconds < progress->next_at)
     return;
-  meter->next_at = so_far->seconds + 0.2;
-  fprintf(meter->terminal, "\rprobing: %d of %d nodes placed, %" PRId64 " pairs, %d s",
+  progress->next_at = so_far->seconds + 0.2;
+  fprintf(progress->terminal, "\rprobing: %d of %d nodes placed, %" PRId64 " pairs, %d s",
           so_far->num_placed, so_far->num_nodes, so_far->num_pairs, (int)so_far->seconds);
-  fflush(meter->terminal);
+  fflush(progress->terminal);
 }
 
-static void end_progress(meter_t *meter) {
-  if (meter->terminal && meter->next_at > 0)
-    fputs("\r\033[K", meter->terminal);
-  if (meter->terminal && meter->terminal != stderr)
-    fclose(meter->terminal);
+static void end_progress(progress_t *progress) {
+  if (progress->terminal && progress->next_at > 0)
+    fputs("\r\033[K", progress->terminal);
+  if (progress->terminal && progress->terminal != stderr)
+    fclose(progress->terminal);
 }
 
 /* It prints first, so that a file that cannot be written does not lose the result. */
@@ -107,12 +107,12 @@ static dart_ret_t present(const request_t *request, const dart_network_t *networ
 }
 
 static dart_ret_t probe(const request_t *request, bool is_root) {
-  meter_t meter = {.terminal = is_root ? open_terminal(request) : NULL};
-  const dart_probe_options_t options = {request->seconds, show_progress, &meter};
+  progress_t progress = {.terminal = is_root ? open_terminal(request) : NULL};
+  const dart_probe_options_t options = {request->seconds, show_progress, &progress};
   dart_network_t *network = NULL;
   dart_probe_report_t report;
   dart_ret_t result = dart_network_probe(MPI_COMM_WORLD, &options, &network, &report);
-  end_progress(&meter);
+  end_progress(&progress);
   if (result == DART_OK && is_root)
     result = present(request, network, &report);
   dart_network_destroy(network);
@@ -132,7 +132,7 @@ int nodemap_probe_command(int argc, char **argv) {
   if (result == DART_OK)
     result = probe(&request, is_root);
   const int status = is_root ? cli_finish(result) : result == DART_OK ? 0 : CLI_EXIT_REFUSED;
-  /* A launcher ends all ranks once one has failed, so none leaves before rank 0 has spoken. */
+  /* A launcher ends all ranks once one has failed, so none may exit before rank 0 has printed. */
   MPI_Barrier(MPI_COMM_WORLD);
   MPI_Finalize();
   return status;

@@ -78,69 +78,70 @@ typedef struct {
   dart_buffer_t part;
   dart_pairs_t switches; /* of the present path: each one's level and number */
   int32_t level;
-} tracer_t;
+} path_reader_t;
 
 static dart_ret_t add_switch(const char *name, void *context) {
-  tracer_t *tracer = context;
+  path_reader_t *reader = context;
   int32_t number = 0;
-  DART_TRY(dart_wiring_switch(&tracer->wiring, name, &number));
-  tracer->wiring.levels[number] = DART_MAX(tracer->wiring.levels[number], tracer->level);
-  return dart_pairs_add(&tracer->switches, tracer->level, number);
+  DART_TRY(dart_wiring_switch(&reader->wiring, name, &number));
+  reader->wiring.levels[number] = DART_MAX(reader->wiring.levels[number], reader->level);
+  return dart_pairs_add(&reader->switches, reader->level, number);
 }
 
-static dart_ret_t link_levels(tracer_t *tracer) {
-  const dart_pair_t *switches = tracer->switches.at;
-  for (int32_t upper = 0; upper < tracer->switches.count; upper++)
+static dart_ret_t link_levels(path_reader_t *reader) {
+  const dart_pair_t *switches = reader->switches.at;
+  for (int32_t upper = 0; upper < reader->switches.count; upper++)
     for (int32_t lower = upper + 1;
-         lower < tracer->switches.count && switches[lower].from >= switches[upper].from - 1;
+         lower < reader->switches.count && switches[lower].from >= switches[upper].from - 1;
          lower++)
       if (switches[lower].from < switches[upper].from)
-        DART_TRY(dart_wiring_link(&tracer->wiring, switches[upper].to, switches[lower].to));
+        DART_TRY(dart_wiring_link(&reader->wiring, switches[upper].to, switches[lower].to));
   return DART_OK;
 }
 
-static dart_ret_t trace(tracer_t *tracer, const char *address, int32_t node) {
-  tracer->level = 0;
+static dart_ret_t add_address(path_reader_t *reader, const char *address, int32_t node) {
+  reader->level = 0;
   for (const char *at = address; *at; at++)
-    tracer->level += *at == '/';
-  tracer->switches.count = 0;
+    reader->level += *at == '/';
+  reader->switches.count = 0;
   const char *next = address;
-  for (; tracer->level > 0; tracer->level--) {
+  for (; reader->level > 0; reader->level--) {
     const size_t length = strcspn(next, "/");
-    dart_buffer_truncate(&tracer->part, 0);
-    dart_buffer_append(&tracer->part, next, length);
-    DART_TRY(dart_buffer_status(&tracer->part));
-    DART_TRY(dart_hostlist_expand(dart_buffer_text(&tracer->part), add_switch, tracer));
+    dart_buffer_truncate(&reader->part, 0);
+    dart_buffer_append(&reader->part, next, length);
+    DART_TRY(dart_buffer_status(&reader->part));
+    DART_TRY(dart_hostlist_expand(dart_buffer_text(&reader->part), add_switch, reader));
     next += length + 1;
   }
-  for (int32_t i = 0; i < tracer->switches.count; i++)
-    if (tracer->switches.at[i].from == 1)
-      DART_TRY(dart_wiring_plug(&tracer->wiring, node, tracer->switches.at[i].to));
-  if (tracer->wiring.num_hosts <= node)
+  for (int32_t i = 0; i < reader->switches.count; i++)
+    if (reader->switches.at[i].from == 1)
+      DART_TRY(dart_wiring_plug(&reader->wiring, node, reader->switches.at[i].to));
+  if (reader->wiring.num_hosts <= node)
     return DART_FAIL(DART_ERR_INVAL, "it names no switch");
-  const int32_t known = tracer->paths.count;
+  const int32_t known = reader->paths.count;
   int32_t number = 0;
-  DART_TRY(dart_intern_add(&tracer->paths, address, (size_t)(next - address), &number));
-  return number == known ? link_levels(tracer) : DART_OK;
+  DART_TRY(dart_intern_add(&reader->paths, address, (size_t)(next - address), &number));
+  return number == known ? link_levels(reader) : DART_OK;
 }
 
-static dart_ret_t trace_all(tracer_t *tracer, const char *source, const char *const *addresses,
-                            const char *const *names, int32_t count) {
+static dart_ret_t add_addresses(path_reader_t *reader, const char *source,
+                                const char *const *addresses, const char *const *names,
+                                int32_t count) {
   for (int32_t node = 0; node < count; node++) {
     if (*addresses[node] == '\0')
       return DART_FAIL(DART_ERR_NOTFOUND, "the source '%s' has no address for the host '%s'",
                        source, names[node]);
-    const int32_t known = tracer->nodes.count;
+    const int32_t known = reader->nodes.count;
     int32_t number = 0;
-    DART_TRY(dart_intern_add(&tracer->nodes, addresses[node], strlen(addresses[node]), &number));
+    DART_TRY(dart_intern_add(&reader->nodes, addresses[node], strlen(addresses[node]), &number));
     if (number == known)
-      tracer->first_with[number] = node;
-    const char *twin = names[tracer->first_with[number]];
-    if (strcmp(twin, names[node]) != 0)
+      reader->first_with[number] = node;
+    const char *first_name = names[reader->first_with[number]];
+    if (strcmp(first_name, names[node]) != 0)
       return DART_FAIL(DART_ERR_NOTFOUND,
                        "the source '%s' gives the hosts '%s' and '%s' the same address, %.200s",
-                       source, twin, names[node], addresses[node]);
-    const dart_ret_t result = trace(tracer, addresses[node], node);
+                       source, first_name, names[node], addresses[node]);
+    const dart_ret_t result = add_address(reader, addresses[node], node);
     if (result != DART_OK)
       return DART_FAIL_WITHIN(result == DART_ERR_NOMEM ? result : DART_ERR_NOTFOUND,
                               "the address of the host '%s', %.200s", names[node], addresses[node]);
@@ -152,16 +153,16 @@ dart_ret_t dart_network_from_addresses(const char *source, const char *const *ad
                                        const char *const *names, int32_t count,
                                        dart_network_t **network) {
   *network = NULL;
-  tracer_t tracer = {.first_with = DART_NEW(int32_t, count)};
+  path_reader_t reader = {.first_with = DART_NEW(int32_t, count)};
   dart_ret_t result =
-      tracer.first_with ? trace_all(&tracer, source, addresses, names, count) : DART_ERR_NOMEM;
+      reader.first_with ? add_addresses(&reader, source, addresses, names, count) : DART_ERR_NOMEM;
   if (result == DART_OK)
-    result = dart_wiring_finish(&tracer.wiring, source, network);
-  dart_wiring_release(&tracer.wiring);
-  dart_intern_release(&tracer.paths);
-  dart_intern_release(&tracer.nodes);
-  dart_buffer_release(&tracer.part);
-  free(tracer.switches.at);
-  free(tracer.first_with);
+    result = dart_wiring_finish(&reader.wiring, source, network);
+  dart_wiring_release(&reader.wiring);
+  dart_intern_release(&reader.paths);
+  dart_intern_release(&reader.nodes);
+  dart_buffer_release(&reader.part);
+  free(reader.switches.at);
+  free(reader.first_with);
   return result;
 }

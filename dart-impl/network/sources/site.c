@@ -11,7 +11,7 @@
 #include "network/sources/formats.h"
 
 enum {
-  SHELL_FOUND_NOTHING = 127
+  SHELL_COMMAND_NOT_FOUND = 127
 };
 
 bool dart_site_has_file(void) {
@@ -52,10 +52,10 @@ static dart_ret_t run_ibnetdiscover(dart_buffer_t *output) {
   while (output->size <= DART_LIMIT_FILE_BYTES && !output->failed && !feof(pipe) && !ferror(pipe))
     dart_buffer_append(output, chunk, fread(chunk, 1, sizeof chunk, pipe));
   const int status = pclose(pipe);
-  /* There is no status, but -1, in a program that ignores SIGCHLD. The output must then tell. */
+  /* pclose returns -1 in a program that ignores SIGCHLD. Then only the output shows a failure. */
   if (status <= 0 || output->failed || output->size > DART_LIMIT_FILE_BYTES)
     return dart_buffer_status(output);
-  if (WIFEXITED(status) && WEXITSTATUS(status) == SHELL_FOUND_NOTHING)
+  if (WIFEXITED(status) && WEXITSTATUS(status) == SHELL_COMMAND_NOT_FOUND)
     return DART_FAIL(DART_ERR_NOTFOUND, "ibnetdiscover is not on the PATH");
   return DART_FAIL(DART_ERR_OTHER, "ibnetdiscover failed. It needs privileges: have its output "
                                    "saved, and name that file instead");
