@@ -15,9 +15,9 @@
 
 /* Every unit takes every step below, so that the steps also work over a single allgather. */
 typedef struct {
-  dart_peers_t all;
-  dart_peers_t host;    /* the units that share memory with this one */
-  dart_peers_t leaders; /* the first unit of each host */
+  dart_peer_set_t all;
+  dart_peer_set_t host;    /* the units that share memory with this one */
+  dart_peer_set_t leaders; /* the first unit of each host */
   dart_host_report_t report;
   dart_origin_t origin;
   dart_job_t *job; /* at first on unit 0 alone */
@@ -63,7 +63,7 @@ static dart_ret_t survey_host(state_t *state) {
 
 /* Unit 0 builds the job from the reports of the leaders. Only unit 0 can fail alone. */
 static dart_ret_t collect_hosts(state_t *state, dart_ret_t so_far) {
-  const dart_peers_t *leaders = &state->leaders;
+  const dart_peer_set_t *leaders = &state->leaders;
   const dart_host_report_t *own = &state->report;
   const int count = leaders->size;
   const bool is_root = leaders->rank == 0;
@@ -160,7 +160,7 @@ static dart_ret_t load_job_file(state_t *state, const char *path) {
 }
 
 static dart_ret_t find_nodes(state_t *state) {
-  const dart_peers_t *all = &state->all;
+  const dart_peer_set_t *all = &state->all;
   const char *path = all->rank == 0 ? getenv("DART_JOB_FILE") : NULL;
   bool is_from_file = path && *path;
   DART_TRY(dart_peers_broadcast(all, &is_from_file, sizeof is_from_file));

@@ -20,19 +20,20 @@ struct dart_fallback {
   int64_t data[]; /* a chunk from each unit, and then the sizes */
 };
 
-dart_ret_t dart_fallback_status(const dart_peers_t *peers) {
+dart_ret_t dart_fallback_status(const dart_peer_set_t *peers) {
   if (peers->fallback && peers->fallback->code != 0)
     return DART_FAIL(DART_ERR_OTHER, "the allgather failed with code %d", peers->fallback->code);
   return DART_OK;
 }
 
-static dart_ret_t allgather(const dart_peers_t *peers, const void *mine, size_t bytes, void *all) {
+static dart_ret_t allgather(const dart_peer_set_t *peers, const void *mine, size_t bytes,
+                            void *all) {
   if (peers->fallback->code == 0)
     peers->fallback->code = peers->transport.allgather(peers->transport.context, mine, bytes, all);
   return dart_fallback_status(peers);
 }
 
-dart_ret_t dart_fallback_start(dart_peers_t *all) {
+dart_ret_t dart_fallback_start(dart_peer_set_t *all) {
   const dart_transport_t *has = &all->transport;
   if (has->minimum && has->broadcast && has->gather && has->gatherv && has->split &&
       has->split_by_host)
@@ -44,7 +45,7 @@ dart_ret_t dart_fallback_start(dart_peers_t *all) {
   if (fallback)
     *fallback = (struct dart_fallback){0, (int)chunk, (int *)(fallback->data + units * chunk / 8)};
   /* A unit without that memory must still take part once, to say so. */
-  const char has_failed = !fallback;
+  const uint8_t has_failed = !fallback;
   char *failures = fallback ? (char *)fallback->data : alloca(units);
   all->fallback = fallback ? fallback : &on_stack;
   const dart_ret_t result = allgather(all, &has_failed, 1, failures);
@@ -52,7 +53,7 @@ dart_ret_t dart_fallback_start(dart_peers_t *all) {
   return result == DART_OK && memchr(failures, 1, units) ? DART_FAIL_NOMEM() : result;
 }
 
-dart_ret_t dart_fallback_minimum(const dart_peers_t *peers, int mine, int *lowest) {
+dart_ret_t dart_fallback_minimum(const dart_peer_set_t *peers, int mine, int *lowest) {
   int *numbers = (int *)peers->fallback->data;
   DART_TRY(allgather(peers, &mine, sizeof mine, numbers));
   *lowest = mine;
@@ -61,7 +62,7 @@ dart_ret_t dart_fallback_minimum(const dart_peers_t *peers, int mine, int *lowes
   return DART_OK;
 }
 
-dart_ret_t dart_fallback_concatenate(const dart_peers_t *peers, const void *mine, int bytes,
+dart_ret_t dart_fallback_concatenate(const dart_peer_set_t *peers, const void *mine, int bytes,
                                      void *all) {
   struct dart_fallback *fallback = peers->fallback;
   DART_TRY(allgather(peers, &bytes, sizeof bytes, fallback->sizes));
@@ -86,7 +87,8 @@ dart_ret_t dart_fallback_concatenate(const dart_peers_t *peers, const void *mine
   return DART_OK;
 }
 
-dart_ret_t dart_fallback_split(const dart_peers_t *all, int color, int key, dart_peers_t *part) {
+dart_ret_t dart_fallback_split(const dart_peer_set_t *all, int color, int key,
+                               dart_peer_set_t *part) {
   struct choice {
     int color, key;
   } mine = {color, key}, *choices = (struct choice *)all->fallback->data;
@@ -105,8 +107,8 @@ dart_ret_t dart_fallback_split(const dart_peers_t *all, int color, int key, dart
 }
 
 /* Containers on one kernel have the same boot id, so it only saves trying the units of others. */
-dart_ret_t dart_fallback_split_by_host(const dart_peers_t *all, const dart_segment_t *own,
-                                       uint32_t boot_id, dart_peers_t *part) {
+dart_ret_t dart_fallback_split_by_host(const dart_peer_set_t *all, const dart_segment_t *own,
+                                       uint32_t boot_id, dart_peer_set_t *part) {
   struct offer {
     dart_segment_t segment;
     uint64_t boot_id;

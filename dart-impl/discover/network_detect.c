@@ -15,8 +15,8 @@
 typedef struct source source_t;
 
 /* Collective. Only rank 0 gets the network. The caller must still agree on the result. */
-typedef dart_ret_t finder_t(const source_t *source, const dart_peers_t *all, const dart_job_t *job,
-                            dart_network_t **network);
+typedef dart_ret_t finder_t(const source_t *source, const dart_peer_set_t *all,
+                            const dart_job_t *job, dart_network_t **network);
 
 struct source {
   const char *name; /* for DART_NETWORK; may be NULL */
@@ -50,11 +50,11 @@ static dart_ret_t join_addresses(const source_t *source, const dart_job_t *job,
   return result;
 }
 
-static dart_ret_t find_by_address(const source_t *source, const dart_peers_t *all,
+static dart_ret_t find_by_address(const source_t *source, const dart_peer_set_t *all,
                                   const dart_job_t *job, dart_network_t **network) {
   const int32_t node = dart_job_node_of(job, all->rank);
   const bool leads = dart_node_leader(job, node) == all->rank;
-  dart_peers_t leaders;
+  dart_peer_set_t leaders;
   dart_buffer_t address = {0};
   dart_gathered_t gathered = {0};
   dart_ret_t result = leads ? source->address(&address) : DART_OK;
@@ -71,7 +71,7 @@ static dart_ret_t find_by_address(const source_t *source, const dart_peers_t *al
   return result;
 }
 
-static dart_ret_t find_by_loading(const source_t *source, const dart_peers_t *all,
+static dart_ret_t find_by_loading(const source_t *source, const dart_peer_set_t *all,
                                   const dart_job_t *job, dart_network_t **network) {
   if (all->rank != 0)
     return DART_OK;
@@ -83,7 +83,7 @@ static dart_ret_t find_by_loading(const source_t *source, const dart_peers_t *al
   return result;
 }
 
-static dart_ret_t find_by_probing(const source_t *source, const dart_peers_t *all,
+static dart_ret_t find_by_probing(const source_t *source, const dart_peer_set_t *all,
                                   const dart_job_t *job, dart_network_t **network) {
   (void)source;
   dart_probe_report_t report = {0};
@@ -156,7 +156,7 @@ static plan_t make_plan(bool is_from_file) {
   return plan;
 }
 
-dart_ret_t dart_broadcast_network(const dart_peers_t *all, dart_ret_t so_far,
+dart_ret_t dart_broadcast_network(const dart_peer_set_t *all, dart_ret_t so_far,
                                   dart_network_t **network) {
   const bool is_root = all->rank == 0;
   dart_buffer_t bytes = {0};
@@ -175,7 +175,7 @@ dart_ret_t dart_broadcast_network(const dart_peers_t *all, dart_ret_t so_far,
   return result;
 }
 
-dart_ret_t dart_detect_network(const dart_peers_t *all, bool is_from_file, dart_job_t *job) {
+dart_ret_t dart_detect_network(const dart_peer_set_t *all, bool is_from_file, dart_job_t *job) {
   const bool is_root = all->rank == 0;
   plan_t plan = {0};
   if (is_root)

@@ -10,10 +10,10 @@
  * source that unit 0's DART_NETWORK names, or else from the first that knows every node. A job from
  * a file keeps the file's network, unless a source is named.
  */
-dart_ret_t dart_detect_network(const dart_peers_t *all, bool is_from_file, dart_job_t *job);
+dart_ret_t dart_detect_network(const dart_peer_set_t *all, bool is_from_file, dart_job_t *job);
 
 /* Collective, with an agreement on `so_far`. Copies rank 0's bound network to all other ranks. */
-dart_ret_t dart_broadcast_network(const dart_peers_t *all, dart_ret_t so_far,
+dart_ret_t dart_broadcast_network(const dart_peer_set_t *all, dart_ret_t so_far,
                                   dart_network_t **network);
 
 /* The unit that acts for a node: unit 0 for its own. -1 if the node has no units. */

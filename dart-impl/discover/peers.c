@@ -8,13 +8,13 @@
 #include "discover/fallback.h"
 #include "hardware/identity.h"
 
-dart_ret_t dart_peers_minimum(const dart_peers_t *all, int mine, int *lowest) {
+dart_ret_t dart_peers_minimum(const dart_peer_set_t *all, int mine, int *lowest) {
   if (all->transport.minimum)
     return all->transport.minimum(all->transport.context, mine, lowest);
   return dart_fallback_minimum(all, mine, lowest);
 }
 
-static dart_ret_t broadcast_from(const dart_peers_t *peers, int root, void *data, int bytes) {
+static dart_ret_t broadcast_from(const dart_peer_set_t *peers, int root, void *data, int bytes) {
   const dart_transport_t *transport = &peers->transport;
   if (transport->size == 0)
     return DART_OK;
@@ -24,14 +24,14 @@ static dart_ret_t broadcast_from(const dart_peers_t *peers, int root, void *data
   return dart_fallback_concatenate(peers, data, is_root ? bytes : 0, is_root ? NULL : data);
 }
 
-dart_ret_t dart_peers_broadcast(const dart_peers_t *peers, void *data, int bytes) {
+dart_ret_t dart_peers_broadcast(const dart_peer_set_t *peers, void *data, int bytes) {
   return broadcast_from(peers, 0, data, bytes);
 }
 
-dart_ret_t dart_peers_first_failure(const dart_peers_t *peers, dart_ret_t mine) {
+dart_ret_t dart_peers_first_failure(const dart_peer_set_t *peers, dart_ret_t mine) {
   if (peers->transport.size == 0)
     return mine;
-  dart_peers_t all = dart_peers_of(peers->transport);
+  dart_peer_set_t all = dart_peers_of(peers->transport);
   all.fallback = peers->fallback;
   int first = INT_MAX;
   DART_TRY(dart_peers_minimum(&all, mine == DART_OK ? INT_MAX : all.rank, &first));
@@ -53,7 +53,7 @@ static dart_ret_t check_message(const dart_buffer_t *bytes) {
   return DART_OK;
 }
 
-dart_ret_t dart_broadcast_bytes(const dart_peers_t *peers, dart_ret_t so_far,
+dart_ret_t dart_broadcast_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
                                 dart_buffer_t *bytes) {
   if (so_far == DART_OK && peers->rank == 0)
     so_far = check_message(bytes);
@@ -81,7 +81,7 @@ static dart_ret_t make_room_for(const int *sizes, int ranks, dart_gathered_t *al
   return all->bytes ? DART_OK : DART_ERR_NOMEM;
 }
 
-static dart_ret_t gather(const dart_peers_t *peers, const dart_buffer_t *mine, int *sizes,
+static dart_ret_t gather(const dart_peer_set_t *peers, const dart_buffer_t *mine, int *sizes,
                          dart_gathered_t *all) {
   const dart_transport_t *transport = &peers->transport;
   const bool is_native = transport->gather && transport->gatherv && !peers->members;
@@ -97,7 +97,7 @@ static dart_ret_t gather(const dart_peers_t *peers, const dart_buffer_t *mine, i
                             all->starts);
 }
 
-dart_ret_t dart_gather_bytes(const dart_peers_t *peers, dart_ret_t so_far,
+dart_ret_t dart_gather_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
                              const dart_buffer_t *mine, dart_gathered_t *all) {
   *all = (dart_gathered_t){0};
   int *sizes = NULL;
@@ -123,20 +123,21 @@ void dart_gathered_release(dart_gathered_t *all) {
 }
 
 /* An empty subset that shares the transport of `all`. */
-static dart_ret_t start_subset(const dart_peers_t *all, dart_ret_t so_far, dart_peers_t *part) {
+static dart_ret_t start_subset(const dart_peer_set_t *all, dart_ret_t so_far,
+                               dart_peer_set_t *part) {
   *part = DART_NO_PEERS;
   int *members = so_far == DART_OK ? DART_NEW(int, all->size) : NULL;
   if (members)
-    *part = (dart_peers_t){all->transport, -1, 0, members, all->fallback};
+    *part = (dart_peer_set_t){all->transport, -1, 0, members, all->fallback};
   return dart_peers_agree(all, so_far == DART_OK && !members ? DART_ERR_NOMEM : so_far);
 }
 
-static dart_peers_t adopt(const dart_peers_t *all, dart_transport_t made) {
-  return (dart_peers_t){made, made.size > 0 ? made.rank : -1, made.size, NULL, all->fallback};
+static dart_peer_set_t adopt(const dart_peer_set_t *all, dart_transport_t made) {
+  return (dart_peer_set_t){made, made.size > 0 ? made.rank : -1, made.size, NULL, all->fallback};
 }
 
-dart_ret_t dart_peers_split(const dart_peers_t *all, dart_ret_t so_far, int key,
-                            dart_peers_t *part) {
+dart_ret_t dart_peers_split(const dart_peer_set_t *all, dart_ret_t so_far, int key,
+                            dart_peer_set_t *part) {
   if (!all->transport.split) {
     DART_TRY(start_subset(all, so_far, part));
     return dart_fallback_split(all, 0, key, part);
@@ -149,7 +150,7 @@ dart_ret_t dart_peers_split(const dart_peers_t *all, dart_ret_t so_far, int key,
   return result;
 }
 
-dart_ret_t dart_peers_split_by_host(const dart_peers_t *all, dart_peers_t *part) {
+dart_ret_t dart_peers_split_by_host(const dart_peer_set_t *all, dart_peer_set_t *part) {
   if (all->transport.split_by_host) {
     dart_transport_t made = {0};
     const dart_ret_t result = all->transport.split_by_host(all->transport.context, &made);
@@ -166,7 +167,7 @@ dart_ret_t dart_peers_split_by_host(const dart_peers_t *all, dart_peers_t *part)
   return result;
 }
 
-void dart_peers_release(dart_peers_t *part) {
+void dart_peers_release(dart_peer_set_t *part) {
   if (!part->members && part->transport.size > 0)
     part->transport.destroy(part->transport.context);
   free(part->members);

@@ -14,31 +14,31 @@ typedef struct {
   int rank, size;                 /* -1 and 0 on a unit outside the subset */
   int *members;                   /* their ranks in the transport; NULL if they are all of it */
   struct dart_fallback *fallback; /* NULL if the transport has every collective */
-} dart_peers_t;
+} dart_peer_set_t;
 
-#define DART_NO_PEERS ((dart_peers_t){.rank = -1})
+#define DART_NO_PEERS ((dart_peer_set_t){.rank = -1})
 
 /* All units of a transport. If that lacks a collective, dart_fallback_start must follow. */
-static inline dart_peers_t dart_peers_of(dart_transport_t transport) {
-  return (dart_peers_t){transport, transport.rank, transport.size};
+static inline dart_peer_set_t dart_peers_of(dart_transport_t transport) {
+  return (dart_peer_set_t){transport, transport.rank, transport.size};
 }
 
 /* The first is over all units of a transport. The second sends rank 0's `data`. */
-dart_ret_t dart_peers_minimum(const dart_peers_t *all, int mine, int *lowest);
-dart_ret_t dart_peers_broadcast(const dart_peers_t *peers, void *data, int bytes);
+dart_ret_t dart_peers_minimum(const dart_peer_set_t *all, int mine, int *lowest);
+dart_ret_t dart_peers_broadcast(const dart_peer_set_t *peers, void *data, int bytes);
 
 /* The code and the error text of the lowest rank that failed, or DART_OK. It allocates nothing. */
-dart_ret_t dart_peers_first_failure(const dart_peers_t *peers, dart_ret_t mine);
+dart_ret_t dart_peers_first_failure(const dart_peer_set_t *peers, dart_ret_t mine);
 
 /* The same. It is inline to show the static analyser that a local failure stays one. */
-static inline dart_ret_t dart_peers_agree(const dart_peers_t *peers, dart_ret_t mine) {
+static inline dart_ret_t dart_peers_agree(const dart_peer_set_t *peers, dart_ret_t mine) {
   const dart_ret_t agreed = dart_peers_first_failure(peers, mine);
   return agreed == DART_OK ? mine : agreed;
 }
 
-/* The next three include an agreement on `so_far`. This replaces each peer's `bytes` by rank 0's.
- */
-dart_ret_t dart_broadcast_bytes(const dart_peers_t *peers, dart_ret_t so_far, dart_buffer_t *bytes);
+/* The next three include an agreement on `so_far`. This copies rank 0's `bytes` to its peers. */
+dart_ret_t dart_broadcast_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
+                                dart_buffer_t *bytes);
 
 /* On rank 0, rank r's bytes are those from starts[r] to starts[r + 1]. Elsewhere it is empty. */
 typedef struct {
@@ -46,18 +46,18 @@ typedef struct {
   int *starts;
 } dart_gathered_t;
 
-dart_ret_t dart_gather_bytes(const dart_peers_t *peers, dart_ret_t so_far,
+dart_ret_t dart_gather_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
                              const dart_buffer_t *mine, dart_gathered_t *all);
 
 /* The units whose `key` is not negative, in its order. Keys are distinct, and below all->size. */
-dart_ret_t dart_peers_split(const dart_peers_t *all, dart_ret_t so_far, int key,
-                            dart_peers_t *part);
+dart_ret_t dart_peers_split(const dart_peer_set_t *all, dart_ret_t so_far, int key,
+                            dart_peer_set_t *part);
 
 /* The units that share memory with this one. The caller must still agree on the result. */
-dart_ret_t dart_peers_split_by_host(const dart_peers_t *all, dart_peers_t *part);
+dart_ret_t dart_peers_split_by_host(const dart_peer_set_t *all, dart_peer_set_t *part);
 
 /* For the result of either split, also after a failure. */
-void dart_peers_release(dart_peers_t *part);
+void dart_peers_release(dart_peer_set_t *part);
 
 static inline dart_messages_t dart_gathered_messages(const dart_gathered_t *all, int ranks) {
   return (dart_messages_t){ranks, all->bytes, all->starts};

@@ -40,8 +40,7 @@ struct dart_transport {
   /* Local. The default is gethostname. */
   dart_ret_t (*host_name)(char name[DART_LOCALITY_HOST_MAX_SIZE]);
 
-  /* Collective. Times messages between the nodes, for DART_NETWORK=probe. Rank 0 gets the results.
-   */
+  /* Collective, for DART_NETWORK=probe. Times messages between nodes. Rank 0 gets the results. */
   dart_ret_t (*probe)(const dart_transport_t *transport, const dart_job_t *job,
                       dart_network_t **network, dart_probe_report_t *report);
 };

@@ -1,6 +1,4 @@
 /* Binding the running job's units and threads. */
-#include "mpi/bind.h"
-
 #include <stdlib.h>
 
 #include "base/array.h"

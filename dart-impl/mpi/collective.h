@@ -6,7 +6,7 @@
 
 /* Collective. If any rank has failed, all get the code and the error text of the lowest. */
 static inline dart_ret_t dart_agree(MPI_Comm comm, dart_ret_t mine) {
-  const dart_peers_t all = dart_mpi_peers(comm);
+  const dart_peer_set_t all = dart_mpi_peers(comm);
   return dart_peers_agree(&all, mine);
 }
 

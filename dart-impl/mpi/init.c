@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "domain/scope.h"
-#include "mpi/bind.h"
 #include "mpi/runtime.h"
 #include "mpi/sharing.h"
 

@@ -238,7 +238,7 @@ static dart_ret_t prepare(session_t *session, int rank) {
 dart_ret_t dart_probe_job(dart_transport_t transport, const dart_job_t *job,
                           const dart_probe_options_t *options, dart_network_t **network,
                           dart_probe_report_t *report) {
-  const dart_peers_t all = dart_peers_of(transport);
+  const dart_peer_set_t all = dart_peers_of(transport);
   MPI_Comm comm = dart_comm_of(transport.context);
   session_t session = {.comm = comm, .job = job};
   if (options)

@@ -162,7 +162,7 @@ static dart_ret_t choose_dims(const call_t *call, int ndims, const int64_t *exte
 static dart_ret_t share_dims(call_t *call, int ndims, const int64_t *extents, const int *periods,
                              const int *dims, dart_buffer_t *choice) {
   DART_TRY(find_job(call));
-  const dart_peers_t all = dart_mpi_peers(call->comm);
+  const dart_peer_set_t all = dart_mpi_peers(call->comm);
   dart_ret_t result = DART_OK;
   if (all.rank == 0)
     result = choose_dims(call, ndims, extents, periods, dims, choice);
@@ -206,7 +206,7 @@ static dart_ret_t name_if_possible(const dart_job_t *job, dart_network_t **netwo
 
 static dart_ret_t probe(call_t *call, const dart_probe_options_t *options, dart_network_t **network,
                         dart_probe_report_t *report) {
-  const dart_peers_t all = dart_mpi_peers(call->comm);
+  const dart_peer_set_t all = dart_mpi_peers(call->comm);
   call->found.skips_network = true;
   DART_TRY(dart_discover(all.transport, DART_OK, &call->found));
   DART_TRY(dart_probe_job(all.transport, call->found.job, options, network, report));

@@ -72,6 +72,9 @@ dart_ret_t dart_team_add(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm, dart
 dart_ret_t dart_team_split_off(const dart_team_state_t *parent, dart_ret_t so_far,
                                const int32_t *ids, int32_t count, dart_team_t *team);
 
+/* Collective over all units, once DART_TEAM_ALL exists. Does what unit 0's DART_BIND asks. */
+dart_ret_t dart_bind_as_environment_asks(MPI_Comm all);
+
 /* Collective over the team, unless MPI has ended. */
 void dart_team_remove(dart_team_t team);
 

@@ -8,7 +8,7 @@
 /* It borrows `comm`, which must be for the library's use alone, and return its errors. */
 dart_transport_t dart_mpi_transport(MPI_Comm comm);
 
-static inline dart_peers_t dart_mpi_peers(MPI_Comm comm) {
+static inline dart_peer_set_t dart_mpi_peers(MPI_Comm comm) {
   return dart_peers_of(dart_mpi_transport(comm));
 }
 

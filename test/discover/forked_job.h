@@ -41,6 +41,6 @@ typedef struct {
 } forked_job_t;
 
 /* Fails the test if a unit crashes or hangs, and skips it if there are no namespaces. */
-void run_forked_job(const forked_job_t *job, outcome_t outcomes[UNITS]);
+void run_forked_job(const forked_job_t *to_run, outcome_t outcomes[UNITS]);
 
 #endif

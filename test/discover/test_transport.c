@@ -199,8 +199,8 @@ static void append_message(int unit, dart_buffer_t *bytes) {
 /* The odd units, in reverse order, gather and then broadcast messages of several chunks. */
 static dart_ret_t send_long_messages(dart_transport_t transport, outcome_t *outcome) {
   (void)outcome;
-  dart_peers_t all = dart_peers_of(transport);
-  dart_peers_t odd;
+  dart_peer_set_t all = dart_peers_of(transport);
+  dart_peer_set_t odd;
   dart_gathered_t gathered;
   dart_buffer_t bytes = {0};
   dart_buffer_t expected = {0};

@@ -270,8 +270,7 @@ static void pthreads(void) {
   check_pins(pins);
   check_unbound(DART_BINDING_NONE);
 
-  /* The first threads of two unbound units get different CPUs, and a pin can be undone at any time.
-   */
+  /* Two unbound units pin their first threads to different CPUs. A pin can always be undone. */
   int cpus[2];
   CHECK_OK(dart_bind_thread(0, 1, DART_THREADS_CLOSE, NULL));
   MPI_Allgather((int[]){sched_getcpu()}, 1, MPI_INT, cpus, 1, MPI_INT, MPI_COMM_WORLD);

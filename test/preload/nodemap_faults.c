@@ -29,7 +29,7 @@ static dart_ret_t routing(void) {
 }
 
 static dart_ret_t detection(void) {
-  const dart_peers_t all = dart_mpi_peers(MPI_COMM_WORLD);
+  const dart_peer_set_t all = dart_mpi_peers(MPI_COMM_WORLD);
   return dart_detect_network(&all, false, dart_preload.job);
 }
 
