@@ -1,5 +1,12 @@
 target_sources(dart_core_internal PRIVATE
-  mesh/anneal.c
+  anneal.c
+  cost.c
+  graph.c
+  map.c
+  nodes.c
+  numa.c
+  polish.c
+  target.c
   mesh/bisect.c
   mesh/bound.c
   mesh/cut.c
@@ -8,14 +15,10 @@ target_sources(dart_core_internal PRIVATE
   mesh/graph.c
   mesh/lattice.c
   mesh/map.c
-  mesh/nodes.c
-  mesh/numa.c
   mesh/parts.c
   mesh/place.c
-  mesh/polish.c
   mesh/region.c
   mesh/section.c
-  mesh/selected_ranks.c
   mesh/slabs.c
   mesh/strips.c
 )

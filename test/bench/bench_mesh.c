@@ -16,6 +16,7 @@
 #include "base/array.h"
 #include "base/document.h"
 #include "dart-nodemap/map_lists.h"
+#include "map/mesh/map.h"
 #include "mesh_geometric.h"
 #include "mesh_scotch.h"
 
@@ -86,17 +87,17 @@ static dart_ret_t read_instance(const row_t *row, instance_t *instance) {
 static dart_ret_t ask_scotch(instance_t *instance, const dart_lattice_t *lattice,
                              dart_mesh_cost_t *cost, double *seconds) {
   const int32_t count = instance->nodes.num_nodes;
-  dart_mesh_nodes_t nodes = {.count = count,
-                             .network = instance->network,
-                             .sizes = DART_ARENA_NEW(&instance->arena, int32_t, count),
-                             .hosts = DART_ARENA_NEW(&instance->arena, int32_t, count)};
+  dart_map_nodes_t nodes = {.count = count,
+                            .network = instance->network,
+                            .sizes = DART_ARENA_NEW(&instance->arena, int32_t, count),
+                            .hosts = DART_ARENA_NEW(&instance->arena, int32_t, count)};
   if (!nodes.sizes || !nodes.hosts)
     return DART_ERR_NOMEM;
   for (int32_t r = 0; r < lattice->num_cells; r++)
     nodes.sizes[instance->nodes.node_of[r]]++;
   for (int32_t n = 0; n < count; n++)
     nodes.hosts[n] = n;
-  DART_TRY(dart_mesh_nodes_locate(&nodes, &instance->arena));
+  DART_TRY(dart_map_nodes_locate(&nodes, &instance->arena));
   return scotch_map(lattice, &nodes, cost, seconds);
 }
 
@@ -115,8 +116,8 @@ static dart_ret_t measure(const row_t *row, instance_t *instance, summary_t *sum
   DART_TRY(read_instance(row, instance));
   const dart_mesh_t mesh = {instance->dims.count, instance->dims.at, instance->periods.at,
                             instance->weights.at};
-  const dart_mesh_ranks_t ranks = {instance->nodes.num_ranks, instance->nodes.node_of, NULL,
-                                   instance->network};
+  const dart_map_ranks_t ranks = {instance->nodes.num_ranks, instance->nodes.node_of, NULL,
+                                  instance->network};
   instance->rank_at = DART_ARENA_NEW(&instance->arena, int32_t, ranks.count);
   if (!instance->rank_at)
     return DART_ERR_NOMEM;

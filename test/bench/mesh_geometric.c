@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "map/cost.h"
 
 typedef struct {
   int32_t low[DART_MAX_AXES], extent[DART_MAX_AXES];
@@ -53,7 +54,8 @@ static void visit(tour_t *tour, const box_t *box, const int32_t *order, bool is_
 }
 
 static void end_tour(tour_t *tour) {
-  const int64_t cut = dart_lattice_cut(tour->lattice, tour->node_at);
+  const dart_graph_t graph = dart_lattice_graph(tour->lattice);
+  const int64_t cut = dart_map_cut(&graph, tour->node_at);
   tour->least_cut = DART_MIN(tour->least_cut, cut);
   tour->next_rank = 0;
 }

@@ -7,14 +7,15 @@
 #include <scotch.h>
 
 #include "base/array.h"
-#include "map/mesh/place.h"
+#include "map/cost.h"
+#include "map/mesh/graph.h"
 
 _Static_assert(sizeof(SCOTCH_Num) == sizeof(int32_t), "this needs Scotch with 32-bit numbers");
 
 typedef struct {
   const dart_lattice_t *lattice;
-  const dart_mesh_nodes_t *nodes;
-  dart_mesh_graph_t cells;
+  const dart_map_nodes_t *nodes;
+  dart_graph_t cells;
   int32_t *node_at;
   int32_t *first_cell, *next_cell; /* a list of each node's cells, ended by -1 */
   int32_t *surplus, *towards, *queue;
@@ -32,9 +33,9 @@ static void move_cheapest_cell(peer_t *peer, int32_t from, int32_t to) {
   int64_t least = INT64_MAX;
   for (int32_t *link = best; *link >= 0; link = &peer->next_cell[*link]) {
     int64_t change = 0;
-    DART_MESH_EACH_EDGE(edge, &peer->cells, *link) {
-      change += edge->weight * (dart_mesh_nodes_hops(peer->nodes, to, peer->node_at[edge->to]) -
-                                dart_mesh_nodes_hops(peer->nodes, from, peer->node_at[edge->to]));
+    DART_GRAPH_EACH_EDGE(edge, &peer->cells, *link) {
+      change += edge->weight * (dart_map_nodes_hops(peer->nodes, to, peer->node_at[edge->to]) -
+                                dart_map_nodes_hops(peer->nodes, from, peer->node_at[edge->to]));
     }
     if (change < least) {
       least = change;
@@ -51,7 +52,7 @@ static void move_cheapest_cell(peer_t *peer, int32_t from, int32_t to) {
 }
 
 /* The nearest node with cells to spare. `towards` leads from there to the needy one. */
-static int32_t find_donor(peer_t *peer, const dart_mesh_graph_t *parts, int32_t needy) {
+static int32_t find_donor(peer_t *peer, const dart_graph_t *parts, int32_t needy) {
   const int32_t count = peer->nodes->count;
   for (int32_t n = 0; n < count; n++)
     peer->towards[n] = -1;
@@ -59,7 +60,7 @@ static int32_t find_donor(peer_t *peer, const dart_mesh_graph_t *parts, int32_t 
   for (int32_t head = 0, tail = 1; head < tail; head++) {
     if (peer->surplus[peer->queue[head]] > 0)
       return peer->queue[head];
-    DART_MESH_EACH_EDGE(edge, parts, peer->queue[head]) {
+    DART_GRAPH_EACH_EDGE(edge, parts, peer->queue[head]) {
       if (peer->towards[edge->to] < 0) {
         peer->towards[edge->to] = peer->queue[head];
         peer->queue[tail++] = edge->to;
@@ -68,15 +69,15 @@ static int32_t find_donor(peer_t *peer, const dart_mesh_graph_t *parts, int32_t 
   }
   int32_t donor = -1; /* Scotch left the node empty */
   for (int32_t n = 0; n < count; n++)
-    if (peer->surplus[n] > 0 && (donor < 0 || dart_mesh_nodes_hops(peer->nodes, n, needy) <
-                                                  dart_mesh_nodes_hops(peer->nodes, donor, needy)))
+    if (peer->surplus[n] > 0 && (donor < 0 || dart_map_nodes_hops(peer->nodes, n, needy) <
+                                                  dart_map_nodes_hops(peer->nodes, donor, needy)))
       donor = n;
   peer->towards[donor] = needy;
   return donor;
 }
 
 static dart_ret_t repair(peer_t *peer) {
-  const dart_mesh_nodes_t *nodes = peer->nodes;
+  const dart_map_nodes_t *nodes = peer->nodes;
   for (int32_t n = 0; n < nodes->count; n++) {
     peer->first_cell[n] = -1;
     peer->surplus[n] = -nodes->sizes[n];
@@ -86,24 +87,26 @@ static dart_ret_t repair(peer_t *peer) {
     peer->first_cell[peer->node_at[cell]] = cell;
     peer->surplus[peer->node_at[cell]]++;
   }
-  dart_mesh_graph_t parts = {0};
+  dart_graph_t parts;
+  int32_t *by_axis = NULL;
   const dart_ret_t result =
-      dart_mesh_graph_of_parts(&parts, peer->lattice, peer->node_at, nodes->count);
+      dart_mesh_graph_of_parts(peer->lattice, peer->node_at, nodes->count, &parts, &by_axis);
+  free(by_axis);
   for (int32_t needy = 0; result == DART_OK && needy < nodes->count; needy++)
     while (peer->surplus[needy] < 0)
       for (int32_t n = find_donor(peer, &parts, needy); n != needy; n = peer->towards[n])
         move_cheapest_cell(peer, n, peer->towards[n]);
-  dart_mesh_graph_release(&parts);
+  dart_graph_release(&parts);
   return result;
 }
 
 /* Scotch numbers a grid with its first axis fastest. */
 static int describe_target(const peer_t *peer, SCOTCH_Arch *whole, SCOTCH_Arch *part,
                            const int32_t *numbers, const SCOTCH_Arch **target) {
-  const dart_mesh_nodes_t *nodes = peer->nodes;
+  const dart_map_nodes_t *nodes = peer->nodes;
   *target = whole;
   if (!nodes->network)
-    return dart_mesh_nodes_are_equal_in_size(nodes)
+    return dart_map_nodes_are_equal_in_size(nodes)
                ? SCOTCH_archCmplt(whole, nodes->count)
                : SCOTCH_archCmpltw(whole, nodes->count, nodes->sizes);
   const dart_grid_t *grid = &nodes->network->grid;
@@ -137,8 +140,8 @@ static dart_ret_t try_tolerances(peer_t *peer, SCOTCH_Graph *graph, const SCOTCH
     if (status != 0)
       return DART_FAIL(DART_ERR_OTHER, "Scotch failed to map");
     DART_TRY(repair(peer));
-    const dart_mesh_cost_t cost = dart_mesh_price(peer->lattice, peer->nodes, peer->node_at);
-    if (t == 0 || dart_mesh_compare_costs(peer->nodes, &cost, best) < 0)
+    const dart_mesh_cost_t cost = dart_map_cost(&peer->cells, peer->nodes, peer->node_at);
+    if (t == 0 || dart_map_compare_costs(peer->nodes, &cost, best) < 0)
       *best = cost;
     if (t == 0 || taken < *seconds)
       *seconds = taken;
@@ -161,7 +164,8 @@ static dart_ret_t run(peer_t *peer, dart_mesh_cost_t *cost, double *seconds) {
     return DART_ERR_NOMEM;
   for (int32_t cell = 0; cell < count; cell++)
     numbers[cell] = cell;
-  DART_TRY(dart_mesh_graph_of_cells(&peer->cells, peer->lattice, numbers, count, numbers));
+  const dart_graph_t mesh = dart_lattice_graph(peer->lattice);
+  DART_TRY(dart_graph_subgraph(&mesh, numbers, count, numbers, &peer->cells));
   const int32_t num_edges = peer->cells.first_edge[count];
   bool is_weighted = false;
   for (int32_t e = 0; e < num_edges; e++) {
@@ -189,12 +193,12 @@ static dart_ret_t run(peer_t *peer, dart_mesh_cost_t *cost, double *seconds) {
   return result;
 }
 
-dart_ret_t scotch_map(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
+dart_ret_t scotch_map(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,
                       dart_mesh_cost_t *cost, double *seconds) {
   setenv("SCOTCH_PTHREAD_NUMBER", "1", 0); /* like the mapper */
   peer_t peer = {.lattice = lattice, .nodes = nodes};
   const dart_ret_t result = run(&peer, cost, seconds);
-  dart_mesh_graph_release(&peer.cells);
+  dart_graph_release(&peer.cells);
   dart_arena_release(&peer.arena);
   return result;
 }

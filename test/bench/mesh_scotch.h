@@ -3,7 +3,7 @@
 #define DART_BENCH_MESH_SCOTCH_H
 
 #include "map/mesh/lattice.h"
-#include "map/mesh/nodes.h"
+#include "map/nodes.h"
 
 /* The processor time of this process. */
 double bench_seconds(void);
@@ -12,7 +12,7 @@ double bench_seconds(void);
  * Maps with two strategies and four tolerances, and repairs each result to exact sizes. Yields the
  * best cost, and the time of the fastest call alone. The nodes are flat, or the first of a grid.
  */
-dart_ret_t scotch_map(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
+dart_ret_t scotch_map(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,
                       dart_mesh_cost_t *cost, double *seconds);
 
 #endif

@@ -52,8 +52,8 @@ dart_mesh_t case_mesh(const mesh_case_t *c) {
   return mesh;
 }
 
-dart_mesh_ranks_t case_ranks(const mesh_case_t *c) {
-  return (dart_mesh_ranks_t){c->num_ranks, c->node_of, c->has_numa ? c->numa_of : NULL, c->network};
+dart_map_ranks_t case_ranks(const mesh_case_t *c) {
+  return (dart_map_ranks_t){c->num_ranks, c->node_of, c->has_numa ? c->numa_of : NULL, c->network};
 }
 
 int32_t case_positions(const mesh_case_t *c) {
@@ -108,7 +108,7 @@ static int compare_to_rank_order(const mesh_case_t *c) {
 void case_map(mesh_case_t *c) {
   const int32_t count = case_positions(c);
   const dart_mesh_t mesh = case_mesh(c);
-  const dart_mesh_ranks_t ranks = case_ranks(c);
+  const dart_map_ranks_t ranks = case_ranks(c);
   free(c->rank_at);
   c->rank_at = DART_NEW(int32_t, count);
   bool *is_placed = DART_NEW(bool, c->num_ranks);

@@ -32,7 +32,7 @@ void case_shuffle_ranks(mesh_case_t *c, uint64_t seed);
 void case_use_switches(mesh_case_t *c, const char *topology, uint64_t seed);
 
 dart_mesh_t case_mesh(const mesh_case_t *c);
-dart_mesh_ranks_t case_ranks(const mesh_case_t *c);
+dart_map_ranks_t case_ranks(const mesh_case_t *c);
 int32_t case_positions(const mesh_case_t *c);
 
 /* What a map costs, by the definition. */

@@ -1,4 +1,5 @@
 /* The most that a set of cells can keep, against trying every set. */
+#include "map/cost.h"
 #include "map/mesh/bound.h"
 #include "mesh_case.h"
 
@@ -7,12 +8,13 @@ enum {
 };
 
 static void find_most_kept(const dart_lattice_t *lattice, int64_t *most) {
+  const dart_graph_t graph = dart_lattice_graph(lattice);
   const int64_t weight = dart_lattice_weight(lattice);
   for (uint32_t set = 1; set < 1U << lattice->num_cells; set++) {
     int32_t labels[MAX_CELLS] = {0};
     for (int32_t cell = 0; cell < lattice->num_cells; cell++)
       labels[cell] = set >> cell & 1 ? -1 : cell;
-    const int64_t kept = weight - dart_lattice_cut(lattice, labels);
+    const int64_t kept = weight - dart_map_cut(&graph, labels);
     most[__builtin_popcount(set)] = DART_MAX(most[__builtin_popcount(set)], kept);
   }
 }

@@ -11,7 +11,7 @@ typedef struct {
 static dart_ret_t choose(request_t *request, int *weights) {
   mesh_case_t c = {0};
   case_add_nodes(&c, request->num_nodes, request->size, 1);
-  const dart_mesh_ranks_t ranks = case_ranks(&c);
+  const dart_map_ranks_t ranks = case_ranks(&c);
   const dart_ret_t result = dart_mesh_choose_dims(&ranks, request->num_dims,
                                                   request->extents[0] ? request->extents : NULL,
                                                   request->periods, request->dims, weights);

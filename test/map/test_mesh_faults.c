@@ -18,12 +18,12 @@ void *__wrap_realloc(void *block, size_t size) {
 
 static dart_ret_t map(const mesh_case_t *c) {
   const dart_mesh_t mesh = case_mesh(c);
-  const dart_mesh_ranks_t ranks = case_ranks(c);
+  const dart_map_ranks_t ranks = case_ranks(c);
   return dart_mesh_map_ranks(&ranks, &mesh, DART_MESH_EFFORT_DEFAULT, c->rank_at, NULL);
 }
 
 static dart_ret_t choose_dims(const mesh_case_t *c) {
-  const dart_mesh_ranks_t ranks = case_ranks(c);
+  const dart_map_ranks_t ranks = case_ranks(c);
   int dims[2] = {0};
   return dart_mesh_choose_dims(&ranks, 2, NULL, NULL, dims, NULL);
 }

@@ -218,7 +218,7 @@ static void bad_requests_are_refused(void **state) {
       {{.num_dims = 1, .dims = ones, .weights = (const int[]){1000001}}, "limit of 1000000"},
       {{.num_dims = 1, .dims = (const int[]){5}}, "5 positions, but there are only 4 ranks"}};
   int32_t node_of[] = {0, 0, 1, 2};
-  dart_mesh_ranks_t ranks = {.count = 4, .node_of = node_of};
+  dart_map_ranks_t ranks = {.count = 4, .node_of = node_of};
   int32_t rank_at[4];
   for (size_t i = 0; i < DART_COUNT_OF(meshes); i++)
     assert_fails(dart_mesh_map_ranks(&ranks, &meshes[i].mesh, 0, rank_at, NULL), DART_ERR_INVAL,

@@ -175,7 +175,7 @@ static dart_ret_t read_job(const char *path, session_t *session) {
     names[n] = dart_job_node_name(job, n);
   session->view.node_names = names;
   session->view.num_nodes = job->num_nodes;
-  return dart_mesh_ranks_of_job(job, job->num_units, NULL, &session->arena, &session->view.ranks);
+  return dart_map_ranks_of_job(job, job->num_units, NULL, &session->arena, &session->view.ranks);
 }
 
 static dart_ret_t read_ranks(const options_t *options, session_t *session) {
@@ -185,7 +185,7 @@ static dart_ret_t read_ranks(const options_t *options, session_t *session) {
                           : read_hostfile(options->hostfile, session));
   session->view.num_nodes = session->nodes.num_nodes;
   session->view.ranks =
-      (dart_mesh_ranks_t){.count = session->nodes.num_ranks, .node_of = session->nodes.node_of};
+      (dart_map_ranks_t){.count = session->nodes.num_ranks, .node_of = session->nodes.node_of};
   return DART_OK;
 }
 
@@ -214,7 +214,7 @@ static dart_ret_t read_network(const char *shape_or_path, session_t *session) {
 
 static dart_ret_t complete_mesh(const options_t *options, session_t *session) {
   map_list_t *dims = &session->dims;
-  dart_mesh_ranks_t ranks = session->view.ranks;
+  dart_map_ranks_t ranks = session->view.ranks;
   int64_t extents[DART_LIMIT_MESH_DIMS];
   bool has_free_size = false;
   for (int d = 0; d < dims->count; d++) {

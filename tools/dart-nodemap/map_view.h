@@ -8,7 +8,7 @@
 /* Everything is borrowed. None of the mesh's arrays is NULL. */
 typedef struct {
   dart_mesh_t mesh;
-  dart_mesh_ranks_t ranks;
+  dart_map_ranks_t ranks;
   int32_t num_nodes, num_positions;
   const char *const *node_names; /* NULL if the nodes have only numbers */
   const int32_t *rank_at;

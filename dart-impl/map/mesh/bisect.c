@@ -9,8 +9,12 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "map/cost.h"
+#include "map/mesh/lattice.h"
+#include "map/random.h"
 
 enum {
+  MAX_VARIANTS = 2000,
   CENTRE_STEPS = 16,
   ALL_ROUND = -1, /* the centre of a region that fills a ring */
   ANY = -1,
@@ -29,10 +33,10 @@ typedef struct {
 } region_t;
 
 typedef struct {
-  const dart_mesh_graph_t *graph;
-  const dart_mesh_nodes_t *nodes;
-  int32_t variant;
-  uint64_t chance;
+  const dart_graph_t *graph;
+  const dart_map_nodes_t *nodes;
+  int32_t num_axes, variant;
+  uint64_t random;
   int64_t work_done;
 
   /* For each axis of the grid: how much longer it seems, and the mesh axis that it follows. */
@@ -74,15 +78,15 @@ static int32_t halve_on_switches(bisection_t *state, const region_t *region, boo
   const int32_t count = region->num_nodes;
   int32_t aim = count / 2;
   if (state->variant > 0)
-    aim = count / 3 + dart_mesh_random(&state->chance, count / 3 + 1);
+    aim = count / 3 + dart_map_random(&state->random, count / 3 + 1);
   int32_t best = 1;
   for (int32_t n = 2; n < count; n++)
     if (depth[n] < depth[best] || (depth[n] == depth[best] && abs(n - aim) < abs(best - aim)))
       best = n;
-  const dart_mesh_nodes_t *nodes = state->nodes;
+  const dart_map_nodes_t *nodes = state->nodes;
   *matters =
-      !nodes->network || dart_mesh_node_group(nodes, region->first_node, INT32_MAX) !=
-                             dart_mesh_node_group(nodes, region->first_node + count - 1, INT32_MAX);
+      !nodes->network || dart_map_node_group(nodes, region->first_node, INT32_MAX) !=
+                             dart_map_node_group(nodes, region->first_node + count - 1, INT32_MAX);
   return best;
 }
 
@@ -94,7 +98,7 @@ static void measure_region(const bisection_t *state, region_t *region, int32_t d
   *high = 0;
   for (int32_t n = 0; n < region->num_nodes; n++) {
     const int32_t node = state->node_list[region->first_node + n];
-    const int32_t coordinate = dart_mesh_node_coordinates(state->nodes, node)[dim];
+    const int32_t coordinate = dart_map_node_coordinates(state->nodes, node)[dim];
     *low = DART_MIN(*low, coordinate);
     *high = DART_MAX(*high, coordinate);
     sum += coordinate;
@@ -123,8 +127,7 @@ static int32_t halve_on_grid(bisection_t *state, region_t *region, int32_t *dim_
   int32_t *list = state->node_list + region->first_node;
   int32_t num_first = 0;
   for (int32_t n = 0; n < region->num_nodes; n++) {
-    state->is_second[list[n]] =
-        dart_mesh_node_coordinates(state->nodes, list[n])[*dim_out] > middle;
+    state->is_second[list[n]] = dart_map_node_coordinates(state->nodes, list[n])[*dim_out] > middle;
     num_first += !state->is_second[list[n]];
   }
   separate(list, region->num_nodes, state->is_second, state->spare);
@@ -155,7 +158,7 @@ static void find_pulls(bisection_t *state, const region_t *region, const region_
   int64_t difference = 0;
   for (int32_t i = 0; i < region->num_vertices; i++) {
     int64_t pull = 0;
-    DART_MESH_EACH_EDGE(edge, state->graph, vertices[i]) {
+    DART_GRAPH_EACH_EDGE(edge, state->graph, vertices[i]) {
       const region_t *other = &state->regions[state->region_of[edge->to]];
       if (other == region)
         continue;
@@ -171,16 +174,17 @@ static void find_pulls(bisection_t *state, const region_t *region, const region_
 /* Gives the first half the vertices that come first, or last, along an axis. Yields how many. */
 static int32_t mark_halves(const bisection_t *state, const region_t *region, int32_t num_nodes,
                            int32_t axis, bool is_reversed) {
+  const int32_t *part_sizes = state->graph->sizes;
   int32_t count = 0;
   for (int32_t n = 0; n < num_nodes; n++) {
     const int32_t size = state->nodes->sizes[state->node_list[region->first_node + n]];
-    state->quota[state->graph->is_of_cells ? 1 : size] += state->graph->is_of_cells ? size : 1;
-    count += state->graph->is_of_cells ? size : 1;
+    state->quota[part_sizes ? size : 1] += part_sizes ? 1 : size;
+    count += part_sizes ? 1 : size;
   }
   const int32_t *vertices = vertices_along(state, region, axis);
   for (int32_t i = 0; i < region->num_vertices; i++) {
     const int32_t vertex = vertices[is_reversed ? region->num_vertices - 1 - i : i];
-    int32_t *quota = &state->quota[state->graph->sizes[vertex]];
+    int32_t *quota = &state->quota[part_sizes ? part_sizes[vertex] : 1];
     state->is_second[vertex] = *quota == 0;
     *quota -= *quota > 0;
   }
@@ -199,7 +203,7 @@ static int64_t cost_of_marks(bisection_t *state, const region_t *region, int64_t
       continue;
     pull += state->pull[vertex];
     num_edges += state->graph->first_edge[vertex + 1] - state->graph->first_edge[vertex];
-    DART_MESH_EACH_EDGE(edge, state->graph, vertex) {
+    DART_GRAPH_EACH_EDGE(edge, state->graph, vertex) {
       if (!state->is_second[edge->to] && state->region_of[edge->to] == number)
         cut += edge->weight;
     }
@@ -221,13 +225,13 @@ static int32_t choose_cut(bisection_t *state, const region_t *region, const regi
   }
   int32_t best = ANY;
   int64_t least = 0;
-  for (int32_t cut = 0; cut < 2 * state->graph->num_axes; cut++) {
+  for (int32_t cut = 0; cut < 2 * state->num_axes; cut++) {
     if (follows != ANY && cut / 2 != follows)
       continue;
     mark_halves(state, region, halves[0].num_nodes, cut / 2, cut % 2);
     int64_t cost = cost_of_marks(state, region, apart);
     if (dim == ANY ? state->variant > 0 : !is_plain(state))
-      cost += llabs(cost) / 16 * dart_mesh_random(&state->chance, 4);
+      cost += llabs(cost) / 16 * dart_map_random(&state->random, 4);
     if (best == ANY || cost < least) {
       best = cut;
       least = cost;
@@ -255,48 +259,47 @@ static void halve_region(bisection_t *state, region_t *region) {
   halves[0].num_vertices = mark_halves(state, region, num_first, cut / 2, cut % 2);
   halves[1].first_vertex = region->first_vertex + halves[0].num_vertices;
   halves[1].num_vertices = region->num_vertices - halves[0].num_vertices;
-  for (int32_t a = 0; a < state->graph->num_axes; a++)
+  for (int32_t a = 0; a < state->num_axes; a++)
     separate(vertices_along(state, region, a), region->num_vertices, state->is_second,
              state->spare);
   const int32_t *vertices = vertices_along(state, region, 0);
   for (int32_t i = 0; i < region->num_vertices; i++)
     state->region_of[vertices[i]] = state->num_regions + state->is_second[vertices[i]];
   state->num_regions += 2;
-  state->work_done +=
-      WORK_OF_REGION + (int64_t)region->num_nodes * state->nodes->num_dims * 35 +
-      (int64_t)region->num_vertices * (WORK_OF_VERTEX + 12 * state->graph->num_axes);
+  state->work_done += WORK_OF_REGION + (int64_t)region->num_nodes * state->nodes->num_dims * 35 +
+                      (int64_t)region->num_vertices * (WORK_OF_VERTEX + 12 * state->num_axes);
 }
 
 /* Odd variants tie each axis of the grid to one of the mesh, which rules out twists. */
 static void choose_habits(bisection_t *state) {
   const int32_t num_dims = state->nodes->num_dims;
-  const int32_t num_axes = state->graph->num_axes;
+  const int32_t num_axes = state->num_axes;
   int32_t axes[DART_MAX_AXES] = {0};
   for (int32_t a = 0; a < num_axes; a++) {
-    const int32_t place = dart_mesh_random(&state->chance, a + 1);
+    const int32_t place = dart_map_random(&state->random, a + 1);
     axes[a] = axes[place];
     axes[place] = a;
   }
-  const int32_t shift = dart_mesh_random(&state->chance, DART_MAX(num_dims, 1));
+  const int32_t shift = dart_map_random(&state->random, DART_MAX(num_dims, 1));
   for (int32_t i = 0; i < num_dims; i++) {
     const int32_t d = (i + shift) % num_dims;
-    state->stretch[d] = 256 + dart_mesh_random(&state->chance, is_plain(state) ? 16 : 1536);
+    state->stretch[d] = 256 + dart_map_random(&state->random, is_plain(state) ? 16 : 1536);
     state->follows[d] = state->variant % 2 == 1 && i < num_axes ? axes[i] : ANY;
     state->may_reverse[d] = num_axes != num_dims;
   }
 }
 
-static dart_ret_t prepare(bisection_t *state, dart_arena_t *arena) {
-  const dart_mesh_graph_t *graph = state->graph;
-  const dart_mesh_nodes_t *nodes = state->nodes;
-  int32_t largest = 0;
-  for (int32_t v = 0; v < graph->count; v++)
+static dart_ret_t prepare(bisection_t *state, const int32_t *by_axis, dart_arena_t *arena) {
+  const dart_graph_t *graph = state->graph;
+  const dart_map_nodes_t *nodes = state->nodes;
+  int32_t largest = 1;
+  for (int32_t v = 0; graph->sizes && v < graph->count; v++)
     largest = DART_MAX(largest, graph->sizes[v]);
   state->regions = DART_ARENA_NEW(arena, region_t, 2 * (int64_t)nodes->count);
   state->node_list = DART_ARENA_NEW(arena, int32_t, nodes->count);
   state->shared_depth = DART_ARENA_NEW(arena, int32_t, nodes->count);
-  state->by_axis = dart_arena_copy(arena, graph->by_axis, (int64_t)graph->count * graph->num_axes,
-                                   sizeof *graph->by_axis);
+  state->by_axis =
+      dart_arena_copy(arena, by_axis, (int64_t)graph->count * state->num_axes, sizeof *by_axis);
   state->region_of = DART_ARENA_NEW(arena, int32_t, graph->count);
   state->spare = DART_ARENA_NEW(arena, int32_t, graph->count);
   state->quota = DART_ARENA_NEW(arena, int32_t, largest + 1);
@@ -307,7 +310,7 @@ static dart_ret_t prepare(bisection_t *state, dart_arena_t *arena) {
     return DART_ERR_NOMEM;
   for (int32_t n = 1; n < nodes->count; n++) {
     state->node_list[n] = n;
-    state->shared_depth[n] = dart_mesh_nodes_shared_depth(nodes, n - 1, n);
+    state->shared_depth[n] = dart_map_nodes_shared_depth(nodes, n - 1, n);
   }
   state->regions[state->num_regions++] =
       (region_t){.num_nodes = nodes->count, .num_vertices = graph->count};
@@ -315,12 +318,13 @@ static dart_ret_t prepare(bisection_t *state, dart_arena_t *arena) {
   return DART_OK;
 }
 
-dart_ret_t dart_mesh_bisect(const dart_mesh_graph_t *graph, const dart_mesh_nodes_t *nodes,
-                            int32_t variant, int32_t *node_of, int64_t *work_done) {
+static dart_ret_t bisect(const dart_graph_t *graph, const int32_t *by_axis,
+                         const dart_map_nodes_t *nodes, int32_t variant, int32_t *node_of,
+                         int64_t *work_done) {
   dart_arena_t arena = {0};
-  bisection_t state = {
-      .graph = graph, .nodes = nodes, .variant = variant, .chance = (uint64_t)variant};
-  const dart_ret_t result = prepare(&state, &arena);
+  bisection_t state = {graph, nodes, graph->stencil_degree / 2, variant,
+                       .random = (uint64_t)variant};
+  const dart_ret_t result = prepare(&state, by_axis, &arena);
   if (result == DART_OK) {
     /* Level by level, so that a region's neighbours are about as well placed as it is. */
     for (int32_t r = 0; r < state.num_regions; r++)
@@ -331,5 +335,46 @@ dart_ret_t dart_mesh_bisect(const dart_mesh_graph_t *graph, const dart_mesh_node
     *work_done += state.work_done;
   }
   dart_arena_release(&arena);
+  return result;
+}
+
+struct dart_mesh_variant {
+  int64_t hops;
+  int32_t number;
+};
+
+static int compare_variants(const void *first, const void *second) {
+  const struct dart_mesh_variant *a = first;
+  const struct dart_mesh_variant *b = second;
+  return a->hops != b->hops ? DART_COMPARE(a->hops, b->hops) : DART_COMPARE(a->number, b->number);
+}
+
+dart_ret_t dart_mesh_bisect(const dart_graph_t *graph, const int32_t *by_axis,
+                            const dart_map_nodes_t *nodes, dart_mesh_variants_t *variants,
+                            int32_t eighths, int64_t *work, int32_t *node_of) {
+  const int32_t num_variants = DART_MIN(4 * nodes->count, MAX_VARIANTS);
+  DART_TRY(DART_RESERVE(variants->at, variants->capacity, num_variants));
+  int32_t *candidate = DART_NEW(int32_t, graph->count);
+  dart_ret_t result = candidate ? DART_OK : DART_ERR_NOMEM;
+  int64_t least = INT64_MAX;
+  int64_t done = 0;
+  int32_t t = 0;
+  for (; result == DART_OK && t < num_variants; t++) {
+    if (t > 0 && done + done / t > *work / 8 * eighths)
+      break;
+    const int32_t variant = t < variants->count ? variants->at[t].number : t;
+    result = bisect(graph, by_axis, nodes, variant, candidate, &done);
+    const int64_t hops = dart_map_cost(graph, nodes, candidate).hops;
+    done += 30 * (int64_t)graph->first_edge[graph->count];
+    variants->at[t] = (struct dart_mesh_variant){hops, variant};
+    if (hops < least) {
+      least = hops;
+      memcpy(node_of, candidate, (size_t)graph->count * sizeof *candidate);
+    }
+  }
+  variants->count = t;
+  qsort(variants->at, (size_t)t, sizeof *variants->at, compare_variants);
+  free(candidate);
+  *work -= done;
   return result;
 }

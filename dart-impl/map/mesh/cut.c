@@ -5,9 +5,9 @@
 
 #include "base/array.h"
 #include "map/mesh/bound.h"
-#include "map/mesh/polish.h"
 #include "map/mesh/slabs.h"
 #include "map/mesh/strips.h"
+#include "map/polish.h"
 
 enum {
   /* The least work, in instructions, at which each of these is worth starting. */
@@ -78,7 +78,7 @@ static void paint_boxes(const dart_lattice_t *lattice, const int32_t *box, int32
 static void offer_rows(dart_cutting_t *cutting, const dart_parts_t *parts) {
   dart_part_cursor_t cursor = {.sizes = parts->sizes, .part = -1};
   for (int32_t cell = 0; cell < cutting->lattice->num_cells; cell++)
-    cutting->draft[cell] = dart_part_cursor_next(&cursor);
+    cutting->candidate[cell] = dart_part_cursor_next(&cursor);
   dart_cutting_offer(cutting, parts);
 }
 
@@ -125,15 +125,26 @@ static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int3
   return DART_OK;
 }
 
+static dart_ret_t polish(dart_cutting_t *cutting, int32_t count, int64_t work,
+                         dart_arena_t *arena) {
+  int64_t *most_kept = DART_ARENA_NEW(arena, int64_t, count);
+  if (!most_kept)
+    return DART_ERR_NOMEM;
+  DART_TRY(dart_mesh_most_kept(cutting->lattice, cutting->sizes, count, most_kept));
+  const dart_graph_t graph = dart_lattice_graph(cutting->lattice);
+  return dart_map_polish(&graph, count, most_kept, cutting->lower_bound, work, cutting->part_at,
+                         &cutting->cut);
+}
+
 dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
                          int64_t work, dart_arena_t *arena, dart_cutting_t *cutting, int32_t *box) {
   *cutting = (dart_cutting_t){.lattice = lattice,
                               .cut = INT64_MAX,
                               .part_at = DART_ARENA_NEW(arena, int32_t, lattice->num_cells),
-                              .draft = DART_ARENA_NEW(arena, int32_t, lattice->num_cells),
+                              .candidate = DART_ARENA_NEW(arena, int32_t, lattice->num_cells),
                               .sizes = DART_ARENA_NEW(arena, int32_t, count)};
   int32_t *sorted = dart_arena_copy(arena, sizes, count, sizeof *sizes);
-  if (!cutting->part_at || !cutting->draft || !cutting->sizes || !sorted)
+  if (!cutting->part_at || !cutting->candidate || !cutting->sizes || !sorted)
     return DART_ERR_NOMEM;
   DART_TRY(dart_ids_sort(sorted, count));
   for (int32_t p = 0, q = count - 1; p < q; p++, q--) {
@@ -148,7 +159,7 @@ dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, in
   if (sorted[0] == sorted[count - 1])
     try_boxes(&boxes, 0, sorted[0], 0);
   if (boxes.least_cut < INT64_MAX) {
-    paint_boxes(lattice, boxes.best, cutting->draft);
+    paint_boxes(lattice, boxes.best, cutting->candidate);
     dart_cutting_offer(cutting, &(dart_parts_t){.count = count, .sizes = sorted});
   }
 
@@ -160,7 +171,7 @@ dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, in
   work += held_back;
   const bool polishes = work > cells * WORK_OF_POLISH && cutting->cut > cutting->lower_bound;
   if (polishes)
-    DART_TRY(dart_mesh_polish(cutting, count, work));
+    DART_TRY(polish(cutting, count, work, arena));
   box[0] = 0;
   if (cutting->cut == boxes.least_cut) {
     memcpy(box, boxes.best, sizeof boxes.best);

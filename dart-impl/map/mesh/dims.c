@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "map/mesh/cut.h"
-#include "map/mesh/selected_ranks.h"
+#include "map/mesh/map.h"
 
 enum {
   SHORT_LIST = 48,
@@ -148,7 +148,7 @@ static void simplify_weights(int *weights, int count) {
 
 /* Lowers `least` to the shape's halo between nodes, if that is less by more than rounding. */
 static dart_ret_t try_shape(const choice_t *choice, const shape_t *shape,
-                            const dart_mesh_nodes_t *nodes, double *least) {
+                            const dart_map_nodes_t *nodes, double *least) {
   int weights[DART_LIMIT_MESH_DIMS];
   const double area = weigh_faces(choice, shape, weights);
   const double to_beat = *least * 0.9999;
@@ -171,7 +171,7 @@ static dart_ret_t try_shape(const choice_t *choice, const shape_t *shape,
   return result;
 }
 
-static dart_ret_t choose(const dart_mesh_ranks_t *ranks, int num_dims, const int64_t *extents,
+static dart_ret_t choose(const dart_map_ranks_t *ranks, int num_dims, const int64_t *extents,
                          const int *periods, int *dims, int *weights, dart_arena_t *arena) {
   choice_t *choice = DART_ARENA_NEW(arena, choice_t, 1);
   if (!choice)
@@ -184,8 +184,8 @@ static dart_ret_t choose(const dart_mesh_ranks_t *ranks, int num_dims, const int
     return DART_FAIL(DART_ERR_INVAL, "no mesh of %d positions has the given sizes%s", ranks->count,
                      extents ? " and fits the domain" : "");
 
-  dart_selected_ranks_t selected;
-  DART_TRY(dart_select_ranks_first(ranks, ranks->count, arena, &selected));
+  dart_map_target_t selected;
+  DART_TRY(dart_map_select_first(ranks, ranks->count, arena, &selected));
   const shape_t *best = choice->best;
   double least = 1e300;
   for (int32_t s = 0; choice->count > 1 && s < choice->count; s++) {
@@ -203,11 +203,11 @@ static dart_ret_t choose(const dart_mesh_ranks_t *ranks, int num_dims, const int
   return DART_OK;
 }
 
-dart_ret_t dart_mesh_choose_dims(const dart_mesh_ranks_t *ranks, int num_dims,
+dart_ret_t dart_mesh_choose_dims(const dart_map_ranks_t *ranks, int num_dims,
                                  const int64_t *extents, const int *periods, int *dims,
                                  int *weights) {
   DART_TRY(dart_mesh_check_num_dims(num_dims, dims));
-  DART_TRY(dart_mesh_check_ranks(ranks));
+  DART_TRY(dart_map_check_ranks(ranks));
   dart_arena_t arena = {0};
   const dart_ret_t result = choose(ranks, num_dims, extents, periods, dims, weights, &arena);
   dart_arena_release(&arena);
@@ -219,8 +219,8 @@ dart_ret_t dart_mesh_dims_create(const dart_job_t *job, int num_ranks, const dar
                                  int *dims, int *weights_out) {
   DART_REQUIRE(job);
   dart_arena_t arena = {0};
-  dart_mesh_ranks_t ranks;
-  dart_ret_t result = dart_mesh_ranks_of_job(job, num_ranks, units, &arena, &ranks);
+  dart_map_ranks_t ranks;
+  dart_ret_t result = dart_map_ranks_of_job(job, num_ranks, units, &arena, &ranks);
   if (result == DART_OK)
     result = dart_mesh_choose_dims(&ranks, num_dims, extents, periods, dims, weights_out);
   dart_arena_release(&arena);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "map/random.h"
 
 enum {
   MAX_DIMS = DART_LIMIT_NETWORK_DIMS,
@@ -25,25 +26,25 @@ typedef struct {
 
 typedef struct {
   const dart_lattice_t *lattice;
-  const dart_mesh_nodes_t *nodes;
+  const dart_map_nodes_t *nodes;
   int32_t num_axes, num_dims;
-  uint64_t chance;
+  uint64_t random;
   int64_t work;
 
   /* Of the fold last priced: whether the network's lower digits run backward when one is odd. */
   bool mirrors[DART_MAX_AXES][MAX_DIMS];
 } folding_t;
 
-static int32_t count_positions(const dart_mesh_nodes_t *nodes) {
+static int32_t count_positions(const dart_map_nodes_t *nodes) {
   int32_t count = 1;
   for (int32_t d = 0; d < nodes->num_dims; d++)
     count *= nodes->extent[d];
   return count;
 }
 
-bool dart_mesh_can_fold(const dart_mesh_nodes_t *nodes) {
+bool dart_mesh_can_fold(const dart_map_nodes_t *nodes) {
   return nodes->num_dims > 0 && nodes->count % count_positions(nodes) == 0 &&
-         dart_mesh_nodes_are_equal_in_size(nodes);
+         dart_map_nodes_are_equal_in_size(nodes);
 }
 
 static int32_t common_divisor(int32_t a, int32_t b) {
@@ -102,8 +103,8 @@ static int64_t price(folding_t *state, const fold_t *fold) {
 }
 
 static void swap_two(folding_t *state, uint8_t *items, int32_t count) {
-  const int32_t i = dart_mesh_random(&state->chance, count);
-  const int32_t j = dart_mesh_random(&state->chance, count);
+  const int32_t i = dart_map_random(&state->random, count);
+  const int32_t j = dart_map_random(&state->random, count);
   const uint8_t item = items[i];
   items[i] = items[j];
   items[j] = item;
@@ -111,14 +112,14 @@ static void swap_two(folding_t *state, uint8_t *items, int32_t count) {
 
 /* Lets two mesh axes trade a factor of their digits, if those picked have one in common. */
 static bool trade_factor(folding_t *state, fold_t *fold) {
-  int32_t *first = fold->base[dart_mesh_random(&state->chance, state->num_axes)];
-  int32_t *second = fold->base[dart_mesh_random(&state->chance, state->num_axes)];
-  const int32_t d = dart_mesh_random(&state->chance, state->num_dims + 1);
-  const int32_t e = dart_mesh_random(&state->chance, state->num_dims + 1);
+  int32_t *first = fold->base[dart_map_random(&state->random, state->num_axes)];
+  int32_t *second = fold->base[dart_map_random(&state->random, state->num_axes)];
+  const int32_t d = dart_map_random(&state->random, state->num_dims + 1);
+  const int32_t e = dart_map_random(&state->random, state->num_dims + 1);
   if (first == second || d == e || first[d] == 1 || second[e] == 1)
     return false;
   int32_t factor = common_divisor(first[d], second[e]);
-  const int32_t small = 2 + dart_mesh_random(&state->chance, 4);
+  const int32_t small = 2 + dart_map_random(&state->random, 4);
   if (factor % small == 0)
     factor = small;
   else if (factor % 2 == 0 && small == 3)
@@ -131,15 +132,15 @@ static bool trade_factor(folding_t *state, fold_t *fold) {
 }
 
 static void vary(folding_t *state, fold_t *fold) {
-  const int32_t choice = dart_mesh_random(&state->chance, 8);
+  const int32_t choice = dart_map_random(&state->random, 8);
   if (choice < 5)
     for (int32_t tries = 0; tries < 16 && !trade_factor(state, fold); tries++)
       state->work -= 40;
   if (choice == 4 || choice == 5 || choice == 7)
-    swap_two(state, fold->dims_of[dart_mesh_random(&state->chance, state->num_axes)],
+    swap_two(state, fold->dims_of[dart_map_random(&state->random, state->num_axes)],
              state->num_dims);
   if (choice == 3 || choice == 6 || choice == 7)
-    swap_two(state, fold->axes_of[dart_mesh_random(&state->chance, state->num_dims)],
+    swap_two(state, fold->axes_of[dart_map_random(&state->random, state->num_dims)],
              state->num_axes);
 }
 
@@ -171,7 +172,7 @@ static void search(folding_t *state, int64_t goal, fold_t *best) {
     const int64_t next_hops = price(state, &next);
     const int64_t cold = STEPS_OF_RUN - step;
     const int64_t permille =
-        dart_mesh_tolerance(&state->chance, cold * cold * 256 * 200 / STEPS_OF_RUN / STEPS_OF_RUN);
+        dart_map_tolerance(&state->random, cold * cold * 256 * 200 / STEPS_OF_RUN / STEPS_OF_RUN);
     if (next_hops - hops > least / 1000 * permille + least % 1000 * permille / 1000)
       continue;
     present = next;
@@ -235,7 +236,7 @@ static void paint(const folding_t *state, const fold_t *fold, const int32_t *nod
 
 /* Nodes that find their position full, as in a box with holes, take the free places that are left.
  */
-static void place_nodes(const dart_mesh_nodes_t *nodes, int32_t *by_position, int32_t *left_over) {
+static void place_nodes(const dart_map_nodes_t *nodes, int32_t *by_position, int32_t *left_over) {
   const int32_t sharing = nodes->count / count_positions(nodes);
   int32_t num_left_over = 0;
   for (int32_t n = 0; n < nodes->count; n++)
@@ -243,7 +244,7 @@ static void place_nodes(const dart_mesh_nodes_t *nodes, int32_t *by_position, in
   for (int32_t n = 0; n < nodes->count; n++) {
     int32_t position = 0;
     for (int32_t d = 0; d < nodes->num_dims; d++)
-      position = position * nodes->extent[d] + dart_mesh_node_coordinates(nodes, n)[d];
+      position = position * nodes->extent[d] + dart_map_node_coordinates(nodes, n)[d];
     int32_t *places = by_position + (ptrdiff_t)position * sharing;
     int32_t place = 0;
     while (place < sharing && places[place] >= 0)
@@ -255,7 +256,7 @@ static void place_nodes(const dart_mesh_nodes_t *nodes, int32_t *by_position, in
       by_position[n] = left_over[--num_left_over];
 }
 
-dart_ret_t dart_mesh_fold(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
+dart_ret_t dart_mesh_fold(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,
                           int64_t work, int64_t goal, int32_t *node_at) {
   int32_t *by_position = DART_NEW(int32_t, 2 * (int64_t)nodes->count);
   if (!by_position)

@@ -58,34 +58,37 @@ int64_t dart_lattice_weight(const dart_lattice_t *lattice) {
   return weight;
 }
 
-bool dart_lattice_next_edges(const dart_lattice_t *lattice, dart_edge_run_t *run) {
-  if (run->block == lattice->num_cells) {
-    run->block = 0;
-    run->axis++;
+/* `outer` is twice the axis, plus 1 for the edges that wrap round. `inner` is the block's start. */
+static bool next_run(const void *data, dart_edge_run_t *run) {
+  const dart_lattice_t *lattice = data;
+  if (run->inner == lattice->num_cells) {
+    run->inner = 0;
+    run->outer += 2;
   }
-  if (run->axis == lattice->num_axes)
+  if (run->outer == 2 * lattice->num_axes)
     return false;
 
   /* A block is a range of cells that agree on all earlier axes. */
-  const dart_axis_t *axis = &lattice->axes[run->axis];
+  const dart_axis_t *axis = &lattice->axes[run->outer >> 1];
   const int32_t to_last_layer = (axis->size - 1) * axis->stride;
   run->weight = axis->weight;
-  run->first = run->block;
-  run->end = run->block + (run->is_at_wrap ? axis->stride : to_last_layer);
-  run->offset = run->is_at_wrap ? to_last_layer : axis->stride;
-  run->is_at_wrap = axis->wraps && !run->is_at_wrap;
-  if (!run->is_at_wrap)
-    run->block += to_last_layer + axis->stride;
+  run->first = run->inner;
+  run->end = run->inner + (run->outer & 1 ? axis->stride : to_last_layer);
+  run->offset = run->outer & 1 ? to_last_layer : axis->stride;
+  run->outer ^= axis->wraps;
+  if (!(run->outer & 1))
+    run->inner += to_last_layer + axis->stride;
   return true;
 }
 
-int64_t dart_lattice_cut(const dart_lattice_t *lattice, const int32_t *label_at) {
-  int64_t cut = 0;
-  for (dart_edge_run_t run = {0}; dart_lattice_next_edges(lattice, &run);) {
-    int32_t count = 0;
-    for (int32_t cell = run.first; cell < run.end; cell++)
-      count += label_at[cell] != label_at[cell + run.offset];
-    cut += run.weight * count;
-  }
-  return cut;
+static dart_edge_t follow_link(const void *data, int32_t cell, int32_t link) {
+  const dart_axis_t *axis = &((const dart_lattice_t *)data)->axes[link >> 1];
+  const int32_t to =
+      dart_axis_step(axis, cell, dart_axis_coordinate(axis, cell), link & 1 ? 1 : -1);
+  return (dart_edge_t){to, axis->weight};
+}
+
+dart_graph_t dart_lattice_graph(const dart_lattice_t *lattice) {
+  return (dart_graph_t){lattice->num_cells, .stencil = {follow_link, next_run, lattice},
+                        .stencil_degree = 2 * lattice->num_axes};
 }

@@ -1,15 +1,11 @@
-/*
- * The mesh as the mapper sees it: cells, numbered row-major, along axes of two or more cells.
- *
- * Every unit must arrive at the same map. So all decisions of the mapper use integers, its chance
- * comes from a fixed seed, and its searches stop after an amount of work, never of time.
- */
+/* The mesh as its mapper sees it: cells, numbered row-major, along axes of two or more cells. */
 #ifndef DART_MAP_MESH_LATTICE_H
 #define DART_MAP_MESH_LATTICE_H
 
 #include <dash/dart/if/dart_mesh.h>
 
 #include "base/limits.h"
+#include "map/graph.h"
 
 enum {
   DART_MAX_AXES = 24
@@ -37,19 +33,8 @@ dart_ret_t dart_lattice_init(dart_lattice_t *lattice, const dart_mesh_t *mesh);
 /* The weight of all edges. */
 int64_t dart_lattice_weight(const dart_lattice_t *lattice);
 
-/* The edges from each cell of [first, end) to the cell `offset` further on. Start it as {0}. */
-typedef struct {
-  int32_t first, end, offset;
-  int64_t weight;
-  int32_t axis, block;
-  bool is_at_wrap;
-} dart_edge_run_t;
-
-/* Moves to the next run; false after the last. Each edge is in exactly one. */
-bool dart_lattice_next_edges(const dart_lattice_t *lattice, dart_edge_run_t *run);
-
-/* The weight of the edges whose ends have different labels. */
-int64_t dart_lattice_cut(const dart_lattice_t *lattice, const int32_t *label_at);
+/* The graph of the cells, with a stencil. It borrows the lattice. */
+dart_graph_t dart_lattice_graph(const dart_lattice_t *lattice);
 
 /* The cell one step (1 or -1) away from a cell with that coordinate, or -1 at the boundary. */
 static inline int32_t dart_axis_step(const dart_axis_t *axis, int32_t cell, int32_t coordinate,
@@ -71,21 +56,6 @@ static inline bool dart_box_advance(int32_t num_axes, const int32_t *extent, int
     at[a] = 0;
   }
   return false;
-}
-
-/* A repeatable number from 0 to `bound` - 1. */
-static inline int32_t dart_mesh_random(uint64_t *state, int32_t bound) {
-  *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-  return (int32_t)((*state >> 32) * (uint64_t)bound >> 32);
-}
-
-/* How far a search may step uphill: exponentially distributed, and `heat` / 256 times its median.
- */
-static inline int64_t dart_mesh_tolerance(uint64_t *state, int64_t heat) {
-  const uint32_t draw = (uint32_t)dart_mesh_random(state, INT32_MAX) << 1 | 1U;
-  const int halvings = __builtin_clz(draw);
-  const int64_t logarithm = (int64_t)halvings * 256 + (int64_t)(~(draw << halvings) >> 23);
-  return logarithm * heat >> 16;
 }
 
 #endif

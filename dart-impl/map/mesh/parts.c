@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "map/cost.h"
 
 static int compare_sizes(const void *a, const void *b) {
   return DART_COMPARE(((const dart_part_run_t *)a)->size, ((const dart_part_run_t *)b)->size);
@@ -93,12 +94,13 @@ void dart_parts_ideal_widths(const dart_parts_t *parts, const dart_lattice_t *la
 }
 
 void dart_cutting_offer(dart_cutting_t *cutting, const dart_parts_t *parts) {
-  const int64_t cut = dart_lattice_cut(cutting->lattice, cutting->draft);
+  const dart_graph_t graph = dart_lattice_graph(cutting->lattice);
+  const int64_t cut = dart_map_cut(&graph, cutting->candidate);
   if (cut >= cutting->cut)
     return;
   int32_t *former = cutting->part_at;
-  cutting->part_at = cutting->draft;
-  cutting->draft = former;
+  cutting->part_at = cutting->candidate;
+  cutting->candidate = former;
   cutting->cut = cut;
   memcpy(cutting->sizes, parts->sizes, (size_t)parts->count * sizeof *parts->sizes);
 }

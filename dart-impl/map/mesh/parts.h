@@ -81,11 +81,11 @@ typedef struct {
   const dart_lattice_t *lattice;
   int64_t cut, lower_bound;
   int32_t *part_at;
-  int32_t *draft; /* room for another labelling */
-  int32_t *sizes; /* of each part */
+  int32_t *candidate; /* room for another labelling */
+  int32_t *sizes;     /* of each part */
 } dart_cutting_t;
 
-/* Takes `draft`, whose parts are those given, if it cuts less. */
+/* Takes `candidate`, whose parts are those given, if it cuts less. */
 void dart_cutting_offer(dart_cutting_t *cutting, const dart_parts_t *parts);
 
 #endif

@@ -4,14 +4,14 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "map/mesh/anneal.h"
+#include "map/anneal.h"
+#include "map/cost.h"
 #include "map/mesh/bisect.h"
 #include "map/mesh/cut.h"
 #include "map/mesh/fold.h"
+#include "map/mesh/graph.h"
 
 enum {
-  MAX_VARIANTS = 2000,
-
   /* Work, in instructions. */
   MOST_WORK_OF_PAIR = 20000, /* of nodes: a few nodes have few ways to sit on switches */
   MOST_WORK_OF_FOLD = 400000000,
@@ -19,133 +19,36 @@ enum {
 };
 
 typedef struct {
-  int64_t hops;
-  int32_t variant;
-} trial_t;
-
-/* The variants of the bisection that were last tried, best first. Start it as {0}. */
-typedef struct {
-  int32_t count, capacity;
-  trial_t *at;
-} trials_t;
-
-typedef struct {
   const dart_lattice_t *lattice;
-  const dart_mesh_nodes_t *nodes;
+  const dart_map_nodes_t *nodes;
   int32_t *node_at; /* the best so far */
   dart_mesh_cost_t *cost;
-  int32_t *draft;
-  dart_mesh_graph_t graph;
-  trials_t trials;
+  int32_t *candidate;
+  dart_graph_t graph; /* of parts or of cells */
+  int32_t *by_axis;
+  dart_mesh_variants_t variants;
   dart_arena_t arena;
 } placing_t;
 
-dart_mesh_cost_t dart_mesh_price(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
-                                 const int32_t *node_at) {
-  dart_mesh_cost_t cost = {0};
-  if (!nodes->network) {
-    cost.cut = dart_lattice_cut(lattice, node_at);
-    cost.hops = DART_HOPS_ON_ONE_SWITCH * cost.cut;
-    return cost;
-  }
-  int32_t from = 0;
-  int32_t to = 0;
-  int32_t hops = 0; /* between those two, as the next edge often is too */
-  for (dart_edge_run_t run = {0}; dart_lattice_next_edges(lattice, &run);) {
-    for (int32_t cell = run.first; cell < run.end; cell++) {
-      if (node_at[cell] == node_at[cell + run.offset])
-        continue;
-      if (node_at[cell] != from || node_at[cell + run.offset] != to) {
-        from = node_at[cell];
-        to = node_at[cell + run.offset];
-        hops = dart_mesh_nodes_hops(nodes, from, to);
-      }
-      cost.cut += run.weight;
-      cost.hops += run.weight * hops;
-      cost.switch_cut += hops > DART_HOPS_ON_ONE_SWITCH ? run.weight : 0;
-    }
-  }
-  if (nodes->num_dims > 0)
-    cost.switch_cut = 0;
-  return cost;
-}
-
-int dart_mesh_compare_costs(const dart_mesh_nodes_t *nodes, const dart_mesh_cost_t *a,
-                            const dart_mesh_cost_t *b) {
-  if (a->hops != b->hops && (nodes->num_dims > 0 || a->cut == b->cut))
-    return DART_COMPARE(a->hops, b->hops);
-  if (a->cut != b->cut)
-    return DART_COMPARE(a->cut, b->cut);
-  if (a->switch_cut != b->switch_cut)
-    return DART_COMPARE(a->switch_cut, b->switch_cut);
-  return DART_COMPARE(a->numa_cut, b->numa_cut);
-}
-
-static int compare_trials(const void *a, const void *b) {
-  const trial_t *first = a;
-  const trial_t *second = b;
-  return first->hops != second->hops ? DART_COMPARE(first->hops, second->hops)
-                                     : DART_COMPARE(first->variant, second->variant);
-}
-
-/*
- * Uses up to `eighths` of the work. A variant that suits whole parts tends to suit their cells,
- * which are dearer to try, so the best of the earlier `trials` come first.
- */
-static dart_ret_t bisect_best(const dart_mesh_graph_t *graph, const dart_mesh_nodes_t *nodes,
-                              trials_t *trials, int32_t eighths, int64_t *work, int32_t *node_of) {
-  const int32_t num_variants = DART_MIN(4 * nodes->count, MAX_VARIANTS);
-  DART_TRY(DART_RESERVE(trials->at, trials->capacity, num_variants));
-  int32_t *draft = DART_NEW(int32_t, graph->count);
-  dart_ret_t result = draft ? DART_OK : DART_ERR_NOMEM;
-  int64_t least = INT64_MAX;
-  int64_t done = 0;
-  int32_t t = 0;
-  for (; result == DART_OK && t < num_variants; t++) {
-    if (t > 0 && done + done / t > *work / 8 * eighths)
-      break;
-    const int32_t variant = t < trials->count ? trials->at[t].variant : t;
-    result = dart_mesh_bisect(graph, nodes, variant, draft, &done);
-    const int64_t hops = dart_mesh_graph_hops(graph, nodes, draft);
-    done += 30 * (int64_t)graph->first_edge[graph->count];
-    trials->at[t] = (trial_t){hops, variant};
-    if (hops < least) {
-      least = hops;
-      memcpy(node_of, draft, (size_t)graph->count * sizeof *draft);
-    }
-  }
-  trials->count = t;
-  qsort(trials->at, (size_t)t, sizeof *trials->at, compare_trials);
-  free(draft);
-  *work -= done;
-  return result;
-}
-
-dart_ret_t dart_mesh_place_graph(const dart_mesh_graph_t *graph, const dart_mesh_nodes_t *nodes,
-                                 int64_t work, int32_t *node_of) {
-  trials_t trials = {0};
-  const dart_ret_t result = bisect_best(graph, nodes, &trials, 4, &work, node_of);
-  free(trials.at);
-  return result == DART_OK ? dart_mesh_anneal(graph, nodes, work, node_of) : result;
-}
-
-static void offer_draft(placing_t *state) {
-  const dart_mesh_cost_t cost = dart_mesh_price(state->lattice, state->nodes, state->draft);
-  if (dart_mesh_compare_costs(state->nodes, &cost, state->cost) >= 0)
+static void offer_candidate(placing_t *state) {
+  const dart_graph_t graph = dart_lattice_graph(state->lattice);
+  const dart_mesh_cost_t cost = dart_map_cost(&graph, state->nodes, state->candidate);
+  if (dart_map_compare_costs(state->nodes, &cost, state->cost) >= 0)
     return;
   *state->cost = cost;
-  memcpy(state->node_at, state->draft, (size_t)state->lattice->num_cells * sizeof *state->draft);
+  memcpy(state->node_at, state->candidate,
+         (size_t)state->lattice->num_cells * sizeof *state->candidate);
 }
 
 static void offer_parts(placing_t *state, const int32_t *part_at, const int32_t *node_of) {
   for (int32_t cell = 0; cell < state->lattice->num_cells; cell++)
-    state->draft[cell] = node_of[part_at[cell]];
-  offer_draft(state);
+    state->candidate[cell] = node_of[part_at[cell]];
+  offer_candidate(state);
 }
 
 /* Gives the parts of each size, in their order, to the nodes of that size in theirs. */
 static dart_ret_t match_in_order(placing_t *state, const int32_t *part_sizes, int32_t *node_of) {
-  const dart_mesh_nodes_t *nodes = state->nodes;
+  const dart_map_nodes_t *nodes = state->nodes;
   int32_t largest = 0;
   for (int32_t n = 0; n < nodes->count; n++)
     largest = DART_MAX(largest, nodes->sizes[n]);
@@ -153,7 +56,7 @@ static dart_ret_t match_in_order(placing_t *state, const int32_t *part_sizes, in
   int32_t *by_size = DART_ARENA_NEW(&state->arena, int32_t, nodes->count);
   if (!first || !by_size)
     return DART_ERR_NOMEM;
-  dart_mesh_gather(nodes->sizes, nodes->count, largest + 1, first, by_size);
+  dart_map_group_by_label(nodes->sizes, nodes->count, largest + 1, first, by_size);
   for (int32_t p = 0; p < nodes->count; p++)
     node_of[p] = by_size[first[part_sizes[p]]++];
   return DART_OK;
@@ -163,10 +66,12 @@ static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, int64_t w
   int32_t *node_of = DART_ARENA_NEW(&state->arena, int32_t, state->nodes->count);
   if (!node_of)
     return DART_ERR_NOMEM;
-  DART_TRY(dart_mesh_graph_of_parts(&state->graph, state->lattice, part_at, state->nodes->count));
+  DART_TRY(dart_mesh_graph_of_parts(state->lattice, part_at, state->nodes->count, &state->graph,
+                                    &state->by_axis));
   const int32_t eighths = state->nodes->num_dims > 0 ? 7 : 4;
-  DART_TRY(bisect_best(&state->graph, state->nodes, &state->trials, eighths, &work, node_of));
-  DART_TRY(dart_mesh_anneal(&state->graph, state->nodes, work, node_of));
+  DART_TRY(dart_mesh_bisect(&state->graph, state->by_axis, state->nodes, &state->variants, eighths,
+                            &work, node_of));
+  DART_TRY(dart_map_anneal(&state->graph, state->nodes, work, node_of));
   offer_parts(state, part_at, node_of);
   return DART_OK;
 }
@@ -174,30 +79,29 @@ static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, int64_t w
 /* Switches */
 
 /* Makes one node of each switch group at the lowest depth that joins any, with a rank a member. */
-static dart_ret_t merge_nodes(const dart_mesh_nodes_t *nodes, dart_arena_t *arena,
-                              dart_mesh_nodes_t *groups) {
-  *groups = (dart_mesh_nodes_t){.network = nodes->network,
-                                .sizes = DART_ARENA_NEW(arena, int32_t, nodes->count),
-                                .hosts = DART_ARENA_NEW(arena, int32_t, nodes->count)};
+static dart_ret_t merge_nodes(const dart_map_nodes_t *nodes, dart_arena_t *arena,
+                              dart_map_nodes_t *groups) {
+  *groups = (dart_map_nodes_t){.network = nodes->network,
+                               .sizes = DART_ARENA_NEW(arena, int32_t, nodes->count),
+                               .hosts = DART_ARENA_NEW(arena, int32_t, nodes->count)};
   if (!groups->sizes || !groups->hosts)
     return DART_ERR_NOMEM;
   int32_t depth = -1;
   bool share_leaves = false;
   for (int32_t n = 1; n < nodes->count; n++) {
-    const int32_t shared = dart_mesh_nodes_shared_depth(nodes, n - 1, n);
+    const int32_t shared = dart_map_nodes_shared_depth(nodes, n - 1, n);
     depth = DART_MAX(depth, shared);
     share_leaves |=
-        dart_mesh_node_group(nodes, n - 1, INT32_MAX) == dart_mesh_node_group(nodes, n, INT32_MAX);
+        dart_map_node_group(nodes, n - 1, INT32_MAX) == dart_map_node_group(nodes, n, INT32_MAX);
   }
   if (share_leaves)
     depth = INT32_MAX;
   for (int32_t n = 0; n < nodes->count; n++) {
-    if (n == 0 ||
-        dart_mesh_node_group(nodes, n - 1, depth) != dart_mesh_node_group(nodes, n, depth))
+    if (n == 0 || dart_map_node_group(nodes, n - 1, depth) != dart_map_node_group(nodes, n, depth))
       groups->hosts[groups->count++] = nodes->hosts[n];
     groups->sizes[groups->count - 1]++;
   }
-  return dart_mesh_nodes_locate(groups, arena);
+  return dart_map_nodes_locate(groups, arena);
 }
 
 /* The lattice whose cells are the boxes. */
@@ -222,7 +126,7 @@ static dart_lattice_t coarsen(const dart_lattice_t *lattice, const int32_t *box)
 static dart_ret_t place_boxes(placing_t *state, const int32_t *part_at, const int32_t *box,
                               int64_t work) {
   const int32_t count = state->nodes->count;
-  dart_mesh_nodes_t groups;
+  dart_map_nodes_t groups;
   DART_TRY(merge_nodes(state->nodes, &state->arena, &groups));
   if (groups.count == 1 || groups.count == count)
     return DART_OK;
@@ -242,12 +146,12 @@ static dart_ret_t place_boxes(placing_t *state, const int32_t *part_at, const in
 }
 
 static dart_ret_t place_by_cut(placing_t *state, int64_t work) {
-  const dart_mesh_nodes_t *nodes = state->nodes;
+  const dart_map_nodes_t *nodes = state->nodes;
   dart_cutting_t cutting;
   int32_t box[DART_MAX_AXES];
   DART_TRY(dart_mesh_cut(state->lattice, nodes->sizes, nodes->count, work, &state->arena, &cutting,
                          box));
-  state->draft = cutting.draft;
+  state->candidate = cutting.candidate;
   int32_t *node_of = DART_ARENA_NEW(&state->arena, int32_t, nodes->count);
   if (!node_of)
     return DART_ERR_NOMEM;
@@ -269,20 +173,25 @@ static dart_ret_t place_by_cut(placing_t *state, int64_t work) {
 /* Bisects single cells, and then anneals the best map so far. */
 static dart_ret_t move_cells(placing_t *state, int64_t work) {
   const int32_t count = state->lattice->num_cells;
-  int32_t *cells = state->draft;
+  int32_t *cells = state->candidate;
   for (int32_t cell = 0; cell < count; cell++)
     cells[cell] = cell;
-  dart_mesh_graph_release(&state->graph);
-  DART_TRY(dart_mesh_graph_of_cells(&state->graph, state->lattice, cells, count, cells));
-  DART_TRY(bisect_best(&state->graph, state->nodes, &state->trials, 4, &work, state->draft));
-  offer_draft(state);
-  memcpy(state->draft, state->node_at, (size_t)count * sizeof *state->draft);
-  DART_TRY(dart_mesh_anneal(&state->graph, state->nodes, work, state->draft));
-  offer_draft(state);
+  dart_graph_release(&state->graph);
+  free(state->by_axis);
+  state->by_axis = NULL;
+  const dart_graph_t whole = dart_lattice_graph(state->lattice);
+  DART_TRY(dart_graph_subgraph(&whole, cells, count, cells, &state->graph));
+  DART_TRY(dart_mesh_sort_cells(state->lattice, cells, count, &state->by_axis));
+  DART_TRY(dart_mesh_bisect(&state->graph, state->by_axis, state->nodes, &state->variants, 4, &work,
+                            state->candidate));
+  offer_candidate(state);
+  memcpy(state->candidate, state->node_at, (size_t)count * sizeof *state->candidate);
+  DART_TRY(dart_map_anneal(&state->graph, state->nodes, work, state->candidate));
+  offer_candidate(state);
   return DART_OK;
 }
 
-static bool vary_in_size(const dart_mesh_nodes_t *nodes) {
+static bool vary_in_size(const dart_map_nodes_t *nodes) {
   int32_t unusual = 0;
   for (int32_t n = 0; n < nodes->count; n++)
     unusual += nodes->sizes[n] != nodes->sizes[nodes->count / 2];
@@ -291,9 +200,9 @@ static bool vary_in_size(const dart_mesh_nodes_t *nodes) {
 
 static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   const dart_lattice_t *lattice = state->lattice;
-  const dart_mesh_nodes_t *nodes = state->nodes;
-  state->draft = DART_ARENA_NEW(&state->arena, int32_t, lattice->num_cells);
-  if (!state->draft)
+  const dart_map_nodes_t *nodes = state->nodes;
+  state->candidate = DART_ARENA_NEW(&state->arena, int32_t, lattice->num_cells);
+  if (!state->candidate)
     return DART_ERR_NOMEM;
 
   /* Each edge between nodes takes a hop at least, unless some nodes share a position. */
@@ -301,9 +210,9 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   if (!nodes->share_positions)
     DART_TRY(dart_mesh_lower_bound(lattice, nodes->sizes, nodes->count, &goal));
   if (state->cost->hops > goal && dart_mesh_can_fold(nodes)) {
-    DART_TRY(
-        dart_mesh_fold(lattice, nodes, DART_MIN(work / 4, MOST_WORK_OF_FOLD), goal, state->draft));
-    offer_draft(state);
+    DART_TRY(dart_mesh_fold(lattice, nodes, DART_MIN(work / 4, MOST_WORK_OF_FOLD), goal,
+                            state->candidate));
+    offer_candidate(state);
     work /= 2; /* the other methods seldom beat a fold */
   }
   if (state->cost->hops <= goal)
@@ -324,15 +233,16 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   return affords_cells && state->cost->hops > goal ? move_cells(state, for_cells) : DART_OK;
 }
 
-dart_ret_t dart_mesh_place(const dart_lattice_t *lattice, const dart_mesh_nodes_t *nodes,
+dart_ret_t dart_mesh_place(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,
                            int64_t work, int32_t *node_at, dart_mesh_cost_t *cost) {
   if (cost->cut == 0)
     return DART_OK;
   placing_t state = {.lattice = lattice, .nodes = nodes, .node_at = node_at, .cost = cost};
   const dart_ret_t result =
       nodes->num_dims > 0 ? place_on_grid(&state, work) : place_by_cut(&state, work);
-  free(state.trials.at);
-  dart_mesh_graph_release(&state.graph);
+  free(state.variants.at);
+  free(state.by_axis);
+  dart_graph_release(&state.graph);
   dart_arena_release(&state.arena);
   return result;
 }

@@ -312,7 +312,7 @@ static void paint(search_t *search, const plan_t *plan, const dart_region_t *reg
       paint(search, plan->slices[s], &slice, at);
     } else {
       split(search, at == first ? region : &rest, plan->order, at, end, &slice, &rest);
-      dart_region_paint(&slice, search->lattice, at, search->cutting->draft);
+      dart_region_paint(&slice, search->lattice, at, search->cutting->candidate);
     }
     at = end;
   }

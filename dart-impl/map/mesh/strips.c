@@ -405,7 +405,7 @@ static dart_ret_t offer_plan(dart_cutting_t *cutting, const dart_parts_t *parts,
                              const plan_t *plan) {
   walk_t walk = {.lattice = cutting->lattice,
                  .cursor = {.sizes = parts->sizes, .part = -1},
-                 .part_at = cutting->draft,
+                 .part_at = cutting->candidate,
                  .offsets = DART_NEW(int32_t, largest_area(plan))};
   if (!walk.offsets)
     return DART_ERR_NOMEM;

@@ -1,4 +1,4 @@
-#include "map/mesh/nodes.h"
+#include "map/nodes.h"
 
 #include <stdlib.h>
 
@@ -27,7 +27,7 @@ static int32_t find_origin(const bool *is_used, int32_t size, bool wraps) {
   return origin;
 }
 
-static dart_ret_t locate_on_grid(dart_mesh_nodes_t *nodes, dart_arena_t *arena) {
+static dart_ret_t locate_on_grid(dart_map_nodes_t *nodes, dart_arena_t *arena) {
   const dart_grid_t *grid = &nodes->network->grid;
   const int32_t num_dims = grid->num_dims;
   const int32_t total = nodes->count * num_dims;
@@ -61,7 +61,7 @@ static dart_ret_t locate_on_grid(dart_mesh_nodes_t *nodes, dart_arena_t *arena) 
   return DART_OK;
 }
 
-static dart_ret_t locate_on_switches(dart_mesh_nodes_t *nodes, dart_arena_t *arena) {
+static dart_ret_t locate_on_switches(dart_map_nodes_t *nodes, dart_arena_t *arena) {
   int32_t *site_after = DART_ARENA_NEW(arena, int32_t, nodes->network->attachments.count);
   if (!site_after)
     return DART_ERR_NOMEM;
@@ -74,7 +74,7 @@ static dart_ret_t locate_on_switches(dart_mesh_nodes_t *nodes, dart_arena_t *are
   return DART_OK;
 }
 
-dart_ret_t dart_mesh_nodes_locate(dart_mesh_nodes_t *nodes, dart_arena_t *arena) {
+dart_ret_t dart_map_nodes_locate(dart_map_nodes_t *nodes, dart_arena_t *arena) {
   if (!nodes->network || nodes->network->kind == DART_NETWORK_FLAT) {
     nodes->network = NULL;
     return DART_OK;
@@ -90,14 +90,14 @@ dart_ret_t dart_mesh_nodes_locate(dart_mesh_nodes_t *nodes, dart_arena_t *arena)
   return nodes->known_hops ? DART_OK : DART_ERR_NOMEM;
 }
 
-int32_t dart_mesh_nodes_find_hops(const dart_mesh_nodes_t *nodes, int32_t a, int32_t b) {
+int32_t dart_map_nodes_find_hops(const dart_map_nodes_t *nodes, int32_t a, int32_t b) {
   if (!nodes->network)
     return DART_HOPS_ON_ONE_SWITCH;
   int32_t hops = 0;
   for (int32_t d = 0; d < nodes->num_dims; d++)
     hops += dart_grid_axis_hops(
         &nodes->network->grid, d,
-        abs(dart_mesh_node_coordinates(nodes, a)[d] - dart_mesh_node_coordinates(nodes, b)[d]));
+        abs(dart_map_node_coordinates(nodes, a)[d] - dart_map_node_coordinates(nodes, b)[d]));
   if (nodes->num_dims == 0)
     hops = dart_network_hops_between(nodes->network, nodes->hosts[a], nodes->hosts[b]);
   if (hops == DART_NO_PATH)
@@ -108,7 +108,7 @@ int32_t dart_mesh_nodes_find_hops(const dart_mesh_nodes_t *nodes, int32_t a, int
   return hops;
 }
 
-int32_t dart_mesh_node_group(const dart_mesh_nodes_t *nodes, int32_t node, int32_t depth) {
+int32_t dart_map_node_group(const dart_map_nodes_t *nodes, int32_t node, int32_t depth) {
   const dart_switch_group_t *groups = nodes->network->groups;
   int32_t group = nodes->network->group_of[nodes->hosts[node]];
   while (groups[group].depth > depth)
@@ -116,12 +116,12 @@ int32_t dart_mesh_node_group(const dart_mesh_nodes_t *nodes, int32_t node, int32
   return group;
 }
 
-int32_t dart_mesh_nodes_shared_depth(const dart_mesh_nodes_t *nodes, int32_t a, int32_t b) {
+int32_t dart_map_nodes_shared_depth(const dart_map_nodes_t *nodes, int32_t a, int32_t b) {
   if (!nodes->network || nodes->network->num_groups == 0)
     return 0;
   const dart_switch_group_t *groups = nodes->network->groups;
-  int32_t first = dart_mesh_node_group(nodes, a, INT32_MAX);
-  int32_t second = dart_mesh_node_group(nodes, b, INT32_MAX);
+  int32_t first = dart_map_node_group(nodes, a, INT32_MAX);
+  int32_t second = dart_map_node_group(nodes, b, INT32_MAX);
   while (first != second && first >= 0 && second >= 0) {
     if (groups[first].depth > groups[second].depth)
       first = groups[first].parent;
@@ -131,7 +131,7 @@ int32_t dart_mesh_nodes_shared_depth(const dart_mesh_nodes_t *nodes, int32_t a, 
   return first == second ? groups[first].depth : -1;
 }
 
-bool dart_mesh_nodes_are_equal_in_size(const dart_mesh_nodes_t *nodes) {
+bool dart_map_nodes_are_equal_in_size(const dart_map_nodes_t *nodes) {
   for (int32_t n = 1; n < nodes->count; n++)
     if (nodes->sizes[n] != nodes->sizes[0])
       return false;

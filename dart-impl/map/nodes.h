@@ -1,8 +1,8 @@
 /* The nodes that take part in a map: how many ranks each holds, and how far apart they are. */
-#ifndef DART_MAP_MESH_NODES_H
-#define DART_MAP_MESH_NODES_H
+#ifndef DART_MAP_NODES_H
+#define DART_MAP_NODES_H
 
-#include "map/mesh/map.h"
+#include "network/network.h"
 
 enum {
   DART_HOPS_ON_ONE_SWITCH = 2,
@@ -28,24 +28,24 @@ typedef struct {
   int32_t num_sites;
   int32_t *site_of;
   uint16_t *known_hops; /* NULL if there are too many sites */
-} dart_mesh_nodes_t;
+} dart_map_nodes_t;
 
 /* Fills in the rest from `count`, `sizes`, `network` and `hosts`. */
-dart_ret_t dart_mesh_nodes_locate(dart_mesh_nodes_t *nodes, dart_arena_t *arena);
+dart_ret_t dart_map_nodes_locate(dart_map_nodes_t *nodes, dart_arena_t *arena);
 
-int32_t dart_mesh_nodes_find_hops(const dart_mesh_nodes_t *nodes, int32_t a, int32_t b);
+int32_t dart_map_nodes_find_hops(const dart_map_nodes_t *nodes, int32_t a, int32_t b);
 
-static inline int32_t dart_mesh_nodes_hops(const dart_mesh_nodes_t *nodes, int32_t a, int32_t b) {
+static inline int32_t dart_map_nodes_hops(const dart_map_nodes_t *nodes, int32_t a, int32_t b) {
   if (a == b)
     return 0;
   if (!nodes->known_hops)
-    return dart_mesh_nodes_find_hops(nodes, a, b);
+    return dart_map_nodes_find_hops(nodes, a, b);
   const int32_t known = nodes->known_hops[nodes->site_of[a] * nodes->num_sites + nodes->site_of[b]];
-  return known > 0 ? known - 1 : dart_mesh_nodes_find_hops(nodes, a, b);
+  return known > 0 ? known - 1 : dart_map_nodes_find_hops(nodes, a, b);
 }
 
-static inline const int32_t *dart_mesh_node_coordinates(const dart_mesh_nodes_t *nodes,
-                                                        int32_t node) {
+static inline const int32_t *dart_map_node_coordinates(const dart_map_nodes_t *nodes,
+                                                       int32_t node) {
   return nodes->coordinates + (ptrdiff_t)node * nodes->num_dims;
 }
 
@@ -55,11 +55,11 @@ static inline int32_t dart_grid_axis_hops(const dart_grid_t *grid, int32_t axis,
 }
 
 /* The switch group of a node that is at `depth`, or its lowest if that is higher up. */
-int32_t dart_mesh_node_group(const dart_mesh_nodes_t *nodes, int32_t node, int32_t depth);
+int32_t dart_map_node_group(const dart_map_nodes_t *nodes, int32_t node, int32_t depth);
 
 /* The depth of the lowest group that holds both nodes: -1 if none does, 0 without switches. */
-int32_t dart_mesh_nodes_shared_depth(const dart_mesh_nodes_t *nodes, int32_t a, int32_t b);
+int32_t dart_map_nodes_shared_depth(const dart_map_nodes_t *nodes, int32_t a, int32_t b);
 
-bool dart_mesh_nodes_are_equal_in_size(const dart_mesh_nodes_t *nodes);
+bool dart_map_nodes_are_equal_in_size(const dart_map_nodes_t *nodes);
 
 #endif

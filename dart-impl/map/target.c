@@ -1,4 +1,4 @@
-#include "map/mesh/selected_ranks.h"
+#include "map/target.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,13 +21,13 @@ static int compare_keyed(const void *first, const void *second) {
 }
 
 /* A flat network without hosts fits any job. */
-static const dart_network_t *wired_network(const dart_mesh_ranks_t *ranks) {
+static const dart_network_t *wired_network(const dart_map_ranks_t *ranks) {
   return ranks->network && ranks->network->kind != DART_NETWORK_FLAT ? ranks->network : NULL;
 }
 
-dart_ret_t dart_mesh_check_ranks(const dart_mesh_ranks_t *ranks) {
+dart_ret_t dart_map_check_ranks(const dart_map_ranks_t *ranks) {
   if (ranks->count < 1 || ranks->count > DART_LIMIT_UNITS)
-    return DART_FAIL(DART_ERR_INVAL, "a mesh needs from 1 to the limit of %d ranks, not %d",
+    return DART_FAIL(DART_ERR_INVAL, "a map needs from 1 to the limit of %d ranks, not %d",
                      DART_LIMIT_UNITS, ranks->count);
   const int32_t num_hosts = wired_network(ranks) ? ranks->network->num_hosts : DART_LIMIT_HOSTS;
   for (int32_t r = 0; r < ranks->count; r++)
@@ -38,8 +38,8 @@ dart_ret_t dart_mesh_check_ranks(const dart_mesh_ranks_t *ranks) {
   return DART_OK;
 }
 
-dart_ret_t dart_mesh_ranks_of_job(const dart_job_t *job, int32_t count, const dart_unit_t *units,
-                                  dart_arena_t *arena, dart_mesh_ranks_t *ranks) {
+dart_ret_t dart_map_ranks_of_job(const dart_job_t *job, int32_t count, const dart_unit_t *units,
+                                 dart_arena_t *arena, dart_map_ranks_t *ranks) {
   if (count < 1 || count > job->num_units)
     return DART_FAIL(DART_ERR_INVAL, "there must be from 1 to the job's %d ranks, not %d",
                      job->num_units, count);
@@ -58,25 +58,25 @@ dart_ret_t dart_mesh_ranks_of_job(const dart_job_t *job, int32_t count, const da
     for (int32_t host = job->nodes[node_of[r]].first_host; host < place.host; host++)
       numa_of[r] += dart_job_host_class(job, host)->num_parts;
   }
-  *ranks = (dart_mesh_ranks_t){count, node_of, numa_of, job->network};
+  *ranks = (dart_map_ranks_t){count, node_of, numa_of, job->network};
   return DART_OK;
 }
 
-static dart_ret_t list_nodes(const dart_mesh_ranks_t *ranks, int32_t count, dart_arena_t *arena,
-                             dart_selected_ranks_t *selected) {
+static dart_ret_t list_nodes(const dart_map_ranks_t *ranks, int32_t count, dart_arena_t *arena,
+                             dart_map_target_t *target) {
   const dart_network_t *network = wired_network(ranks);
   int32_t num_hosts = network ? network->num_hosts : 0;
   for (int32_t r = 0; !network && r < count; r++)
     num_hosts = DART_MAX(num_hosts, ranks->node_of[r] + 1);
-  dart_mesh_nodes_t *nodes = &selected->nodes;
+  dart_map_nodes_t *nodes = &target->nodes;
   nodes->network = network;
   nodes->sizes = DART_ARENA_NEW(arena, int32_t, DART_MIN(num_hosts, count));
   nodes->hosts = DART_ARENA_NEW(arena, int32_t, DART_MIN(num_hosts, count));
-  selected->node_of = DART_ARENA_NEW(arena, int32_t, num_hosts);
-  if (!nodes->sizes || !nodes->hosts || !selected->node_of)
+  target->node_index = DART_ARENA_NEW(arena, int32_t, num_hosts);
+  if (!nodes->sizes || !nodes->hosts || !target->node_index)
     return DART_ERR_NOMEM;
 
-  int32_t *size_then_node = selected->node_of;
+  int32_t *size_then_node = target->node_index;
   for (int32_t r = 0; r < count; r++)
     size_then_node[ranks->node_of[r]]++;
   for (int32_t i = 0; i < num_hosts; i++) {
@@ -87,7 +87,7 @@ static dart_ret_t list_nodes(const dart_mesh_ranks_t *ranks, int32_t count, dart
     nodes->sizes[nodes->count] = size_then_node[host];
     size_then_node[host] = nodes->count++;
   }
-  return dart_mesh_nodes_locate(nodes, arena);
+  return dart_map_nodes_locate(nodes, arena);
 }
 
 static dart_ret_t sort_by_numa(const int32_t *numa_of, int32_t *ranks, int32_t count) {
@@ -108,48 +108,47 @@ static dart_ret_t sort_by_numa(const int32_t *numa_of, int32_t *ranks, int32_t c
   return DART_OK;
 }
 
-dart_ret_t dart_select_ranks_first(const dart_mesh_ranks_t *ranks, int32_t count,
-                                   dart_arena_t *arena, dart_selected_ranks_t *selected) {
-  *selected = (dart_selected_ranks_t){0};
-  DART_TRY(list_nodes(ranks, count, arena, selected));
-  const dart_mesh_nodes_t *nodes = &selected->nodes;
-  selected->first_rank = DART_ARENA_NEW(arena, int32_t, nodes->count + 1);
-  selected->ranks = DART_ARENA_NEW(arena, int32_t, count);
-  if (!selected->first_rank || !selected->ranks)
+dart_ret_t dart_map_select_first(const dart_map_ranks_t *ranks, int32_t count, dart_arena_t *arena,
+                                 dart_map_target_t *target) {
+  *target = (dart_map_target_t){.numa_of = ranks->numa_of};
+  DART_TRY(list_nodes(ranks, count, arena, target));
+  const dart_map_nodes_t *nodes = &target->nodes;
+  target->first_rank = DART_ARENA_NEW(arena, int32_t, nodes->count + 1);
+  target->ranks = DART_ARENA_NEW(arena, int32_t, count);
+  if (!target->first_rank || !target->ranks)
     return DART_ERR_NOMEM;
-  int32_t *next_place = selected->first_rank + 1;
+  int32_t *next_place = target->first_rank + 1;
   for (int32_t n = 1; n < nodes->count; n++)
     next_place[n] = next_place[n - 1] + nodes->sizes[n - 1];
   for (int32_t r = 0; r < count; r++)
-    selected->ranks[next_place[selected->node_of[ranks->node_of[r]]]++] = r;
+    target->ranks[next_place[target->node_index[ranks->node_of[r]]]++] = r;
   for (int32_t n = 0; ranks->numa_of && n < nodes->count; n++)
-    DART_TRY(
-        sort_by_numa(ranks->numa_of, selected->ranks + selected->first_rank[n], nodes->sizes[n]));
+    DART_TRY(sort_by_numa(ranks->numa_of, target->ranks + target->first_rank[n], nodes->sizes[n]));
   return DART_OK;
 }
 
 /* Large nodes come first. Of equal ones, those on the fullest switch, or in the grid's corner. */
-static void rate_nodes(const dart_mesh_nodes_t *nodes, keyed_t *keyed) {
+static void rate_nodes(const dart_map_nodes_t *nodes, keyed_t *keyed) {
   const bool has_switches = nodes->network && nodes->num_dims == 0;
   for (int32_t first = 0, end = 0; first < nodes->count; first = end) {
     int32_t remoteness = 0;
     do
       remoteness -= has_switches ? nodes->sizes[end] : 0;
     while (++end < nodes->count && has_switches &&
-           dart_mesh_node_group(nodes, end, INT32_MAX) ==
-               dart_mesh_node_group(nodes, first, INT32_MAX));
+           dart_map_node_group(nodes, end, INT32_MAX) ==
+               dart_map_node_group(nodes, first, INT32_MAX));
     for (int32_t d = 0; d < nodes->num_dims; d++)
-      remoteness = DART_MAX(remoteness, dart_mesh_node_coordinates(nodes, first)[d]);
+      remoteness = DART_MAX(remoteness, dart_map_node_coordinates(nodes, first)[d]);
     for (int32_t n = first; n < end; n++)
       keyed[n] = (keyed_t){-nodes->sizes[n], remoteness, n};
   }
   qsort(keyed, (size_t)nodes->count, sizeof *keyed, compare_keyed);
 }
 
-dart_ret_t dart_select_ranks_closest(const dart_mesh_ranks_t *ranks, int32_t count,
-                                     dart_arena_t *arena, dart_selected_ranks_t *selected) {
-  DART_TRY(dart_select_ranks_first(ranks, ranks->count, arena, selected));
-  const dart_mesh_nodes_t all = selected->nodes;
+dart_ret_t dart_map_select_closest(const dart_map_ranks_t *ranks, int32_t count,
+                                   dart_arena_t *arena, dart_map_target_t *target) {
+  DART_TRY(dart_map_select_first(ranks, ranks->count, arena, target));
+  const dart_map_nodes_t all = target->nodes;
   keyed_t *keyed = DART_ARENA_NEW(arena, keyed_t, all.count);
   if (!keyed)
     return DART_ERR_NOMEM;
@@ -160,20 +159,20 @@ dart_ret_t dart_select_ranks_closest(const dart_mesh_ranks_t *ranks, int32_t cou
     wanted -= *size;
   }
 
-  dart_mesh_nodes_t *nodes = &selected->nodes;
-  *nodes = (dart_mesh_nodes_t){.sizes = all.sizes, .hosts = all.hosts, .network = all.network};
+  dart_map_nodes_t *nodes = &target->nodes;
+  *nodes = (dart_map_nodes_t){.sizes = all.sizes, .hosts = all.hosts, .network = all.network};
   for (int32_t n = 0, taken = 0; n < all.count; n++) {
     const int32_t size = all.sizes[n];
     if (size == 0)
       continue;
-    memmove(selected->ranks + taken, selected->ranks + selected->first_rank[n],
-            (size_t)size * sizeof *selected->ranks);
-    selected->node_of[all.hosts[n]] = nodes->count;
-    selected->first_rank[nodes->count] = taken;
+    memmove(target->ranks + taken, target->ranks + target->first_rank[n],
+            (size_t)size * sizeof *target->ranks);
+    target->node_index[all.hosts[n]] = nodes->count;
+    target->first_rank[nodes->count] = taken;
     nodes->hosts[nodes->count] = all.hosts[n];
     nodes->sizes[nodes->count++] = size;
     taken += size;
   }
-  selected->first_rank[nodes->count] = count;
-  return dart_mesh_nodes_locate(nodes, arena);
+  target->first_rank[nodes->count] = count;
+  return dart_map_nodes_locate(nodes, arena);
 }

@@ -1,12 +1,14 @@
-#include "map/mesh/anneal.h"
+#include "map/anneal.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "map/random.h"
 
 enum {
   NUM_STAGES = 24,
+  MAX_MEAN_DEGREE = 6, /* beyond it, more edges hold a vertex more firmly and need more heat */
 
   /* Work, in instructions. */
   WORK_OF_FAST_COOLING = 1000, /* for each vertex, as is the next */
@@ -17,15 +19,16 @@ enum {
 };
 
 typedef struct {
-  const dart_mesh_graph_t *graph;
-  const dart_mesh_nodes_t *nodes;
-  uint64_t chance;
+  const dart_graph_t *graph;
+  const dart_map_nodes_t *nodes;
+  uint64_t random;
   int32_t *node_of;
   int32_t *first_member, *members, *place_of; /* the vertices, by node */
   int32_t *beside;                            /* on a grid: two nodes an axis, for each node */
   int32_t window;               /* otherwise: how far off in the list a near node is */
   int64_t change, least_change; /* of the hops: now, and in `best` */
   int32_t *best;
+  int heat_shift; /* the heat is scaled down by this many bits, so that it cannot overflow */
 } annealing_t;
 
 static int compare_keys(const void *a, const void *b) {
@@ -34,7 +37,7 @@ static int compare_keys(const void *a, const void *b) {
 
 /* Sorts the nodes into the lines along each axis, and links each to the next one on its line. */
 static dart_ret_t link_grid(annealing_t *state, dart_arena_t *arena) {
-  const dart_mesh_nodes_t *nodes = state->nodes;
+  const dart_map_nodes_t *nodes = state->nodes;
   const int32_t num_dims = nodes->num_dims;
   int64_t *keys = DART_ARENA_NEW(arena, int64_t, nodes->count);
   state->beside = DART_ARENA_NEW(arena, int32_t, 2 * (int64_t)num_dims * nodes->count);
@@ -45,7 +48,7 @@ static dart_ret_t link_grid(annealing_t *state, dart_arena_t *arena) {
       int64_t position = 0;
       for (int32_t i = 1; i <= num_dims; i++)
         position = position * nodes->extent[(d + i) % num_dims] +
-                   dart_mesh_node_coordinates(nodes, n)[(d + i) % num_dims];
+                   dart_map_node_coordinates(nodes, n)[(d + i) % num_dims];
       keys[n] = position * nodes->count + n;
     }
     qsort(keys, (size_t)nodes->count, sizeof *keys, compare_keys);
@@ -63,41 +66,41 @@ static dart_ret_t link_grid(annealing_t *state, dart_arena_t *arena) {
 }
 
 static int32_t node_near(annealing_t *state, int32_t node) {
-  const dart_mesh_nodes_t *nodes = state->nodes;
-  if (state->graph->is_of_cells && nodes->sizes[node] > 1 &&
-      (!nodes->network || dart_mesh_random(&state->chance, 4) > 0))
+  const dart_map_nodes_t *nodes = state->nodes;
+  if (!state->graph->sizes && nodes->sizes[node] > 1 &&
+      (!nodes->network || dart_map_random(&state->random, 4) > 0))
     return node;
   if (state->beside) {
     const int32_t count = 2 * nodes->num_dims;
-    return state->beside[(ptrdiff_t)node * count + dart_mesh_random(&state->chance, count)];
+    return state->beside[(ptrdiff_t)node * count + dart_map_random(&state->random, count)];
   }
   const int32_t near =
-      node - state->window + dart_mesh_random(&state->chance, 2 * state->window + 1);
+      node - state->window + dart_map_random(&state->random, 2 * state->window + 1);
   return near >= 0 && near < nodes->count ? near : node;
 }
 
 /* What moving a vertex adds to the hops. Its edge to `partner`, who takes its place, stays. */
 static int64_t cost_of_move(const annealing_t *state, int32_t vertex, int32_t to, int32_t partner) {
-  const dart_mesh_nodes_t *nodes = state->nodes;
+  const dart_map_nodes_t *nodes = state->nodes;
   const int32_t from = state->node_of[vertex];
   int64_t change = 0;
-  DART_MESH_EACH_EDGE(edge, state->graph, vertex) {
+  DART_GRAPH_EACH_EDGE(edge, state->graph, vertex) {
     const int32_t there = state->node_of[edge->to];
     if (edge->to != partner)
       change += edge->weight *
-                (dart_mesh_nodes_hops(nodes, to, there) - dart_mesh_nodes_hops(nodes, from, there));
+                (dart_map_nodes_hops(nodes, to, there) - dart_map_nodes_hops(nodes, from, there));
   }
   return change;
 }
 
 /* Tries to move a vertex near one of its neighbours. Yields the number of edges that it weighed. */
 static int32_t try_swap(annealing_t *state, int64_t heat) {
-  const dart_mesh_graph_t *graph = state->graph;
-  const int32_t vertex = dart_mesh_random(&state->chance, graph->count);
+  const dart_graph_t *graph = state->graph;
+  const int32_t vertex = dart_map_random(&state->random, graph->count);
   const int32_t degree = graph->first_edge[vertex + 1] - graph->first_edge[vertex];
   if (degree == 0)
     return 0;
-  const int32_t edge = graph->first_edge[vertex] + dart_mesh_random(&state->chance, degree);
+  const int32_t edge = graph->first_edge[vertex] + dart_map_random(&state->random, degree);
   const int32_t from = state->node_of[vertex];
   const int32_t to = node_near(state, state->node_of[graph->edges[edge].to]);
   const int32_t *site_of = state->nodes->site_of;
@@ -105,14 +108,14 @@ static int32_t try_swap(annealing_t *state, int64_t heat) {
     return 0;
   const int32_t first = state->first_member[to];
   const int32_t place =
-      first + dart_mesh_random(&state->chance, state->first_member[to + 1] - first);
+      first + dart_map_random(&state->random, state->first_member[to + 1] - first);
   const int32_t partner = state->members[place];
-  if (graph->sizes[partner] != graph->sizes[vertex])
+  if (graph->sizes && graph->sizes[partner] != graph->sizes[vertex])
     return 0;
 
   const int64_t change =
       cost_of_move(state, vertex, to, partner) + cost_of_move(state, partner, from, vertex);
-  if (change <= dart_mesh_tolerance(&state->chance, heat)) {
+  if (change <= dart_map_tolerance(&state->random, heat) << state->heat_shift) {
     state->change += change;
     state->node_of[vertex] = to;
     state->node_of[partner] = from;
@@ -128,7 +131,8 @@ static void start_from_best(annealing_t *state) {
   const int32_t count = state->graph->count;
   memcpy(state->node_of, state->best, (size_t)count * sizeof *state->best);
   memset(state->first_member, 0, ((size_t)state->nodes->count + 1) * sizeof *state->first_member);
-  dart_mesh_gather(state->node_of, count, state->nodes->count, state->first_member, state->members);
+  dart_map_group_by_label(state->node_of, count, state->nodes->count, state->first_member,
+                          state->members);
   for (int32_t place = 0; place < count; place++)
     state->place_of[state->members[place]] = place;
   state->change = state->least_change;
@@ -152,8 +156,8 @@ static void cool(annealing_t *state, int64_t first_heat, int64_t work) {
 }
 
 static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) {
-  const dart_mesh_graph_t *graph = state->graph;
-  const dart_mesh_nodes_t *nodes = state->nodes;
+  const dart_graph_t *graph = state->graph;
+  const dart_map_nodes_t *nodes = state->nodes;
   state->node_of = DART_ARENA_NEW(arena, int32_t, graph->count);
   state->members = DART_ARENA_NEW(arena, int32_t, graph->count);
   state->place_of = DART_ARENA_NEW(arena, int32_t, graph->count);
@@ -164,13 +168,18 @@ static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) 
     DART_TRY(link_grid(state, arena));
   state->window = nodes->count / DART_MAX(nodes->num_sites, 1) / 2 + 1;
 
-  /* The heat is in proportion to the weight of a vertex's edges, and to a step on the network. */
+  /* The heat is in proportion to the weight of an edge, and to a step on the network. */
+  const int32_t num_edges = graph->first_edge[graph->count];
   int64_t weight = 0;
-  for (int32_t e = 0; e < graph->first_edge[graph->count]; e++)
+  for (int32_t e = 0; e < num_edges; e++)
     weight += graph->edges[e].weight;
-  const int64_t heat = DART_MIN(weight / graph->count, INT64_C(1) << 36) * 256 /
-                       (2 * (int64_t)graph->num_axes) *
-                       (nodes->num_dims > 0 ? 1 : DART_HOPS_ON_ONE_SWITCH);
+  for (weight /= graph->count; weight > INT64_C(1) << 36; weight /= 2)
+    state->heat_shift++;
+  const int32_t degree = graph->stencil_degree
+                             ? graph->stencil_degree
+                             : DART_MIN(num_edges / graph->count, MAX_MEAN_DEGREE);
+  const int64_t heat =
+      weight * 256 / DART_MAX(degree, 1) * (nodes->num_dims > 0 ? 1 : DART_HOPS_ON_ONE_SWITCH);
 
   /* Much heat finds better maps, but only if there is the work to cool down slowly. */
   if (work / graph->count > WORK_OF_SLOW_COOLING) {
@@ -181,8 +190,8 @@ static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) 
   return DART_OK;
 }
 
-dart_ret_t dart_mesh_anneal(const dart_mesh_graph_t *graph, const dart_mesh_nodes_t *nodes,
-                            int64_t work, int32_t *node_of) {
+dart_ret_t dart_map_anneal(const dart_graph_t *graph, const dart_map_nodes_t *nodes, int64_t work,
+                           int32_t *node_of) {
   if (work < (int64_t)graph->count * WORK_OF_FAST_COOLING)
     return DART_OK;
   dart_arena_t arena = {0};

@@ -1,0 +1,33 @@
+/*
+ * Mapping a graph onto ranks. A mapper finds a good node for each vertex; the rest is common.
+ *
+ * Every unit must arrive at the same map. So the searches use fixed seeds, and are limited by
+ * `work`, an estimated number of instructions, and never by time.
+ */
+#ifndef DART_MAP_MAP_H
+#define DART_MAP_MAP_H
+
+#include "map/numa.h"
+
+/* The functions of a mapper. Each gets the `state` that was passed to dart_map_graph. */
+typedef struct {
+  int64_t (*work)(void *state, const dart_map_nodes_t *nodes, dart_mesh_effort_t effort);
+
+  /* Replaces `node_of` and its `cost` if it finds better. It must fill each node exactly. */
+  dart_ret_t (*place)(void *state, const dart_map_nodes_t *nodes, int64_t work, int32_t *node_of,
+                      dart_mesh_cost_t *cost);
+
+  dart_map_divide_t *divide; /* may be NULL, as may the next */
+  dart_ret_t (*lower_bound)(void *state, const dart_map_nodes_t *nodes, int64_t *lower_bound);
+} dart_mapper_t;
+
+/*
+ * Gives each vertex a rank, as dart_mesh_map does for a mesh. The caller has run
+ * dart_map_check_ranks and dart_map_check_range, and has no more vertices than ranks. `report` may
+ * be NULL.
+ */
+dart_ret_t dart_map_graph(const dart_mapper_t *mapper, void *state, const dart_graph_t *graph,
+                          const dart_map_ranks_t *ranks, dart_mesh_effort_t effort,
+                          int32_t *rank_of, dart_mesh_report_t *report);
+
+#endif
