@@ -24,8 +24,8 @@ typedef struct {
   uint64_t random;
   int32_t *node_of;
   int32_t *first_member, *members, *place_of; /* the vertices, by node */
-  int32_t *beside;                            /* on a grid: two nodes an axis, for each node */
-  int32_t window;               /* otherwise: how far off in the list a near node is */
+  int32_t *neighbours;          /* on a grid: each node's two neighbours along each axis */
+  int32_t window;               /* otherwise: how far apart in the list near nodes can be */
   int64_t change, least_change; /* of the hops: now, and in `best` */
   int32_t *best;
   int heat_shift; /* the heat is scaled down by this many bits, so that it cannot overflow */
@@ -40,8 +40,8 @@ static dart_ret_t link_grid(annealing_t *state, dart_arena_t *arena) {
   const dart_map_nodes_t *nodes = state->nodes;
   const int32_t num_dims = nodes->num_dims;
   int64_t *keys = DART_ARENA_NEW(arena, int64_t, nodes->count);
-  state->beside = DART_ARENA_NEW(arena, int32_t, 2 * (int64_t)num_dims * nodes->count);
-  if (!keys || !state->beside)
+  state->neighbours = DART_ARENA_NEW(arena, int32_t, 2 * (int64_t)num_dims * nodes->count);
+  if (!keys || !state->neighbours)
     return DART_ERR_NOMEM;
   for (int32_t d = 0; d < num_dims; d++) {
     for (int32_t n = 0; n < nodes->count; n++) {
@@ -57,8 +57,8 @@ static dart_ret_t link_grid(annealing_t *state, dart_arena_t *arena) {
       const bool is_last = i + 1 == nodes->count || keys[i + 1] / line != keys[i] / line;
       const int32_t node = (int32_t)(keys[i] % nodes->count);
       const int32_t next = (int32_t)(keys[is_last ? first : i + 1] % nodes->count);
-      state->beside[2 * ((ptrdiff_t)node * num_dims + d)] = next;
-      state->beside[2 * ((ptrdiff_t)next * num_dims + d) + 1] = node;
+      state->neighbours[2 * ((ptrdiff_t)node * num_dims + d)] = next;
+      state->neighbours[2 * ((ptrdiff_t)next * num_dims + d) + 1] = node;
       first = is_last ? i + 1 : first;
     }
   }
@@ -70,16 +70,16 @@ static int32_t node_near(annealing_t *state, int32_t node) {
   if (!state->graph->sizes && nodes->sizes[node] > 1 &&
       (!nodes->network || dart_map_random(&state->random, 4) > 0))
     return node;
-  if (state->beside) {
+  if (state->neighbours) {
     const int32_t count = 2 * nodes->num_dims;
-    return state->beside[(ptrdiff_t)node * count + dart_map_random(&state->random, count)];
+    return state->neighbours[(ptrdiff_t)node * count + dart_map_random(&state->random, count)];
   }
   const int32_t near =
       node - state->window + dart_map_random(&state->random, 2 * state->window + 1);
   return near >= 0 && near < nodes->count ? near : node;
 }
 
-/* What moving a vertex adds to the hops. Its edge to `partner`, who takes its place, stays. */
+/* What moving a vertex adds to the hops. Its edge to `partner` keeps its length in a swap. */
 static int64_t cost_of_move(const annealing_t *state, int32_t vertex, int32_t to, int32_t partner) {
   const dart_map_nodes_t *nodes = state->nodes;
   const int32_t from = state->node_of[vertex];
@@ -93,7 +93,7 @@ static int64_t cost_of_move(const annealing_t *state, int32_t vertex, int32_t to
   return change;
 }
 
-/* Tries to move a vertex near one of its neighbours. Yields the number of edges that it weighed. */
+/* Tries to move a vertex near one of its neighbours. Returns how many edges it visited. */
 static int32_t try_swap(annealing_t *state, int64_t heat) {
   const dart_graph_t *graph = state->graph;
   const int32_t vertex = dart_map_random(&state->random, graph->count);
@@ -181,7 +181,7 @@ static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) 
   const int64_t heat =
       weight * 256 / DART_MAX(degree, 1) * (nodes->num_dims > 0 ? 1 : DART_HOPS_ON_ONE_SWITCH);
 
-  /* Much heat finds better maps, but only if there is the work to cool down slowly. */
+  /* A hot start finds better maps, but only if there is enough work to cool slowly. */
   if (work / graph->count > WORK_OF_SLOW_COOLING) {
     cool(state, heat * 9 / 8, work / 4 * 3);
     work /= 4;

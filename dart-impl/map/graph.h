@@ -26,8 +26,7 @@ typedef struct {
   const void *data;
 } dart_stencil_t;
 
-/* It has adjacency lists, or else a stencil. The lists have each edge once at each end. No loops.
- */
+/* It has a stencil or adjacency lists, which hold each edge once at each end. No self-loops. */
 typedef struct {
   int32_t count;
   int32_t *first_edge; /* of each vertex, and one more; NULL with a stencil */

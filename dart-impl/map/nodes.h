@@ -9,25 +9,23 @@ enum {
   DART_HOPS_WITHOUT_PATH = 4 * DART_LIMIT_SWITCH_LEVELS
 };
 
-/* The nodes of each switch group are adjacent. Only `count` and `sizes` are needed if it is flat.
- */
+/* The nodes of a switch group are adjacent. A flat network needs only `count` and `sizes`. */
 typedef struct {
   int32_t count;
   int32_t *sizes;
   const dart_network_t *network; /* NULL if it is flat */
   int32_t *hosts;
 
-  /* On a grid, turned so that the nodes start at 0 and do not straddle the wrap. */
+  /* On a grid, shifted so that the nodes start at 0 and do not straddle the wrap. */
   int32_t num_dims;
   int32_t *coordinates;
   int32_t extent[DART_LIMIT_NETWORK_DIMS];
   bool share_positions;
 
-  /* Nodes of one site are equally far from all others. Hops are kept plus 1, once they are known.
-   */
+  /* A site is a set of nodes that are equally far from all others, such as those on one switch. */
   int32_t num_sites;
   int32_t *site_of;
-  uint16_t *known_hops; /* NULL if there are too many sites */
+  uint16_t *known_hops; /* a cache of hops plus 1 between sites; NULL if there are too many */
 } dart_map_nodes_t;
 
 /* Fills in the rest from `count`, `sizes`, `network` and `hosts`. */

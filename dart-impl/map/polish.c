@@ -38,7 +38,7 @@ typedef struct {
   int32_t *vertices, *first_link;
   link_t *links;
   int32_t link_capacity;
-  int64_t *hold;         /* the weight of a vertex's edges within its part, less that of the rest */
+  int64_t *affinity;     /* the weight of a vertex's edges within its part, less the others */
   uint8_t *label, *best; /* indices into `parts` */
   int64_t change, least_change, imbalance;
 } patch_t;
@@ -112,7 +112,7 @@ static dart_ret_t link_patch(polishing_t *state) {
   patch->label[patch->count] = OUTSIDE;
   link_t *link = patch->links;
   for (int32_t i = 0; i < patch->count; i++) {
-    patch->hold[i] = 0;
+    patch->affinity[i] = 0;
     for (int32_t l = 0; l < patch->first_link[i + 1] - patch->first_link[i]; l++, link++) {
       const dart_edge_t edge = dart_graph_edge(state->graph, patch->vertices[i], l);
       const bool is_inside = edge.to >= 0 && state->label_of[state->part_of[edge.to]] != OUTSIDE;
@@ -120,7 +120,7 @@ static dart_ret_t link_patch(polishing_t *state) {
       *link = (link_t){is_inside ? state->index_of[edge.to] : patch->count,
                        (int32_t)DART_MIN(scaled, INT32_MAX), edge.weight};
       if (is_inside)
-        patch->hold[i] +=
+        patch->affinity[i] +=
             patch->label[link->to] == patch->label[i] ? link->scaled_weight : -link->scaled_weight;
     }
   }
@@ -139,11 +139,11 @@ static void move_vertex(patch_t *patch, int32_t vertex, const link_t *links, int
   for (int32_t l = 0; l < degree; l++) {
     const uint8_t there = patch->label[links[l].to];
     const int64_t gain = (int64_t)((there == to) - (there == from)) * links[l].scaled_weight;
-    patch->hold[links[l].to] += 2 * gain;
+    patch->affinity[links[l].to] += 2 * gain;
     change -= gain;
   }
-  patch->hold[patch->count] = 0;
-  patch->hold[vertex] -= 2 * change;
+  patch->affinity[patch->count] = 0;
+  patch->affinity[vertex] -= 2 * change;
   patch->label[vertex] = to;
   patch->change += change;
   patch->imbalance += INT64_C(2) * (patch->surplus[to]++ - patch->surplus[from]-- + 1);
@@ -185,14 +185,13 @@ static void sweep(polishing_t *state, int64_t heat, int64_t penalty) {
   for (int32_t first = 0; first < patch->count; first += 4) {
     const int64_t tolerance = dart_map_tolerance(&state->random, heat);
     for (int32_t v = first; v < DART_MIN(first + 4, patch->count); v++)
-      if (patch->hold[v] <= tolerance + (patch->imbalance > 0 ? 2 * penalty : -2 * penalty))
+      if (patch->affinity[v] <= tolerance + (patch->imbalance > 0 ? 2 * penalty : -2 * penalty))
         try_vertex(state, v, tolerance, penalty);
   }
   state->work -= (int64_t)patch->count * 2 * WORK_OF_LOOK;
 }
 
-/* Each patch gets its heat from a random edge, so that light and heavy edges both get their turn.
- */
+/* Each patch gets its heat from a random edge, to suit both light and heavy edges over time. */
 static void anneal_patch(polishing_t *state, int32_t num_sweeps) {
   patch_t *patch = &state->patch;
   const int32_t link = dart_map_random(&state->random, patch->first_link[1]);
@@ -243,7 +242,7 @@ static dart_ret_t prepare(polishing_t *state, dart_arena_t *arena) {
   patch_t *patch = &state->patch;
   patch->vertices = DART_ARENA_NEW(arena, int32_t, graph->count);
   patch->first_link = DART_ARENA_NEW(arena, int32_t, graph->count + 1);
-  patch->hold = DART_ARENA_NEW(arena, int64_t, graph->count + 1);
+  patch->affinity = DART_ARENA_NEW(arena, int64_t, graph->count + 1);
   patch->label = DART_ARENA_NEW(arena, uint8_t, graph->count + 1);
   patch->best = DART_ARENA_NEW(arena, uint8_t, graph->count + 1);
   state->first_vertex = DART_ARENA_NEW(arena, int32_t, state->num_parts + 1);
@@ -251,7 +250,7 @@ static dart_ret_t prepare(polishing_t *state, dart_arena_t *arena) {
   state->index_of = DART_ARENA_NEW(arena, int32_t, graph->count);
   state->kept = DART_ARENA_NEW(arena, int64_t, state->num_parts);
   state->label_of = DART_ARENA_NEW(arena, uint8_t, state->num_parts);
-  if (!patch->vertices || !patch->first_link || !patch->hold || !patch->label || !patch->best ||
+  if (!patch->vertices || !patch->first_link || !patch->affinity || !patch->label || !patch->best ||
       !state->first_vertex || !state->vertices || !state->index_of || !state->kept ||
       !state->label_of)
     return DART_ERR_NOMEM;

@@ -6,21 +6,15 @@
 #include "base/array.h"
 #include "job/job.h"
 
-/* Something to sort by two keys, and then by its number. */
-typedef struct {
-  int32_t major, minor, number;
-} keyed_t;
-
-static int compare_keyed(const void *first, const void *second) {
-  const keyed_t *a = first;
-  const keyed_t *b = second;
-  if (a->major != b->major)
-    return DART_COMPARE(a->major, b->major);
-  return a->minor != b->minor ? DART_COMPARE(a->minor, b->minor)
-                              : DART_COMPARE(a->number, b->number);
+/* Orders indices by their `keys`, and then by themselves. */
+static int compare_by_key(const void *first, const void *second, void *keys) {
+  const int32_t a = *(const int32_t *)first;
+  const int32_t b = *(const int32_t *)second;
+  const int32_t *key_of = *(const int32_t **)keys;
+  return key_of[a] != key_of[b] ? DART_COMPARE(key_of[a], key_of[b]) : DART_COMPARE(a, b);
 }
 
-/* A flat network without hosts fits any job. */
+/* NULL for a flat network, which may list no hosts and so must not limit the node numbers. */
 static const dart_network_t *wired_network(const dart_map_ranks_t *ranks) {
   return ranks->network && ranks->network->kind != DART_NETWORK_FLAT ? ranks->network : NULL;
 }
@@ -54,7 +48,7 @@ dart_ret_t dart_map_ranks_of_job(const dart_job_t *job, int32_t count, const dar
     node_of[r] = job->hosts[place.host].node;
     numa_of[r] = dart_job_share(job, place)->parts[DART_LEVEL_NUMA];
 
-    /* A node's cards number their domains after those of the hosts before them. */
+    /* A node may have several hosts, such as coprocessor cards. Their domains must not collide. */
     for (int32_t host = job->nodes[node_of[r]].first_host; host < place.host; host++)
       numa_of[r] += dart_job_host_class(job, host)->num_parts;
   }
@@ -76,36 +70,26 @@ static dart_ret_t list_nodes(const dart_map_ranks_t *ranks, int32_t count, dart_
   if (!nodes->sizes || !nodes->hosts || !target->node_index)
     return DART_ERR_NOMEM;
 
-  int32_t *size_then_node = target->node_index;
+  int32_t *size_then_index = target->node_index;
   for (int32_t r = 0; r < count; r++)
-    size_then_node[ranks->node_of[r]]++;
+    size_then_index[ranks->node_of[r]]++;
   for (int32_t i = 0; i < num_hosts; i++) {
     const int32_t host = network ? network->hosts_in_order[i] : i;
-    if (size_then_node[host] == 0)
+    if (size_then_index[host] == 0)
       continue;
     nodes->hosts[nodes->count] = host;
-    nodes->sizes[nodes->count] = size_then_node[host];
-    size_then_node[host] = nodes->count++;
+    nodes->sizes[nodes->count] = size_then_index[host];
+    size_then_index[host] = nodes->count++;
   }
   return dart_map_nodes_locate(nodes, arena);
 }
 
-static dart_ret_t sort_by_numa(const int32_t *numa_of, int32_t *ranks, int32_t count) {
+static void sort_by_key(const int32_t *key_of, int32_t *indices, int32_t count) {
   bool is_sorted = true;
   for (int32_t i = 1; i < count; i++)
-    is_sorted &= numa_of[ranks[i - 1]] <= numa_of[ranks[i]];
-  if (is_sorted)
-    return DART_OK;
-  keyed_t *keyed = DART_NEW(keyed_t, count);
-  if (!keyed)
-    return DART_ERR_NOMEM;
-  for (int32_t i = 0; i < count; i++)
-    keyed[i] = (keyed_t){.major = numa_of[ranks[i]], .number = ranks[i]};
-  qsort(keyed, (size_t)count, sizeof *keyed, compare_keyed);
-  for (int32_t i = 0; i < count; i++)
-    ranks[i] = keyed[i].number;
-  free(keyed);
-  return DART_OK;
+    is_sorted &= key_of[indices[i - 1]] <= key_of[indices[i]];
+  if (!is_sorted)
+    qsort_r(indices, (size_t)count, sizeof *indices, compare_by_key, (void *)&key_of);
 }
 
 dart_ret_t dart_map_select_first(const dart_map_ranks_t *ranks, int32_t count, dart_arena_t *arena,
@@ -123,12 +107,12 @@ dart_ret_t dart_map_select_first(const dart_map_ranks_t *ranks, int32_t count, d
   for (int32_t r = 0; r < count; r++)
     target->ranks[next_place[target->node_index[ranks->node_of[r]]]++] = r;
   for (int32_t n = 0; ranks->numa_of && n < nodes->count; n++)
-    DART_TRY(sort_by_numa(ranks->numa_of, target->ranks + target->first_rank[n], nodes->sizes[n]));
+    sort_by_key(ranks->numa_of, target->ranks + target->first_rank[n], nodes->sizes[n]);
   return DART_OK;
 }
 
-/* Large nodes come first. Of equal ones, those on the fullest switch, or in the grid's corner. */
-static void rate_nodes(const dart_map_nodes_t *nodes, keyed_t *keyed) {
+/* Lowest for the nodes on the fullest switch, or in the corner of the grid. */
+static void rate_nodes(const dart_map_nodes_t *nodes, int32_t *remoteness_of) {
   const bool has_switches = nodes->network && nodes->num_dims == 0;
   for (int32_t first = 0, end = 0; first < nodes->count; first = end) {
     int32_t remoteness = 0;
@@ -140,21 +124,28 @@ static void rate_nodes(const dart_map_nodes_t *nodes, keyed_t *keyed) {
     for (int32_t d = 0; d < nodes->num_dims; d++)
       remoteness = DART_MAX(remoteness, dart_map_node_coordinates(nodes, first)[d]);
     for (int32_t n = first; n < end; n++)
-      keyed[n] = (keyed_t){-nodes->sizes[n], remoteness, n};
+      remoteness_of[n] = remoteness;
   }
-  qsort(keyed, (size_t)nodes->count, sizeof *keyed, compare_keyed);
 }
 
 dart_ret_t dart_map_select_closest(const dart_map_ranks_t *ranks, int32_t count,
                                    dart_arena_t *arena, dart_map_target_t *target) {
   DART_TRY(dart_map_select_first(ranks, ranks->count, arena, target));
   const dart_map_nodes_t all = target->nodes;
-  keyed_t *keyed = DART_ARENA_NEW(arena, keyed_t, all.count);
-  if (!keyed)
+  int32_t *keys = DART_ARENA_NEW(arena, int32_t, 3 * (int64_t)all.count);
+  if (!keys)
     return DART_ERR_NOMEM;
-  rate_nodes(&all, keyed);
+  int32_t *closest = keys + all.count;
+  int32_t *largest = closest + all.count; /* indices into `closest`, which breaks the ties */
+  rate_nodes(&all, keys);
+  for (int32_t n = 0; n < all.count; n++)
+    closest[n] = largest[n] = n;
+  sort_by_key(keys, closest, all.count);
+  for (int32_t i = 0; i < all.count; i++)
+    keys[i] = -all.sizes[closest[i]];
+  sort_by_key(keys, largest, all.count);
   for (int32_t i = 0, wanted = count; i < all.count; i++) {
-    int32_t *size = &all.sizes[keyed[i].number];
+    int32_t *size = &all.sizes[closest[largest[i]]];
     *size = DART_MIN(*size, wanted);
     wanted -= *size;
   }

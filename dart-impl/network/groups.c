@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "network/private.h"
 
+/* A group before it has its final number. */
 typedef struct {
   int32_t named_after; /* a switch */
   int32_t level;       /* at which it was formed; 0 for a lowest group */
@@ -13,26 +14,26 @@ typedef struct {
   int32_t num_hosts;                                     /* of a lowest group */
   int32_t number;                                        /* in pre-order */
   bool is_listed;
-} draft_t;
+} candidate_t;
 
 typedef struct {
   dart_network_t *network;
-  draft_t *drafts;
-  int32_t num_drafts;
+  candidate_t *groups;
+  int32_t num_groups;
   int32_t *joined_to; /* a union-find over switches, in which the highest is the root */
-  int32_t *draft_at;  /* of each switch */
-  int32_t *tops;      /* the drafts that have no parent yet */
+  int32_t *group_at;  /* of each switch */
+  int32_t *tops;      /* the groups that have no parent yet */
   int32_t num_tops;
 } forest_t;
 
-static int32_t add_draft(forest_t *forest, int32_t named_after, int32_t level) {
-  forest->drafts[forest->num_drafts] = (draft_t){.named_after = named_after,
-                                                 .level = level,
-                                                 .parent = -1,
-                                                 .first_child = -1,
-                                                 .last_child = -1,
-                                                 .next_sibling = -1};
-  return forest->num_drafts++;
+static int32_t add_group(forest_t *forest, int32_t named_after, int32_t level) {
+  forest->groups[forest->num_groups] = (candidate_t){.named_after = named_after,
+                                                     .level = level,
+                                                     .parent = -1,
+                                                     .first_child = -1,
+                                                     .last_child = -1,
+                                                     .next_sibling = -1};
+  return forest->num_groups++;
 }
 
 static void form_lowest(forest_t *forest, int32_t *load) {
@@ -47,10 +48,10 @@ static void form_lowest(forest_t *forest, int32_t *load) {
     DART_LIST_EACH(into, &network->attachments, network->attachment_of[host]) {
       home = load[*into] > load[home] ? *into : home;
     }
-    if (forest->draft_at[home] < 0)
-      forest->tops[forest->num_tops++] = forest->draft_at[home] = add_draft(forest, home, 0);
-    network->group_of[host] = forest->draft_at[home];
-    forest->drafts[forest->draft_at[home]].num_hosts++;
+    if (forest->group_at[home] < 0)
+      forest->tops[forest->num_tops++] = forest->group_at[home] = add_group(forest, home, 0);
+    network->group_of[host] = forest->group_at[home];
+    forest->groups[forest->group_at[home]].num_hosts++;
   }
 }
 
@@ -78,55 +79,56 @@ static void join_switches(const forest_t *forest, int32_t level) {
   }
 }
 
-/* Gives a parent to tops whose switches are now connected. `draft_at` gets their place in tops. */
+/* Gives a common parent to the tops that are now connected. `group_at` becomes indices in tops. */
 static void join_tops(forest_t *forest, int32_t level) {
   for (int32_t i = 0; i < forest->num_tops; i++)
-    forest->draft_at[find_root(forest, forest->drafts[forest->tops[i]].named_after)] = -1;
+    forest->group_at[find_root(forest, forest->groups[forest->tops[i]].named_after)] = -1;
   int32_t kept = 0;
   for (int32_t i = 0; i < forest->num_tops; i++) {
     const int32_t top = forest->tops[i];
-    const int32_t root = find_root(forest, forest->drafts[top].named_after);
-    if (forest->draft_at[root] < 0) {
-      forest->draft_at[root] = kept;
+    const int32_t root = find_root(forest, forest->groups[top].named_after);
+    if (forest->group_at[root] < 0) {
+      forest->group_at[root] = kept;
       forest->tops[kept++] = top;
       continue;
     }
-    int32_t *earlier = &forest->tops[forest->draft_at[root]];
-    if (forest->drafts[*earlier].level < level) {
-      const int32_t parent = add_draft(forest, root, level);
-      forest->drafts[*earlier].parent = parent;
+    int32_t *earlier = &forest->tops[forest->group_at[root]];
+    if (forest->groups[*earlier].level < level) {
+      const int32_t parent = add_group(forest, root, level);
+      forest->groups[*earlier].parent = parent;
       *earlier = parent;
     }
-    forest->drafts[top].parent = *earlier;
+    forest->groups[top].parent = *earlier;
   }
   forest->num_tops = kept;
 }
 
-/* Lists each draft under its parent, in the order of their lowest hosts. Roots go under `all`. */
-static void list_children(const forest_t *forest, draft_t *all) {
-  draft_t *drafts = forest->drafts;
+/* Lists each group under its parent, in the order of their lowest hosts. Roots go under `all`. */
+static void list_children(const forest_t *forest, candidate_t *all) {
+  candidate_t *groups = forest->groups;
   for (int32_t host = 0; host < forest->network->num_hosts; host++)
-    for (int32_t at = forest->network->group_of[host]; at >= 0 && !drafts[at].is_listed;
-         at = drafts[at].parent) {
-      draft_t *parent = drafts[at].parent < 0 ? all : &drafts[drafts[at].parent];
-      *(parent->last_child < 0 ? &parent->first_child : &drafts[parent->last_child].next_sibling) =
+    for (int32_t at = forest->network->group_of[host]; at >= 0 && !groups[at].is_listed;
+         at = groups[at].parent) {
+      candidate_t *parent = groups[at].parent < 0 ? all : &groups[groups[at].parent];
+      *(parent->last_child < 0 ? &parent->first_child : &groups[parent->last_child].next_sibling) =
           at;
       parent->last_child = at;
-      drafts[at].is_listed = true;
+      groups[at].is_listed = true;
     }
 }
 
-/* Numbers the children of a draft and all below them. Returns how many hosts they hold. */
-static int32_t number_children(const forest_t *forest, const draft_t *draft, int32_t first) {
+/* Numbers the children of a group and all below them. Returns how many hosts they hold. */
+static int32_t number_children(const forest_t *forest, const candidate_t *candidate,
+                               int32_t first) {
   dart_network_t *network = forest->network;
-  dart_switch_group_t *parent = draft->number < 0 ? NULL : &network->groups[draft->number];
-  int32_t num_hosts = draft->num_hosts;
-  for (int32_t at = draft->first_child; at >= 0; at = forest->drafts[at].next_sibling) {
-    draft_t *child = &forest->drafts[at];
+  dart_switch_group_t *parent = candidate->number < 0 ? NULL : &network->groups[candidate->number];
+  int32_t num_hosts = candidate->num_hosts;
+  for (int32_t at = candidate->first_child; at >= 0; at = forest->groups[at].next_sibling) {
+    candidate_t *child = &forest->groups[at];
     child->number = network->num_groups++;
     dart_switch_group_t *group = &network->groups[child->number];
     *group = (dart_switch_group_t){.name = dart_network_switch_name(network, child->named_after),
-                                   .parent = draft->number,
+                                   .parent = candidate->number,
                                    .depth = parent ? parent->depth + 1 : 0,
                                    .first = first + num_hosts};
     group->num_hosts = number_children(forest, child, group->first);
@@ -142,17 +144,17 @@ static dart_ret_t form(forest_t *forest, dart_arena_t *scratch) {
   const int32_t count = network->neighbors.count;
   const int32_t most_lowest = DART_MIN(count, network->attachments.count);
   int32_t *load = DART_ARENA_NEW(scratch, int32_t, count);
-  forest->drafts = DART_ARENA_NEW(scratch, draft_t, 2 * (int64_t)most_lowest);
+  forest->groups = DART_ARENA_NEW(scratch, candidate_t, 2 * (int64_t)most_lowest);
   forest->tops = DART_ARENA_NEW(scratch, int32_t, most_lowest);
   forest->joined_to = DART_ARENA_NEW(scratch, int32_t, count);
-  forest->draft_at = DART_ARENA_NEW(scratch, int32_t, count);
+  forest->group_at = DART_ARENA_NEW(scratch, int32_t, count);
   network->group_of = DART_ARENA_NEW(&network->arena, int32_t, network->num_hosts);
-  if (!load || !forest->drafts || !forest->tops || !forest->joined_to || !forest->draft_at ||
+  if (!load || !forest->groups || !forest->tops || !forest->joined_to || !forest->group_at ||
       !network->group_of)
     return DART_ERR_NOMEM;
   for (int32_t number = 0; number < count; number++) {
     forest->joined_to[number] = number;
-    forest->draft_at[number] = -1;
+    forest->group_at[number] = -1;
   }
   form_lowest(forest, load);
   for (int32_t level = 1; level <= DART_LIMIT_SWITCH_LEVELS && forest->num_tops > 1; level++) {
@@ -160,16 +162,17 @@ static dart_ret_t form(forest_t *forest, dart_arena_t *scratch) {
     join_tops(forest, level);
   }
 
-  network->groups = DART_ARENA_NEW(&network->arena, dart_switch_group_t, forest->num_drafts);
+  network->groups = DART_ARENA_NEW(&network->arena, dart_switch_group_t, forest->num_groups);
   if (!network->groups)
     return DART_ERR_NOMEM;
-  draft_t all = {.first_child = -1, .last_child = -1, .number = -1};
+  candidate_t all = {.first_child = -1, .last_child = -1, .number = -1};
   list_children(forest, &all);
   number_children(forest, &all, 0);
   for (int32_t host = network->num_hosts - 1; host >= 0; host--) {
-    draft_t *draft = &forest->drafts[network->group_of[host]];
-    network->group_of[host] = draft->number;
-    network->hosts_in_order[network->groups[draft->number].first + --draft->num_hosts] = host;
+    candidate_t *candidate = &forest->groups[network->group_of[host]];
+    network->group_of[host] = candidate->number;
+    network->hosts_in_order[network->groups[candidate->number].first + --candidate->num_hosts] =
+        host;
   }
   return DART_OK;
 }

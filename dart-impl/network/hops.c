@@ -18,7 +18,7 @@ struct dart_router {
   int32_t *depths, *queue; /* of each switch in a forest; otherwise room for a search */
   int32_t *parents;        /* -1 for a root; NULL unless the graph is a forest */
 
-  pthread_mutex_t lock; /* over searches, and over the table too if attachments take turns in it */
+  pthread_mutex_t lock; /* guards searches, and also the table if attachments share its rows */
   int32_t num_rows;
   uint16_t *rows;
   atomic_int *row_owners; /* an attachment's number plus 1, or 0 */
@@ -80,7 +80,7 @@ static dart_ret_t prepare(struct dart_router *router, const dart_network_t *netw
   if (2 * tree_links == neighbors->first[neighbors->count])
     return find_parents(router, neighbors);
 
-  /* The table is taken now so that no query can fail. Rows cost no pages until they are filled. */
+  /* Allocated now, so that no query can fail. Rows cost no pages until they are filled. */
   const int32_t num_attachments = network->attachments.count;
   router->num_rows = DART_MIN(num_attachments, MOST_TABLE_ENTRIES / num_attachments);
   router->rows =

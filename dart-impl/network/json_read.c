@@ -117,7 +117,7 @@ static dart_ret_t add_distinct_host(const char *name, void *context) {
                          : DART_FAIL(DART_ERR_INVAL, "the host '%s' is listed twice", name);
 }
 
-/* Reads one number an axis, from `low` up, and below its entry in `limits` if there are any. */
+/* Reads one number per axis, from `low` up, and below its entry in `limits` if there are any. */
 static dart_ret_t read_axes(const dart_json_t *json, const json_t *array, const char *what,
                             int32_t low, const int32_t *limits, int32_t *numbers) {
   for (size_t axis = 0; axis < json_array_size(array); axis++) {

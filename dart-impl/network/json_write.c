@@ -8,7 +8,7 @@
 #include "base/ranges.h"
 #include "network/private.h"
 
-/* A folded list where the names allow one, and else an array. NULL `hosts` are the first ones. */
+/* A folded list where the names allow one, and else an array. NULL `hosts` means 0, 1, ... */
 static json_t *names_to_json(const dart_network_t *network, const int32_t *hosts, int32_t count) {
   const char **names = DART_NEW(const char *, count);
   if (!names)
@@ -46,7 +46,7 @@ static json_t *switch_to_json(const dart_network_t *network, const dart_lists_t 
     dart_ranges_format(hosts, count, 0, &ranges);
     object = dart_json_put(object, "nodes", dart_json_take_text(&ranges));
   }
-  /* Each link stands once, at its upper end. */
+  /* Each link is written once, at its upper end. */
   json_t *links = json_array();
   DART_LIST_EACH(next, &network->neighbors, number) {
     const int32_t rise = network->levels[number] - network->levels[*next];

@@ -1,4 +1,4 @@
-/* Matching the names of a job's nodes to a network's hosts. No name is ever looked up. */
+/* Matching the names of a job's nodes to a network's hosts. It never asks DNS. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,15 +21,15 @@ typedef struct {
 typedef struct {
   char text[DART_LIMIT_HOST_NAME_BYTES + 1];
   size_t length, short_length;
-} folded_t;
+} lowered_t;
 
-static folded_t fold(const char *name) {
-  folded_t folded = {.length = strnlen(name, DART_LIMIT_HOST_NAME_BYTES)};
-  for (size_t i = 0; i < folded.length; i++)
-    folded.text[i] = (char)(name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]);
+static lowered_t lower_case(const char *name) {
+  lowered_t lowered = {.length = strnlen(name, DART_LIMIT_HOST_NAME_BYTES)};
+  for (size_t i = 0; i < lowered.length; i++)
+    lowered.text[i] = (char)(name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]);
   const bool is_address = name[strspn(name, "0123456789.")] == '\0';
-  folded.short_length = is_address ? folded.length : strcspn(folded.text, ".");
-  return folded;
+  lowered.short_length = is_address ? lowered.length : strcspn(lowered.text, ".");
+  return lowered;
 }
 
 static dart_ret_t add_alias(aliases_t *aliases, const char *key, size_t length, bool is_whole,
@@ -49,7 +49,7 @@ static dart_ret_t index_aliases(aliases_t *aliases, const dart_intern_t *names) 
   if (!aliases->hosts)
     return DART_ERR_NOMEM;
   for (int32_t host = 0; host < names->count; host++) {
-    const folded_t name = fold(dart_intern_key(names, host));
+    const lowered_t name = lower_case(dart_intern_key(names, host));
     DART_TRY(add_alias(aliases, name.text, name.length, true, host));
     if (name.short_length < name.length)
       DART_TRY(add_alias(aliases, name.text, name.short_length, false, host));
@@ -59,7 +59,7 @@ static dart_ret_t index_aliases(aliases_t *aliases, const dart_intern_t *names) 
 
 /* Two names in different domains never match: only one side may leave its domain out. */
 static int32_t find_alias(const aliases_t *aliases, const char *wanted) {
-  const folded_t name = fold(wanted);
+  const lowered_t name = lower_case(wanted);
   int32_t number = dart_intern_find(&aliases->keys, name.text, name.length);
   if (number >= 0)
     return aliases->hosts[number].whole != NO_HOST ? aliases->hosts[number].whole
@@ -96,10 +96,11 @@ dart_ret_t dart_network_find_hosts(const dart_network_t *network, const char *co
   return result;
 }
 
-static dart_ret_t select_first(const dart_network_t *network, int32_t count,
-                               dart_network_t **part) {
+/* The hosts of these names, or the first ones if `names` is NULL. */
+static dart_ret_t select_hosts(const dart_network_t *network, const char *const *names,
+                               int32_t count, dart_network_t **part) {
   *part = NULL;
-  if (count > network->num_hosts && network->kind != DART_NETWORK_FLAT)
+  if (!names && count > network->num_hosts && network->kind != DART_NETWORK_FLAT)
     return DART_FAIL(DART_ERR_NOTFOUND, "%s: the network has %d hosts, and the job has %d nodes",
                      network->origin, network->num_hosts, count);
   int32_t *hosts = DART_NEW(int32_t, count);
@@ -107,28 +108,20 @@ static dart_ret_t select_first(const dart_network_t *network, int32_t count,
     return DART_ERR_NOMEM;
   for (int32_t i = 0; i < count; i++)
     hosts[i] = i;
-  const dart_ret_t result = dart_network_select(network, hosts, count, part);
+  dart_ret_t result = names ? dart_network_find_hosts(network, names, count, hosts) : DART_OK;
+  if (result == DART_OK)
+    result = dart_network_select(network, hosts, count, part);
   free(hosts);
   return result;
 }
 
 dart_ret_t dart_network_bind(const dart_network_t *network, const char *const *names, int32_t count,
                              dart_network_t **bound) {
-  *bound = NULL;
-  if (network->host_names.count == 0 && network->num_hosts == count) {
-    *bound = dart_network_retain(network);
-    return DART_OK;
-  }
-  if (network->host_names.count == 0)
-    return select_first(network, count, bound);
-  int32_t *hosts = DART_NEW(int32_t, count);
-  if (!hosts)
-    return DART_ERR_NOMEM;
-  dart_ret_t result = dart_network_find_hosts(network, names, count, hosts);
-  if (result == DART_OK)
-    result = dart_network_select(network, hosts, count, bound);
-  free(hosts);
-  return result;
+  const bool has_names = network->host_names.count > 0;
+  if (has_names || network->num_hosts != count)
+    return select_hosts(network, has_names ? names : NULL, count, bound);
+  *bound = dart_network_retain(network);
+  return DART_OK;
 }
 
 static dart_ret_t add_names(dart_network_t *network, const char *const *names) {
@@ -145,6 +138,6 @@ static dart_ret_t add_names(dart_network_t *network, const char *const *names) {
 
 dart_ret_t dart_network_name_hosts(const dart_network_t *network, const char *const *names,
                                    dart_network_t **named) {
-  DART_TRY(select_first(network, network->num_hosts, named));
+  DART_TRY(select_hosts(network, NULL, network->num_hosts, named));
   return dart_network_keep_if(add_names(*named, names), named);
 }

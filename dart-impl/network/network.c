@@ -1,4 +1,4 @@
-/* The life of a network, and the kinds that need no cables: flat, torus and mesh. */
+/* Creating and destroying a network, and the kinds without switches: flat, torus and mesh. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,8 +103,8 @@ int32_t dart_grid_position(const dart_grid_t *grid, const int32_t *coordinates) 
   return position;
 }
 
-/* The position's place on a walk that goes back and forth, and so takes only single steps. */
-static int32_t place_on_walk(const dart_grid_t *grid, int32_t position) {
+/* The position's index in snake order, in which consecutive positions are neighbours. */
+static int32_t snake_index(const dart_grid_t *grid, int32_t position) {
   int32_t coordinates[DART_LIMIT_NETWORK_DIMS] = {0};
   dart_grid_coordinates(grid, position, coordinates);
   int32_t place = 0;
@@ -127,7 +127,7 @@ static dart_ret_t place_hosts(dart_network_t *network, const int32_t *positions)
     return DART_ERR_NOMEM;
   for (int32_t host = 0; host < count; host++) {
     network->positions[host] = positions ? positions[host] : host;
-    keys[host] = (int64_t)place_on_walk(&network->grid, network->positions[host]) * count + host;
+    keys[host] = (int64_t)snake_index(&network->grid, network->positions[host]) * count + host;
   }
   qsort(keys, (size_t)count, sizeof *keys, compare_keys);
   for (int32_t i = 0; i < count; i++)

@@ -28,7 +28,7 @@ typedef struct {
   int32_t *first, *at;
 } dart_lists_t;
 
-/* The hosts on one switch, or two or more groups that higher switches join. Never both. */
+/* Either the hosts on one switch, or two or more groups that higher switches join. */
 typedef struct {
   const char *name;         /* of one of its highest switches */
   int32_t parent;           /* -1 for a root */
@@ -50,7 +50,7 @@ struct dart_network {
   const char *origin;                    /* for messages: the file, or else the source */
   int32_t num_hosts;
   dart_intern_t host_names; /* empty if the hosts have none */
-  int32_t *hosts_in_order;  /* a walk that keeps near hosts together, for any kind */
+  int32_t *hosts_in_order;  /* an order that keeps near hosts together */
 
   /* A torus or mesh. Otherwise grid.num_dims is 0. */
   dart_grid_t grid;
@@ -67,7 +67,7 @@ struct dart_network {
   /* The forest of groups, in pre-order, with siblings by lowest host. One root may hold all. */
   int32_t num_groups;
   dart_switch_group_t *groups;
-  int32_t *group_of; /* each host's lowest */
+  int32_t *group_of; /* each host's lowest group */
 
   dart_arena_t arena;
   atomic_int references;
@@ -82,7 +82,7 @@ dart_ret_t dart_network_new_flat(const char *source, int32_t num_hosts, dart_net
 dart_ret_t dart_network_new_grid(const char *source, const dart_grid_t *grid, int32_t num_hosts,
                                  const int32_t *positions, dart_network_t **network);
 
-/* Adds an owner, who ends with dart_network_destroy. Accepts NULL. */
+/* Adds a reference, which dart_network_destroy drops. Accepts NULL. */
 dart_network_t *dart_network_retain(const dart_network_t *network);
 
 static inline bool dart_network_is_grid(const dart_network_t *network) {
@@ -132,7 +132,7 @@ dart_ret_t dart_network_find_hosts(const dart_network_t *network, const char *co
 dart_ret_t dart_network_select(const dart_network_t *network, const int32_t *hosts, int32_t count,
                                dart_network_t **part);
 
-/* Finds, then selects. From a network without names it takes the first `count` hosts. */
+/* Selects the hosts of these names, or the first `count` if the network has no names. */
 dart_ret_t dart_network_bind(const dart_network_t *network, const char *const *names, int32_t count,
                              dart_network_t **bound);
 
@@ -140,7 +140,7 @@ dart_ret_t dart_network_bind(const dart_network_t *network, const char *const *n
 dart_ret_t dart_network_name_hosts(const dart_network_t *network, const char *const *names,
                                    dart_network_t **named);
 
-/* Host names are left out. NULL packs too, and unpacks as NULL. */
+/* Host names are left out. A NULL network unpacks as NULL. */
 void dart_network_pack(const dart_network_t *network, dart_buffer_t *out);
 dart_ret_t dart_network_unpack(dart_unpacker_t *in, dart_network_t **network);
 

@@ -1,4 +1,4 @@
-/* A network in a message: a byte or two a host, and a few a switch. */
+/* A network in a message: a byte or two per host, and a few per switch. */
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -8,7 +8,7 @@ enum {
   NO_NETWORK = -1
 };
 
-/* The members of a list that are below `limit`, each as a step from the one before. */
+/* The members of a list that are below `limit`, each as a difference from the one before. */
 static void pack_list(const dart_lists_t *lists, int32_t list, int32_t limit, int32_t *last,
                       dart_buffer_t *out) {
   const int32_t *members = lists->at + lists->first[list];

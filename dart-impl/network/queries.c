@@ -1,4 +1,4 @@
-/* The public questions about a network. */
+/* The public queries on a network. */
 #include "base/number.h"
 #include "network/network.h"
 

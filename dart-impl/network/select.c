@@ -33,7 +33,7 @@ static void keep_shortest_paths(const pruning_t *pruning) {
   const dart_network_t *network = pruning->network;
   for (int32_t from = 0; from < pruning->num_attachments; from++) {
     dart_attachment_search(network, pruning->attachments[from], pruning->queue, pruning->distances);
-    /* Its own attachment comes last, and then mostly has a kept switch already. */
+    /* `from` itself comes last, when one of its switches has usually been kept already. */
     for (int32_t to = pruning->num_attachments - 1; to >= from; to--) {
       int32_t at = nearest_in(pruning, &network->attachments, pruning->attachments[to]);
       while (at >= 0 && pruning->marks[at] != from + 1) {
@@ -45,7 +45,7 @@ static void keep_shortest_paths(const pruning_t *pruning) {
   }
 }
 
-/* Drops dead ends, over and over. In a forest that leaves just the paths between the hosts. */
+/* Drops dead ends until none is left. In a forest that leaves just the paths between the hosts. */
 static void keep_all_but_dead_ends(const pruning_t *pruning) {
   const dart_lists_t *neighbors = &pruning->network->neighbors;
   int32_t *degrees = pruning->marks;
@@ -87,9 +87,9 @@ static dart_ret_t prune(pruning_t *pruning, const int32_t *hosts, int32_t count,
       pruning->attachments[pruning->num_attachments++] = attachment;
     is_used[attachment] = true;
   }
-  const int64_t steps_a_search = (int64_t)num_switches + network->neighbors.first[num_switches] +
-                                 network->attachments.first[network->attachments.count];
-  if (pruning->num_attachments * steps_a_search <= MOST_SEARCH_STEPS)
+  const int64_t steps_per_search = (int64_t)num_switches + network->neighbors.first[num_switches] +
+                                   network->attachments.first[network->attachments.count];
+  if (pruning->num_attachments * steps_per_search <= MOST_SEARCH_STEPS)
     keep_shortest_paths(pruning);
   else
     keep_all_but_dead_ends(pruning);

@@ -142,8 +142,8 @@ static dart_ret_t find_attachments(dart_network_t *network, const dart_pairs_t *
 }
 
 /*
- * A switch's level is its distance from the leaves. A stray host, such as a subnet manager on a
- * spine, makes no leaf of its switch: a leaf has more than an eighth of the fullest one's hosts.
+ * A switch's level is its distance from the leaves. A leaf has more than an eighth as many hosts as
+ * the fullest switch, so that a spine with a subnet manager on it does not count as one.
  */
 static dart_ret_t find_levels(dart_network_t *network, const int32_t *stated) {
   const int32_t count = network->neighbors.count;

@@ -27,7 +27,7 @@ typedef struct {
   int32_t num_hosts;
   dart_pairs_t plugs; /* from a host to a switch */
   dart_pairs_t links;
-  int32_t *levels; /* a source that knows a switch's level sets it; 0 has it worked out */
+  int32_t *levels; /* a source that knows a switch's level sets it; 0 means to derive it */
   int32_t level_capacity;
 } dart_wiring_t;
 
@@ -47,10 +47,10 @@ void dart_wiring_release(dart_wiring_t *wiring);
 /* Adds a host's name to a table, if it is new. Refuses what is past the limits. */
 dart_ret_t dart_host_names_add(dart_intern_t *names, const char *name, int32_t *number);
 
-/* Only for the maker of a network, before it is shared: names the file that it came from. */
+/* Records the file that a network came from. Call it only before the network is shared. */
 dart_ret_t dart_network_set_origin(dart_network_t *network, const char *origin);
 
-/* Ends a constructor: after a failure, destroys the network and leaves NULL. Yields `result`. */
+/* Ends a constructor: after a failure, destroys the network and leaves NULL. Returns `result`. */
 dart_ret_t dart_network_keep_if(dart_ret_t result, dart_network_t **network);
 
 #endif

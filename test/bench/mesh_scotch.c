@@ -51,12 +51,12 @@ static void move_cheapest_cell(peer_t *peer, int32_t from, int32_t to) {
   peer->surplus[to]++;
 }
 
-/* The nearest node with cells to spare. `towards` leads from there to the needy one. */
-static int32_t find_donor(peer_t *peer, const dart_graph_t *parts, int32_t needy) {
+/* The nearest node with cells to spare. `towards` leads from there to the receiver. */
+static int32_t find_donor(peer_t *peer, const dart_graph_t *parts, int32_t receiver) {
   const int32_t count = peer->nodes->count;
   for (int32_t n = 0; n < count; n++)
     peer->towards[n] = -1;
-  peer->queue[0] = peer->towards[needy] = needy;
+  peer->queue[0] = peer->towards[receiver] = receiver;
   for (int32_t head = 0, tail = 1; head < tail; head++) {
     if (peer->surplus[peer->queue[head]] > 0)
       return peer->queue[head];
@@ -69,10 +69,11 @@ static int32_t find_donor(peer_t *peer, const dart_graph_t *parts, int32_t needy
   }
   int32_t donor = -1; /* Scotch left the node empty */
   for (int32_t n = 0; n < count; n++)
-    if (peer->surplus[n] > 0 && (donor < 0 || dart_map_nodes_hops(peer->nodes, n, needy) <
-                                                  dart_map_nodes_hops(peer->nodes, donor, needy)))
+    if (peer->surplus[n] > 0 &&
+        (donor < 0 || dart_map_nodes_hops(peer->nodes, n, receiver) <
+                          dart_map_nodes_hops(peer->nodes, donor, receiver)))
       donor = n;
-  peer->towards[donor] = needy;
+  peer->towards[donor] = receiver;
   return donor;
 }
 
@@ -92,9 +93,9 @@ static dart_ret_t repair(peer_t *peer) {
   const dart_ret_t result =
       dart_mesh_graph_of_parts(peer->lattice, peer->node_at, nodes->count, &parts, &by_axis);
   free(by_axis);
-  for (int32_t needy = 0; result == DART_OK && needy < nodes->count; needy++)
-    while (peer->surplus[needy] < 0)
-      for (int32_t n = find_donor(peer, &parts, needy); n != needy; n = peer->towards[n])
+  for (int32_t receiver = 0; result == DART_OK && receiver < nodes->count; receiver++)
+    while (peer->surplus[receiver] < 0)
+      for (int32_t n = find_donor(peer, &parts, receiver); n != receiver; n = peer->towards[n])
         move_cheapest_cell(peer, n, peer->towards[n]);
   dart_graph_release(&parts);
   return result;

@@ -9,7 +9,7 @@
 double bench_seconds(void);
 
 /*
- * Maps with two strategies and four tolerances, and repairs each result to exact sizes. Yields the
+ * Maps with two strategies and four tolerances, and repairs each result to exact sizes. Returns the
  * best cost, and the time of the fastest call alone. The nodes are flat, or the first of a grid.
  */
 dart_ret_t scotch_map(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,

@@ -122,7 +122,7 @@ static void ragged_parts_keep_to_their_switches(void **state) {
   use_tree(&c, 10, 5);
   const dart_mesh_cost_t cost = report_of(&c).cost;
   assert_int_equal(cost.cut, 602);
-  assert_in_range(cost.switch_cut, 1, 160); /* five parts of 480 cut 128; chance cuts 490 */
+  assert_in_range(cost.switch_cut, 1, 160); /* five parts of 480 cut 128; a random map cuts 490 */
 }
 
 static void a_plane_folds_into_a_torus(void **state) {
@@ -181,7 +181,7 @@ static void a_job_supplies_nodes_and_domains(void **state) {
   static const char *const cpus[] = {"0", "4", "1", "5", "2", "6", "3", "7"};
   dart_job_t *job = NULL;
   assert_ok(dart_job_describe("package:2 numa:1 core:4 pu:1", 3, 8, cpus, 1000, &job));
-  dart_unit_t units[16]; /* the last two nodes, turn about */
+  dart_unit_t units[16]; /* the last two nodes, alternating */
   for (int r = 0; r < 16; r++)
     units[r] = 8 + r % 2 * 8 + r / 2;
   const dart_mesh_t mesh = {.num_dims = 2, .dims = (const int[]){4, 4}};

@@ -103,7 +103,7 @@ static void switch_trees(void **state) {
   map_many(3, make_switches);
 }
 
-/* An argument gives the number of rounds, for a longer hunt. */
+/* An argument gives the number of rounds, for a longer run. */
 int main(int argc, char **argv) {
   if (argc > 1)
     num_rounds = (int)strtol(argv[1], NULL, 10);

@@ -43,7 +43,7 @@ typedef struct {
   bool wants_json, wants_help;
 } options_t;
 
-/* All that the command holds. */
+/* Everything that the command must free. */
 typedef struct {
   map_list_t dims, domain, periods, weights;
   map_nodes_t nodes;

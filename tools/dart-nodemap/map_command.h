@@ -2,7 +2,7 @@
 #ifndef DART_NODEMAP_MAP_COMMAND_H
 #define DART_NODEMAP_MAP_COMMAND_H
 
-/* argv[0] is "map". Call cli_start first. Handles --help itself, and yields the exit status. */
+/* argv[0] is "map". Call cli_start first. Handles --help itself, and returns the exit status. */
 int nodemap_map_command(int argc, char **argv);
 
 #endif

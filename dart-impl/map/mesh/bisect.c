@@ -1,7 +1,7 @@
 /*
  * The nodes are halved between switch groups, or by a plane of their grid. The vertices are halved
  * across the mesh axis, and in the direction, that costs the fewest hops. On a grid that includes
- * the edges to vertices of other regions, which is what makes a mesh fold to fit.
+ * the edges to vertices of other regions, which folds the mesh to fit the grid.
  */
 #include "map/mesh/bisect.h"
 
@@ -16,7 +16,7 @@
 enum {
   MAX_VARIANTS = 2000,
   CENTRE_STEPS = 16,
-  ALL_ROUND = -1, /* the centre of a region that fills a ring */
+  WHOLE_RING = -1, /* the centre of a region that fills a ring */
   ANY = -1,
 
   /* Work, in instructions. */
@@ -39,7 +39,7 @@ typedef struct {
   uint64_t random;
   int64_t work_done;
 
-  /* For each axis of the grid: how much longer it seems, and the mesh axis that it follows. */
+  /* For each axis of the grid: a random scale for its length, and the mesh axis tied to it. */
   int32_t stretch[DART_LIMIT_NETWORK_DIMS];
   int32_t follows[DART_LIMIT_NETWORK_DIMS];
   bool may_reverse[DART_LIMIT_NETWORK_DIMS];
@@ -49,11 +49,12 @@ typedef struct {
   int32_t *node_list, *by_axis, *region_of, *spare;
   int32_t *shared_depth; /* of each node and the one before */
   int32_t *quota;        /* by size: how many more vertices the first half takes */
-  int64_t *pull;         /* what a vertex's edges to other regions cost more in the second half */
+  int64_t
+      *outside_cost; /* the extra cost of a vertex's outside edges if it is in the second half */
   bool *is_second;
 } bisection_t;
 
-/* The others halve a grid into oblong regions, and blur the costs a little. */
+/* The other variants halve a grid into oblong regions, and add a little noise to the costs. */
 static bool is_plain(const bisection_t *state) {
   return state->variant % 16 < 4;
 }
@@ -71,7 +72,7 @@ static void separate(int32_t *items, int32_t count, const bool *is_second, int32
   memcpy(items + num_first, spare, (size_t)num_second * sizeof *items);
 }
 
-/* Halving the nodes. Both ways yield the size of the first half. */
+/* Halving the nodes. Both functions return the size of the first half. */
 
 static int32_t halve_on_switches(bisection_t *state, const region_t *region, bool *matters) {
   const int32_t *depth = state->shared_depth + region->first_node;
@@ -104,7 +105,7 @@ static void measure_region(const bisection_t *state, region_t *region, int32_t d
     sum += coordinate;
   }
   region->centre[dim] = grid->wraps[dim] && *high - *low + 1 == grid->dims[dim]
-                            ? ALL_ROUND
+                            ? WHOLE_RING
                             : (int32_t)(sum * CENTRE_STEPS / DART_MAX(region->num_nodes, 1));
 }
 
@@ -140,7 +141,7 @@ static int64_t distance(const bisection_t *state, const region_t *a, const regio
   const dart_grid_t *grid = &state->nodes->network->grid;
   int64_t sum = 0;
   for (int32_t d = 0; d < grid->num_dims; d++) {
-    if (a->centre[d] == ALL_ROUND || b->centre[d] == ALL_ROUND)
+    if (a->centre[d] == WHOLE_RING || b->centre[d] == WHOLE_RING)
       continue;
     const int32_t apart = abs(a->centre[d] - b->centre[d]);
     sum += grid->wraps[d] ? DART_MIN(apart, grid->dims[d] * CENTRE_STEPS - apart) : apart;
@@ -152,12 +153,12 @@ static int32_t *vertices_along(const bisection_t *state, const region_t *region,
   return state->by_axis + (ptrdiff_t)axis * state->graph->count + region->first_vertex;
 }
 
-static void find_pulls(bisection_t *state, const region_t *region, const region_t *halves) {
+static void find_outside_costs(bisection_t *state, const region_t *region, const region_t *halves) {
   const int32_t *vertices = vertices_along(state, region, 0);
   const region_t *latest = region;
   int64_t difference = 0;
   for (int32_t i = 0; i < region->num_vertices; i++) {
-    int64_t pull = 0;
+    int64_t outside_cost = 0;
     DART_GRAPH_EACH_EDGE(edge, state->graph, vertices[i]) {
       const region_t *other = &state->regions[state->region_of[edge->to]];
       if (other == region)
@@ -165,13 +166,13 @@ static void find_pulls(bisection_t *state, const region_t *region, const region_
       if (other != latest)
         difference = distance(state, &halves[1], other) - distance(state, &halves[0], other);
       latest = other;
-      pull += edge->weight * difference;
+      outside_cost += edge->weight * difference;
     }
-    state->pull[vertices[i]] = pull;
+    state->outside_cost[vertices[i]] = outside_cost;
   }
 }
 
-/* Gives the first half the vertices that come first, or last, along an axis. Yields how many. */
+/* Gives the first half the vertices that come first, or last, along an axis. Returns how many. */
 static int32_t mark_halves(const bisection_t *state, const region_t *region, int32_t num_nodes,
                            int32_t axis, bool is_reversed) {
   const int32_t *part_sizes = state->graph->sizes;
@@ -195,13 +196,13 @@ static int64_t cost_of_marks(bisection_t *state, const region_t *region, int64_t
   const int32_t *vertices = vertices_along(state, region, 0);
   const int32_t number = (int32_t)(region - state->regions);
   int64_t cut = 0;
-  int64_t pull = 0;
+  int64_t outside_cost = 0;
   int64_t num_edges = 0;
   for (int32_t i = 0; i < region->num_vertices; i++) {
     const int32_t vertex = vertices[i];
     if (!state->is_second[vertex])
       continue;
-    pull += state->pull[vertex];
+    outside_cost += state->outside_cost[vertex];
     num_edges += state->graph->first_edge[vertex + 1] - state->graph->first_edge[vertex];
     DART_GRAPH_EACH_EDGE(edge, state->graph, vertex) {
       if (!state->is_second[edge->to] && state->region_of[edge->to] == number)
@@ -209,10 +210,10 @@ static int64_t cost_of_marks(bisection_t *state, const region_t *region, int64_t
     }
   }
   state->work_done += (int64_t)region->num_vertices * WORK_OF_VERTEX + num_edges * WORK_OF_EDGE;
-  return cut * apart + pull;
+  return cut * apart + outside_cost;
 }
 
-/* Yields twice the best axis, plus 1 if it is reversed. `dim` is the grid's, or ANY. */
+/* Returns twice the best axis, plus 1 if it is reversed. `dim` is the grid's, or ANY. */
 static int32_t choose_cut(bisection_t *state, const region_t *region, const region_t *halves,
                           int32_t dim) {
   const int32_t follows = dim == ANY ? ANY : state->follows[dim];
@@ -220,7 +221,7 @@ static int32_t choose_cut(bisection_t *state, const region_t *region, const regi
     return 2 * follows;
   int64_t apart = 1;
   if (dim != ANY) {
-    find_pulls(state, region, halves);
+    find_outside_costs(state, region, halves);
     apart = distance(state, &halves[0], &halves[1]);
   }
   int32_t best = ANY;
@@ -271,7 +272,7 @@ static void halve_region(bisection_t *state, region_t *region) {
 }
 
 /* Odd variants tie each axis of the grid to one of the mesh, which rules out twists. */
-static void choose_habits(bisection_t *state) {
+static void draw_variant(bisection_t *state) {
   const int32_t num_dims = state->nodes->num_dims;
   const int32_t num_axes = state->num_axes;
   int32_t axes[DART_MAX_AXES] = {0};
@@ -303,10 +304,11 @@ static dart_ret_t prepare(bisection_t *state, const int32_t *by_axis, dart_arena
   state->region_of = DART_ARENA_NEW(arena, int32_t, graph->count);
   state->spare = DART_ARENA_NEW(arena, int32_t, graph->count);
   state->quota = DART_ARENA_NEW(arena, int32_t, largest + 1);
-  state->pull = DART_ARENA_NEW(arena, int64_t, graph->count);
+  state->outside_cost = DART_ARENA_NEW(arena, int64_t, graph->count);
   state->is_second = DART_ARENA_NEW(arena, bool, graph->count);
   if (!state->regions || !state->node_list || !state->shared_depth || !state->by_axis ||
-      !state->region_of || !state->spare || !state->quota || !state->pull || !state->is_second)
+      !state->region_of || !state->spare || !state->quota || !state->outside_cost ||
+      !state->is_second)
     return DART_ERR_NOMEM;
   for (int32_t n = 1; n < nodes->count; n++) {
     state->node_list[n] = n;
@@ -314,7 +316,7 @@ static dart_ret_t prepare(bisection_t *state, const int32_t *by_axis, dart_arena
   }
   state->regions[state->num_regions++] =
       (region_t){.num_nodes = nodes->count, .num_vertices = graph->count};
-  choose_habits(state);
+  draw_variant(state);
   return DART_OK;
 }
 

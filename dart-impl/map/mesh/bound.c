@@ -6,7 +6,6 @@
 #include "base/array.h"
 
 enum {
-  LARGEST_TABLE = 512, /* the table takes time of the order of its square */
   NONE = -1
 };
 
@@ -74,16 +73,17 @@ static double logarithm(double number) {
 /*
  * A row of `length` cells lacks one edge, unless it is a ring. By Han's inequality, the logarithms
  * of the lengths of the rows through a cell sum, on average, to at most that of the set's size.
- * Each `price` on that sum gives a bound on the weight that a cell lacks.
+ * Each Lagrange `multiplier` of that sum gives a bound on the weight that a cell lacks.
  */
-static double least_loss(const dart_lattice_t *lattice, int32_t size, double price) {
-  double loss = -price * logarithm(size);
+static double least_loss(const dart_lattice_t *lattice, int32_t size, double multiplier) {
+  double loss = -multiplier * logarithm(size);
   for (int32_t a = 0; a < lattice->num_axes; a++) {
     const dart_axis_t *axis = &lattice->axes[a];
     const double weight = (double)axis->weight;
-    const double length = fmax(1, fmin(weight / price, DART_MIN(axis->size, size)));
-    const double open = weight / length + price * logarithm(length);
-    loss += axis->wraps && axis->size <= size ? fmin(open, price * logarithm(axis->size)) : open;
+    const double length = fmax(1, fmin(weight / multiplier, DART_MIN(axis->size, size)));
+    const double open = weight / length + multiplier * logarithm(length);
+    loss +=
+        axis->wraps && axis->size <= size ? fmin(open, multiplier * logarithm(axis->size)) : open;
   }
   return loss;
 }
@@ -109,27 +109,20 @@ static int64_t estimate_from_above(const dart_lattice_t *lattice, int32_t size) 
 static int32_t largest_in_table(const int32_t *sizes, int32_t count) {
   int32_t largest = 1;
   for (int32_t i = 0; i < count; i++)
-    if (sizes[i] <= LARGEST_TABLE)
+    if (sizes[i] <= DART_MAX_TABULATED)
       largest = DART_MAX(largest, sizes[i]);
   return largest;
 }
 
-dart_ret_t dart_mesh_tabulate(dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
-                              dart_arena_t *arena) {
-  const int32_t largest = largest_in_table(sizes, count);
-  int64_t *table = DART_ARENA_NEW(arena, int64_t, largest + 1);
-  if (!table)
-    return DART_ERR_NOMEM;
-  DART_TRY(tabulate(lattice, largest, table));
-  lattice->num_tabulated = largest;
-  lattice->most_kept = table;
-  return DART_OK;
+dart_ret_t dart_mesh_tabulate(dart_lattice_t *lattice, const int32_t *sizes, int32_t count) {
+  lattice->num_tabulated = largest_in_table(sizes, count);
+  return tabulate(lattice, lattice->num_tabulated, lattice->most_kept);
 }
 
 dart_ret_t dart_mesh_most_kept(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
                                int64_t *most_kept) {
   const int32_t largest = largest_in_table(sizes, count);
-  int64_t fresh[LARGEST_TABLE + 1] = {0};
+  int64_t fresh[DART_MAX_TABULATED + 1] = {0};
   const int64_t *table = lattice->most_kept;
   if (largest > lattice->num_tabulated) {
     DART_TRY(tabulate(lattice, largest, fresh));
@@ -144,4 +137,18 @@ dart_ret_t dart_mesh_most_kept(const dart_lattice_t *lattice, const int32_t *siz
       most_kept[i] = estimate_from_above(lattice, sizes[i]);
   }
   return DART_OK;
+}
+
+dart_ret_t dart_mesh_lower_bound(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
+                                 int64_t *lower_bound) {
+  int64_t *most_kept = DART_NEW(int64_t, count);
+  if (!most_kept)
+    return DART_ERR_NOMEM;
+  const dart_ret_t result = dart_mesh_most_kept(lattice, sizes, count, most_kept);
+  int64_t bound = dart_lattice_weight(lattice);
+  for (int32_t p = 0; p < count; p++)
+    bound -= most_kept[p];
+  free(most_kept);
+  *lower_bound = DART_MAX(bound, 0);
+  return result;
 }

@@ -1,12 +1,9 @@
 #include "map/mesh/cut.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "map/mesh/bound.h"
-#include "map/mesh/slabs.h"
-#include "map/mesh/strips.h"
 #include "map/polish.h"
 
 enum {
@@ -14,22 +11,8 @@ enum {
   WORK_OF_ORDER = 80000000,
   WORK_OF_SLABS = 20000, /* for each part */
   WORK_OF_POLISH = 400,  /* for each cell, as is the next */
-  WORK_OF_AMPLE = 5000
+  WORK_OF_PLENTY = 5000
 };
-
-dart_ret_t dart_mesh_lower_bound(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
-                                 int64_t *lower_bound) {
-  int64_t *most_kept = DART_NEW(int64_t, count);
-  if (!most_kept)
-    return DART_ERR_NOMEM;
-  const dart_ret_t result = dart_mesh_most_kept(lattice, sizes, count, most_kept);
-  int64_t bound = dart_lattice_weight(lattice);
-  for (int32_t p = 0; p < count; p++)
-    bound -= most_kept[p];
-  free(most_kept);
-  *lower_bound = DART_MAX(bound, 0);
-  return result;
-}
 
 typedef struct {
   const dart_lattice_t *lattice;
@@ -82,7 +65,7 @@ static void offer_rows(dart_cutting_t *cutting, const dart_parts_t *parts) {
   dart_cutting_offer(cutting, parts);
 }
 
-/* Takes what it uses of `allowed` out of `work`. */
+/* Spends up to `allowed`, and subtracts that from `work`. */
 static dart_ret_t cut_in_order(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t allowed,
                                int64_t *work) {
   const int64_t for_slabs = allowed > WORK_OF_ORDER / 2 ? allowed / 2 : 0;
@@ -98,14 +81,15 @@ static dart_ret_t cut_in_order(dart_cutting_t *cutting, const dart_parts_t *part
 /* The order of unequal parts decides which of them meet, so a few are tried if the work allows. */
 static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int32_t count,
                             int64_t *work, dart_arena_t *arena) {
-  static const int32_t eighths_turned[] = {0, 4, 2, 6, 1, 5};
+  static const int32_t rotation_eighths[] = {0, 4, 2, 6, 1, 5};
   int32_t *twice = DART_ARENA_NEW(arena, int32_t, 2 * (int64_t)count);
   if (!twice)
     return DART_ERR_NOMEM;
   for (int32_t p = 0; p < count; p++)
     twice[p] = twice[count + p] = sorted[p];
-  const int32_t num_orders =
-      sorted[0] == sorted[count - 1] ? 1 : DART_MIN((int32_t)DART_COUNT_OF(eighths_turned), count);
+  const int32_t num_orders = sorted[0] == sorted[count - 1]
+                                 ? 1
+                                 : DART_MIN((int32_t)DART_COUNT_OF(rotation_eighths), count);
   const int64_t share = *work / DART_MIN(1 + *work / WORK_OF_ORDER, num_orders);
 
   int64_t taken = 0;
@@ -113,7 +97,7 @@ static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int3
     if (o > 0 && *work < taken / 2)
       break;
     dart_parts_t parts;
-    DART_TRY(dart_parts_init(&parts, twice + eighths_turned[o] * count / 8, count, arena));
+    DART_TRY(dart_parts_init(&parts, twice + rotation_eighths[o] * count / 8, count, arena));
     if (cutting->lattice->num_axes == 1) {
       offer_rows(cutting, &parts);
       break;
@@ -137,7 +121,7 @@ static dart_ret_t polish(dart_cutting_t *cutting, int32_t count, int64_t work,
 }
 
 dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
-                         int64_t work, dart_arena_t *arena, dart_cutting_t *cutting, int32_t *box) {
+                         int64_t work, dart_arena_t *arena, dart_cutting_t *cutting) {
   *cutting = (dart_cutting_t){.lattice = lattice,
                               .cut = INT64_MAX,
                               .part_at = DART_ARENA_NEW(arena, int32_t, lattice->num_cells),
@@ -163,20 +147,19 @@ dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, in
     dart_cutting_offer(cutting, &(dart_parts_t){.count = count, .sizes = sorted});
   }
 
-  /* Polishing gets most of an ample allowance, and else what is left over. */
+  /* Polishing gets two thirds of the work if there is plenty, and otherwise what is left over. */
   const int64_t cells = lattice->num_cells;
-  const int64_t held_back = work > cells * WORK_OF_AMPLE ? work / 3 * 2 : 0;
+  const int64_t held_back = work > cells * WORK_OF_PLENTY ? work / 3 * 2 : 0;
   work -= held_back;
   DART_TRY(construct(cutting, sorted, count, &work, arena));
   work += held_back;
   const bool polishes = work > cells * WORK_OF_POLISH && cutting->cut > cutting->lower_bound;
   if (polishes)
     DART_TRY(polish(cutting, count, work, arena));
-  box[0] = 0;
   if (cutting->cut == boxes.least_cut) {
-    memcpy(box, boxes.best, sizeof boxes.best);
+    memcpy(cutting->box, boxes.best, sizeof boxes.best);
     if (polishes)
-      paint_boxes(lattice, box, cutting->part_at);
+      paint_boxes(lattice, boxes.best, cutting->part_at);
   }
   return DART_OK;
 }

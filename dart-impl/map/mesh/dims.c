@@ -1,17 +1,18 @@
 /*
- * Choosing the shape of a mesh. The shapes with the least halo in all make a short list. Each of
+ * Choosing the shape of a mesh. The shapes with the least total halo make a short list. Each of
  * those is cut among the nodes, with the areas of a rank's faces as weights.
  */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "map/mesh/bound.h"
 #include "map/mesh/cut.h"
 #include "map/mesh/map.h"
 
 enum {
   SHORT_LIST = 48,
-  MAX_DIVISORS = 512, /* no number of ranks has more */
+  MAX_DIVISORS = 512, /* no allowed number of ranks has more */
   MAX_STEPS = 20000000,
   FULL_WEIGHT = DART_LIMIT_MESH_WEIGHT,
   WORK_OF_SHAPE = 4000000
@@ -32,7 +33,7 @@ typedef struct {
   int64_t room[DART_LIMIT_MESH_DIMS + 1];  /* the most ranks that this and later dimensions hold */
   int32_t divisors[MAX_DIVISORS];
   int32_t num_divisors, steps;
-  shape_t trial;
+  shape_t candidate;
   shape_t best[SHORT_LIST + 1]; /* by ascending halo */
   int32_t count;
 } choice_t;
@@ -71,20 +72,20 @@ static dart_ret_t read_request(choice_t *choice, int32_t num_ranks, const int64_
   return DART_OK;
 }
 
-static void shortlist_trial(choice_t *choice) {
+static void shortlist_candidate(choice_t *choice) {
   int32_t place = choice->count;
-  for (; place > 0 && choice->best[place - 1].halo > choice->trial.halo; place--)
+  for (; place > 0 && choice->best[place - 1].halo > choice->candidate.halo; place--)
     choice->best[place] = choice->best[place - 1];
-  choice->best[place] = choice->trial;
+  choice->best[place] = choice->candidate;
   choice->count += choice->count < SHORT_LIST;
 }
 
-/* Free dimensions that are alike descend, as they do from MPI_Dims_create. */
+/* Interchangeable free dimensions get descending sizes, as in MPI_Dims_create. */
 static int64_t largest_size(const choice_t *choice, int d) {
   for (int e = d - 1; e >= 0; e--)
     if (choice->given[e] == 0 && choice->extents[e] == choice->extents[d] &&
         choice->periods[e] == choice->periods[d])
-      return choice->trial.dims[e];
+      return choice->candidate.dims[e];
   return choice->extents[d];
 }
 
@@ -93,8 +94,8 @@ static void list_shapes(choice_t *choice, int d, int32_t rest, int64_t halo) {
       (choice->count == SHORT_LIST && halo >= choice->best[SHORT_LIST - 1].halo))
     return;
   if (d == choice->num_dims) {
-    choice->trial.halo = halo;
-    shortlist_trial(choice);
+    choice->candidate.halo = halo;
+    shortlist_candidate(choice);
     return;
   }
   const int64_t largest = DART_MIN(rest, choice->given[d] ? rest : largest_size(choice, d));
@@ -105,12 +106,12 @@ static void list_shapes(choice_t *choice, int d, int32_t rest, int64_t halo) {
     if (rest % size != 0 || (choice->given[d] != 0 && size != choice->given[d]))
       continue;
     const int32_t walls = size - (size == 1 || !choice->periods[d]);
-    choice->trial.dims[d] = size;
+    choice->candidate.dims[d] = size;
     list_shapes(choice, d + 1, rest / size, halo + choice->wall_area[d] * walls);
   }
 }
 
-/* Yields the area that a weight of 1 stands for. A ring of two has two faces on its one edge. */
+/* Returns the area of a weight of 1. A ring of two sends two faces over its one edge. */
 static double weigh_faces(const choice_t *choice, const shape_t *shape, int *weights) {
   int64_t faces[DART_LIMIT_MESH_DIMS];
   int64_t largest = 1;
@@ -162,43 +163,37 @@ static dart_ret_t try_shape(const choice_t *choice, const shape_t *shape,
 
   dart_arena_t arena = {0};
   dart_cutting_t cutting;
-  int32_t box[DART_MAX_AXES];
   const dart_ret_t result =
-      dart_mesh_cut(&lattice, nodes->sizes, nodes->count, WORK_OF_SHAPE, &arena, &cutting, box);
+      dart_mesh_cut(&lattice, nodes->sizes, nodes->count, WORK_OF_SHAPE, &arena, &cutting);
   if (result == DART_OK && (double)cutting.cut * area < to_beat)
     *least = (double)cutting.cut * area;
   dart_arena_release(&arena);
   return result;
 }
 
-static dart_ret_t choose(const dart_map_ranks_t *ranks, int num_dims, const int64_t *extents,
+static dart_ret_t choose(choice_t *choice, const dart_map_ranks_t *ranks, const int64_t *extents,
                          const int *periods, int *dims, int *weights, dart_arena_t *arena) {
-  choice_t *choice = DART_ARENA_NEW(arena, choice_t, 1);
-  if (!choice)
-    return DART_ERR_NOMEM;
-  choice->num_dims = num_dims;
-  choice->given = dims;
   DART_TRY(read_request(choice, ranks->count, extents, periods));
   list_shapes(choice, 0, ranks->count, 0);
   if (choice->count == 0)
     return DART_FAIL(DART_ERR_INVAL, "no mesh of %d positions has the given sizes%s", ranks->count,
                      extents ? " and fits the domain" : "");
 
-  dart_map_target_t selected;
-  DART_TRY(dart_map_select_first(ranks, ranks->count, arena, &selected));
+  dart_map_target_t target;
+  DART_TRY(dart_map_select_first(ranks, ranks->count, arena, &target));
   const shape_t *best = choice->best;
   double least = 1e300;
   for (int32_t s = 0; choice->count > 1 && s < choice->count; s++) {
     const double before = least;
-    DART_TRY(try_shape(choice, &choice->best[s], &selected.nodes, &least));
+    DART_TRY(try_shape(choice, &choice->best[s], &target.nodes, &least));
     if (least < before)
       best = &choice->best[s];
   }
   if (weights) {
     weigh_faces(choice, best, weights);
-    simplify_weights(weights, num_dims);
+    simplify_weights(weights, choice->num_dims);
   }
-  for (int d = 0; d < num_dims; d++)
+  for (int d = 0; d < choice->num_dims; d++)
     dims[d] = best->dims[d];
   return DART_OK;
 }
@@ -209,7 +204,8 @@ dart_ret_t dart_mesh_choose_dims(const dart_map_ranks_t *ranks, int num_dims,
   DART_TRY(dart_mesh_check_num_dims(num_dims, dims));
   DART_TRY(dart_map_check_ranks(ranks));
   dart_arena_t arena = {0};
-  const dart_ret_t result = choose(ranks, num_dims, extents, periods, dims, weights, &arena);
+  choice_t choice = {num_dims, .given = dims};
+  const dart_ret_t result = choose(&choice, ranks, extents, periods, dims, weights, &arena);
   dart_arena_release(&arena);
   return result;
 }

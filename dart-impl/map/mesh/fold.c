@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-  /* The last column is not the network's: it is the box of cells at one position. */
+  /* The last column is no network axis: it has the sides of the box of cells at one position. */
   int32_t base[DART_MAX_AXES][MAX_DIMS + 1];
   uint8_t dims_of[DART_MAX_AXES][MAX_DIMS]; /* the digits of a mesh axis, highest first */
   uint8_t axes_of[MAX_DIMS][DART_MAX_AXES]; /* the digits of a network axis, lowest first */
@@ -31,7 +31,7 @@ typedef struct {
   uint64_t random;
   int64_t work;
 
-  /* Of the fold last priced: whether the network's lower digits run backward when one is odd. */
+  /* Of the fold last evaluated: whether the network's lower digits run backward when one is odd. */
   bool mirrors[DART_MAX_AXES][MAX_DIMS];
 } folding_t;
 
@@ -47,7 +47,7 @@ bool dart_mesh_can_fold(const dart_map_nodes_t *nodes) {
          dart_map_nodes_are_equal_in_size(nodes);
 }
 
-static int32_t common_divisor(int32_t a, int32_t b) {
+static int32_t gcd(int32_t a, int32_t b) {
   while (b > 0) {
     const int32_t rest = a % b;
     a = b;
@@ -69,7 +69,7 @@ static int64_t hops_of_change(folding_t *state, int32_t dim, int32_t stride, int
   return hops;
 }
 
-static int64_t price(folding_t *state, const fold_t *fold) {
+static int64_t count_hops(folding_t *state, const fold_t *fold) {
   int32_t sweeps[DART_MAX_AXES][MAX_DIMS]; /* how often a digit runs through its values */
   for (int32_t a = 0; a < state->num_axes; a++) {
     for (int32_t i = 0, higher = 1; i < state->num_dims; i++) {
@@ -118,7 +118,7 @@ static bool trade_factor(folding_t *state, fold_t *fold) {
   const int32_t e = dart_map_random(&state->random, state->num_dims + 1);
   if (first == second || d == e || first[d] == 1 || second[e] == 1)
     return false;
-  int32_t factor = common_divisor(first[d], second[e]);
+  int32_t factor = gcd(first[d], second[e]);
   const int32_t small = 2 + dart_map_random(&state->random, 4);
   if (factor % small == 0)
     factor = small;
@@ -131,7 +131,7 @@ static bool trade_factor(folding_t *state, fold_t *fold) {
   return factor > 1;
 }
 
-static void vary(folding_t *state, fold_t *fold) {
+static void mutate(folding_t *state, fold_t *fold) {
   const int32_t choice = dart_map_random(&state->random, 8);
   if (choice < 5)
     for (int32_t tries = 0; tries < 16 && !trade_factor(state, fold); tries++)
@@ -151,7 +151,7 @@ static void first_fold(const folding_t *state, fold_t *fold) {
   for (int32_t a = 0; a < state->num_axes; a++) {
     int32_t rest = state->lattice->axes[a].size;
     for (int32_t d = 0; d < state->num_dims; d++) {
-      fold->base[a][d] = common_divisor(rest, room[d]);
+      fold->base[a][d] = gcd(rest, room[d]);
       rest /= fold->base[a][d];
       room[d] /= fold->base[a][d];
       fold->dims_of[a][d] = (uint8_t)d;
@@ -164,12 +164,12 @@ static void first_fold(const folding_t *state, fold_t *fold) {
 static void search(folding_t *state, int64_t goal, fold_t *best) {
   first_fold(state, best);
   fold_t present = *best;
-  int64_t hops = price(state, &present);
+  int64_t hops = count_hops(state, &present);
   int64_t least = hops;
   for (int32_t step = 0; state->work > 0 && least > goal; step = (step + 1) % STEPS_OF_RUN) {
     fold_t next = present;
-    vary(state, &next);
-    const int64_t next_hops = price(state, &next);
+    mutate(state, &next);
+    const int64_t next_hops = count_hops(state, &next);
     const int64_t cold = STEPS_OF_RUN - step;
     const int64_t permille =
         dart_map_tolerance(&state->random, cold * cold * 256 * 200 / STEPS_OF_RUN / STEPS_OF_RUN);
@@ -210,8 +210,8 @@ static int32_t position_of(const folding_t *state, const fold_t *fold, const int
   return position;
 }
 
-static void paint(const folding_t *state, const fold_t *fold, const int32_t *nodes_by_position,
-                  int32_t *node_at) {
+static void apply_fold(const folding_t *state, const fold_t *fold, const int32_t *nodes_by_position,
+                       int32_t *node_at) {
   const dart_axis_t *axes = state->lattice->axes;
   const int32_t sharing = state->nodes->count / count_positions(state->nodes);
   int32_t box[DART_MAX_AXES] = {0};
@@ -234,8 +234,7 @@ static void paint(const folding_t *state, const fold_t *fold, const int32_t *nod
   } while (dart_box_advance(state->num_axes, num_boxes, box));
 }
 
-/* Nodes that find their position full, as in a box with holes, take the free places that are left.
- */
+/* If a box has holes, some positions have too many nodes. Those fill the holes. */
 static void place_nodes(const dart_map_nodes_t *nodes, int32_t *by_position, int32_t *left_over) {
   const int32_t sharing = nodes->count / count_positions(nodes);
   int32_t num_left_over = 0;
@@ -269,8 +268,8 @@ dart_ret_t dart_mesh_fold(const dart_lattice_t *lattice, const dart_map_nodes_t 
                      .work = work};
   fold_t fold = {0};
   search(&state, goal, &fold);
-  price(&state, &fold);
-  paint(&state, &fold, by_position, node_at);
+  count_hops(&state, &fold);
+  apply_fold(&state, &fold, by_position, node_at);
   free(by_position);
   return DART_OK;
 }

@@ -8,9 +8,10 @@
 #include "map/graph.h"
 
 enum {
-  DART_MAX_AXES = 24
+  DART_MAX_AXES = 24,
+  DART_MAX_TABULATED = 512 /* the table takes quadratic time */
 };
-_Static_assert(DART_LIMIT_MESH_POSITIONS <= 1 << DART_MAX_AXES, "each axis doubles the cells");
+_Static_assert(DART_LIMIT_MESH_POSITIONS <= 1 << DART_MAX_AXES, "an axis has 2 or more cells");
 
 typedef struct {
   int32_t size, stride;
@@ -22,7 +23,7 @@ typedef struct {
   int32_t num_axes, num_cells;
   dart_axis_t axes[DART_MAX_AXES];
   int32_t num_tabulated; /* set by dart_mesh_tabulate, as is the next; else 0 */
-  const int64_t *most_kept;
+  int64_t most_kept[DART_MAX_TABULATED + 1];
 } dart_lattice_t;
 
 dart_ret_t dart_mesh_check_num_dims(int num_dims, const int *dims);

@@ -7,7 +7,6 @@
 #include "map/map.h"
 #include "map/mesh/bisect.h"
 #include "map/mesh/bound.h"
-#include "map/mesh/cut.h"
 #include "map/mesh/graph.h"
 #include "map/mesh/place.h"
 
@@ -17,17 +16,12 @@ enum {
   LARGE_MESH = 10000
 };
 
-typedef struct {
-  dart_lattice_t lattice;
-  dart_arena_t arena;
-} state_t;
-
 /*
- * The instructions that a search may take. In a small mesh most parts touch the boundary or a turn,
- * and searching pays. A large one is mostly regular, and its job can least afford to wait.
+ * The instructions that a search may take. In a small mesh most parts are irregular,
+ * so searching pays. A large one is mostly regular, and a delay there idles many ranks.
  */
 static int64_t work_limit(void *state, const dart_map_nodes_t *nodes, dart_mesh_effort_t effort) {
-  const dart_lattice_t *lattice = &((state_t *)state)->lattice;
+  const dart_lattice_t *lattice = state;
   const int64_t cells = lattice->num_cells;
   const int64_t ample = cells * DART_MIN(cells, 200) * 5000;
   if (effort == DART_MESH_EFFORT_MAX)
@@ -42,18 +36,17 @@ static int64_t work_limit(void *state, const dart_map_nodes_t *nodes, dart_mesh_
 
 static dart_ret_t place(void *state, const dart_map_nodes_t *nodes, int64_t work, int32_t *node_at,
                         dart_mesh_cost_t *cost) {
-  state_t *mesh = state;
-  if (!mesh->lattice.most_kept)
-    DART_TRY(dart_mesh_tabulate(&mesh->lattice, nodes->sizes, nodes->count, &mesh->arena));
-  return dart_mesh_place(&mesh->lattice, nodes, work, node_at, cost);
+  dart_lattice_t *lattice = state;
+  if (lattice->num_tabulated == 0)
+    DART_TRY(dart_mesh_tabulate(lattice, nodes->sizes, nodes->count));
+  return dart_mesh_place(lattice, nodes, work, node_at, cost);
 }
 
 static dart_ret_t divide(void *state, const int32_t *cells, const dart_graph_t *subgraph,
                          const dart_map_nodes_t *domains, int64_t *work, int32_t *domain_of) {
   int32_t *by_axis = NULL;
   dart_mesh_variants_t variants = {0};
-  dart_ret_t result =
-      dart_mesh_sort_cells(&((state_t *)state)->lattice, cells, subgraph->count, &by_axis);
+  dart_ret_t result = dart_mesh_sort_cells(state, cells, subgraph->count, &by_axis);
   if (result == DART_OK)
     result = dart_mesh_bisect(subgraph, by_axis, domains, &variants, 4, work, domain_of);
   free(variants.at);
@@ -62,7 +55,7 @@ static dart_ret_t divide(void *state, const int32_t *cells, const dart_graph_t *
 }
 
 static dart_ret_t lower_bound(void *state, const dart_map_nodes_t *nodes, int64_t *bound) {
-  return dart_mesh_lower_bound(&((state_t *)state)->lattice, nodes->sizes, nodes->count, bound);
+  return dart_mesh_lower_bound(state, nodes->sizes, nodes->count, bound);
 }
 
 dart_ret_t dart_mesh_measure(const dart_mesh_t *mesh, int32_t *num_positions) {
@@ -76,17 +69,15 @@ dart_ret_t dart_mesh_map_ranks(const dart_map_ranks_t *ranks, const dart_mesh_t 
                                dart_mesh_effort_t effort, int32_t *rank_at,
                                dart_mesh_report_t *report) {
   static const dart_mapper_t mapper = {work_limit, place, divide, lower_bound};
-  state_t state = {0};
-  DART_TRY(dart_lattice_init(&state.lattice, mesh));
+  dart_lattice_t lattice;
+  DART_TRY(dart_lattice_init(&lattice, mesh));
   DART_TRY(dart_map_check_ranks(ranks));
-  DART_TRY(dart_map_check_range(dart_lattice_weight(&state.lattice), ranks->network));
-  if (state.lattice.num_cells > ranks->count)
+  DART_TRY(dart_map_check_range(dart_lattice_weight(&lattice), ranks->network));
+  if (lattice.num_cells > ranks->count)
     return DART_FAIL(DART_ERR_INVAL, "the mesh has %d positions, but there are only %d ranks",
-                     state.lattice.num_cells, ranks->count);
-  const dart_graph_t graph = dart_lattice_graph(&state.lattice);
-  const dart_ret_t result = dart_map_graph(&mapper, &state, &graph, ranks, effort, rank_at, report);
-  dart_arena_release(&state.arena);
-  return result;
+                     lattice.num_cells, ranks->count);
+  const dart_graph_t graph = dart_lattice_graph(&lattice);
+  return dart_map_graph(&mapper, &lattice, &graph, ranks, effort, rank_at, report);
 }
 
 dart_ret_t dart_mesh_map(const dart_job_t *job, int num_ranks, const dart_unit_t *units,

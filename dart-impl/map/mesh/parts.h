@@ -1,4 +1,4 @@
-/* The sizes of the parts that a lattice is cut into, laid end to end on a line of positions. */
+/* What the cutting methods share: the parts, laid end to end on a line, and the best cut. */
 #ifndef DART_MAP_MESH_PARTS_H
 #define DART_MAP_MESH_PARTS_H
 
@@ -81,11 +81,16 @@ typedef struct {
   const dart_lattice_t *lattice;
   int64_t cut, lower_bound;
   int32_t *part_at;
-  int32_t *candidate; /* room for another labelling */
-  int32_t *sizes;     /* of each part */
+  int32_t *candidate;         /* room for another labelling */
+  int32_t *sizes;             /* of each part */
+  int32_t box[DART_MAX_AXES]; /* if the parts are equal boxes, row-major: their sides. Else 0 */
 } dart_cutting_t;
 
-/* Takes `candidate`, whose parts are those given, if it cuts less. */
+/* Adopts `candidate`, which has these parts, if it cuts less. */
 void dart_cutting_offer(dart_cutting_t *cutting, const dart_parts_t *parts);
+
+/* Two methods, which subtract what they spend from `work`. Slabs need an earlier cut to beat. */
+dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t *work);
+dart_ret_t dart_mesh_cut_slabs(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t *work);
 
 #endif

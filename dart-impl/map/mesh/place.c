@@ -7,13 +7,14 @@
 #include "map/anneal.h"
 #include "map/cost.h"
 #include "map/mesh/bisect.h"
+#include "map/mesh/bound.h"
 #include "map/mesh/cut.h"
 #include "map/mesh/fold.h"
 #include "map/mesh/graph.h"
 
 enum {
   /* Work, in instructions. */
-  MOST_WORK_OF_PAIR = 20000, /* of nodes: a few nodes have few ways to sit on switches */
+  MOST_WORK_OF_PAIR = 20000, /* for each pair of nodes: few nodes have few placements */
   MOST_WORK_OF_FOLD = 400000000,
   WORK_OF_CELL_GRAPH = 1000 /* to build it and bisect it once, for each cell and axis */
 };
@@ -46,7 +47,7 @@ static void offer_parts(placing_t *state, const int32_t *part_at, const int32_t 
   offer_candidate(state);
 }
 
-/* Gives the parts of each size, in their order, to the nodes of that size in theirs. */
+/* Gives the i-th part of each size to the i-th node of that size. */
 static dart_ret_t match_in_order(placing_t *state, const int32_t *part_sizes, int32_t *node_of) {
   const dart_map_nodes_t *nodes = state->nodes;
   int32_t largest = 0;
@@ -78,7 +79,7 @@ static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, int64_t w
 
 /* Switches */
 
-/* Makes one node of each switch group at the lowest depth that joins any, with a rank a member. */
+/* Treats the lowest switch groups that join any nodes as nodes, whose size is their node count. */
 static dart_ret_t merge_nodes(const dart_map_nodes_t *nodes, dart_arena_t *arena,
                               dart_map_nodes_t *groups) {
   *groups = (dart_map_nodes_t){.network = nodes->network,
@@ -148,9 +149,8 @@ static dart_ret_t place_boxes(placing_t *state, const int32_t *part_at, const in
 static dart_ret_t place_by_cut(placing_t *state, int64_t work) {
   const dart_map_nodes_t *nodes = state->nodes;
   dart_cutting_t cutting;
-  int32_t box[DART_MAX_AXES];
-  DART_TRY(dart_mesh_cut(state->lattice, nodes->sizes, nodes->count, work, &state->arena, &cutting,
-                         box));
+  DART_TRY(
+      dart_mesh_cut(state->lattice, nodes->sizes, nodes->count, work, &state->arena, &cutting));
   state->candidate = cutting.candidate;
   int32_t *node_of = DART_ARENA_NEW(&state->arena, int32_t, nodes->count);
   if (!node_of)
@@ -161,9 +161,9 @@ static dart_ret_t place_by_cut(placing_t *state, int64_t work) {
     return DART_OK;
 
   work = DART_MIN(work, (int64_t)nodes->count * nodes->count * MOST_WORK_OF_PAIR);
-  if (box[0] > 0 && cutting.cut == state->cost->cut) {
+  if (cutting.box[0] > 0 && cutting.cut == state->cost->cut) {
     work /= 2;
-    DART_TRY(place_boxes(state, cutting.part_at, box, work / 2));
+    DART_TRY(place_boxes(state, cutting.part_at, cutting.box, work / 2));
   }
   return move_parts(state, state->node_at, work / 2);
 }
@@ -205,7 +205,7 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   if (!state->candidate)
     return DART_ERR_NOMEM;
 
-  /* Each edge between nodes takes a hop at least, unless some nodes share a position. */
+  /* Each edge between nodes takes at least one hop, unless some nodes share a position. */
   int64_t goal = 0;
   if (!nodes->share_positions)
     DART_TRY(dart_mesh_lower_bound(lattice, nodes->sizes, nodes->count, &goal));
@@ -226,9 +226,7 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   const int64_t for_cells = affords_cells ? work / 8 * 5 : 0;
   const int64_t for_cut = (work - for_cells) / 8;
   dart_cutting_t cutting;
-  int32_t box[DART_MAX_AXES];
-  DART_TRY(
-      dart_mesh_cut(lattice, nodes->sizes, nodes->count, for_cut, &state->arena, &cutting, box));
+  DART_TRY(dart_mesh_cut(lattice, nodes->sizes, nodes->count, for_cut, &state->arena, &cutting));
   DART_TRY(move_parts(state, cutting.part_at, 7 * for_cut));
   return affords_cells && state->cost->hops > goal ? move_cells(state, for_cells) : DART_OK;
 }

@@ -26,7 +26,7 @@ static inline bool add_layers(dart_region_t *region, const dart_box_t *box, int3
   return true;
 }
 
-/* The layer that holds the cell after the first `count`, which loses those of earlier layers. */
+/* The layer of the cell after the first `count`. Subtracts the earlier layers from `count`. */
 static int32_t find_layer(const dart_region_t *region, int32_t axis, int32_t *faces,
                           int32_t *count) {
   int32_t layer = INT32_MAX;
@@ -61,7 +61,7 @@ static int32_t find_layer(const dart_region_t *region, int32_t axis, int32_t *fa
 
 bool dart_region_split(const dart_region_t *region, const uint8_t *order, int32_t num_axes,
                        int32_t count, dart_region_t *head, dart_region_t *tail) {
-  dart_region_t shared[2]; /* the layer that both get a piece of, and the one within that */
+  dart_region_t shared[2]; /* the layer that is split along this axis, and along the next */
   int32_t faces[DART_REGION_MAX_BOXES];
   bool fits = true;
   shared[0].count = region->count;

@@ -9,7 +9,7 @@ typedef struct {
   dart_arena_t *arena;
 } builder_t;
 
-/* Appends the cells of a box, row-major, and yields the new end. */
+/* Appends the cells of a box, row-major, and returns the new end. */
 static int32_t *list_box(const builder_t *builder, int32_t corner, const int32_t *extent,
                          int32_t *cells) {
   int32_t count = 1;
@@ -45,7 +45,7 @@ static void list_growth(const builder_t *builder, int32_t first, int32_t *cells)
   }
 }
 
-/* Each order here takes a cell after those below it, so the change is the same in all of them. */
+/* Every order adds a cell after its lower neighbours, so it changes the cut equally in all. */
 static void find_changes(const builder_t *builder) {
   dart_section_t *section = builder->section;
   int32_t at[DART_MAX_AXES] = {0};

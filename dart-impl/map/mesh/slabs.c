@@ -3,19 +3,18 @@
  * a part, so its walls have steps in them, and no part has to turn a corner. Dynamic programming
  * chooses how many parts each slice gets.
  */
-#include "map/mesh/slabs.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/intern.h"
 #include "map/mesh/bound.h"
+#include "map/mesh/parts.h"
 #include "map/mesh/region.h"
 
 enum {
   MAX_AXES = DART_REGION_MAX_AXES,
-  MAX_TARGETS = 32,
+  MAX_VOLUMES = 32,
   MAX_ENDS = 256,
   MAX_REACH = 5,
   MAX_KEY_BYTES = 64 << 20,
@@ -55,8 +54,8 @@ typedef struct {
   const dart_lattice_t *lattice;
   const dart_parts_t *parts;
   int32_t *starts;    /* the position of each part, and the end */
-  int64_t *most_kept; /* by all parts before each */
-  int32_t reach;      /* how far the search strays from the ideal */
+  int64_t *most_kept; /* summed over the parts before each */
+  int32_t reach;      /* how far sizes may deviate from the ideal */
   int64_t work;
 
   dart_intern_t keys;
@@ -69,8 +68,8 @@ typedef struct {
 /* The volumes that slices should have, roughly. */
 typedef struct {
   int32_t count;
-  int32_t volumes[MAX_TARGETS];
-} targets_t;
+  int32_t volumes[MAX_VOLUMES];
+} volumes_t;
 
 static bool split(search_t *search, const dart_region_t *region, const uint8_t *order,
                   int32_t first, int32_t end, dart_region_t *head, dart_region_t *tail) {
@@ -104,16 +103,16 @@ static bool make_order(int32_t num_axes, const task_t *task, int32_t axis, unsig
          (!(style & 2) || (num_done > 0 && num_later > 0));
 }
 
-static void add_target(targets_t *targets, int64_t volume, int32_t whole) {
-  for (int32_t t = 0; t < targets->count; t++)
-    if (targets->volumes[t] == volume)
+static void add_volume(volumes_t *wanted, int64_t volume, int32_t whole) {
+  for (int32_t t = 0; t < wanted->count; t++)
+    if (wanted->volumes[t] == volume)
       return;
-  if (volume > 0 && volume <= whole && targets->count < MAX_TARGETS)
-    targets->volumes[targets->count++] = (int32_t)volume;
+  if (volume > 0 && volume <= whole && wanted->count < MAX_VOLUMES)
+    wanted->volumes[wanted->count++] = (int32_t)volume;
 }
 
-static void choose_targets(const search_t *search, const task_t *task, const uint8_t *order,
-                           targets_t *targets) {
+static void choose_volumes(const search_t *search, const task_t *task, const uint8_t *order,
+                           volumes_t *wanted) {
   const dart_lattice_t *lattice = search->lattice;
   const int32_t volume = search->starts[task->end] - search->starts[task->first];
   const int32_t length = lattice->axes[order[0]].size;
@@ -129,27 +128,27 @@ static void choose_targets(const search_t *search, const task_t *task, const uin
   int32_t ideals[DART_NUM_IDEAL_WIDTHS];
   dart_parts_ideal_widths(search->parts, lattice, axes, num_axes,
                           DART_MAX((volume + spread / 2) / spread, 1), ideals);
-  targets->count = 0;
+  wanted->count = 0;
   for (int32_t i = 0; i < DART_NUM_IDEAL_WIDTHS; i++) {
     const int32_t even_count = DART_MAX((length + ideals[i] / 2) / ideals[i], 1);
     for (int32_t count = even_count - 1; count <= even_count + 1; count++)
       if (count == even_count ||
           (count > 0 && abs(length / count - ideals[i]) <= 1 + ideals[i] / 3))
-        add_target(targets, volume / count, volume);
-    const int32_t stray = (search->reach + 1) / 2;
-    for (int32_t width = ideals[i] - stray; search->reach > 0 && width <= ideals[i] + stray;
+        add_volume(wanted, volume / count, volume);
+    const int32_t deviation = (search->reach + 1) / 2;
+    for (int32_t width = ideals[i] - deviation; search->reach > 0 && width <= ideals[i] + deviation;
          width++)
-      add_target(targets, (int64_t)volume * width / length, volume);
+      add_volume(wanted, (int64_t)volume * width / length, volume);
   }
 }
 
 /* Lists the parts that a slice from part `first` may end before. */
-static int32_t list_ends(search_t *search, const task_t *task, const targets_t *targets,
+static int32_t list_ends(search_t *search, const task_t *task, const volumes_t *wanted,
                          int32_t first, int32_t *ends) {
   const int32_t slack = search->reach / 2;
   int32_t count = 0;
-  for (int32_t t = 0; t < targets->count; t++) {
-    const int32_t position = search->starts[first] + targets->volumes[t];
+  for (int32_t t = 0; t < wanted->count; t++) {
+    const int32_t position = search->starts[first] + wanted->volumes[t];
     const dart_part_run_t *run = dart_parts_run_at(search->parts, position);
     const int32_t before = run->first_part + (position - run->start) / run->size;
     for (int32_t end = before - slack; end <= before + 1 + slack; end++) {
@@ -181,8 +180,7 @@ static dart_ret_t collect_slices(search_t *search, const task_t *task, const ste
   return DART_OK;
 }
 
-/* Whether the parts before `at` have lost clearly more than their share of what the best cut does.
- */
+/* Prunes: true if the parts before `at` already cut well over their share of the best cut. */
 static bool is_hopeless(const search_t *search, int32_t at, int64_t kept) {
   const int64_t allowed = search->cutting->cut - search->cutting->lower_bound;
   const int64_t share = (int64_t)search->starts[at] * 64 / search->lattice->num_cells;
@@ -192,12 +190,12 @@ static bool is_hopeless(const search_t *search, int32_t at, int64_t kept) {
 static dart_ret_t choose_slices(search_t *search, const task_t *task, plan_t *plan) {
   step_t *steps = search->steps + (ptrdiff_t)count_done(task) * (search->parts->count + 1);
   int32_t ends[MAX_ENDS];
-  targets_t targets;
-  choose_targets(search, task, plan->order, &targets);
+  volumes_t wanted;
+  choose_volumes(search, task, plan->order, &wanted);
   steps[task->end] = (step_t){.leads_to_end = true};
   for (int32_t at = task->end - 1; at >= task->first; at--) {
     steps[at] = (step_t){0};
-    for (int32_t e = list_ends(search, task, &targets, at, ends) - 1; e >= 0; e--)
+    for (int32_t e = list_ends(search, task, &wanted, at, ends) - 1; e >= 0; e--)
       steps[at].leads_to_end |= steps[ends[e]].leads_to_end;
     if (search->work < 0)
       return DART_OUT_OF_WORK;
@@ -211,7 +209,7 @@ static dart_ret_t choose_slices(search_t *search, const task_t *task, plan_t *pl
         (task->done == 0 && at > 0 && is_hopeless(search, at, steps[at].kept)) ||
         !split(search, task->region, plan->order, task->first, at, &unused, &rest))
       continue;
-    for (int32_t e = list_ends(search, task, &targets, at, ends) - 1; e >= 0; e--) {
+    for (int32_t e = list_ends(search, task, &wanted, at, ends) - 1; e >= 0; e--) {
       const task_t inner = {&slice, at, ends[e], task->done | 1U << plan->order[0]};
       step_t *step = &steps[inner.end];
       if (!step->leads_to_end ||
@@ -228,7 +226,7 @@ static dart_ret_t choose_slices(search_t *search, const task_t *task, plan_t *pl
   return collect_slices(search, task, steps, plan);
 }
 
-static void chop(search_t *search, const task_t *task, plan_t *plan) {
+static void split_into_parts(search_t *search, const task_t *task, plan_t *plan) {
   const dart_region_t *region = task->region;
   dart_region_t part;
   dart_region_t rest;
@@ -251,7 +249,7 @@ static dart_ret_t try_order(search_t *search, const task_t *task, int32_t axis, 
       best->kept == search->most_kept[task->end] - search->most_kept[task->first])
     return DART_OK;
   if (count_done(task) == num_axes - 1 || plan.num_parts == 1)
-    chop(search, task, &plan);
+    split_into_parts(search, task, &plan);
   else
     DART_TRY(choose_slices(search, task, &plan));
   if (plan.kept > best->kept)

@@ -1,15 +1,14 @@
 /*
  * The lattice is sliced along one axis, each slice along the next, and so on, until strips remain
  * that run along the last axis. A walk goes up one strip and down the next, and is chopped into the
- * parts. What a slice keeps depends only on its shape and on where in a part the walk enters it, so
+ * parts. What a slice keeps depends only on its block and on where in a part the walk enters it, so
  * dynamic programming finds the best widths without visiting a cell.
  */
-#include "map/mesh/strips.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "map/mesh/parts.h"
 #include "map/mesh/section.h"
 
 enum {
@@ -20,29 +19,29 @@ enum {
   WORK_OF_STEP = 110,
   WORK_OF_PART = 30,
   WORK_OF_PLAN = 250,
-  WORK_OF_SHAPE = 2500,
+  WORK_OF_BLOCK = 2500,
   WORK_OF_SECTION_CELL = 70
 };
 
 /* A box that is whole along order[level] and later axes, and will be sliced in that order. */
-typedef struct shape {
+typedef struct block {
   int32_t number, level, volume;
   uint8_t order[DART_MAX_AXES];
   int32_t extent[DART_MAX_AXES];
 
   int32_t num_widths;
   int32_t widths[MAX_WIDTHS]; /* ascending */
-  struct shape *slices[MAX_WIDTHS];
+  struct block *slices[MAX_WIDTHS];
   const dart_section_t *section; /* only of a strip */
 
-  struct shape *reordered; /* the same box with the next order, once it is made */
+  struct block *reordered; /* the same box with the next order, once it is made */
   bool is_last_order;
-} shape_t;
+} block_t;
 
-/* The best slicing of a shape, for a walk that enters at one position. */
+/* The best slicing of a block, for a walk that enters at one position. */
 typedef struct plan {
-  const shape_t *shape;
-  int64_t kept; /* exact, but for the parts that turn from one slice into the next */
+  const block_t *block;
+  int64_t kept; /* only estimated for parts that span two slices */
   int32_t num_slices;
   const struct plan **slices;
 } plan_t;
@@ -63,97 +62,97 @@ typedef struct {
   const dart_lattice_t *lattice;
   const dart_parts_t *parts;
   uint8_t rank_of[DART_MAX_AXES]; /* equal for axes that are alike */
-  int32_t reach;                  /* how far widths may stray from the ideal */
+  int32_t reach;                  /* how far widths may deviate from the ideal */
   int64_t work;
   bool must_finish;
 
-  int32_t num_shapes, num_memos, memo_capacity;
+  int32_t num_blocks, num_memos, memo_capacity;
   memo_t *memos;
   step_t *steps[DART_MAX_AXES];
   dart_arena_t arena;
 } search_t;
 
-/* Shapes */
+/* Blocks */
 
-static void add_width(shape_t *shape, int32_t width) {
-  if (width < 1 || width > shape->extent[shape->order[shape->level]] ||
-      shape->num_widths == MAX_WIDTHS)
+static void add_width(block_t *block, int32_t width) {
+  if (width < 1 || width > block->extent[block->order[block->level]] ||
+      block->num_widths == MAX_WIDTHS)
     return;
-  const int32_t place = dart_ids_lower_bound(shape->widths, shape->num_widths, width);
-  if (place < shape->num_widths && shape->widths[place] == width)
+  const int32_t place = dart_ids_lower_bound(block->widths, block->num_widths, width);
+  if (place < block->num_widths && block->widths[place] == width)
     return;
-  memmove(shape->widths + place + 1, shape->widths + place,
-          (size_t)(shape->num_widths++ - place) * sizeof *shape->widths);
-  shape->widths[place] = width;
+  memmove(block->widths + place + 1, block->widths + place,
+          (size_t)(block->num_widths++ - place) * sizeof *block->widths);
+  block->widths[place] = width;
 }
 
 /* Nearly equal widths come first: they always add up to the whole. */
-static void choose_widths(const search_t *search, shape_t *shape) {
-  const int32_t length = shape->extent[shape->order[shape->level]];
+static void choose_widths(const search_t *search, block_t *block) {
+  const int32_t length = block->extent[block->order[block->level]];
   int32_t across = 1;
-  for (int32_t i = 0; i < shape->level; i++)
-    across *= shape->extent[shape->order[i]];
+  for (int32_t i = 0; i < block->level; i++)
+    across *= block->extent[block->order[i]];
   int32_t ideals[DART_NUM_IDEAL_WIDTHS];
-  dart_parts_ideal_widths(search->parts, search->lattice, shape->order + shape->level,
-                          search->lattice->num_axes - shape->level, across, ideals);
-  for (int32_t stray = 0; stray <= search->reach; stray++) {
+  dart_parts_ideal_widths(search->parts, search->lattice, block->order + block->level,
+                          search->lattice->num_axes - block->level, across, ideals);
+  for (int32_t deviation = 0; deviation <= search->reach; deviation++) {
     for (size_t i = 0; i < (search->must_finish ? 1 : DART_COUNT_OF(ideals)); i++) {
       const int32_t even_count = DART_MAX((length + ideals[i] / 2) / ideals[i], 1);
       for (int32_t sign = -1; sign <= 1; sign += 2) {
-        const int32_t count = even_count + sign * stray;
-        if (count >= 1 && stray <= 1) {
-          add_width(shape, length / count);
-          add_width(shape, (length + count - 1) / count);
+        const int32_t count = even_count + sign * deviation;
+        if (count >= 1 && deviation <= 1) {
+          add_width(block, length / count);
+          add_width(block, (length + count - 1) / count);
         }
         if (search->reach > 0)
-          add_width(shape,
-                    ideals[i] +
-                        sign * (stray <= 2 ? stray : 2 + (stray - 2) * (1 + ideals[i] / 10)));
+          add_width(block, ideals[i] + sign * (deviation <= 2
+                                                   ? deviation
+                                                   : 2 + (deviation - 2) * (1 + ideals[i] / 10)));
       }
     }
   }
 }
 
-static bool is_strip(const search_t *search, const shape_t *shape) {
-  return shape->level == search->lattice->num_axes - 1;
+static bool is_strip(const search_t *search, const block_t *block) {
+  return block->level == search->lattice->num_axes - 1;
 }
 
-static dart_ret_t new_shape(search_t *search, const shape_t *model, shape_t **shape_out) {
+static dart_ret_t new_block(search_t *search, const block_t *model, block_t **block_out) {
   const int32_t num_axes = search->lattice->num_axes;
-  shape_t *shape = DART_ARENA_NEW(&search->arena, shape_t, 1);
-  if (!shape)
+  block_t *block = DART_ARENA_NEW(&search->arena, block_t, 1);
+  if (!block)
     return DART_ERR_NOMEM;
-  shape->number = ++search->num_shapes;
-  shape->level = model->level;
-  shape->volume = 1;
+  block->number = ++search->num_blocks;
+  block->level = model->level;
+  block->volume = 1;
   for (int32_t a = 0; a < num_axes; a++) {
-    shape->order[a] = model->order[a];
-    shape->extent[a] = model->extent[a];
-    shape->volume *= model->extent[a];
+    block->order[a] = model->order[a];
+    block->extent[a] = model->extent[a];
+    block->volume *= model->extent[a];
   }
-  *shape_out = shape;
-  if (!is_strip(search, shape)) {
-    search->work -= WORK_OF_SHAPE;
-    choose_widths(search, shape);
+  *block_out = block;
+  if (!is_strip(search, block)) {
+    search->work -= WORK_OF_BLOCK;
+    choose_widths(search, block);
     return DART_OK;
   }
 
-  const int32_t area = shape->volume / search->lattice->axes[shape->order[num_axes - 1]].size;
-  search->work -= WORK_OF_SHAPE / 2 + (int64_t)area * num_axes * WORK_OF_SECTION_CELL;
+  const int32_t area = block->volume / search->lattice->axes[block->order[num_axes - 1]].size;
+  search->work -= WORK_OF_BLOCK / 2 + (int64_t)area * num_axes * WORK_OF_SECTION_CELL;
   if (search->work < 0 && !search->must_finish)
     return DART_OUT_OF_WORK;
   dart_section_t *section = DART_ARENA_NEW(&search->arena, dart_section_t, 1);
   if (!section)
     return DART_ERR_NOMEM;
-  shape->section = section;
-  return dart_section_init(section, search->lattice, shape->order, num_axes - 1, shape->extent,
+  block->section = section;
+  return dart_section_init(section, search->lattice, block->order, num_axes - 1, block->extent,
                            &search->arena);
 }
 
-static dart_ret_t make_slice(search_t *search, shape_t *shape, int32_t w) {
-  shape_t model = *shape;
-  model.extent[model.order[model.level++]] = shape->widths[w];
-  return new_shape(search, &model, &shape->slices[w]);
+static dart_ret_t make_slice(search_t *search, block_t *block, int32_t w) {
+  block_t model = *block;
+  model.extent[model.order[model.level++]] = block->widths[w];
+  return new_block(search, &model, &block->slices[w]);
 }
 
 static void swap_axes(uint8_t *order, int32_t i, int32_t j) {
@@ -162,7 +161,7 @@ static void swap_axes(uint8_t *order, int32_t i, int32_t j) {
   order[j] = axis;
 }
 
-/* Steps to the next distinct permutation, round and round. False on coming back to the first. */
+/* Steps to the next distinct permutation. False when it wraps round to the first. */
 static bool permute(const uint8_t *rank_of, uint8_t *order, int32_t count) {
   int32_t pivot = count - 2;
   while (pivot >= 0 && rank_of[order[pivot]] >= rank_of[order[pivot + 1]])
@@ -178,17 +177,17 @@ static bool permute(const uint8_t *rank_of, uint8_t *order, int32_t count) {
   return pivot >= 0;
 }
 
-/* Makes shape->reordered, unless the next order is that of `first`. */
-static dart_ret_t make_reordered(search_t *search, shape_t *shape, const shape_t *first) {
-  if (shape->reordered || shape->is_last_order)
+/* Makes block->reordered, unless the next order is that of `first`. */
+static dart_ret_t make_reordered(search_t *search, block_t *block, const block_t *first) {
+  if (block->reordered || block->is_last_order)
     return DART_OK;
   const int32_t num_axes = search->lattice->num_axes;
-  shape_t model = *shape;
+  block_t model = *block;
   permute(search->rank_of, model.order + model.level, num_axes - model.level);
-  shape->is_last_order = true;
+  block->is_last_order = true;
   for (int32_t i = model.level; i < num_axes; i++)
-    shape->is_last_order &= search->rank_of[model.order[i]] == search->rank_of[first->order[i]];
-  return shape->is_last_order ? DART_OK : new_shape(search, &model, &shape->reordered);
+    block->is_last_order &= search->rank_of[model.order[i]] == search->rank_of[first->order[i]];
+  return block->is_last_order ? DART_OK : new_block(search, &model, &block->reordered);
 }
 
 /* Plans */
@@ -217,20 +216,20 @@ static dart_ret_t grow_memos(search_t *search) {
   return DART_OK;
 }
 
-static int64_t kept_by_strip(search_t *search, const shape_t *shape, int32_t start) {
-  const dart_section_t *section = shape->section;
-  const dart_axis_t *axis = &search->lattice->axes[shape->order[shape->level]];
+static int64_t kept_by_strip(search_t *search, const block_t *block, int32_t start) {
+  const dart_section_t *section = block->section;
+  const dart_axis_t *axis = &search->lattice->axes[block->order[block->level]];
   const dart_part_run_t *run = dart_parts_run_at(search->parts, start);
   int64_t kept = section->kept * axis->size;
   int32_t size = run->size - (start - run->start) % run->size;
-  if (size >= shape->volume && axis->wraps)
+  if (size >= block->volume && axis->wraps)
     kept += axis->weight * section->area;
-  for (int32_t done = 0; done < shape->volume; size = run->size) {
-    size = DART_MIN(size, shape->volume - done);
+  for (int32_t done = 0; done < block->volume; size = run->size) {
+    size = DART_MIN(size, block->volume - done);
     done += size;
     kept += axis->weight * DART_MAX(size - section->area, 0);
     kept -= section->split_cost[done % section->area];
-    run += start + done == run->end && done < shape->volume;
+    run += start + done == run->end && done < block->volume;
     search->work -= WORK_OF_PART;
   }
   return kept;
@@ -244,7 +243,7 @@ static int32_t edges_at_turn(int32_t cells_before, int32_t width_before, int32_t
   return DART_MIN(DART_MIN(before, after), face);
 }
 
-static dart_ret_t plan_slice(search_t *search, shape_t *shape, int32_t start, const plan_t **plan);
+static dart_ret_t plan_slice(search_t *search, block_t *block, int32_t start, const plan_t **plan);
 
 static dart_ret_t collect_slices(search_t *search, const step_t *steps, int32_t length,
                                  plan_t *plan) {
@@ -259,10 +258,10 @@ static dart_ret_t collect_slices(search_t *search, const step_t *steps, int32_t 
   return DART_OK;
 }
 
-static dart_ret_t choose_slices(search_t *search, shape_t *shape, int32_t start, plan_t *plan) {
-  const uint8_t a = shape->order[shape->level];
+static dart_ret_t choose_slices(search_t *search, block_t *block, int32_t start, plan_t *plan) {
+  const uint8_t a = block->order[block->level];
   const dart_axis_t *axis = &search->lattice->axes[a];
-  const int32_t face = shape->volume / axis->size;
+  const int32_t face = block->volume / axis->size;
   search->work -= 10 * (int64_t)axis->size;
   if (search->work < 0 && !search->must_finish)
     return DART_OUT_OF_WORK;
@@ -277,15 +276,15 @@ static dart_ret_t choose_slices(search_t *search, shape_t *shape, int32_t start,
     const int32_t position = start + at * face;
     const dart_part_run_t *run = dart_parts_run_at(search->parts, position);
     const int32_t turning = at > 0 ? (position - run->start) % run->size : 0;
-    for (int32_t w = 0; w < shape->num_widths && at + shape->widths[w] <= axis->size; w++) {
-      const int32_t width = shape->widths[w];
+    for (int32_t w = 0; w < block->num_widths && at + block->widths[w] <= axis->size; w++) {
+      const int32_t width = block->widths[w];
       const int32_t rest = axis->size - at - width;
-      if (rest > 0 && rest < shape->widths[0])
+      if (rest > 0 && rest < block->widths[0])
         continue;
-      if (!shape->slices[w])
-        DART_TRY(make_slice(search, shape, w));
+      if (!block->slices[w])
+        DART_TRY(make_slice(search, block, w));
       const plan_t *slice = NULL;
-      DART_TRY(plan_slice(search, shape->slices[w], position, &slice));
+      DART_TRY(plan_slice(search, block->slices[w], position, &slice));
       int64_t kept = steps[at].kept + slice->kept;
       if (turning > 0)
         kept += axis->weight *
@@ -297,39 +296,39 @@ static dart_ret_t choose_slices(search_t *search, shape_t *shape, int32_t start,
   return collect_slices(search, steps, axis->size, plan);
 }
 
-static dart_ret_t plan_in_order(search_t *search, shape_t *shape, int32_t start,
+static dart_ret_t plan_in_order(search_t *search, block_t *block, int32_t start,
                                 const plan_t **plan_out) {
   plan_t *plan = DART_ARENA_NEW(&search->arena, plan_t, 1);
   if (!plan)
     return DART_ERR_NOMEM;
   search->work -= WORK_OF_PLAN;
-  plan->shape = shape;
+  plan->block = block;
   *plan_out = plan;
-  if (!is_strip(search, shape))
-    return choose_slices(search, shape, start, plan);
-  plan->kept = kept_by_strip(search, shape, start);
+  if (!is_strip(search, block))
+    return choose_slices(search, block, start, plan);
+  plan->kept = kept_by_strip(search, block, start);
   return DART_OK;
 }
 
-/* A slice of whole parts need not meet the walk at its corners, so it may take any order. */
-static dart_ret_t plan_slice(search_t *search, shape_t *shape, int32_t start, const plan_t **plan) {
+/* A slice of whole parts shares no part with its neighbours, so it may use any order of axes. */
+static dart_ret_t plan_slice(search_t *search, block_t *block, int32_t start, const plan_t **plan) {
   search->work -= WORK_OF_STEP;
   if (search->work < 0 && !search->must_finish)
     return DART_OUT_OF_WORK;
-  start = dart_parts_first_alike(search->parts, start, shape->volume);
-  const uint64_t key = (uint64_t)shape->number << 32 | (uint64_t)start;
+  start = dart_parts_first_alike(search->parts, start, block->volume);
+  const uint64_t key = (uint64_t)block->number << 32 | (uint64_t)start;
   *plan = find_memo(search, key)->plan;
   if (*plan)
     return DART_OK;
 
-  DART_TRY(plan_in_order(search, shape, start, plan));
-  if (search->lattice->num_axes - shape->level == 2 && !search->must_finish &&
+  DART_TRY(plan_in_order(search, block, start, plan));
+  if (search->lattice->num_axes - block->level == 2 && !search->must_finish &&
       dart_parts_offset(search->parts, start) == 0 &&
-      dart_parts_offset(search->parts, start + shape->volume) == 0) {
+      dart_parts_offset(search->parts, start + block->volume) == 0) {
     const plan_t *other = *plan;
-    DART_TRY(make_reordered(search, shape, shape));
-    if (shape->reordered)
-      DART_TRY(plan_in_order(search, shape->reordered, start, &other));
+    DART_TRY(make_reordered(search, block, block));
+    if (block->reordered)
+      DART_TRY(plan_in_order(search, block->reordered, start, &other));
     if (other->kept > (*plan)->kept)
       *plan = other;
   }
@@ -380,12 +379,12 @@ static void walk_strip(walk_t *walk, const dart_section_t *section, uint8_t a) {
 }
 
 static void walk_plan(walk_t *walk, const plan_t *plan) {
-  const uint8_t a = plan->shape->order[plan->shape->level];
-  if (plan->shape->section)
-    walk_strip(walk, plan->shape->section, a);
+  const uint8_t a = plan->block->order[plan->block->level];
+  if (plan->block->section)
+    walk_strip(walk, plan->block->section, a);
   for (int32_t s = 0, done = 0; s < plan->num_slices; s++) {
-    const int32_t width = plan->slices[s]->shape->extent[a];
-    walk->low[a] = walk->is_backward[a] ? plan->shape->extent[a] - done - width : done;
+    const int32_t width = plan->slices[s]->block->extent[a];
+    walk->low[a] = walk->is_backward[a] ? plan->block->extent[a] - done - width : done;
     walk_plan(walk, plan->slices[s]);
     done += width;
   }
@@ -393,7 +392,7 @@ static void walk_plan(walk_t *walk, const plan_t *plan) {
 }
 
 static int32_t largest_area(const plan_t *plan) {
-  int32_t area = plan->shape->section ? plan->shape->section->area : 0;
+  int32_t area = plan->block->section ? plan->block->section->area : 0;
   for (int32_t s = 0; s < plan->num_slices; s++) {
     const int32_t within = largest_area(plan->slices[s]);
     area = DART_MAX(area, within);
@@ -424,7 +423,7 @@ static int compare_axes(const dart_axis_t *a, const dart_axis_t *b) {
 }
 
 /* The first order runs its strips along the longest axis, which needs the fewest turns. */
-static void rank_axes(search_t *search, shape_t *whole) {
+static void rank_axes(search_t *search, block_t *whole) {
   const dart_lattice_t *lattice = search->lattice;
   for (int32_t a = 0; a < lattice->num_axes; a++) {
     int32_t equal_before = 0;
@@ -444,7 +443,7 @@ static dart_ret_t search_plans(search_t *search, dart_cutting_t *cutting) {
   const dart_lattice_t *lattice = search->lattice;
   const int64_t weight = dart_lattice_weight(lattice);
   const int64_t work_of_walk = (int64_t)lattice->num_cells * (16 + 8 * lattice->num_axes);
-  shape_t model = {0};
+  block_t model = {0};
   rank_axes(search, &model);
   DART_TRY(grow_memos(search));
 
@@ -452,9 +451,9 @@ static dart_ret_t search_plans(search_t *search, dart_cutting_t *cutting) {
   bool is_offered = false;
   dart_ret_t result = DART_OK;
   while (search->reach <= MAX_REACH) {
-    shape_t *whole = NULL;
+    block_t *whole = NULL;
     const plan_t *plan = NULL;
-    result = new_shape(search, &model, &whole);
+    result = new_block(search, &model, &whole);
     if (result == DART_OK)
       result = plan_in_order(search, whole, 0, &plan);
     if (result != DART_OK)

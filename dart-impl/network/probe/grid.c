@@ -1,7 +1,7 @@
 /*
- * A torus or mesh from measurements, where latency grows by one step a hop. The origin's neighbours
- * give the axes. A few landmarks on each axis then give every host's coordinate, since the other
- * axes add the same to its distance from each of them. That takes O(n) pairs an axis.
+ * A torus or mesh from measurements, where latency grows by a fixed step per hop. The origin's
+ * neighbours give the axes. A host's distances from a few landmarks on an axis give its coordinate,
+ * since the other axes add the same amount to each. That takes O(n) pairs per axis.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ typedef struct {
   int32_t *coordinates; /* of each host */
 } axis_t;
 
-/* A step that finds that this is no grid yields DART_ERR_NOTFOUND. */
+/* Each step returns DART_ERR_NOTFOUND if it finds that the network is not a grid. */
 typedef struct {
   dart_survey_t *survey;
   int32_t count, origin;
@@ -31,7 +31,7 @@ typedef struct {
   axis_t axes[MOST_NEIGHBORS];
   int32_t num_axes;
   dart_arena_t arena;
-} charter_t;
+} grid_search_t;
 
 static int32_t hops_of(const dart_survey_t *survey, const dart_sample_t *sample) {
   const double *middles = survey->bands[DART_BY_LATENCY].middles;
@@ -39,79 +39,79 @@ static int32_t hops_of(const dart_survey_t *survey, const dart_sample_t *sample)
   return 1 + (int32_t)lround(fmin(fmax(steps, 0), DART_LIMIT_HOSTS));
 }
 
-static dart_ret_t measure_hops(const charter_t *charter, int32_t a, int32_t b, int32_t *hops) {
+static dart_ret_t measure_hops(const grid_search_t *search, int32_t a, int32_t b, int32_t *hops) {
   *hops = 0;
   if (a == b)
     return DART_OK;
   dart_sample_t sample;
-  DART_TRY(dart_survey_measure(charter->survey, a, b, REPEATS, &sample));
-  *hops = hops_of(charter->survey, &sample);
+  DART_TRY(dart_survey_measure(search->survey, a, b, REPEATS, &sample));
+  *hops = hops_of(search->survey, &sample);
   return DART_OK;
 }
 
-static dart_ret_t measure_row(charter_t *charter, int32_t from, int32_t **row) {
-  *row = DART_ARENA_NEW(&charter->arena, int32_t, charter->count);
+static dart_ret_t measure_row(grid_search_t *search, int32_t from, int32_t **row) {
+  *row = DART_ARENA_NEW(&search->arena, int32_t, search->count);
   if (!*row)
     return DART_ERR_NOMEM;
-  for (int32_t host = 0; host < charter->count; host++)
-    DART_TRY(measure_hops(charter, from, host, &(*row)[host]));
+  for (int32_t host = 0; host < search->count; host++)
+    DART_TRY(measure_hops(search, from, host, &(*row)[host]));
   return DART_OK;
 }
 
-static dart_ret_t find_neighbors(charter_t *charter) {
-  DART_TRY(measure_row(charter, charter->origin, &charter->from_origin));
-  for (int32_t host = 0; host < charter->count; host++) {
-    if (charter->from_origin[host] != 1)
+static dart_ret_t find_neighbors(grid_search_t *search) {
+  DART_TRY(measure_row(search, search->origin, &search->from_origin));
+  for (int32_t host = 0; host < search->count; host++) {
+    if (search->from_origin[host] != 1)
       continue;
-    if (charter->num_neighbors == MOST_NEIGHBORS)
+    if (search->num_neighbors == MOST_NEIGHBORS)
       return DART_ERR_NOTFOUND;
-    charter->neighbors[charter->num_neighbors++] = host;
+    search->neighbors[search->num_neighbors++] = host;
   }
-  /* Three neighbours that are next to each other share a switch: that saves measuring rows. */
+  /* Mutually adjacent neighbours mean a switch, so give up before measuring any more. */
   int32_t adjacent = 0;
-  for (int32_t i = 1; i < charter->num_neighbors; i++) {
+  for (int32_t i = 1; i < search->num_neighbors; i++) {
     int32_t hops = 0;
-    DART_TRY(measure_hops(charter, charter->neighbors[0], charter->neighbors[i], &hops));
+    DART_TRY(measure_hops(search, search->neighbors[0], search->neighbors[i], &hops));
     adjacent += hops == 1;
   }
-  if (charter->num_neighbors == 0 || adjacent > 1)
+  if (search->num_neighbors == 0 || adjacent > 1)
     return DART_ERR_NOTFOUND;
-  for (int32_t i = 0; i < charter->num_neighbors; i++)
-    DART_TRY(measure_row(charter, charter->neighbors[i], &charter->from_neighbor[i]));
+  for (int32_t i = 0; i < search->num_neighbors; i++)
+    DART_TRY(measure_row(search, search->neighbors[i], &search->from_neighbor[i]));
   return DART_OK;
 }
 
 /* Neighbours on different axes close a square with the origin. */
-static bool share_an_axis(const charter_t *charter, int32_t i, int32_t j) {
-  for (int32_t host = 0; host < charter->count; host++)
-    if (charter->from_origin[host] == 2 && charter->from_neighbor[i][host] == 1 &&
-        charter->from_neighbor[j][host] == 1)
+static bool share_an_axis(const grid_search_t *search, int32_t i, int32_t j) {
+  for (int32_t host = 0; host < search->count; host++)
+    if (search->from_origin[host] == 2 && search->from_neighbor[i][host] == 1 &&
+        search->from_neighbor[j][host] == 1)
       return false;
   return true;
 }
 
 /* A step along any other axis leads away from the hosts on this one. `down` may be -1. */
-static bool is_on_axis(const charter_t *charter, int32_t up, int32_t down, int32_t host) {
-  for (int32_t i = 0; i < charter->num_neighbors; i++)
-    if (i != up && i != down && charter->from_neighbor[i][host] <= charter->from_origin[host])
+static bool is_on_axis(const grid_search_t *search, int32_t up, int32_t down, int32_t host) {
+  for (int32_t i = 0; i < search->num_neighbors; i++)
+    if (i != up && i != down && search->from_neighbor[i][host] <= search->from_origin[host])
       return false;
   return true;
 }
 
 /* Puts the hosts of the axis through the origin in order. */
-static dart_ret_t trace_line(charter_t *charter, int32_t up, int32_t down, int32_t *line,
+static dart_ret_t trace_line(grid_search_t *search, int32_t up, int32_t down, int32_t *line,
                              int32_t *size) {
-  const int32_t *distances = charter->from_origin;
-  const int32_t *from_up = charter->from_neighbor[up];
+  const int32_t *distances = search->from_origin;
+  const int32_t *from_up = search->from_neighbor[up];
   int32_t below = 0;
   *size = 0;
-  for (int32_t host = 0; host < charter->count; host++)
-    if (is_on_axis(charter, up, down, host)) {
+  for (int32_t host = 0; host < search->count; host++)
+    if (is_on_axis(search, up, down, host)) {
       line[(*size)++] = -1;
       below += distances[host] > 0 && from_up[host] >= distances[host];
     }
-  for (int32_t host = 0; host < charter->count; host++) {
-    if (!is_on_axis(charter, up, down, host))
+  for (int32_t host = 0; host < search->count; host++) {
+    if (!is_on_axis(search, up, down, host))
       continue;
     const int32_t at = below + (from_up[host] < distances[host] ? 1 : -1) * distances[host];
     if (at < 0 || at >= *size || line[at] >= 0)
@@ -126,13 +126,13 @@ static int32_t apart(const axis_t *axis, int32_t a, int32_t b) {
 }
 
 /* The ends of a line tell its hosts apart. A ring needs a third landmark for the direction. */
-static dart_ret_t find_coordinates(charter_t *charter, const int32_t *line, axis_t *axis) {
+static dart_ret_t find_coordinates(grid_search_t *search, const int32_t *line, axis_t *axis) {
   const int32_t far = axis->wraps ? axis->size / 2 : axis->size - 1;
   const int32_t landmarks[] = {0, far, axis->wraps ? axis->size - 1 : 0};
   int32_t *rows[DART_COUNT_OF(landmarks)] = {NULL};
   for (size_t i = 0; i < DART_COUNT_OF(landmarks); i++)
-    DART_TRY(measure_row(charter, line[landmarks[i]], &rows[i]));
-  for (int32_t host = 0; host < charter->count; host++) {
+    DART_TRY(measure_row(search, line[landmarks[i]], &rows[i]));
+  for (int32_t host = 0; host < search->count; host++) {
     int32_t at = 0;
     for (; at < axis->size; at++) {
       const int32_t elsewhere = rows[0][host] - apart(axis, at, 0);
@@ -147,41 +147,41 @@ static dart_ret_t find_coordinates(charter_t *charter, const int32_t *line, axis
   return DART_OK;
 }
 
-static dart_ret_t add_axis(charter_t *charter, int32_t up, int32_t down) {
-  axis_t *axis = &charter->axes[charter->num_axes++];
-  int32_t *line = DART_ARENA_NEW(&charter->arena, int32_t, charter->count);
-  axis->coordinates = DART_ARENA_NEW(&charter->arena, int32_t, charter->count);
+static dart_ret_t add_axis(grid_search_t *search, int32_t up, int32_t down) {
+  axis_t *axis = &search->axes[search->num_axes++];
+  int32_t *line = DART_ARENA_NEW(&search->arena, int32_t, search->count);
+  axis->coordinates = DART_ARENA_NEW(&search->arena, int32_t, search->count);
   if (!line || !axis->coordinates)
     return DART_ERR_NOMEM;
-  DART_TRY(trace_line(charter, up, down, line, &axis->size));
+  DART_TRY(trace_line(search, up, down, line, &axis->size));
   int32_t between_ends = 0;
-  DART_TRY(measure_hops(charter, line[0], line[axis->size - 1], &between_ends));
+  DART_TRY(measure_hops(search, line[0], line[axis->size - 1], &between_ends));
   axis->wraps = axis->size > 2 && between_ends == 1;
-  return find_coordinates(charter, line, axis);
+  return find_coordinates(search, line, axis);
 }
 
-static dart_ret_t find_axes(charter_t *charter) {
+static dart_ret_t find_axes(grid_search_t *search) {
   bool is_taken[MOST_NEIGHBORS] = {false};
-  for (int32_t up = 0; up < charter->num_neighbors; up++) {
+  for (int32_t up = 0; up < search->num_neighbors; up++) {
     if (is_taken[up])
       continue;
-    int32_t down = charter->num_neighbors - 1;
-    while (down > up && (is_taken[down] || !share_an_axis(charter, up, down)))
+    int32_t down = search->num_neighbors - 1;
+    while (down > up && (is_taken[down] || !share_an_axis(search, up, down)))
       down--;
     is_taken[down] = true;
-    DART_TRY(add_axis(charter, up, down > up ? down : -1));
+    DART_TRY(add_axis(search, up, down > up ? down : -1));
   }
   return DART_OK;
 }
 
 /* A ring of four is a square, so it shows as two axes of two. Put those together again. */
-static void join_squares(charter_t *charter) {
+static void join_squares(grid_search_t *search) {
   axis_t *half = NULL;
   int32_t kept = 0;
-  for (int32_t i = 0; i < charter->num_axes; i++) {
-    const axis_t axis = charter->axes[i];
+  for (int32_t i = 0; i < search->num_axes; i++) {
+    const axis_t axis = search->axes[i];
     if (axis.size == 2 && half) {
-      for (int32_t host = 0; host < charter->count; host++)
+      for (int32_t host = 0; host < search->count; host++)
         half->coordinates[host] =
             2 * axis.coordinates[host] + (half->coordinates[host] ^ axis.coordinates[host]);
       half->size = 4;
@@ -189,34 +189,34 @@ static void join_squares(charter_t *charter) {
       half = NULL;
       continue;
     }
-    half = axis.size == 2 ? &charter->axes[kept] : half;
-    charter->axes[kept++] = axis;
+    half = axis.size == 2 ? &search->axes[kept] : half;
+    search->axes[kept++] = axis;
   }
-  charter->num_axes = kept;
+  search->num_axes = kept;
 }
 
-static dart_ret_t make_grid(charter_t *charter, dart_network_t **network) {
-  dart_grid_t grid = {.num_dims = charter->num_axes};
+static dart_ret_t make_grid(grid_search_t *search, dart_network_t **network) {
+  dart_grid_t grid = {.num_dims = search->num_axes};
   int64_t num_positions = 1;
   for (int32_t i = 0; i < grid.num_dims; i++) {
-    num_positions *= charter->axes[i].size;
-    if (i == DART_LIMIT_NETWORK_DIMS || num_positions > charter->count)
+    num_positions *= search->axes[i].size;
+    if (i == DART_LIMIT_NETWORK_DIMS || num_positions > search->count)
       return DART_ERR_NOTFOUND;
-    grid.dims[i] = charter->axes[i].size;
-    grid.wraps[i] = charter->axes[i].wraps;
+    grid.dims[i] = search->axes[i].size;
+    grid.wraps[i] = search->axes[i].wraps;
   }
-  int32_t *positions = DART_ARENA_NEW(&charter->arena, int32_t, charter->count);
-  bool *is_filled = DART_ARENA_NEW(&charter->arena, bool, charter->count);
+  int32_t *positions = DART_ARENA_NEW(&search->arena, int32_t, search->count);
+  bool *is_filled = DART_ARENA_NEW(&search->arena, bool, search->count);
   if (!positions || !is_filled)
     return DART_ERR_NOMEM;
-  for (int32_t host = 0; host < charter->count; host++) {
+  for (int32_t host = 0; host < search->count; host++) {
     for (int32_t i = 0; i < grid.num_dims; i++)
-      positions[host] = positions[host] * grid.dims[i] + charter->axes[i].coordinates[host];
+      positions[host] = positions[host] * grid.dims[i] + search->axes[i].coordinates[host];
     if (is_filled[positions[host]])
       return DART_ERR_NOTFOUND;
     is_filled[positions[host]] = true;
   }
-  return dart_network_new_grid("probe", &grid, charter->count, positions, network);
+  return dart_network_new_grid("probe", &grid, search->count, positions, network);
 }
 
 static bool explains_samples(const dart_survey_t *survey, const dart_network_t *network) {
@@ -229,14 +229,14 @@ static bool explains_samples(const dart_survey_t *survey, const dart_network_t *
   return differing <= survey->pairs.count / 50;
 }
 
-static dart_ret_t chart(charter_t *charter, dart_network_t **network) {
-  if (charter->count < FEWEST_HOSTS)
+static dart_ret_t find_grid(grid_search_t *search, dart_network_t **network) {
+  if (search->count < FEWEST_HOSTS)
     return DART_ERR_NOTFOUND;
-  DART_TRY(find_neighbors(charter));
-  DART_TRY(find_axes(charter));
-  join_squares(charter);
-  DART_TRY(make_grid(charter, network));
-  if (explains_samples(charter->survey, *network))
+  DART_TRY(find_neighbors(search));
+  DART_TRY(find_axes(search));
+  join_squares(search);
+  DART_TRY(make_grid(search, network));
+  if (explains_samples(search->survey, *network))
     return DART_OK;
   dart_network_destroy(*network);
   *network = NULL;
@@ -244,11 +244,11 @@ static dart_ret_t chart(charter_t *charter, dart_network_t **network) {
 }
 
 dart_ret_t dart_survey_as_grid(dart_survey_t *survey, dart_network_t **network) {
-  charter_t charter = {
+  grid_search_t search = {
       .survey = survey, .count = survey->prober->num_hosts, .origin = survey->hosts[0]};
-  const dart_ret_t result = chart(&charter, network);
-  dart_arena_release(&charter.arena);
+  const dart_ret_t result = find_grid(&search, network);
+  dart_arena_release(&search.arena);
   if (result == DART_OK)
-    survey->report.num_placed = charter.count;
+    survey->report.num_placed = search.count;
   return result == DART_ERR_NOTFOUND ? DART_OK : result;
 }

@@ -21,7 +21,7 @@ typedef struct {
   void *context;
 } dart_prober_t;
 
-/* Yields a bound network, whose source is "probe". Running out of time is no failure. */
+/* Returns a bound network, whose source is "probe". Running out of time is not an error. */
 dart_ret_t dart_probe_network(const dart_prober_t *prober, dart_network_t **network,
                               dart_probe_report_t *report);
 

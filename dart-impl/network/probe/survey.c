@@ -8,11 +8,11 @@
 
 enum {
   FEWEST_PASSES = 3,
-  SPREAD_SAMPLES = 128, /* in each of the rows that are not measured in full */
-  FEW_SAMPLES = 64      /* so few that chance could order them, and that passes cost little */
+  SPREAD_SAMPLES = 128, /* for each of the hosts that is not paired with all others */
+  FEW_SAMPLES = 64      /* up to so many get every pass: noise matters more, and passes are cheap */
 };
 
-/* A gap is a ratio of times. It must pass the least, and counts whatever the noise at the most. */
+/* A gap is a ratio of times. It never counts below `least_gap`, and always above `certain_gap`. */
 static const double least_gap[DART_NUM_METRICS] = {1.15, 1.5};
 static const double certain_gap = 3;
 
@@ -27,7 +27,7 @@ static void record(dart_sample_t *sample, int metric, double seconds) {
     }
 }
 
-/* How much slower than its best a pair is, but for the worst quarter of its measurements. */
+/* A pair's slowest time over its best, ignoring the slowest quarter of its measurements. */
 static double spread(const dart_sample_t *sample, int metric) {
   const int32_t count = DART_MIN(sample->count, DART_MOST_PASSES);
   return sample->times[metric][count - 1 - count / 4] / sample->times[metric][0];
@@ -70,7 +70,7 @@ dart_ret_t dart_survey_measure(dart_survey_t *survey, int32_t a, int32_t b, int3
   return DART_OK;
 }
 
-int32_t dart_survey_remoteness(const dart_survey_t *survey, const dart_sample_t *sample) {
+int32_t dart_survey_distance(const dart_survey_t *survey, const dart_sample_t *sample) {
   int32_t gaps = 0;
   for (int metric = 0; metric < DART_NUM_METRICS; metric++)
     for (int32_t gap = 0; gap < survey->bands[metric].num_gaps; gap++)
@@ -78,34 +78,15 @@ int32_t dart_survey_remoteness(const dart_survey_t *survey, const dart_sample_t 
   return gaps;
 }
 
-typedef struct {
-  const char *name;
-  int32_t host;
-} named_host_t;
-
-static int compare_names(const void *a, const void *b) {
-  const named_host_t *first = a;
-  const named_host_t *second = b;
-  const int order = strverscmp(first->name, second->name);
-  return order != 0 ? order : DART_COMPARE(first->host, second->host);
+static int compare_names(const void *first, const void *second, void *survey) {
+  const char *const *names = ((const dart_survey_t *)survey)->prober->names;
+  const int32_t a = *(const int32_t *)first;
+  const int32_t b = *(const int32_t *)second;
+  const int order = names ? strverscmp(names[a], names[b]) : 0;
+  return order != 0 ? order : DART_COMPARE(a, b);
 }
 
-static dart_ret_t order_hosts(dart_survey_t *survey) {
-  const dart_prober_t *prober = survey->prober;
-  survey->hosts = DART_NEW(int32_t, prober->num_hosts);
-  named_host_t *named = survey->hosts ? DART_NEW(named_host_t, prober->num_hosts) : NULL;
-  if (!named)
-    return DART_ERR_NOMEM;
-  for (int32_t host = 0; host < prober->num_hosts; host++)
-    named[host] = (named_host_t){prober->names ? prober->names[host] : "", host};
-  qsort(named, (size_t)prober->num_hosts, sizeof *named, compare_names);
-  for (int32_t i = 0; i < prober->num_hosts; i++)
-    survey->hosts[i] = named[i].host;
-  free(named);
-  return DART_OK;
-}
-
-/* The first host's row shows every level, unless that host is alone on its switch. */
+/* The first host's pairs show every level, unless it is alone on its switch. So add a few more. */
 static dart_ret_t choose_samples(dart_survey_t *survey) {
   const int32_t count = survey->prober->num_hosts;
   const int32_t *hosts = survey->hosts;
@@ -138,12 +119,12 @@ static dart_ret_t measure_samples(dart_survey_t *survey) {
     int32_t num_steady = 0;
     for (int32_t i = 0; is_optional && i < survey->num_calibrated; i++)
       num_steady += is_steady(&survey->samples[i]);
-    const bool is_calm =
+    const bool is_mostly_steady =
         survey->num_calibrated > FEW_SAMPLES && 2 * num_steady > survey->num_calibrated;
     for (int32_t i = 0; i < survey->num_calibrated; i++) {
       if (is_optional && 2 * survey->report.seconds >= survey->prober->budget_seconds)
         return DART_OK;
-      if (!is_optional || !is_calm || !is_steady(&survey->samples[i]))
+      if (!is_optional || !is_mostly_steady || !is_steady(&survey->samples[i]))
         DART_TRY(measure_again(survey, &survey->samples[i]));
     }
   }
@@ -185,8 +166,8 @@ static bool are_truly_slow(const point_t *points, int32_t count, double gap) {
 }
 
 /*
- * A gap is repeated if each pair below it was there twice, and no pair above it ever was. It is
- * clear if it is wider than the typical noise, and than the band below it.
+ * A gap counts if each pair below it was that fast twice, no pair above it ever was, and it is
+ * wider than both the typical noise and the band below it.
  */
 static void find_bands(dart_survey_t *survey, int metric, point_t *points) {
   const int32_t count = collect_points(survey, metric, points);
@@ -212,7 +193,13 @@ static void find_bands(dart_survey_t *survey, int metric, point_t *points) {
 }
 
 dart_ret_t dart_survey_calibrate(dart_survey_t *survey) {
-  DART_TRY(order_hosts(survey));
+  const int32_t count = survey->prober->num_hosts;
+  survey->hosts = DART_NEW(int32_t, count);
+  if (!survey->hosts)
+    return DART_ERR_NOMEM;
+  for (int32_t host = 0; host < count; host++)
+    survey->hosts[host] = host;
+  qsort_r(survey->hosts, (size_t)count, sizeof *survey->hosts, compare_names, survey);
   DART_TRY(choose_samples(survey));
   DART_TRY(measure_samples(survey));
   point_t *points = DART_NEW(point_t, survey->num_calibrated);

@@ -1,4 +1,4 @@
-/* The measurements of one probe, and the bands into which they fall. */
+/* The measurements of one probe, and the bands (clusters of similar times) that they form. */
 #ifndef DART_NETWORK_PROBE_SURVEY_H
 #define DART_NETWORK_PROBE_SURVEY_H
 
@@ -25,7 +25,7 @@ typedef struct {
   double middles[DART_MOST_GAPS + 1];
 } dart_bands_t;
 
-/* Start it as {.prober}. Calls that measure yield DART_PENDING once the time is up. */
+/* Start it as {.prober}. Calls that measure return DART_PENDING once the time is up. */
 typedef struct {
   const dart_prober_t *prober;
   dart_probe_report_t report;
@@ -45,8 +45,8 @@ void dart_survey_release(dart_survey_t *survey);
 dart_ret_t dart_survey_measure(dart_survey_t *survey, int32_t a, int32_t b, int32_t count,
                                dart_sample_t *sample);
 
-/* The number of gaps, of either metric, that lie below a sample: 0 for the nearest pairs. */
-int32_t dart_survey_remoteness(const dart_survey_t *survey, const dart_sample_t *sample);
+/* How many gaps between bands, of either metric, lie below a sample: 0 for the nearest pairs. */
+int32_t dart_survey_distance(const dart_survey_t *survey, const dart_sample_t *sample);
 
 /* Each leaves `network` NULL if the measurements do not fit its kind of network. */
 dart_ret_t dart_survey_as_grid(dart_survey_t *survey, dart_network_t **network);

@@ -1,8 +1,8 @@
 /*
- * A switch tree from measurements. Each leaf switch is known by its first host. Two hosts on one
- * switch are equally remote from any third, so the leaves form a search tree: a host is measured
- * against one leaf, and goes on to the leaf that was once found to be just as remote from that one.
- * The search tree's edges also tell at which level the leaves join.
+ * A switch tree from measurements. Each leaf switch is represented by its first host. Two hosts on
+ * one switch are equally far from any third, so the leaves form a search tree: a host is measured
+ * against one leaf, and goes on to the child that is at the same distance from that leaf. The
+ * distances on the search tree's edges also give the level at which the leaves join.
  */
 #include <math.h>
 #include <stdio.h>
@@ -16,13 +16,12 @@ enum {
   PAIRS_PER_N_LOG_N = 8,
   MOST_SEARCHES = 4,
   AGREEING_PER_DIFFERING = 10,
-  TOP =
-      DART_LIMIT_SWITCH_LEVELS - 1 /* more remote than any band: for hosts that were never placed */
+  TOP = DART_LIMIT_SWITCH_LEVELS - 1 /* the distance of hosts that were never placed */
 };
 
 typedef struct {
   int32_t host;
-  int32_t parent, remoteness;        /* in the search tree, where leaf 0 is the root */
+  int32_t parent, distance;          /* in the search tree, where leaf 0 is the root */
   int32_t first_child, next_sibling; /* 0 for none */
 } leaf_t;
 
@@ -32,106 +31,105 @@ typedef struct {
   int32_t num_leaves;
   int32_t *leaf_of;
   int32_t *heads; /* room for the first leaf of each leaf's group */
-} sorter_t;
+} tree_search_t;
 
-/* Where a search ends: on a host's own leaf if `remoteness` is 0, else where its leaf belongs. */
+/* Where a search ends: on a host's own leaf if `distance` is 0, else where its leaf belongs. */
 typedef struct {
-  int32_t leaf, remoteness;
-} stop_t;
+  int32_t leaf, distance;
+} match_t;
 
-static dart_ret_t compare(const sorter_t *sorter, int32_t host, int32_t count, stop_t *stop) {
+static dart_ret_t compare(const tree_search_t *tree, int32_t host, int32_t count, match_t *match) {
   dart_sample_t sample;
-  DART_TRY(
-      dart_survey_measure(sorter->survey, sorter->leaves[stop->leaf].host, host, count, &sample));
-  stop->remoteness = dart_survey_remoteness(sorter->survey, &sample);
+  DART_TRY(dart_survey_measure(tree->survey, tree->leaves[match->leaf].host, host, count, &sample));
+  match->distance = dart_survey_distance(tree->survey, &sample);
   return DART_OK;
 }
 
-static dart_ret_t search(const sorter_t *sorter, int32_t host, int32_t hint, int32_t count,
-                         bool is_shallow, stop_t *stop) {
-  stop->leaf = hint;
-  DART_TRY(compare(sorter, host, count, stop));
-  if (is_shallow)
+static dart_ret_t search(const tree_search_t *tree, int32_t host, int32_t hint, int32_t count,
+                         bool hint_only, match_t *match) {
+  match->leaf = hint;
+  DART_TRY(compare(tree, host, count, match));
+  if (hint_only)
     return DART_OK;
-  for (int32_t next = 0; stop->remoteness > 0;) {
-    stop->leaf = next;
-    DART_TRY(compare(sorter, host, count, stop));
-    next = sorter->leaves[next].first_child;
-    while (next != 0 && sorter->leaves[next].remoteness != stop->remoteness)
-      next = sorter->leaves[next].next_sibling;
+  for (int32_t next = 0; match->distance > 0;) {
+    match->leaf = next;
+    DART_TRY(compare(tree, host, count, match));
+    next = tree->leaves[next].first_child;
+    while (next != 0 && tree->leaves[next].distance != match->distance)
+      next = tree->leaves[next].next_sibling;
     if (next == 0)
       break;
   }
   return DART_OK;
 }
 
-static void settle(sorter_t *sorter, int32_t host, stop_t stop) {
-  if (stop.remoteness > 0) {
-    leaf_t *parent = &sorter->leaves[stop.leaf];
-    sorter->leaves[sorter->num_leaves] =
-        (leaf_t){host, stop.leaf, stop.remoteness, 0, parent->first_child};
-    stop.leaf = parent->first_child = sorter->num_leaves++;
+static void assign_leaf(tree_search_t *tree, int32_t host, match_t match) {
+  if (match.distance > 0) {
+    leaf_t *parent = &tree->leaves[match.leaf];
+    tree->leaves[tree->num_leaves] =
+        (leaf_t){host, match.leaf, match.distance, 0, parent->first_child};
+    match.leaf = parent->first_child = tree->num_leaves++;
   }
-  sorter->leaf_of[host] = stop.leaf;
+  tree->leaf_of[host] = match.leaf;
 }
 
-/* A slow message can only mislead a search into founding a leaf, so that needs a second search. */
-static dart_ret_t place(sorter_t *sorter, int32_t host, int32_t hint, bool is_shallow) {
-  stop_t stop = {0};
+/* A delayed message can only cause a false new leaf, so a new leaf must be confirmed. */
+static dart_ret_t place(tree_search_t *tree, int32_t host, int32_t hint, bool hint_only) {
+  match_t match = {0};
   for (int32_t count = 1; count <= MOST_SEARCHES; count++) {
-    const stop_t last = stop;
-    DART_TRY(search(sorter, host, hint, count, is_shallow, &stop));
-    if (stop.remoteness == 0 || (count >= MOST_SEARCHES - 1 && stop.leaf == last.leaf &&
-                                 stop.remoteness == last.remoteness))
+    const match_t last = match;
+    DART_TRY(search(tree, host, hint, count, hint_only, &match));
+    if (match.distance == 0 ||
+        (count >= MOST_SEARCHES - 1 && match.leaf == last.leaf && match.distance == last.distance))
       break;
   }
-  settle(sorter, host, stop);
+  assign_leaf(tree, host, match);
   return DART_OK;
 }
 
 /*
- * Sorting hosts of unrelated names into k equally remote leaves takes n k / 2 pairs by any method.
+ * Sorting hosts of unrelated names into k equidistant leaves takes n k / 2 pairs by any method.
  * So once the pairs run out, a host is only compared with the one before it.
  */
-static dart_ret_t place_all(sorter_t *sorter) {
-  dart_survey_t *survey = sorter->survey;
+static dart_ret_t place_all(tree_search_t *tree) {
+  dart_survey_t *survey = tree->survey;
   const int32_t count = survey->prober->num_hosts;
   const double most_pairs = PAIRS_PER_N_LOG_N * count * log2(count);
-  sorter->leaves[sorter->num_leaves++] = (leaf_t){.host = survey->hosts[0]};
+  tree->leaves[tree->num_leaves++] = (leaf_t){.host = survey->hosts[0]};
   survey->report.num_placed = 1;
   for (int32_t i = 1; i < count; i++) {
-    const bool is_shallow = (double)survey->report.num_pairs > most_pairs;
+    const bool hint_only = (double)survey->report.num_pairs > most_pairs;
     const dart_ret_t result =
-        place(sorter, survey->hosts[i], sorter->leaf_of[survey->hosts[i - 1]], is_shallow);
+        place(tree, survey->hosts[i], tree->leaf_of[survey->hosts[i - 1]], hint_only);
     if (result == DART_PENDING)
-      settle(sorter, survey->hosts[i], (stop_t){0, TOP});
+      assign_leaf(tree, survey->hosts[i], (match_t){0, TOP});
     else if (result != DART_OK)
       return result;
-    survey->report.num_placed += result == DART_OK && !is_shallow;
+    survey->report.num_placed += result == DART_OK && !hint_only;
   }
   return DART_OK;
 }
 
 /*
- * Whether the edges up to a remoteness make a true level: one whose groups hold just the pairs that
- * are so near. Chance would not arrange them so, and nor do the upper links of a dragonfly.
+ * Whether the edges up to a distance form a level of a tree: its groups hold just the pairs within
+ * that distance. Noise fails this test, as do the global links of a dragonfly.
  */
-static bool is_a_level(const sorter_t *sorter, int32_t remoteness) {
-  const dart_survey_t *survey = sorter->survey;
-  int32_t *heads = sorter->heads;
-  for (int32_t number = 0; number < sorter->num_leaves; number++) {
-    const leaf_t *leaf = &sorter->leaves[number];
-    heads[number] = number == 0 || leaf->remoteness > remoteness ? number : heads[leaf->parent];
+static bool is_a_level(const tree_search_t *tree, int32_t distance) {
+  const dart_survey_t *survey = tree->survey;
+  int32_t *heads = tree->heads;
+  for (int32_t number = 0; number < tree->num_leaves; number++) {
+    const leaf_t *leaf = &tree->leaves[number];
+    heads[number] = number == 0 || leaf->distance > distance ? number : heads[leaf->parent];
   }
   int32_t agreeing = 0;
   int32_t differing = 0;
   for (int32_t i = 0; i < survey->num_calibrated; i++) {
     const dart_sample_t *sample = &survey->samples[i];
-    if (sorter->leaves[sorter->leaf_of[sample->a]].remoteness == TOP ||
-        sorter->leaves[sorter->leaf_of[sample->b]].remoteness == TOP)
+    if (tree->leaves[tree->leaf_of[sample->a]].distance == TOP ||
+        tree->leaves[tree->leaf_of[sample->b]].distance == TOP)
       continue;
-    const bool is_near = dart_survey_remoteness(survey, sample) <= remoteness;
-    const bool is_joined = heads[sorter->leaf_of[sample->a]] == heads[sorter->leaf_of[sample->b]];
+    const bool is_near = dart_survey_distance(survey, sample) <= distance;
+    const bool is_joined = heads[tree->leaf_of[sample->a]] == heads[tree->leaf_of[sample->b]];
     agreeing += is_near && is_joined;
     differing += is_near != is_joined;
   }
@@ -146,13 +144,13 @@ static dart_ret_t add_switch(dart_wiring_t *wiring, int32_t level, int32_t *numb
   return DART_OK;
 }
 
-/* Puts a switch over each set of leaves that edges up to `remoteness` join. */
-static dart_ret_t add_level(const sorter_t *sorter, int32_t remoteness, int32_t level,
+/* Puts a switch over each set of leaves that edges up to `distance` join. */
+static dart_ret_t add_level(const tree_search_t *tree, int32_t distance, int32_t level,
                             int32_t *tops, dart_wiring_t *wiring) {
-  for (int32_t number = 0; number < sorter->num_leaves; number++) {
-    const leaf_t *leaf = &sorter->leaves[number];
+  for (int32_t number = 0; number < tree->num_leaves; number++) {
+    const leaf_t *leaf = &tree->leaves[number];
     const int32_t below = tops[number];
-    if (number == 0 || leaf->remoteness > remoteness)
+    if (number == 0 || leaf->distance > distance)
       DART_TRY(add_switch(wiring, level, &tops[number]));
     else
       tops[number] = tops[leaf->parent];
@@ -161,19 +159,19 @@ static dart_ret_t add_level(const sorter_t *sorter, int32_t remoteness, int32_t 
   return DART_OK;
 }
 
-static dart_ret_t wire(const sorter_t *sorter, int32_t *tops, dart_wiring_t *wiring) {
+static dart_ret_t wire(const tree_search_t *tree, int32_t *tops, dart_wiring_t *wiring) {
   bool is_used[TOP + 1] = {false};
   int32_t farthest = 0;
-  for (int32_t number = 0; number < sorter->num_leaves; number++) {
+  for (int32_t number = 0; number < tree->num_leaves; number++) {
     DART_TRY(add_switch(wiring, 1, &tops[number]));
-    is_used[sorter->leaves[number].remoteness] = true;
-    farthest = DART_MAX(farthest, sorter->leaves[number].remoteness);
+    is_used[tree->leaves[number].distance] = true;
+    farthest = DART_MAX(farthest, tree->leaves[number].distance);
   }
-  for (int32_t host = 0; host < sorter->survey->prober->num_hosts; host++)
-    DART_TRY(dart_wiring_plug(wiring, host, tops[sorter->leaf_of[host]]));
-  for (int32_t remoteness = 1, level = 1; remoteness <= farthest; remoteness++)
-    if (remoteness == farthest || (is_used[remoteness] && is_a_level(sorter, remoteness)))
-      DART_TRY(add_level(sorter, remoteness, ++level, tops, wiring));
+  for (int32_t host = 0; host < tree->survey->prober->num_hosts; host++)
+    DART_TRY(dart_wiring_plug(wiring, host, tops[tree->leaf_of[host]]));
+  for (int32_t distance = 1, level = 1; distance <= farthest; distance++)
+    if (distance == farthest || (is_used[distance] && is_a_level(tree, distance)))
+      DART_TRY(add_level(tree, distance, ++level, tops, wiring));
   return DART_OK;
 }
 
@@ -181,15 +179,15 @@ dart_ret_t dart_survey_as_tree(dart_survey_t *survey, dart_network_t **network) 
   const int32_t count = survey->prober->num_hosts;
   dart_arena_t scratch = {0};
   dart_wiring_t wiring = {0};
-  sorter_t sorter = {.survey = survey,
-                     .leaves = DART_ARENA_NEW(&scratch, leaf_t, count),
-                     .leaf_of = DART_ARENA_NEW(&scratch, int32_t, count),
-                     .heads = DART_ARENA_NEW(&scratch, int32_t, count)};
+  tree_search_t tree = {.survey = survey,
+                        .leaves = DART_ARENA_NEW(&scratch, leaf_t, count),
+                        .leaf_of = DART_ARENA_NEW(&scratch, int32_t, count),
+                        .heads = DART_ARENA_NEW(&scratch, int32_t, count)};
   int32_t *tops = DART_ARENA_NEW(&scratch, int32_t, count);
   dart_ret_t result =
-      sorter.leaves && sorter.leaf_of && sorter.heads && tops ? place_all(&sorter) : DART_ERR_NOMEM;
-  if (result == DART_OK && sorter.num_leaves > 1 && is_a_level(&sorter, 0)) {
-    result = wire(&sorter, tops, &wiring);
+      tree.leaves && tree.leaf_of && tree.heads && tops ? place_all(&tree) : DART_ERR_NOMEM;
+  if (result == DART_OK && tree.num_leaves > 1 && is_a_level(&tree, 0)) {
+    result = wire(&tree, tops, &wiring);
     if (result == DART_OK)
       result = dart_wiring_finish(&wiring, "probe", network);
   }

@@ -26,7 +26,7 @@ static const dart_network_format_t *recognize(const char *text) {
 }
 
 /* Lines that were pasted from a web page hold no-break spaces. */
-static void soften_spaces(dart_buffer_t *text) {
+static void replace_no_break_spaces(dart_buffer_t *text) {
   size_t kept = 0;
   for (size_t at = 0; at < text->size; at++) {
     if (text->data[at] == '\xc2' && text->data[at + 1] == '\xa0')
@@ -70,7 +70,7 @@ dart_ret_t dart_network_read(dart_document_t *document, dart_network_t **network
   const char *text = dart_skip_spaces(dart_buffer_text(&document->text));
   if (*text == '{' || *text == '\0')
     return read_json(document, network);
-  soften_spaces(&document->text);
+  replace_no_break_spaces(&document->text);
   const dart_network_format_t *format = recognize(document->text.data);
   if (!format) {
     DART_TRY(dart_network_read_lines(document, refuse_unknown, NULL));

@@ -20,11 +20,11 @@ typedef struct {
 extern const dart_network_format_t dart_slurm_format, dart_ibnetdiscover_format,
     dart_myrinet_format;
 
-/* Reads a document of any of those kinds, or our JSON. It uses the document up. */
+/* Reads a document of any of those kinds, or our JSON. It modifies the text. */
 dart_ret_t dart_network_read(dart_document_t *document, dart_network_t **network);
 dart_ret_t dart_network_load(const char *path, dart_network_t **network);
 
-/* These append a whole file. The first fails only the buffer. */
+/* These append a whole file. The first reports failure through the buffer. */
 void dart_network_write_json(const dart_network_t *network, dart_buffer_t *text);
 dart_ret_t dart_network_write_slurm(const dart_network_t *network, dart_buffer_t *text);
 

@@ -1,7 +1,7 @@
 /*
  * The output of ibnetdiscover. By default it has a record for each device, and a line for each of
- * its cables. With -p each line is one port. Either way each cable stands at both of its ends,
- * which is how a file that is cut short shows.
+ * its cables. With -p each line is one port. Either way each cable is listed at both ends,
+ * which is how a truncated file is detected.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,7 @@ typedef enum {
 
 typedef struct {
   device_kind_t kind;
-  const char *name; /* an adapter's host, or a switch's description; it lies in the document */
+  const char *name; /* an adapter's host, or a switch's description; it points into the document */
   int32_t line;     /* that first mentions it */
   bool has_own_cables;
   int32_t number; /* of a switch, in the wiring */
@@ -36,11 +36,8 @@ typedef struct {
 } reader_t;
 
 static bool starts_record(const char *line) {
-  static const char *const words[] = {"Switch", "Ca", "Hca", "Rt"};
-  for (size_t i = 0; i < DART_COUNT_OF(words); i++)
-    if (dart_starts_with_word(line, words[i]))
-      return true;
-  return false;
+  return dart_starts_with_word(line, "Switch") || dart_starts_with_word(line, "Ca") ||
+         dart_starts_with_word(line, "Hca") || dart_starts_with_word(line, "Rt");
 }
 
 static bool starts_port(const char *line) {
@@ -69,18 +66,18 @@ static bool names_a_device(const char *word) {
   return false;
 }
 
-/* A host describes its adapter as "HOST DEVICE". Until it does, the maker's text stands there. */
+/* A host describes its adapter as "HOST DEVICE". Until it boots, the vendor's text is there. */
 static device_kind_t classify_adapter(const char *description) {
-  static const char *const makers[] = {"Mellanox", "NVIDIA",   "QLogic",     "Voltaire",
-                                       "Intel",    "Cornelis", "InfiniHost", "ConnectX"};
+  static const char *const vendors[] = {"Mellanox", "NVIDIA",   "QLogic",     "Voltaire",
+                                        "Intel",    "Cornelis", "InfiniHost", "ConnectX"};
   if (strstr(description, "Aggregation Node"))
     return DEVICE_OTHER;
   const char *second = dart_skip_spaces(description + strcspn(description, " \t"));
   if (*description == '\0' || description[strcspn(description, "[ \t")] == '[' ||
       (*second == '\0' && has_prefix(description, "HCA-")))
     return DEVICE_UNNAMED_ADAPTER;
-  for (size_t i = 0; i < DART_COUNT_OF(makers); i++)
-    if (*second && !names_a_device(second) && strstr(description, makers[i]))
+  for (size_t i = 0; i < DART_COUNT_OF(vendors); i++)
+    if (*second && !names_a_device(second) && strstr(description, vendors[i]))
       return DEVICE_UNNAMED_ADAPTER;
   return DEVICE_ADAPTER;
 }
@@ -167,7 +164,7 @@ static dart_ret_t read_port(reader_t *reader, char *line) {
   return dart_pairs_add(&reader->cables, own, peer);
 }
 
-/* Headings, GUID lines, and the warnings and traces that get saved along carry no cables. */
+/* Skips headings, GUID lines, and any warnings or traces that were saved with the output. */
 static dart_ret_t read_line(char *line, void *context) {
   if (starts_record(line))
     return read_record(context, line);
@@ -176,7 +173,7 @@ static dart_ret_t read_line(char *line, void *context) {
   return line[0] == '[' && dart_is_digit(line[1]) ? read_cable(context, line) : DART_OK;
 }
 
-static dart_ret_t blame(const reader_t *reader, int32_t device, dart_ret_t result) {
+static dart_ret_t at_device(const reader_t *reader, int32_t device, dart_ret_t result) {
   if (result == DART_OK)
     return DART_OK;
   return DART_FAIL_WITHIN(result, "%s:%d", reader->document->name, reader->devices[device].line);
@@ -198,7 +195,7 @@ static dart_ret_t add_switch(const reader_t *reader, int32_t number, dart_wiring
   return result;
 }
 
-/* Plugs in the adapters of one kind. An unnamed one goes by its id. */
+/* Plugs in the adapters of one kind. An unnamed one gets its id as its name. */
 static dart_ret_t plug_adapters(const reader_t *reader, device_kind_t kind, dart_wiring_t *wiring) {
   for (int32_t i = 0; i < 2 * reader->cables.count; i++) {
     const dart_pair_t cable = reader->cables.at[i / 2];
@@ -208,7 +205,7 @@ static dart_ret_t plug_adapters(const reader_t *reader, device_kind_t kind, dart
       continue;
     const char *host = kind == DEVICE_ADAPTER ? reader->devices[adapter].name
                                               : dart_intern_key(&reader->ids, adapter);
-    DART_TRY(blame(reader, adapter, dart_wiring_plug_named(wiring, host, peer->number)));
+    DART_TRY(at_device(reader, adapter, dart_wiring_plug_named(wiring, host, peer->number)));
   }
   return DART_OK;
 }
@@ -225,7 +222,7 @@ static dart_ret_t wire(const reader_t *reader, dart_wiring_t *wiring) {
   }
   for (int32_t number = 0; number < reader->ids.count; number++)
     if (reader->devices[number].kind == DEVICE_SWITCH)
-      DART_TRY(blame(reader, number, add_switch(reader, number, wiring)));
+      DART_TRY(at_device(reader, number, add_switch(reader, number, wiring)));
   for (int32_t i = 0; i < reader->cables.count; i++) {
     const device_t *a = &reader->devices[reader->cables.at[i].from];
     const device_t *b = &reader->devices[reader->cables.at[i].to];

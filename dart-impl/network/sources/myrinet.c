@@ -17,8 +17,8 @@ static const char digits[] = "0123456789";
 typedef struct {
   dart_wiring_t *wiring;
 
-  /* Half of a host line looks like a declaration. This is the last such line, if none follows. */
-  const char *doubtful_name;
+  /* A truncated host line looks like a declaration. Set if the latest line could be either. */
+  const char *ambiguous_name;
 } reader_t;
 
 static bool is_number(const char *word, size_t length) {
@@ -59,13 +59,13 @@ static dart_ret_t read_line(char *line, void *context) {
   int count = 0;
   while (count <= MOST_WORDS && (words[count] = strtok_r(count ? NULL : line, " \t", &rest)))
     count++;
-  reader->doubtful_name = NULL;
+  reader->ambiguous_name = NULL;
   if (count == 0 || strcmp(words[0], "search") == 0)
     return DART_OK;
   const bool is_link = strcmp(words[0], "switch") == 0;
   const bool is_numbered = is_number(words[0], strlen(words[0]));
   if (count == 2 && !is_link) {
-    reader->doubtful_name = is_numbered ? words[0] : NULL;
+    reader->ambiguous_name = is_numbered ? words[0] : NULL;
     return DART_OK;
   }
   if (count != MOST_WORDS || (!is_link && !is_numbered))
@@ -83,7 +83,7 @@ static dart_ret_t read_line(char *line, void *context) {
 static dart_ret_t read_file(dart_document_t *document, dart_wiring_t *wiring) {
   reader_t reader = {.wiring = wiring};
   DART_TRY(dart_network_read_lines(document, read_line, &reader));
-  const char *name = reader.doubtful_name;
+  const char *name = reader.ambiguous_name;
   if (name && dart_intern_find(&wiring->switch_names, name, strlen(name)) < 0)
     return DART_FAIL(DART_ERR_INVAL, "%s:%d: host %.40s has no SWITCH.PORT: is the file cut short?",
                      document->name, document->line, name);

@@ -161,7 +161,7 @@ static dart_ret_t refuse_switch(const reader_t *reader, int32_t number, const ch
                    dart_intern_key(&reader->wiring->switch_names, number), after);
 }
 
-/* Switches without a level are on a cycle or above one. Going down through them must reach it. */
+/* Switches without a level are on a cycle or above one, so descending from one reaches it. */
 static dart_ret_t refuse_cycle(const reader_t *reader, int32_t *child_of) {
   const dart_pairs_t *links = &reader->wiring->links;
   int32_t at = 0;
@@ -232,7 +232,7 @@ static dart_ret_t write_nodes(const dart_network_t *network, int32_t first, int3
   return DART_OK;
 }
 
-/* Slurm wants a tree, so this writes the groups. Their own names need not be fit or distinct. */
+/* Slurm wants a tree, so this writes the groups. Their own names may be invalid or repeated. */
 static dart_ret_t write_groups(const dart_network_t *network, const char **names,
                                dart_buffer_t *text) {
   for (int32_t number = 0; number < network->num_groups; number++) {
