@@ -104,8 +104,8 @@ static int32_t try_swap(annealing_t *state, int64_t heat) {
   const int32_t from = state->node_of[vertex];
   const int32_t to = node_near(state, state->node_of[graph->edges[edge].to]);
   const int32_t *site_of = state->nodes->site_of;
-  if (to == from || (site_of && site_of[to] == site_of[from]))
-    return 0;
+  if (to == from || (graph->sizes && site_of && site_of[to] == site_of[from]))
+    return 0; /* swapping whole nodes within a site changes nothing */
   const int32_t first = state->first_member[to];
   const int32_t place =
       first + dart_map_random(&state->random, state->first_member[to + 1] - first);
