@@ -31,15 +31,13 @@ list_includes() {
 
 # Prints "SOURCE SYMBOL TYPE". The list of compile commands has no objects of deleted sources.
 list_symbols() {
-  local source object
   jq -r '.[] | [(.file | ltrimstr(env.DART_TEST_SOURCE + "/")),
                 .directory + "/" + (.command | capture(" -o (?<o>\\S+)").o)]
          | select(.[1] | ltrimstr(env.DART_TEST_BUILD) | test("^/(dart-impl|tools)/"))
          | select(.[0] | test("^(dart-impl|tools)/")) | @tsv' \
-    "$DART_TEST_BUILD/compile_commands.json" |
-    while IFS=$'\t' read -r source object; do
-      nm -gP "$object" | sed "s|^|$source |"
-    done
+    "$DART_TEST_BUILD/compile_commands.json" >"$scratch/objects"
+  cut -f2 "$scratch/objects" | xargs -d '\n' nm -gPA |
+    awk -F '\t|: ' 'NR == FNR { source[$2] = $1; next } { print source[$1], $2 }' "$scratch/objects" -
 }
 
 # Prints "SOURCE USED SYMBOL", where USED is the source that defines the symbol, or else the symbol.
@@ -80,7 +78,7 @@ done
 
 rule "no files call each other in a circle" \
   "$(awk '$2 ~ /\// { print $1, $2 }' "$scratch/calls" | tsort 2>&1 >/dev/null |
-    sed 's/^tsort: //; s/^-: input.*/|/' | tr '\n|' ' \n' | sort -u)"
+    sed 's/^tsort: //; s/^-: input.*/|/' | tr '\n|' ' \n' | sort -u | grep .)"
 
 rule "only mpi/ and preload/ see MPI" \
   "$(uses 'dart-impl/(?!mpi/|preload/)' 'mpi\.h|dash/dart/if/dart_mpi|P?MPI_|ompi_')"
