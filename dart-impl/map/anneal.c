@@ -1,6 +1,5 @@
 #include "map/anneal.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -31,32 +30,28 @@ typedef struct {
   int heat_shift; /* the heat is scaled down by this many bits, so that it cannot overflow */
 } annealing_t;
 
-static int compare_keys(const void *a, const void *b) {
-  return DART_COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 /* Sorts the nodes into the lines along each axis, and links each to the next one on its line. */
 static dart_ret_t link_grid(annealing_t *state, dart_arena_t *arena) {
   const dart_map_nodes_t *nodes = state->nodes;
   const int32_t num_dims = nodes->num_dims;
-  int64_t *keys = DART_ARENA_NEW(arena, int64_t, nodes->count);
+  int32_t *keys = DART_ARENA_NEW(arena, int32_t, nodes->count);
+  int32_t *order = DART_ARENA_NEW(arena, int32_t, nodes->count);
   state->neighbours = DART_ARENA_NEW(arena, int32_t, 2 * (int64_t)num_dims * nodes->count);
-  if (!keys || !state->neighbours)
+  if (!keys || !order || !state->neighbours)
     return DART_ERR_NOMEM;
   for (int32_t d = 0; d < num_dims; d++) {
     for (int32_t n = 0; n < nodes->count; n++) {
-      int64_t position = 0;
-      for (int32_t i = 1; i <= num_dims; i++)
-        position = position * nodes->extent[(d + i) % num_dims] +
-                   dart_map_node_coordinates(nodes, n)[(d + i) % num_dims];
-      keys[n] = position * nodes->count + n;
+      order[n] = n;
+      keys[n] = 0;
+      for (int32_t i = d + 1; i <= d + num_dims; i++)
+        keys[n] = keys[n] * nodes->extent[i % num_dims] +
+                  dart_map_node_coordinates(nodes, n)[i % num_dims];
     }
-    qsort(keys, (size_t)nodes->count, sizeof *keys, compare_keys);
-    const int64_t line = (int64_t)nodes->extent[d] * nodes->count;
-    for (int32_t i = 0, first = 0; i < nodes->count; i++) {
-      const bool is_last = i + 1 == nodes->count || keys[i + 1] / line != keys[i] / line;
-      const int32_t node = (int32_t)(keys[i] % nodes->count);
-      const int32_t next = (int32_t)(keys[is_last ? first : i + 1] % nodes->count);
+    dart_sort_by_key(keys, order, nodes->count);
+    for (int32_t i = 0, first = 0, line = nodes->extent[d]; i < nodes->count; i++) {
+      const int32_t node = order[i];
+      const bool is_last = i + 1 == nodes->count || keys[order[i + 1]] / line != keys[node] / line;
+      const int32_t next = order[is_last ? first : i + 1];
       state->neighbours[2 * ((ptrdiff_t)node * num_dims + d)] = next;
       state->neighbours[2 * ((ptrdiff_t)next * num_dims + d) + 1] = node;
       first = is_last ? i + 1 : first;

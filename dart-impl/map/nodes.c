@@ -131,9 +131,9 @@ int32_t dart_map_nodes_shared_depth(const dart_map_nodes_t *nodes, int32_t a, in
   return first == second ? groups[first].depth : -1;
 }
 
-bool dart_map_nodes_are_equal_in_size(const dart_map_nodes_t *nodes) {
-  for (int32_t n = 1; n < nodes->count; n++)
-    if (nodes->sizes[n] != nodes->sizes[0])
-      return false;
-  return true;
+int32_t dart_map_nodes_count_unusual(const dart_map_nodes_t *nodes) {
+  int32_t count = 0;
+  for (int32_t n = 0; n < nodes->count; n++)
+    count += nodes->sizes[n] != nodes->sizes[nodes->count / 2];
+  return count;
 }

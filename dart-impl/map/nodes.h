@@ -58,6 +58,7 @@ int32_t dart_map_node_group(const dart_map_nodes_t *nodes, int32_t node, int32_t
 /* The depth of the lowest group that holds both nodes: -1 if none does, 0 without switches. */
 int32_t dart_map_nodes_shared_depth(const dart_map_nodes_t *nodes, int32_t a, int32_t b);
 
-bool dart_map_nodes_are_equal_in_size(const dart_map_nodes_t *nodes);
+/* How many nodes differ in size from the middle one. */
+int32_t dart_map_nodes_count_unusual(const dart_map_nodes_t *nodes);
 
 #endif

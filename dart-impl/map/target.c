@@ -1,18 +1,9 @@
 #include "map/target.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "job/job.h"
-
-/* Orders indices by their `keys`, and then by themselves. */
-static int compare_by_key(const void *first, const void *second, void *keys) {
-  const int32_t a = *(const int32_t *)first;
-  const int32_t b = *(const int32_t *)second;
-  const int32_t *key_of = *(const int32_t **)keys;
-  return key_of[a] != key_of[b] ? DART_COMPARE(key_of[a], key_of[b]) : DART_COMPARE(a, b);
-}
 
 /* NULL for a flat network, which may list no hosts and so must not limit the node numbers. */
 static const dart_network_t *wired_network(const dart_map_ranks_t *ranks) {
@@ -84,14 +75,6 @@ static dart_ret_t list_nodes(const dart_map_ranks_t *ranks, int32_t count, dart_
   return dart_map_nodes_locate(nodes, arena);
 }
 
-static void sort_by_key(const int32_t *key_of, int32_t *indices, int32_t count) {
-  bool is_sorted = true;
-  for (int32_t i = 1; i < count; i++)
-    is_sorted &= key_of[indices[i - 1]] <= key_of[indices[i]];
-  if (!is_sorted)
-    qsort_r(indices, (size_t)count, sizeof *indices, compare_by_key, (void *)&key_of);
-}
-
 dart_ret_t dart_map_select_first(const dart_map_ranks_t *ranks, int32_t count, dart_arena_t *arena,
                                  dart_map_target_t *target) {
   *target = (dart_map_target_t){.numa_of = ranks->numa_of};
@@ -107,7 +90,7 @@ dart_ret_t dart_map_select_first(const dart_map_ranks_t *ranks, int32_t count, d
   for (int32_t r = 0; r < count; r++)
     target->ranks[next_place[target->node_index[ranks->node_of[r]]]++] = r;
   for (int32_t n = 0; ranks->numa_of && n < nodes->count; n++)
-    sort_by_key(ranks->numa_of, target->ranks + target->first_rank[n], nodes->sizes[n]);
+    dart_sort_by_key(ranks->numa_of, target->ranks + target->first_rank[n], nodes->sizes[n]);
   return DART_OK;
 }
 
@@ -140,10 +123,10 @@ dart_ret_t dart_map_select_closest(const dart_map_ranks_t *ranks, int32_t count,
   rate_nodes(&all, keys);
   for (int32_t n = 0; n < all.count; n++)
     closest[n] = largest[n] = n;
-  sort_by_key(keys, closest, all.count);
+  dart_sort_by_key(keys, closest, all.count);
   for (int32_t i = 0; i < all.count; i++)
     keys[i] = -all.sizes[closest[i]];
-  sort_by_key(keys, largest, all.count);
+  dart_sort_by_key(keys, largest, all.count);
   for (int32_t i = 0, wanted = count; i < all.count; i++) {
     int32_t *size = &all.sizes[closest[largest[i]]];
     *size = DART_MIN(*size, wanted);

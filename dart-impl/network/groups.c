@@ -8,12 +8,11 @@
 
 /* A group before it has its final number. */
 typedef struct {
-  int32_t named_after; /* a switch */
-  int32_t level;       /* at which it was formed; 0 for a lowest group */
-  int32_t parent, first_child, last_child, next_sibling; /* -1 for none */
-  int32_t num_hosts;                                     /* of a lowest group */
-  int32_t number;                                        /* in pre-order */
-  bool is_listed;
+  int32_t named_after;                           /* a switch */
+  int32_t level;                                 /* at which it was formed; 0 for a lowest group */
+  int32_t first_child, last_child, next_sibling; /* -1 for none */
+  int32_t num_hosts;                             /* of a lowest group */
+  int32_t number;                                /* in pre-order */
 } candidate_t;
 
 typedef struct {
@@ -22,18 +21,20 @@ typedef struct {
   int32_t num_groups;
   int32_t *joined_to; /* a union-find over switches, in which the highest is the root */
   int32_t *group_at;  /* of each switch */
-  int32_t *tops;      /* the groups that have no parent yet */
+  int32_t *tops;      /* the groups that have no parent yet, by lowest host */
   int32_t num_tops;
 } forest_t;
 
 static int32_t add_group(forest_t *forest, int32_t named_after, int32_t level) {
-  forest->groups[forest->num_groups] = (candidate_t){.named_after = named_after,
-                                                     .level = level,
-                                                     .parent = -1,
-                                                     .first_child = -1,
-                                                     .last_child = -1,
-                                                     .next_sibling = -1};
+  forest->groups[forest->num_groups] =
+      (candidate_t){named_after, level, -1, -1, .next_sibling = -1};
   return forest->num_groups++;
+}
+
+static void add_child(const forest_t *forest, candidate_t *parent, int32_t child) {
+  *(parent->last_child < 0 ? &parent->first_child
+                           : &forest->groups[parent->last_child].next_sibling) = child;
+  parent->last_child = child;
 }
 
 static void form_lowest(forest_t *forest, int32_t *load) {
@@ -95,26 +96,12 @@ static void join_tops(forest_t *forest, int32_t level) {
     int32_t *earlier = &forest->tops[forest->group_at[root]];
     if (forest->groups[*earlier].level < level) {
       const int32_t parent = add_group(forest, root, level);
-      forest->groups[*earlier].parent = parent;
+      add_child(forest, &forest->groups[parent], *earlier);
       *earlier = parent;
     }
-    forest->groups[top].parent = *earlier;
+    add_child(forest, &forest->groups[*earlier], top);
   }
   forest->num_tops = kept;
-}
-
-/* Lists each group under its parent, in the order of their lowest hosts. Roots go under `all`. */
-static void list_children(const forest_t *forest, candidate_t *all) {
-  candidate_t *groups = forest->groups;
-  for (int32_t host = 0; host < forest->network->num_hosts; host++)
-    for (int32_t at = forest->network->group_of[host]; at >= 0 && !groups[at].is_listed;
-         at = groups[at].parent) {
-      candidate_t *parent = groups[at].parent < 0 ? all : &groups[groups[at].parent];
-      *(parent->last_child < 0 ? &parent->first_child : &groups[parent->last_child].next_sibling) =
-          at;
-      parent->last_child = at;
-      groups[at].is_listed = true;
-    }
 }
 
 /* Numbers the children of a group and all below them. Returns how many hosts they hold. */
@@ -166,7 +153,8 @@ static dart_ret_t form(forest_t *forest, dart_arena_t *scratch) {
   if (!network->groups)
     return DART_ERR_NOMEM;
   candidate_t all = {.first_child = -1, .last_child = -1, .number = -1};
-  list_children(forest, &all);
+  for (int32_t i = 0; i < forest->num_tops; i++)
+    add_child(forest, &all, forest->tops[i]);
   number_children(forest, &all, 0);
   for (int32_t host = network->num_hosts - 1; host >= 0; host--) {
     candidate_t *candidate = &forest->groups[network->group_of[host]];

@@ -22,7 +22,6 @@ struct dart_router {
   int32_t num_rows;
   uint16_t *rows;
   atomic_int *row_owners; /* an attachment's number plus 1, or 0 */
-  dart_arena_t arena;
 };
 
 int32_t dart_switches_search(const dart_lists_t *neighbors, int32_t *queue, int32_t num_starts,
@@ -50,8 +49,9 @@ void dart_attachment_search(const dart_network_t *network, int32_t attachment, i
   dart_switches_search(&network->neighbors, queue, num_starts, distances);
 }
 
-static dart_ret_t find_parents(struct dart_router *router, const dart_lists_t *neighbors) {
-  router->parents = DART_ARENA_NEW(&router->arena, int32_t, neighbors->count);
+static dart_ret_t find_parents(struct dart_router *router, const dart_lists_t *neighbors,
+                               dart_arena_t *arena) {
+  router->parents = DART_ARENA_NEW(arena, int32_t, neighbors->count);
   if (!router->parents)
     return DART_ERR_NOMEM;
   for (int32_t number = 0; number < neighbors->count; number++) {
@@ -64,10 +64,15 @@ static dart_ret_t find_parents(struct dart_router *router, const dart_lists_t *n
   return DART_OK;
 }
 
-static dart_ret_t prepare(struct dart_router *router, const dart_network_t *network) {
+dart_ret_t dart_network_add_router(dart_network_t *network) {
+  struct dart_router *router = DART_ARENA_NEW(&network->arena, struct dart_router, 1);
+  if (!router)
+    return DART_ERR_NOMEM;
+  pthread_mutex_init(&router->lock, NULL);
+  network->router = router;
   const dart_lists_t *neighbors = &network->neighbors;
-  router->depths = DART_ARENA_NEW(&router->arena, int32_t, neighbors->count);
-  router->queue = DART_ARENA_NEW(&router->arena, int32_t, neighbors->count);
+  router->depths = DART_ARENA_NEW(&network->arena, int32_t, neighbors->count);
+  router->queue = DART_ARENA_NEW(&network->arena, int32_t, neighbors->count);
   if (!router->depths || !router->queue)
     return DART_ERR_NOMEM;
   memset(router->depths, -1, (size_t)neighbors->count * sizeof *router->depths);
@@ -78,31 +83,20 @@ static dart_ret_t prepare(struct dart_router *router, const dart_network_t *netw
       tree_links += dart_switches_search(neighbors, router->queue, 1, router->depths) - 1;
     }
   if (2 * tree_links == neighbors->first[neighbors->count])
-    return find_parents(router, neighbors);
+    return find_parents(router, neighbors, &network->arena);
 
   /* Allocated now, so that no query can fail. Rows cost no pages until they are filled. */
   const int32_t num_attachments = network->attachments.count;
   router->num_rows = DART_MIN(num_attachments, MOST_TABLE_ENTRIES / num_attachments);
   router->rows =
-      DART_ARENA_NEW(&router->arena, uint16_t, (int64_t)router->num_rows * num_attachments);
-  router->row_owners = DART_ARENA_NEW(&router->arena, atomic_int, router->num_rows);
+      DART_ARENA_NEW(&network->arena, uint16_t, (int64_t)router->num_rows * num_attachments);
+  router->row_owners = DART_ARENA_NEW(&network->arena, atomic_int, router->num_rows);
   return router->rows && router->row_owners ? DART_OK : DART_ERR_NOMEM;
 }
 
-dart_ret_t dart_router_new(const dart_network_t *network, struct dart_router **router) {
-  *router = DART_NEW(struct dart_router, 1);
-  if (!*router)
-    return DART_ERR_NOMEM;
-  pthread_mutex_init(&(*router)->lock, NULL);
-  return prepare(*router, network);
-}
-
-void dart_router_destroy(struct dart_router *router) {
-  if (!router)
-    return;
-  pthread_mutex_destroy(&router->lock);
-  dart_arena_release(&router->arena);
-  free(router);
+void dart_router_release(struct dart_router *router) {
+  if (router)
+    pthread_mutex_destroy(&router->lock);
 }
 
 static int32_t shorter(int32_t a, int32_t b) {

@@ -25,7 +25,7 @@ dart_network_t *dart_network_retain(const dart_network_t *network) {
 void dart_network_destroy(dart_network_t *network) {
   if (!network || atomic_fetch_sub(&network->references, 1) > 1)
     return;
-  dart_router_destroy(network->router);
+  dart_router_release(network->router);
   dart_intern_release(&network->host_names);
   dart_intern_release(&network->switch_names);
   dart_arena_release(&network->arena);
@@ -115,23 +115,32 @@ static int32_t snake_index(const dart_grid_t *grid, int32_t position) {
   return place;
 }
 
-static int compare_keys(const void *a, const void *b) {
-  return DART_COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+static int compare_by_key(const void *first, const void *second, void *keys) {
+  const int32_t a = *(const int32_t *)first;
+  const int32_t b = *(const int32_t *)second;
+  const int32_t *key_of = *(const int32_t **)keys;
+  return key_of[a] != key_of[b] ? DART_COMPARE(key_of[a], key_of[b]) : DART_COMPARE(a, b);
+}
+
+void dart_sort_by_key(const int32_t *key_of, int32_t *indices, int32_t count) {
+  bool is_sorted = true;
+  for (int32_t i = 1; i < count; i++)
+    is_sorted &= key_of[indices[i - 1]] <= key_of[indices[i]];
+  if (!is_sorted)
+    qsort_r(indices, (size_t)count, sizeof *indices, compare_by_key, (void *)&key_of);
 }
 
 static dart_ret_t place_hosts(dart_network_t *network, const int32_t *positions) {
   const int32_t count = network->num_hosts;
   network->positions = DART_ARENA_NEW(&network->arena, int32_t, count);
-  int64_t *keys = network->positions ? DART_NEW(int64_t, count) : NULL;
+  int32_t *keys = network->positions ? DART_NEW(int32_t, count) : NULL;
   if (!keys)
     return DART_ERR_NOMEM;
   for (int32_t host = 0; host < count; host++) {
     network->positions[host] = positions ? positions[host] : host;
-    keys[host] = (int64_t)snake_index(&network->grid, network->positions[host]) * count + host;
+    keys[host] = snake_index(&network->grid, network->positions[host]);
   }
-  qsort(keys, (size_t)count, sizeof *keys, compare_keys);
-  for (int32_t i = 0; i < count; i++)
-    network->hosts_in_order[i] = (int32_t)(keys[i] % count);
+  dart_sort_by_key(keys, network->hosts_in_order, count);
   free(keys);
   return DART_OK;
 }

@@ -107,6 +107,9 @@ static inline int32_t dart_list_size(const dart_lists_t *lists, int32_t list) {
 dart_ret_t dart_network_list_plugged(const dart_network_t *network, dart_arena_t *arena,
                                      dart_lists_t *plugged);
 
+/* Sorts ascending `indices`, such as those of hosts, by key_of[index]. Ties keep their order. */
+void dart_sort_by_key(const int32_t *key_of, int32_t *indices, int32_t count);
+
 /* The number of positions. Refuses a grid that is past the limits. */
 dart_ret_t dart_grid_measure(const dart_grid_t *grid, int32_t *num_positions);
 void dart_grid_coordinates(const dart_grid_t *grid, int32_t position, int32_t *coordinates);

@@ -11,8 +11,8 @@ dart_ret_t dart_network_new(dart_network_kind_t kind, const char *source, int32_
 /* Derives the forest of groups, and the order of the hosts, from the graph. */
 dart_ret_t dart_network_form_groups(dart_network_t *network);
 
-dart_ret_t dart_router_new(const dart_network_t *network, struct dart_router **router);
-void dart_router_destroy(struct dart_router *router);
+dart_ret_t dart_network_add_router(dart_network_t *network);
+void dart_router_release(struct dart_router *router);
 
 /*
  * Breadth-first search from the first `num_starts` switches in `queue`. Goes only where `distances`

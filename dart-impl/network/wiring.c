@@ -183,7 +183,7 @@ static dart_ret_t derive(dart_network_t *network, const dart_wiring_t *wiring) {
   DART_TRY(find_attachments(network, &wiring->plugs));
   DART_TRY(find_levels(network, wiring->levels));
   DART_TRY(dart_network_form_groups(network));
-  return dart_router_new(network, &network->router);
+  return dart_network_add_router(network);
 }
 
 dart_ret_t dart_wiring_finish(dart_wiring_t *wiring, const char *source, dart_network_t **network) {

@@ -107,7 +107,7 @@ static int describe_target(const peer_t *peer, SCOTCH_Arch *whole, SCOTCH_Arch *
   const dart_map_nodes_t *nodes = peer->nodes;
   *target = whole;
   if (!nodes->network)
-    return dart_map_nodes_are_equal_in_size(nodes)
+    return dart_map_nodes_count_unusual(nodes) == 0
                ? SCOTCH_archCmplt(whole, nodes->count)
                : SCOTCH_archCmpltw(whole, nodes->count, nodes->sizes);
   const dart_grid_t *grid = &nodes->network->grid;

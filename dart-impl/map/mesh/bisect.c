@@ -290,7 +290,8 @@ static void draw_variant(bisection_t *state) {
   }
 }
 
-static dart_ret_t prepare(bisection_t *state, const int32_t *by_axis, dart_arena_t *arena) {
+static dart_ret_t bisect(bisection_t *state, const int32_t *by_axis, int32_t *node_of,
+                         dart_arena_t *arena) {
   const dart_graph_t *graph = state->graph;
   const dart_map_nodes_t *nodes = state->nodes;
   int32_t largest = 1;
@@ -317,27 +318,14 @@ static dart_ret_t prepare(bisection_t *state, const int32_t *by_axis, dart_arena
   state->regions[state->num_regions++] =
       (region_t){.num_nodes = nodes->count, .num_vertices = graph->count};
   draw_variant(state);
-  return DART_OK;
-}
 
-static dart_ret_t bisect(const dart_graph_t *graph, const int32_t *by_axis,
-                         const dart_map_nodes_t *nodes, int32_t variant, int32_t *node_of,
-                         int64_t *work_done) {
-  dart_arena_t arena = {0};
-  bisection_t state = {graph, nodes, graph->stencil_degree / 2, variant,
-                       .random = (uint64_t)variant};
-  const dart_ret_t result = prepare(&state, by_axis, &arena);
-  if (result == DART_OK) {
-    /* Level by level, so that a region's neighbours are about as well placed as it is. */
-    for (int32_t r = 0; r < state.num_regions; r++)
-      if (state.regions[r].num_nodes > 1)
-        halve_region(&state, &state.regions[r]);
-    for (int32_t v = 0; v < graph->count; v++)
-      node_of[v] = state.node_list[state.regions[state.region_of[v]].first_node];
-    *work_done += state.work_done;
-  }
-  dart_arena_release(&arena);
-  return result;
+  /* Level by level, so that a region's neighbours are about as well placed as it is. */
+  for (int32_t r = 0; r < state->num_regions; r++)
+    if (state->regions[r].num_nodes > 1)
+      halve_region(state, &state->regions[r]);
+  for (int32_t v = 0; v < graph->count; v++)
+    node_of[v] = state->node_list[state->regions[state->region_of[v]].first_node];
+  return DART_OK;
 }
 
 struct dart_mesh_variant {
@@ -365,9 +353,13 @@ dart_ret_t dart_mesh_bisect(const dart_graph_t *graph, const int32_t *by_axis,
     if (t > 0 && done + done / t > *work / 8 * eighths)
       break;
     const int32_t variant = t < variants->count ? variants->at[t].number : t;
-    result = bisect(graph, by_axis, nodes, variant, candidate, &done);
+    dart_arena_t arena = {0};
+    bisection_t state = {graph, nodes, graph->stencil_degree / 2, variant,
+                         .random = (uint64_t)variant};
+    result = bisect(&state, by_axis, candidate, &arena);
+    dart_arena_release(&arena);
     const int64_t hops = dart_map_cost(graph, nodes, candidate).hops;
-    done += 30 * (int64_t)graph->first_edge[graph->count];
+    done += state.work_done + 30 * (int64_t)graph->first_edge[graph->count];
     variants->at[t] = (struct dart_mesh_variant){hops, variant};
     if (hops < least) {
       least = hops;

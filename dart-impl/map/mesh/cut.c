@@ -86,7 +86,7 @@ static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int3
   if (!twice)
     return DART_ERR_NOMEM;
   for (int32_t p = 0; p < count; p++)
-    twice[p] = twice[count + p] = sorted[p];
+    twice[p] = twice[count + p] = sorted[count - 1 - p]; /* largest first */
   const int32_t num_orders = sorted[0] == sorted[count - 1]
                                  ? 1
                                  : DART_MIN((int32_t)DART_COUNT_OF(rotation_eighths), count);
@@ -131,11 +131,6 @@ dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, in
   if (!cutting->part_at || !cutting->candidate || !cutting->sizes || !sorted)
     return DART_ERR_NOMEM;
   DART_TRY(dart_ids_sort(sorted, count));
-  for (int32_t p = 0, q = count - 1; p < q; p++, q--) {
-    const int32_t smaller = sorted[p];
-    sorted[p] = sorted[q];
-    sorted[q] = smaller;
-  }
   DART_TRY(dart_mesh_lower_bound(lattice, sorted, count, &cutting->lower_bound));
 
   /* Equal boxes win ties: they stack best on switches and divide best among NUMA domains. */

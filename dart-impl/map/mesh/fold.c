@@ -44,7 +44,7 @@ static int32_t count_positions(const dart_map_nodes_t *nodes) {
 
 bool dart_mesh_can_fold(const dart_map_nodes_t *nodes) {
   return nodes->num_dims > 0 && nodes->count % count_positions(nodes) == 0 &&
-         dart_map_nodes_are_equal_in_size(nodes);
+         dart_map_nodes_count_unusual(nodes) == 0;
 }
 
 static int32_t gcd(int32_t a, int32_t b) {

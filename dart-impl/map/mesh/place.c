@@ -191,13 +191,6 @@ static dart_ret_t move_cells(placing_t *state, int64_t work) {
   return DART_OK;
 }
 
-static bool vary_in_size(const dart_map_nodes_t *nodes) {
-  int32_t unusual = 0;
-  for (int32_t n = 0; n < nodes->count; n++)
-    unusual += nodes->sizes[n] != nodes->sizes[nodes->count / 2];
-  return unusual > 1;
-}
-
 static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   const dart_lattice_t *lattice = state->lattice;
   const dart_map_nodes_t *nodes = state->nodes;
@@ -221,7 +214,8 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   /* Parts only fit nodes of their size, so single cells do better if the sizes vary a lot. */
   const bool affords_cells =
       work > (int64_t)lattice->num_cells * lattice->num_axes * WORK_OF_CELL_GRAPH;
-  if (nodes->count == lattice->num_cells || (!affords_cells && vary_in_size(nodes)))
+  if (nodes->count == lattice->num_cells ||
+      (!affords_cells && dart_map_nodes_count_unusual(nodes) > 1))
     return move_cells(state, work);
   const int64_t for_cells = affords_cells ? work / 8 * 5 : 0;
   const int64_t for_cut = (work - for_cells) / 8;

@@ -66,7 +66,7 @@ typedef struct {
   int64_t work;
   bool must_finish;
 
-  int32_t num_blocks, num_memos, memo_capacity;
+  int32_t num_blocks, largest_area, num_memos, memo_capacity;
   memo_t *memos;
   step_t *steps[DART_MAX_AXES];
   dart_arena_t arena;
@@ -145,6 +145,7 @@ static dart_ret_t new_block(search_t *search, const block_t *model, block_t **bl
   if (!section)
     return DART_ERR_NOMEM;
   block->section = section;
+  search->largest_area = DART_MAX(search->largest_area, area);
   return dart_section_init(section, search->lattice, block->order, num_axes - 1, block->extent,
                            &search->arena);
 }
@@ -391,26 +392,16 @@ static void walk_plan(walk_t *walk, const plan_t *plan) {
   walk->is_backward[a] = !walk->is_backward[a];
 }
 
-static int32_t largest_area(const plan_t *plan) {
-  int32_t area = plan->block->section ? plan->block->section->area : 0;
-  for (int32_t s = 0; s < plan->num_slices; s++) {
-    const int32_t within = largest_area(plan->slices[s]);
-    area = DART_MAX(area, within);
-  }
-  return area;
-}
-
-static dart_ret_t offer_plan(dart_cutting_t *cutting, const dart_parts_t *parts,
-                             const plan_t *plan) {
+static dart_ret_t offer_plan(const search_t *search, dart_cutting_t *cutting, const plan_t *plan) {
   walk_t walk = {.lattice = cutting->lattice,
-                 .cursor = {.sizes = parts->sizes, .part = -1},
+                 .cursor = {.sizes = search->parts->sizes, .part = -1},
                  .part_at = cutting->candidate,
-                 .offsets = DART_NEW(int32_t, largest_area(plan))};
+                 .offsets = DART_NEW(int32_t, search->largest_area)};
   if (!walk.offsets)
     return DART_ERR_NOMEM;
   walk_plan(&walk, plan);
   free(walk.offsets);
-  dart_cutting_offer(cutting, parts);
+  dart_cutting_offer(cutting, search->parts);
   return DART_OK;
 }
 
@@ -467,7 +458,7 @@ static dart_ret_t search_plans(search_t *search, dart_cutting_t *cutting) {
       is_offered = false;
     }
     if (is_cheap || (is_better && weight - plan->kept <= cutting->lower_bound)) {
-      DART_TRY(offer_plan(cutting, search->parts, plan));
+      DART_TRY(offer_plan(search, cutting, plan));
       search->work -= work_of_walk;
       is_offered |= is_better;
     }
@@ -482,7 +473,7 @@ static dart_ret_t search_plans(search_t *search, dart_cutting_t *cutting) {
   if (!best || is_offered || (weight - best->kept >= cutting->cut && work_of_walk > search->work))
     return DART_OK;
   search->work -= work_of_walk;
-  return offer_plan(cutting, search->parts, best);
+  return offer_plan(search, cutting, best);
 }
 
 dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t *work) {

@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "network/probe/survey.h"
+#include "network/wiring.h"
 
 enum {
   MOST_NEIGHBORS = 2 * DART_LIMIT_NETWORK_DIMS,
@@ -236,11 +237,8 @@ static dart_ret_t find_grid(grid_search_t *search, dart_network_t **network) {
   DART_TRY(find_axes(search));
   join_squares(search);
   DART_TRY(make_grid(search, network));
-  if (explains_samples(search->survey, *network))
-    return DART_OK;
-  dart_network_destroy(*network);
-  *network = NULL;
-  return DART_ERR_NOTFOUND;
+  return dart_network_keep_if(
+      explains_samples(search->survey, *network) ? DART_OK : DART_ERR_NOTFOUND, network);
 }
 
 dart_ret_t dart_survey_as_grid(dart_survey_t *survey, dart_network_t **network) {
