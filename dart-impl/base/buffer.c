@@ -99,3 +99,12 @@ void dart_buffer_release(dart_buffer_t *buffer) {
   free(buffer->data);
   *buffer = (dart_buffer_t){0};
 }
+
+dart_ret_t dart_buffer_hand_over(dart_buffer_t *buffer, dart_ret_t so_far, char **text) {
+  const dart_ret_t result = so_far == DART_OK ? dart_buffer_status(buffer) : so_far;
+  *text = result == DART_OK ? buffer->data : NULL;
+  if (result != DART_OK)
+    free(buffer->data);
+  *buffer = (dart_buffer_t){0};
+  return result;
+}

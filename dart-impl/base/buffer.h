@@ -28,6 +28,8 @@ dart_ret_t dart_buffer_status(const dart_buffer_t *buffer);
 /* Cuts the contents back to `size` bytes. Keeps the memory, and any failure. */
 void dart_buffer_truncate(dart_buffer_t *buffer, size_t size);
 
+/* Empties the buffer. If `so_far` and all appends succeeded, the caller gets the text to free(). */
+dart_ret_t dart_buffer_hand_over(dart_buffer_t *buffer, dart_ret_t so_far, char **text);
 void dart_buffer_release(dart_buffer_t *buffer);
 
 #endif

@@ -82,3 +82,13 @@ void dart_append_shell(dart_buffer_t *buffer, const char *text) {
   }
   dart_buffer_append_text(buffer, "'");
 }
+
+dart_ret_t dart_printable(const char *text, char **text_out) {
+  DART_REQUIRE(text_out);
+  *text_out = NULL;
+  DART_REQUIRE(text);
+  dart_buffer_t printable = {0};
+  dart_buffer_append_text(&printable, "");
+  dart_append_printable(&printable, text);
+  return dart_buffer_hand_over(&printable, DART_OK, text_out);
+}

@@ -1,7 +1,8 @@
 target_sources(dart_core_internal PRIVATE
   bind.c
+  blocks.c
   cpus.c
-  cut.c
+  divide.c
   fair.c
   machine.c
   setting.c

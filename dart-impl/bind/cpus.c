@@ -1,6 +1,7 @@
 #include "bind/cpus.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -12,8 +13,8 @@ static bool numa_spans_packages(const dart_layout_t *layout) {
   return false;
 }
 
-dart_ret_t dart_spots_add(dart_spots_t *spots, const dart_layout_t *layout, int32_t layout_number,
-                          const dart_cpuset_t *cpus) {
+dart_ret_t dart_pus_add(dart_pus_t *pus, const dart_layout_t *layout, int32_t layout_number,
+                        const dart_cpuset_t *cpus) {
   const bool has_wide_numa = numa_spans_packages(layout);
   for (int32_t index = 0; index < layout->num_cpus; index++) {
     const dart_cpu_t cpu = layout->cpus[index];
@@ -21,8 +22,9 @@ dart_ret_t dart_spots_add(dart_spots_t *spots, const dart_layout_t *layout, int3
       continue;
     const dart_core_t *core = &layout->cores[cpu.core];
     const int32_t last_cache = dart_layout_owner(layout, cpu.core, DART_LOCALITY_SCOPE_CACHE);
-    DART_TRY(DART_RESERVE(spots->at, spots->capacity, spots->count + 1));
-    spots->at[spots->count++] = (dart_spot_t){
+    DART_TRY(DART_RESERVE(pus->at, pus->capacity, pus->count + 1));
+    pus->at[pus->count] = (dart_pu_t){
+        .index = pus->count,
         .within = {[DART_BORDER_LAYOUT] = layout_number,
                    [DART_BORDER_KIND] = core->kind,
                    [DART_BORDER_WIDE_NUMA] = has_wide_numa ? core->numa : 0,
@@ -34,57 +36,74 @@ dart_ret_t dart_spots_add(dart_spots_t *spots, const dart_layout_t *layout, int3
                    /* By its first CPU, which names it in every layout of the machine. */
                    [DART_BORDER_CORE] = layout->cpus[core->first_cpu].os_index,
                    [DART_BORDER_CPU] = cpu.os_index}};
+    pus->count++;
   }
   return DART_OK;
 }
 
-static int compare_spots(const void *left, const void *right) {
-  const dart_spot_t *a = left;
-  const dart_spot_t *b = right;
-  return a->rank != b->rank ? DART_COMPARE(a->rank, b->rank) : DART_COMPARE(a->place, b->place);
+static int compare_pus(const void *left, const void *right) {
+  const dart_pu_t *a = left;
+  const dart_pu_t *b = right;
+  return a->key != b->key ? DART_COMPARE(a->key, b->key) : DART_COMPARE(a->place, b->place);
 }
 
-static void sort_by_rank(dart_spot_t *spots, int32_t count) {
+static void sort_by_key(dart_pu_t *pus, int32_t count) {
   if (count > 1)
-    qsort(spots, (size_t)count, sizeof *spots, compare_spots);
+    qsort(pus, (size_t)count, sizeof *pus, compare_pus);
 }
 
-void dart_spots_sort(dart_spot_t *spots, int32_t count, dart_border_t border) {
+void dart_pus_sort(dart_pu_t *pus, int32_t count, dart_border_t border) {
   for (int32_t i = 0; i < count; i++) {
-    spots[i].rank = spots[i].within[border];
-    spots[i].place = i;
+    pus[i].key = pus[i].within[border];
+    pus[i].place = i;
   }
-  sort_by_rank(spots, count);
+  sort_by_key(pus, count);
 }
 
-void dart_spots_deal(dart_spot_t *spots, int32_t count, dart_border_t border) {
-  dart_spots_sort(spots, count, border);
+void dart_pus_sort_by_item(dart_pu_t *pus, int32_t count) {
   for (int32_t i = 0; i < count; i++) {
-    const bool follows = i > 0 && spots[i].within[border] == spots[i - 1].within[border];
-    spots[i].rank = follows ? spots[i - 1].rank + 1 : 0;
+    pus[i].key = pus[i].item;
+    pus[i].place = i;
   }
-  sort_by_rank(spots, count);
+  sort_by_key(pus, count);
 }
 
-void dart_spots_rotate(dart_spot_t *spots, int32_t count, int32_t first) {
+void dart_pus_sort_for_division(dart_pu_t *pus, int32_t count) {
+  for (int border = DART_BORDER_NUMA; border >= DART_BORDER_LAYOUT; border--)
+    dart_pus_sort(pus, count, (dart_border_t)border);
+}
+
+void dart_pus_interleave(dart_pu_t *pus, int32_t count, dart_border_t border) {
+  dart_pus_sort(pus, count, border);
   for (int32_t i = 0; i < count; i++) {
-    spots[i].rank = i < first;
-    spots[i].place = i;
+    const bool follows = i > 0 && pus[i].within[border] == pus[i - 1].within[border];
+    pus[i].key = follows ? pus[i - 1].key + 1 : 0;
   }
-  sort_by_rank(spots, count);
+  sort_by_key(pus, count);
 }
 
-int32_t dart_spots_run_end(const dart_spot_t *spots, int32_t count, int32_t first,
-                           dart_border_t border) {
+void dart_pus_rotate(dart_pu_t *pus, int32_t count, int32_t first) {
+  for (int32_t i = 0; i < count; i++) {
+    pus[i].key = i < first;
+    pus[i].place = i;
+  }
+  sort_by_key(pus, count);
+}
+
+bool dart_pus_are_in_one_pool(const dart_pu_t *a, const dart_pu_t *b) {
+  return memcmp(a->within, b->within, (DART_BORDER_NUMA + 1) * sizeof *a->within) == 0;
+}
+
+int32_t dart_pus_run_end(const dart_pu_t *pus, int32_t count, int32_t first, dart_border_t border) {
   int32_t end = first;
-  while (end < count && spots[end].within[border] == spots[first].within[border])
+  while (end < count && pus[end].within[border] == pus[first].within[border])
     end++;
   return end;
 }
 
-int32_t dart_spots_count_runs(const dart_spot_t *spots, int32_t count, dart_border_t border) {
+int32_t dart_pus_count_runs(const dart_pu_t *pus, int32_t count, dart_border_t border) {
   int32_t runs = 0;
-  for (int32_t first = 0; first < count; first = dart_spots_run_end(spots, count, first, border))
+  for (int32_t first = 0; first < count; first = dart_pus_run_end(pus, count, first, border))
     runs++;
   return runs;
 }

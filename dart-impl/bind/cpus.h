@@ -19,34 +19,42 @@ typedef enum {
   DART_NUM_BORDERS
 } dart_border_t;
 
+/* A processing unit, which is hwloc's name for a CPU, with the objects that it is in. */
 typedef struct {
   int32_t within[DART_NUM_BORDERS]; /* at DART_BORDER_CPU, its OS number */
+  int32_t index;                    /* in logical order */
   int32_t item;                     /* the caller's */
-  int32_t rank, place;              /* scratch space for sorting */
-} dart_spot_t;
+  int32_t key, place;               /* scratch space for sorting */
+} dart_pu_t;
 
 /* Start it as {0}, and free `at`. */
 typedef struct {
-  dart_spot_t *at;
+  dart_pu_t *at;
   int32_t count, capacity;
-} dart_spots_t;
+} dart_pus_t;
+
+/* Sorts CPUs that are in logical order by kind of core, and then by socket and NUMA domain. */
+void dart_pus_sort_for_division(dart_pu_t *pus, int32_t count);
 
 /* Appends those of `cpus` that the layout has, in its logical order. */
-dart_ret_t dart_spots_add(dart_spots_t *spots, const dart_layout_t *layout, int32_t layout_number,
-                          const dart_cpuset_t *cpus);
+dart_ret_t dart_pus_add(dart_pus_t *pus, const dart_layout_t *layout, int32_t layout_number,
+                        const dart_cpuset_t *cpus);
 
-/* A stable sort by one border. */
-void dart_spots_sort(dart_spot_t *spots, int32_t count, dart_border_t border);
+/* Stable sorts. */
+void dart_pus_sort(dart_pu_t *pus, int32_t count, dart_border_t border);
+void dart_pus_sort_by_item(dart_pu_t *pus, int32_t count);
 
-/* Reorders them so that the sides of a border take turns, each in its present order. */
-void dart_spots_deal(dart_spot_t *spots, int32_t count, dart_border_t border);
+/* Orders them round robin over the objects at a border, keeping the order within each. */
+void dart_pus_interleave(dart_pu_t *pus, int32_t count, dart_border_t border);
 
 /* Moves those before `first` to the end. */
-void dart_spots_rotate(dart_spot_t *spots, int32_t count, int32_t first);
+void dart_pus_rotate(dart_pu_t *pus, int32_t count, int32_t first);
+
+/* Whether two CPUs have the same kind of core, socket and NUMA domain. */
+bool dart_pus_are_in_one_pool(const dart_pu_t *a, const dart_pu_t *b);
 
 /* The end of the run that starts at `first` and does not cross the border. */
-int32_t dart_spots_run_end(const dart_spot_t *spots, int32_t count, int32_t first,
-                           dart_border_t border);
-int32_t dart_spots_count_runs(const dart_spot_t *spots, int32_t count, dart_border_t border);
+int32_t dart_pus_run_end(const dart_pu_t *pus, int32_t count, int32_t first, dart_border_t border);
+int32_t dart_pus_count_runs(const dart_pu_t *pus, int32_t count, dart_border_t border);
 
 #endif

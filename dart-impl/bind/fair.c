@@ -3,78 +3,78 @@
 #include "base/array.h"
 
 typedef struct {
-  int32_t first, end; /* in the spots */
+  int32_t first, end; /* in the pus */
   int32_t owner;
-} lot_t;
+} run_t;
 
 typedef struct {
-  int32_t num_lots;
+  int32_t num_runs;
   bool is_full;
-  int32_t wanted_lot, wanted_by; /* in a search: who would take which of its lots */
-} standing_t;
+  int32_t wanted_run, wanted_by; /* in a search: who would take which of its runs */
+} holding_t;
 
 typedef struct {
-  const dart_spot_t *spots;
-  const dart_party_t *parties;
-  standing_t *standings;
+  const dart_pu_t *pus;
+  const dart_cpuset_users_t *cpusets;
+  holding_t *holdings;
   int32_t *queue;
-  lot_t *lots;
-  int32_t num_parties, num_lots;
+  run_t *runs;
+  int32_t num_cpusets, num_runs;
 } division_t;
 
-static bool may_use(const division_t *division, int32_t party, const lot_t *lot) {
-  const dart_cpulist_t allowed = division->parties[party].allowed;
-  for (int32_t spot = lot->first; spot < lot->end; spot++)
-    if (dart_cpulist_has(allowed, division->spots[spot].within[DART_BORDER_CPU]))
+static bool may_use(const division_t *division, int32_t cpuset, const run_t *run) {
+  const dart_cpulist_t allowed = division->cpusets[cpuset].allowed;
+  for (int32_t pu = run->first; pu < run->end; pu++)
+    if (dart_cpulist_has(allowed, division->pus[pu].within[DART_BORDER_CPU]))
       return true;
   return false;
 }
 
-/* Finds the party one more lot: a free one, or another's, who then needs one in turn. */
-static bool grow(division_t *division, int32_t party) {
-  standing_t *standings = division->standings;
-  for (int32_t other = 0; other < division->num_parties; other++)
-    standings[other].wanted_by = other == party ? party : -1;
-  division->queue[0] = party;
+/* Finds the cpuset one more run: a free one, or another's, who then needs one in turn. */
+static bool grow(division_t *division, int32_t cpuset) {
+  holding_t *holdings = division->holdings;
+  for (int32_t other = 0; other < division->num_cpusets; other++)
+    holdings[other].wanted_by = other == cpuset ? cpuset : -1;
+  division->queue[0] = cpuset;
   for (int32_t head = 0, tail = 1; head < tail; head++) {
     int32_t seeker = division->queue[head];
-    for (int32_t lot = 0; lot < division->num_lots; lot++) {
-      const int32_t owner = division->lots[lot].owner;
-      if ((owner >= 0 && standings[owner].wanted_by >= 0) ||
-          !may_use(division, seeker, &division->lots[lot]))
+    for (int32_t run = 0; run < division->num_runs; run++) {
+      const int32_t owner = division->runs[run].owner;
+      if ((owner >= 0 && holdings[owner].wanted_by >= 0) ||
+          !may_use(division, seeker, &division->runs[run]))
         continue;
       if (owner >= 0) {
-        standings[owner].wanted_lot = lot;
-        standings[owner].wanted_by = seeker;
+        holdings[owner].wanted_run = run;
+        holdings[owner].wanted_by = seeker;
         division->queue[tail++] = owner;
         continue;
       }
-      division->lots[lot].owner = seeker;
-      for (; seeker != party; seeker = standings[seeker].wanted_by)
-        division->lots[standings[seeker].wanted_lot].owner = standings[seeker].wanted_by;
+      division->runs[run].owner = seeker;
+      for (; seeker != cpuset; seeker = holdings[seeker].wanted_by)
+        division->runs[holdings[seeker].wanted_run].owner = holdings[seeker].wanted_by;
       return true;
     }
   }
   return false;
 }
 
-static int32_t find_poorest(const division_t *division) {
-  const standing_t *standings = division->standings;
-  int32_t poorest = -1;
-  for (int32_t party = 0; party < division->num_parties; party++)
-    if (!standings[party].is_full &&
-        (poorest < 0 ||
-         (int64_t)standings[party].num_lots * division->parties[poorest].num_units <
-             (int64_t)standings[poorest].num_lots * division->parties[party].num_units))
-      poorest = party;
-  return poorest;
+static int32_t find_smallest(const division_t *division) {
+  const holding_t *holdings = division->holdings;
+  int32_t smallest = -1;
+  for (int32_t cpuset = 0; cpuset < division->num_cpusets; cpuset++)
+    if (!holdings[cpuset].is_full &&
+        (smallest < 0 ||
+         (int64_t)holdings[cpuset].num_runs * division->cpusets[smallest].num_units <
+             (int64_t)holdings[smallest].num_runs * division->cpusets[cpuset].num_units))
+      smallest = cpuset;
+  return smallest;
 }
 
-/* Taking turns has left the parties' lots interleaved. */
+/* Taking turns has left the cpusets' runs interleaved. */
 static void gather(division_t *division) {
-  lot_t *const end = division->lots + division->num_lots;
-  for (lot_t *a = division->lots; a < end; a++)
-    for (lot_t *b = end - 1; b > a; b--)
+  run_t *const end = division->runs + division->num_runs;
+  for (run_t *a = division->runs; a < end; a++)
+    for (run_t *b = end - 1; b > a; b--)
       if (b->owner >= 0 && b->owner < a->owner && may_use(division, b->owner, a) &&
           may_use(division, a->owner, b)) {
         const int32_t owner = a->owner;
@@ -83,32 +83,32 @@ static void gather(division_t *division) {
       }
 }
 
-dart_ret_t dart_bind_divide(dart_spot_t *spots, int32_t count, dart_border_t grain,
-                            const dart_party_t *parties, int32_t num_parties) {
+dart_ret_t dart_share_among_cpusets(dart_pu_t *pus, int32_t count, dart_border_t grain,
+                                    const dart_cpuset_users_t *cpusets, int32_t num_cpusets) {
   dart_arena_t arena = {0};
-  division_t division = {.spots = spots,
-                         .parties = parties,
-                         .standings = DART_ARENA_NEW(&arena, standing_t, num_parties),
-                         .queue = DART_ARENA_NEW(&arena, int32_t, num_parties),
-                         .lots = DART_ARENA_NEW(&arena, lot_t, count),
-                         .num_parties = num_parties};
-  if (!division.standings || !division.queue || !division.lots) {
+  division_t division = {.pus = pus,
+                         .cpusets = cpusets,
+                         .holdings = DART_ARENA_NEW(&arena, holding_t, num_cpusets),
+                         .queue = DART_ARENA_NEW(&arena, int32_t, num_cpusets),
+                         .runs = DART_ARENA_NEW(&arena, run_t, count),
+                         .num_cpusets = num_cpusets};
+  if (!division.holdings || !division.queue || !division.runs) {
     dart_arena_release(&arena);
     return DART_ERR_NOMEM;
   }
   for (int32_t first = 0, end = 0; first < count; first = end) {
-    end = dart_spots_run_end(spots, count, first, grain);
-    division.lots[division.num_lots++] = (lot_t){first, end, -1};
+    end = dart_pus_run_end(pus, count, first, grain);
+    division.runs[division.num_runs++] = (run_t){first, end, -1};
   }
-  for (int32_t party = find_poorest(&division); party >= 0; party = find_poorest(&division))
-    if (grow(&division, party))
-      division.standings[party].num_lots++;
+  for (int32_t cpuset = find_smallest(&division); cpuset >= 0; cpuset = find_smallest(&division))
+    if (grow(&division, cpuset))
+      division.holdings[cpuset].num_runs++;
     else
-      division.standings[party].is_full = true;
+      division.holdings[cpuset].is_full = true;
   gather(&division);
-  for (const lot_t *lot = division.lots; lot < division.lots + division.num_lots; lot++)
-    for (int32_t spot = lot->first; spot < lot->end; spot++)
-      spots[spot].item = lot->owner;
+  for (const run_t *run = division.runs; run < division.runs + division.num_runs; run++)
+    for (int32_t pu = run->first; pu < run->end; pu++)
+      pus[pu].item = run->owner;
   dart_arena_release(&arena);
   return DART_OK;
 }

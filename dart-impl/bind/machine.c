@@ -4,157 +4,179 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "bind/cut.h"
+#include "bind/divide.h"
 #include "bind/fair.h"
 
-/* One unit. A crowd is a set of units that overlapping masks tie together. */
+/* One unit. A group is a set of units that overlapping masks tie together. */
 typedef struct {
   const dart_binding_t *binding;
   dart_cpulist_t allowed;
-  int32_t crowd;     /* an earlier unit of its crowd, or itself if it is the first */
-  int32_t num_units; /* of the crowd, in its first unit */
-  int32_t party;     /* within the crowd: those that are allowed the same CPUs */
-} claim_t;
+  int32_t group;     /* an earlier unit of its group, or itself if it is the first */
+  int32_t num_units; /* of the group, in its first unit */
+  int32_t cpuset;    /* within the group: those that are allowed the same CPUs */
+} member_t;
 
 typedef struct {
   dart_bind_policy_t policy;
-  claim_t *claims;
-  int32_t num_claims;
-  dart_spots_t spots; /* of all masks; an `item` is the first unit that has the CPU */
-  int32_t *core_of;   /* by OS number */
+  member_t *members;
+  int32_t num_members;
+  dart_pus_t pus;   /* of all masks; an `item` is the first unit that has the CPU */
+  int32_t *core_of; /* by OS number */
   dart_cpulist_t *masks;
   dart_arena_t *arena;
 
-  /* Room for one crowd at a time. */
-  dart_spot_t *pool, *share;
-  dart_party_t *parties;
-  dart_cpulist_t *pieces;
+  /* Room for one group at a time. */
+  dart_pu_t *pool, *share;
+  dart_cpuset_users_t *cpusets;
+  int32_t *threads;
+  dart_piece_t *pieces;
+  dart_pu_t *order; /* the first CPU of each piece */
   dart_arena_t scratch;
 } machine_t;
 
-static int32_t crowd_of(const machine_t *machine, int32_t unit) {
-  claim_t *claims = machine->claims;
-  while (claims[unit].crowd != unit)
-    unit = claims[unit].crowd = claims[claims[unit].crowd].crowd;
+static int32_t group_of(const machine_t *machine, int32_t unit) {
+  member_t *members = machine->members;
+  while (members[unit].group != unit)
+    unit = members[unit].group = members[members[unit].group].group;
   return unit;
 }
 
-static void merge_crowds(const machine_t *machine, int32_t a, int32_t b) {
-  a = crowd_of(machine, a);
-  b = crowd_of(machine, b);
+static void merge_groups(const machine_t *machine, int32_t a, int32_t b) {
+  a = group_of(machine, a);
+  b = group_of(machine, b);
   if (a == b)
     return;
-  claim_t *kept = &machine->claims[DART_MIN(a, b)];
-  claim_t *ended = &machine->claims[DART_MAX(a, b)];
-  ended->crowd = kept->crowd;
+  member_t *kept = &machine->members[DART_MIN(a, b)];
+  member_t *ended = &machine->members[DART_MAX(a, b)];
+  ended->group = kept->group;
   kept->num_units += ended->num_units;
 }
 
-/* `claimant` has, for each OS number, the first unit whose mask holds it, plus 1. */
-static void add_claims(machine_t *machine, const dart_host_class_t *host_class, int32_t *claimant,
-                       dart_cpuset_t *claimed) {
+/* `first_user` has, for each OS number, the first unit whose mask holds it, plus 1. */
+static void add_members(machine_t *machine, const dart_host_class_t *host_class,
+                        int32_t *first_user, dart_cpuset_t *used) {
   for (int32_t index = 0; index < host_class->bindings.count; index++) {
     const dart_binding_t *binding = &host_class->bindings.at[index];
-    const int32_t unit = machine->num_claims++;
+    const int32_t unit = machine->num_members++;
     machine->masks[unit] = binding->mask;
-    machine->claims[unit] = (claim_t){
+    machine->members[unit] = (member_t){
         .binding = binding,
         .allowed = binding->cpuset.count > 0 ? binding->cpuset : host_class->layout->all_cpus,
-        .crowd = unit,
+        .group = unit,
         .num_units = 1};
     for (int32_t i = 0; i < binding->mask.count; i++) {
       const int32_t cpu = binding->mask.at[i];
-      if (claimant[cpu] > 0) {
-        merge_crowds(machine, unit, claimant[cpu] - 1);
+      if (first_user[cpu] > 0) {
+        merge_groups(machine, unit, first_user[cpu] - 1);
       } else {
-        claimant[cpu] = unit + 1;
-        dart_cpuset_add(claimed, cpu);
+        first_user[cpu] = unit + 1;
+        dart_cpuset_add(used, cpu);
       }
     }
   }
 }
 
-/* Fills `pool` with the crowd's spots, and counts them. */
-static int32_t fill_pool(const machine_t *machine, int32_t crowd) {
+/* Fills `pool` with the group's pus, and counts them. */
+static int32_t fill_pool(const machine_t *machine, int32_t group) {
   int32_t count = 0;
-  for (int32_t i = 0; i < machine->spots.count; i++)
-    if (crowd_of(machine, machine->spots.at[i].item) == crowd)
-      machine->pool[count++] = machine->spots.at[i];
+  for (int32_t i = 0; i < machine->pus.count; i++)
+    if (group_of(machine, machine->pus.at[i].item) == group)
+      machine->pool[count++] = machine->pus.at[i];
   return count;
 }
 
-static bool allows(dart_cpulist_t allowed, const dart_spot_t *spot) {
-  return dart_cpulist_has(allowed, spot->within[DART_BORDER_CPU]);
+static bool allows(dart_cpulist_t allowed, const dart_pu_t *pu) {
+  return dart_cpulist_has(allowed, pu->within[DART_BORDER_CPU]);
 }
 
-/* Sorts the crowd's units by the CPUs that they are allowed, and counts the parties. */
-static int32_t form_parties(const machine_t *machine, int32_t crowd) {
+/* Sorts the group's units by the CPUs that they are allowed, and counts the cpusets. */
+static int32_t form_cpusets(const machine_t *machine, int32_t group) {
   int32_t count = 0;
-  for (int32_t unit = crowd; unit < machine->num_claims; unit++) {
-    claim_t *claim = &machine->claims[unit];
-    if (crowd_of(machine, unit) != crowd)
+  for (int32_t unit = group; unit < machine->num_members; unit++) {
+    member_t *member = &machine->members[unit];
+    if (group_of(machine, unit) != group)
       continue;
-    claim->party = 0;
-    while (claim->party < count &&
-           !dart_cpulist_is_equal(machine->parties[claim->party].allowed, claim->allowed))
-      claim->party++;
-    if (claim->party == count)
-      machine->parties[count++] = (dart_party_t){claim->allowed, 0};
-    machine->parties[claim->party].num_units++;
+    member->cpuset = 0;
+    while (member->cpuset < count &&
+           !dart_cpulist_is_equal(machine->cpusets[member->cpuset].allowed, member->allowed))
+      member->cpuset++;
+    if (member->cpuset == count)
+      machine->cpusets[count++] = (dart_cpuset_users_t){member->allowed, 0};
+    machine->cpusets[member->cpuset].num_units++;
   }
   return count;
 }
 
-/* Whether some party is barred from part of the pool. */
-static bool is_restricted(const machine_t *machine, int32_t num_parties, int32_t pool_size) {
-  for (int32_t party = 0; party < num_parties; party++)
+/* Whether some cpuset is barred from part of the pool. */
+static bool is_restricted(const machine_t *machine, int32_t num_cpusets, int32_t pool_size) {
+  for (int32_t cpuset = 0; cpuset < num_cpusets; cpuset++)
     for (int32_t i = 0; i < pool_size; i++)
-      if (!allows(machine->parties[party].allowed, &machine->pool[i]))
+      if (!allows(machine->cpusets[cpuset].allowed, &machine->pool[i]))
         return true;
   return false;
 }
 
-static bool is_in(const machine_t *machine, int32_t unit, int32_t crowd, int32_t party) {
-  return crowd_of(machine, unit) == crowd && (party < 0 || machine->claims[unit].party == party);
+static bool is_in(const machine_t *machine, int32_t unit, int32_t group, int32_t cpuset) {
+  return group_of(machine, unit) == group &&
+         (cpuset < 0 || machine->members[unit].cpuset == cpuset);
 }
 
-/* Cuts the spots among a party, or among all of the crowd if that is -1. */
-static dart_ret_t cut_among(const machine_t *machine, int32_t crowd, int32_t party,
-                            const dart_spot_t *spots, int32_t count) {
-  int32_t num_units = 0;
-  int32_t num_threads = 0;
-  for (int32_t unit = crowd; unit < machine->num_claims; unit++)
-    if (is_in(machine, unit, crowd, party)) {
-      num_units++;
-      num_threads = DART_MAX(num_threads, machine->claims[unit].binding->settings.omp_threads);
+/* Divides the CPUs among the group's units that have one cpuset, or among all if that is -1. */
+static dart_ret_t divide_among(const machine_t *machine, int32_t group, int32_t cpuset,
+                               dart_pu_t *pus, int32_t count) {
+  dart_division_t division = {.threads = machine->threads};
+  bool are_equal = true;
+  for (int32_t unit = group; unit < machine->num_members; unit++)
+    if (is_in(machine, unit, group, cpuset)) {
+      const int32_t threads = machine->members[unit].binding->settings.omp_threads;
+      machine->threads[division.num_ranks++] = threads;
+      are_equal &= threads == machine->threads[0];
     }
-  DART_TRY(dart_bind_cut(spots, count, num_units, num_threads, machine->policy, machine->arena,
-                         machine->pieces));
-  for (int32_t unit = crowd, piece = 0; unit < machine->num_claims; unit++)
-    if (is_in(machine, unit, crowd, party))
-      machine->masks[unit] = machine->pieces[piece++];
+  DART_TRY(dart_divide(pus, count, &division, machine->pieces));
+
+  /* Spreading hands the pieces out in another order, unless they were sized for their units. */
+  bool may_spread = machine->policy == DART_BIND_SPREAD;
+  int32_t most_threads = 0;
+  int32_t fewest_cpus = INT32_MAX;
+  for (int32_t i = 0; i < division.num_ranks; i++) {
+    machine->order[i] = pus[machine->pieces[i].first];
+    machine->order[i].item = i;
+    most_threads = DART_MAX(most_threads, machine->threads[i]);
+    fewest_cpus = DART_MIN(fewest_cpus, machine->pieces[i].count);
+  }
+  may_spread &= are_equal || most_threads <= fewest_cpus;
+  static const dart_border_t turns[] = {DART_BORDER_CORE, DART_BORDER_LAST_CACHE,
+                                        DART_BORDER_PACKAGE, DART_BORDER_NUMA};
+  for (size_t i = 0; may_spread && i < DART_COUNT_OF(turns); i++)
+    dart_pus_interleave(machine->order, division.num_ranks, turns[i]);
+
+  for (int32_t unit = group, i = 0; unit < machine->num_members; unit++)
+    if (is_in(machine, unit, group, cpuset))
+      DART_TRY(dart_piece_mask(pus, machine->pieces[machine->order[i++].item], machine->arena,
+                               &machine->masks[unit]));
   return DART_OK;
 }
 
-static dart_ret_t part_crowd(const machine_t *machine, int32_t crowd) {
-  const int32_t pool_size = fill_pool(machine, crowd);
-  const int32_t num_parties = form_parties(machine, crowd);
-  if (!is_restricted(machine, num_parties, pool_size))
-    return cut_among(machine, crowd, -1, machine->pool, pool_size);
+static dart_ret_t divide_group(const machine_t *machine, int32_t group) {
+  const int32_t pool_size = fill_pool(machine, group);
+  const int32_t num_cpusets = form_cpusets(machine, group);
+  if (!is_restricted(machine, num_cpusets, pool_size))
+    return divide_among(machine, group, -1, machine->pool, pool_size);
 
   /* Whole cores, unless that leaves some unit without one. */
   for (dart_border_t grain = DART_BORDER_CORE; grain <= DART_BORDER_CPU; grain++) {
-    DART_TRY(dart_bind_divide(machine->pool, pool_size, grain, machine->parties, num_parties));
+    DART_TRY(
+        dart_share_among_cpusets(machine->pool, pool_size, grain, machine->cpusets, num_cpusets));
     bool has_enough = true;
-    for (int32_t party = 0; party < num_parties; party++) {
+    for (int32_t cpuset = 0; cpuset < num_cpusets; cpuset++) {
       int32_t count = 0;
       for (int32_t i = 0; i < pool_size; i++)
-        if (machine->pool[i].item == party &&
-            allows(machine->parties[party].allowed, &machine->pool[i]))
+        if (machine->pool[i].item == cpuset &&
+            allows(machine->cpusets[cpuset].allowed, &machine->pool[i]))
           machine->share[count++] = machine->pool[i];
-      has_enough &= count >= machine->parties[party].num_units;
-      if (count > 0) /* a party that gets nothing keeps its masks */
-        DART_TRY(cut_among(machine, crowd, party, machine->share, count));
+      has_enough &= count >= machine->cpusets[cpuset].num_units;
+      if (count > 0) /* a cpuset that gets nothing keeps its masks */
+        DART_TRY(divide_among(machine, group, cpuset, machine->share, count));
     }
     if (has_enough)
       break;
@@ -167,24 +189,24 @@ static dart_ret_t survey(machine_t *machine, const dart_job_t *job, const int32_
   int32_t os_limit = 0;
   for (int32_t i = 0; i < num_hosts; i++)
     os_limit = DART_MAX(os_limit, dart_job_host_class(job, hosts[i])->layout->os_limit);
-  int32_t *claimant = DART_ARENA_NEW(&machine->scratch, int32_t, os_limit);
+  int32_t *first_user = DART_ARENA_NEW(&machine->scratch, int32_t, os_limit);
   machine->core_of = DART_ARENA_NEW(&machine->scratch, int32_t, os_limit);
-  if (!claimant || !machine->core_of)
+  if (!first_user || !machine->core_of)
     return DART_ERR_NOMEM;
-  dart_cpuset_t claimed = {0};
+  dart_cpuset_t used = {0};
   for (int32_t i = 0; i < num_hosts; i++)
-    add_claims(machine, dart_job_host_class(job, hosts[i]), claimant, &claimed);
-  dart_spots_t *spots = &machine->spots;
+    add_members(machine, dart_job_host_class(job, hosts[i]), first_user, &used);
+  dart_pus_t *pus = &machine->pus;
   for (int32_t i = 0, known = 0; i < num_hosts; i++) {
-    DART_TRY(dart_spots_add(spots, dart_job_host_class(job, hosts[i])->layout, i, &claimed));
-    for (; known < spots->count; known++) {
-      const int32_t cpu = spots->at[known].within[DART_BORDER_CPU];
-      spots->at[known].item = claimant[cpu] - 1;
-      machine->core_of[cpu] = spots->at[known].within[DART_BORDER_CORE];
-      dart_cpuset_remove(&claimed, cpu);
+    DART_TRY(dart_pus_add(pus, dart_job_host_class(job, hosts[i])->layout, i, &used));
+    for (; known < pus->count; known++) {
+      const int32_t cpu = pus->at[known].within[DART_BORDER_CPU];
+      pus->at[known].item = first_user[cpu] - 1;
+      machine->core_of[cpu] = pus->at[known].within[DART_BORDER_CORE];
+      dart_cpuset_remove(&used, cpu);
     }
   }
-  dart_bind_order(spots->at, spots->count);
+  dart_pus_sort_for_division(pus->at, pus->count);
   return DART_OK;
 }
 
@@ -198,7 +220,7 @@ static sharing_t worst_sharing(const machine_t *machine) {
   dart_cpuset_t cpus = {0};
   dart_cpuset_t cores = {0};
   sharing_t worst = SHARES_NOTHING;
-  for (int32_t unit = 0; unit < machine->num_claims; unit++) {
+  for (int32_t unit = 0; unit < machine->num_members; unit++) {
     const dart_cpulist_t mask = machine->masks[unit];
     if (dart_cpulist_meets(mask, &cpus))
       return SHARES_CPUS;
@@ -213,18 +235,18 @@ static sharing_t worst_sharing(const machine_t *machine) {
 }
 
 /* Units that overlapped no other are moved only if that ends some sharing on the whole machine. */
-static dart_ret_t try_as_one_crowd(machine_t *machine) {
+static dart_ret_t try_as_one_group(machine_t *machine) {
   const sharing_t before = worst_sharing(machine);
-  if (before == SHARES_NOTHING || machine->claims[0].num_units == machine->num_claims)
+  if (before == SHARES_NOTHING || machine->members[0].num_units == machine->num_members)
     return DART_OK;
-  dart_cpulist_t *kept = DART_ARENA_NEW(&machine->scratch, dart_cpulist_t, machine->num_claims);
+  dart_cpulist_t *kept = DART_ARENA_NEW(&machine->scratch, dart_cpulist_t, machine->num_members);
   if (!kept)
     return DART_ERR_NOMEM;
-  const size_t bytes = (size_t)machine->num_claims * sizeof *kept;
+  const size_t bytes = (size_t)machine->num_members * sizeof *kept;
   memcpy(kept, machine->masks, bytes);
-  for (int32_t unit = 1; unit < machine->num_claims; unit++)
-    merge_crowds(machine, 0, unit);
-  DART_TRY(part_crowd(machine, 0));
+  for (int32_t unit = 1; unit < machine->num_members; unit++)
+    merge_groups(machine, 0, unit);
+  DART_TRY(divide_group(machine, 0));
   if (worst_sharing(machine) >= before)
     memcpy(machine->masks, kept, bytes);
   return DART_OK;
@@ -233,16 +255,19 @@ static dart_ret_t try_as_one_crowd(machine_t *machine) {
 static dart_ret_t plan(machine_t *machine) {
   if (worst_sharing(machine) != SHARES_CPUS)
     return DART_OK;
-  machine->pool = DART_ARENA_NEW(&machine->scratch, dart_spot_t, machine->spots.count);
-  machine->share = DART_ARENA_NEW(&machine->scratch, dart_spot_t, machine->spots.count);
-  machine->parties = DART_ARENA_NEW(&machine->scratch, dart_party_t, machine->num_claims);
-  machine->pieces = DART_ARENA_NEW(&machine->scratch, dart_cpulist_t, machine->num_claims);
-  if (!machine->pool || !machine->share || !machine->parties || !machine->pieces)
+  machine->pool = DART_ARENA_NEW(&machine->scratch, dart_pu_t, machine->pus.count);
+  machine->share = DART_ARENA_NEW(&machine->scratch, dart_pu_t, machine->pus.count);
+  machine->cpusets = DART_ARENA_NEW(&machine->scratch, dart_cpuset_users_t, machine->num_members);
+  machine->threads = DART_ARENA_NEW(&machine->scratch, int32_t, machine->num_members);
+  machine->pieces = DART_ARENA_NEW(&machine->scratch, dart_piece_t, machine->num_members);
+  machine->order = DART_ARENA_NEW(&machine->scratch, dart_pu_t, machine->num_members);
+  if (!machine->pool || !machine->share || !machine->cpusets || !machine->threads ||
+      !machine->pieces || !machine->order)
     return DART_ERR_NOMEM;
-  for (int32_t unit = 0; unit < machine->num_claims; unit++)
-    if (machine->claims[unit].crowd == unit && machine->claims[unit].num_units > 1)
-      DART_TRY(part_crowd(machine, unit));
-  return try_as_one_crowd(machine);
+  for (int32_t unit = 0; unit < machine->num_members; unit++)
+    if (machine->members[unit].group == unit && machine->members[unit].num_units > 1)
+      DART_TRY(divide_group(machine, unit));
+  return try_as_one_group(machine);
 }
 
 dart_ret_t dart_bind_machine(const dart_job_t *job, const int32_t *hosts, int32_t num_hosts,
@@ -252,13 +277,13 @@ dart_ret_t dart_bind_machine(const dart_job_t *job, const int32_t *hosts, int32_
   for (int32_t i = 0; i < num_hosts; i++)
     num_units += dart_job_host_class(job, hosts[i])->bindings.count;
   machine_t machine = {.policy = policy, .arena = arena};
-  machine.claims = DART_ARENA_NEW(&machine.scratch, claim_t, num_units);
+  machine.members = DART_ARENA_NEW(&machine.scratch, member_t, num_units);
   *masks = machine.masks = DART_ARENA_NEW(arena, dart_cpulist_t, num_units);
   dart_ret_t result =
-      machine.claims && machine.masks ? survey(&machine, job, hosts, num_hosts) : DART_ERR_NOMEM;
+      machine.members && machine.masks ? survey(&machine, job, hosts, num_hosts) : DART_ERR_NOMEM;
   if (result == DART_OK)
     result = plan(&machine);
-  free(machine.spots.at);
+  free(machine.pus.at);
   dart_arena_release(&machine.scratch);
   return result;
 }

@@ -34,7 +34,7 @@ static dart_ret_t add_own_piece(const dart_job_t *job, dart_place_t place, dart_
 }
 
 /* Where the narrowest domain with `wanted` cores starts; of several, that of the fastest kind. */
-static int32_t find_close_cores(const dart_spot_t *cores, int32_t count, int32_t wanted) {
+static int32_t find_close_cores(const dart_pu_t *cores, int32_t count, int32_t wanted) {
   static const dart_border_t borders[] = {DART_BORDER_LAST_CACHE, DART_BORDER_NUMA,
                                           DART_BORDER_PACKAGE};
   int32_t best = -1;
@@ -52,43 +52,43 @@ static int32_t find_close_cores(const dart_spot_t *cores, int32_t count, int32_t
   return DART_MAX(best, 0);
 }
 
-/* Orders spots that are each on a core of their own. */
-static void order_cores(dart_spot_t *cores, int32_t count, int num_threads,
+/* Orders CPUs that are each on a core of their own. */
+static void order_cores(dart_pu_t *cores, int32_t count, int num_threads,
                         dart_thread_policy_t policy) {
   if (policy == DART_THREADS_SPREAD) {
-    dart_spots_deal(cores, count, DART_BORDER_L2);
-    dart_spots_deal(cores, count, DART_BORDER_LAST_CACHE);
-    dart_spots_deal(cores, count, DART_BORDER_PACKAGE);
-    dart_spots_sort(cores, count, DART_BORDER_KIND);
-    dart_spots_deal(cores, count, DART_BORDER_NUMA);
+    dart_pus_interleave(cores, count, DART_BORDER_L2);
+    dart_pus_interleave(cores, count, DART_BORDER_LAST_CACHE);
+    dart_pus_interleave(cores, count, DART_BORDER_PACKAGE);
+    dart_pus_sort(cores, count, DART_BORDER_KIND);
+    dart_pus_interleave(cores, count, DART_BORDER_NUMA);
     return;
   }
-  dart_spots_sort(cores, count, DART_BORDER_KIND);
+  dart_pus_sort(cores, count, DART_BORDER_KIND);
   for (int border = DART_BORDER_LAST_CACHE; border >= DART_BORDER_PACKAGE; border--)
-    dart_spots_sort(cores, count, (dart_border_t)border);
-  dart_spots_rotate(cores, count, find_close_cores(cores, count, num_threads));
+    dart_pus_sort(cores, count, (dart_border_t)border);
+  dart_pus_rotate(cores, count, find_close_cores(cores, count, num_threads));
 }
 
 /* Appends the CPUs in the order in which `count` threads take them. */
 static dart_ret_t append_in_order(const dart_layout_t *layout, const dart_cpuset_t *cpus, int count,
-                                  dart_thread_policy_t policy, dart_spots_t *spots) {
-  int32_t start = spots->count;
-  DART_TRY(dart_spots_add(spots, layout, 0, cpus));
-  if (spots->count == start)
+                                  dart_thread_policy_t policy, dart_pus_t *pus) {
+  int32_t start = pus->count;
+  DART_TRY(dart_pus_add(pus, layout, 0, cpus));
+  if (pus->count == start)
     return DART_OK;
-  /* Round r has the r-th hardware thread of each core, and the deal leaves r in `rank`. */
-  dart_spots_deal(spots->at + start, spots->count - start, DART_BORDER_CORE);
-  for (int32_t end = start; start < spots->count; start = end) {
-    while (end < spots->count && spots->at[end].rank == spots->at[start].rank)
+  /* Round r has the r-th hardware thread of each core, and interleaving leaves r in `key`. */
+  dart_pus_interleave(pus->at + start, pus->count - start, DART_BORDER_CORE);
+  for (int32_t end = start; start < pus->count; start = end) {
+    while (end < pus->count && pus->at[end].key == pus->at[start].key)
       end++;
-    order_cores(spots->at + start, end - start, count, policy);
+    order_cores(pus->at + start, end - start, count, policy);
   }
   return DART_OK;
 }
 
-/* Thread i gets spot i, and they wrap around. */
+/* Thread i gets pu i, and they wrap around. */
 static dart_ret_t order_cpus(const dart_job_t *job, int32_t unit, int count,
-                             dart_thread_policy_t policy, dart_spots_t *spots) {
+                             dart_thread_policy_t policy, dart_pus_t *pus) {
   if (policy != DART_THREADS_CLOSE && policy != DART_THREADS_SPREAD)
     return DART_FAIL(DART_ERR_INVAL, "%d is neither DART_THREADS_CLOSE nor DART_THREADS_SPREAD",
                      (int)policy);
@@ -104,23 +104,23 @@ static dart_ret_t order_cpus(const dart_job_t *job, int32_t unit, int count,
   dart_cpuset_intersect(&piece, &rest);
   DART_CPUSET_EACH(cpu, &piece)
     dart_cpuset_remove(&rest, cpu);
-  DART_TRY(append_in_order(layout, &piece, count, policy, spots));
-  return append_in_order(layout, &rest, count - spots->count, policy, spots);
+  DART_TRY(append_in_order(layout, &piece, count, policy, pus));
+  return append_in_order(layout, &rest, count - pus->count, policy, pus);
 }
 
-static int cpu_of_thread(const dart_spots_t *spots, int index) {
-  return spots->at[index % DART_MAX(spots->count, 1)].within[DART_BORDER_CPU];
+static int cpu_of_thread(const dart_pus_t *pus, int index) {
+  return pus->at[index % DART_MAX(pus->count, 1)].within[DART_BORDER_CPU];
 }
 
 dart_ret_t dart_thread_cpu(const dart_job_t *job, int32_t unit, int index, int count,
                            dart_thread_policy_t policy, int *cpu) {
   if (index < 0 || index >= count)
     return DART_FAIL(DART_ERR_INVAL, "there is no thread %d among %d", index, count);
-  dart_spots_t spots = {0};
-  const dart_ret_t result = order_cpus(job, unit, count, policy, &spots);
+  dart_pus_t pus = {0};
+  const dart_ret_t result = order_cpus(job, unit, count, policy, &pus);
   if (result == DART_OK)
-    *cpu = cpu_of_thread(&spots, index);
-  free(spots.at);
+    *cpu = cpu_of_thread(&pus, index);
+  free(pus.at);
   return result;
 }
 
@@ -129,10 +129,10 @@ dart_ret_t dart_job_thread_cpus(const dart_job_t *job, dart_global_unit_t unit, 
   DART_REQUIRE(job);
   DART_REQUIRE(cpus_out);
   DART_TRY(dart_job_check_unit(job, unit.id));
-  dart_spots_t spots = {0};
-  const dart_ret_t result = order_cpus(job, unit.id, count, policy, &spots);
+  dart_pus_t pus = {0};
+  const dart_ret_t result = order_cpus(job, unit.id, count, policy, &pus);
   for (int index = 0; index < count && result == DART_OK; index++)
-    cpus_out[index] = cpu_of_thread(&spots, index);
-  free(spots.at);
+    cpus_out[index] = cpu_of_thread(&pus, index);
+  free(pus.at);
   return result;
 }

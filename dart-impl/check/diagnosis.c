@@ -16,7 +16,7 @@ typedef struct {
   dart_verdict_t *verdicts; /* by host class */
   dart_diagnosis_t *diagnosis;
   dart_buffer_t text;
-} doctor_t;
+} examiner_t;
 
 /* Where one fault shows. */
 typedef struct {
@@ -26,31 +26,31 @@ typedef struct {
   int64_t idle_cores;
 } extent_t;
 
-static const dart_verdict_t *verdict_of(const doctor_t *doctor, int32_t host) {
-  return &doctor->verdicts[doctor->job->hosts[host].host_class];
+static const dart_verdict_t *verdict_of(const examiner_t *examiner, int32_t host) {
+  return &examiner->verdicts[examiner->job->hosts[host].host_class];
 }
 
 /* The faults that all of a host's units have, because of the other hosts. */
-static dart_faults_t faults_among_hosts(const doctor_t *doctor, int32_t host) {
-  const int32_t number = doctor->job->hosts[host].machine;
-  const dart_machine_load_t *machine = &doctor->loads.machines[number];
-  const dart_peers_t *peers = dart_node_loads_peers(&doctor->loads, number);
+static dart_faults_t faults_among_hosts(const examiner_t *examiner, int32_t host) {
+  const int32_t number = examiner->job->hosts[host].machine;
+  const dart_machine_load_t *machine = &examiner->loads.machines[number];
+  const dart_peers_t *peers = dart_node_loads_peers(&examiner->loads, number);
   const bool is_above_mean = machine->load * peers->num_machines > peers->total_load;
   return (machine->num_hosts > 1 ? DART_FAULT_BIT(DART_FAULT_SPLIT_HOST) : 0) |
          (is_above_mean ? DART_FAULT_BIT(DART_FAULT_UNEVEN_NODES) : 0);
 }
 
 /* Adds those to `own`. A part of a split host cannot tell which cores the other parts use. */
-static dart_faults_t with_other_hosts(const doctor_t *doctor, int32_t host, dart_faults_t own) {
-  const dart_faults_t faults = own | faults_among_hosts(doctor, host);
+static dart_faults_t with_other_hosts(const examiner_t *examiner, int32_t host, dart_faults_t own) {
+  const dart_faults_t faults = own | faults_among_hosts(examiner, host);
   const bool is_split = faults & DART_FAULT_BIT(DART_FAULT_SPLIT_HOST);
   return is_split ? faults & ~DART_FAULT_BIT(DART_FAULT_IDLE_CORES) : faults;
 }
 
-static dart_faults_t faults_of_host(const doctor_t *doctor, int32_t host) {
-  if (dart_is_idle_card(doctor->job, host))
+static dart_faults_t faults_of_host(const examiner_t *examiner, int32_t host) {
+  if (dart_is_idle_card(examiner->job, host))
     return 0;
-  return with_other_hosts(doctor, host, verdict_of(doctor, host)->found);
+  return with_other_hosts(examiner, host, verdict_of(examiner, host)->found);
 }
 
 static double crowding_of(const dart_job_t *job, int32_t host) {
@@ -58,10 +58,10 @@ static double crowding_of(const dart_job_t *job, int32_t host) {
   return (double)host_class->bindings.count / host_class->layout->num_cpus;
 }
 
-static void measure_faults(const doctor_t *doctor, extent_t extents[DART_NUM_FAULTS]) {
-  const dart_job_t *job = doctor->job;
+static void measure_faults(const examiner_t *examiner, extent_t extents[DART_NUM_FAULTS]) {
+  const dart_job_t *job = examiner->job;
   for (int32_t host = 0; host < job->num_hosts; host++) {
-    const dart_faults_t faults = faults_of_host(doctor, host);
+    const dart_faults_t faults = faults_of_host(examiner, host);
     for (int fault = 0; faults >> fault != 0; fault++) {
       extent_t *extent = &extents[fault];
       if (!(faults & DART_FAULT_BIT(fault)))
@@ -70,55 +70,57 @@ static void measure_faults(const doctor_t *doctor, extent_t extents[DART_NUM_FAU
         extent->model = host;
       extent->fault = (dart_fault_t)fault;
       extent->num_units += dart_job_host_class(job, host)->bindings.count;
-      extent->idle_cores += verdict_of(doctor, host)->idle_cores;
+      extent->idle_cores += verdict_of(examiner, host)->idle_cores;
     }
   }
 }
 
 /* Moves the text into the diagnosis. */
-static dart_ret_t keep_text(doctor_t *doctor, const char **kept) {
-  DART_TRY(dart_buffer_status(&doctor->text));
-  *kept = dart_arena_copy_text(&doctor->diagnosis->arena, dart_buffer_text(&doctor->text));
-  dart_buffer_truncate(&doctor->text, 0);
+static dart_ret_t keep_text(examiner_t *examiner, const char **kept) {
+  DART_TRY(dart_buffer_status(&examiner->text));
+  *kept = dart_arena_copy_text(&examiner->diagnosis->arena, dart_buffer_text(&examiner->text));
+  dart_buffer_truncate(&examiner->text, 0);
   return *kept ? DART_OK : DART_ERR_NOMEM;
 }
 
-static dart_ret_t list_units(doctor_t *doctor, const extent_t *extent, dart_finding_t *finding) {
-  const dart_job_t *job = doctor->job;
+static dart_ret_t list_units(examiner_t *examiner, const extent_t *extent,
+                             dart_finding_t *finding) {
+  const dart_job_t *job = examiner->job;
   const dart_faults_t bit = DART_FAULT_BIT(extent->fault);
-  int32_t *ids = DART_ARENA_NEW(&doctor->diagnosis->arena, int32_t, extent->num_units);
+  int32_t *ids = DART_ARENA_NEW(&examiner->diagnosis->arena, int32_t, extent->num_units);
   if (!ids)
     return DART_ERR_NOMEM;
   int32_t count = 0;
   for (int32_t unit = 0; unit < job->num_units; unit++) {
     const dart_place_t place = dart_job_locate(job, unit);
-    const dart_faults_t own = verdict_of(doctor, place.host)->of_binding[place.binding];
-    if (with_other_hosts(doctor, place.host, own) & bit)
+    const dart_faults_t own = verdict_of(examiner, place.host)->of_binding[place.binding];
+    if (with_other_hosts(examiner, place.host, own) & bit)
       ids[count++] = unit;
   }
   _Static_assert(sizeof(dart_global_unit_t) == sizeof *ids, "a unit is just its id");
   finding->unit_ids = (const dart_global_unit_t *)ids;
   finding->num_units = (size_t)count;
-  dart_ranges_format(ids, count, 0, &doctor->text);
-  return keep_text(doctor, &finding->units);
+  dart_ranges_format(ids, count, 0, &examiner->text);
+  return keep_text(examiner, &finding->units);
 }
 
-static dart_ret_t list_hosts(doctor_t *doctor, const extent_t *extent, dart_finding_t *finding) {
-  const dart_job_t *job = doctor->job;
+static dart_ret_t list_hosts(examiner_t *examiner, const extent_t *extent,
+                             dart_finding_t *finding) {
+  const dart_job_t *job = examiner->job;
   const char **names = DART_NEW(const char *, extent->num_hosts);
   bool *is_listed = DART_NEW(bool, job->num_hosts);
   const bool has_memory = names && is_listed;
   int32_t count = 0;
   for (int32_t host = 0; host < job->num_hosts && has_memory; host++)
-    if (faults_of_host(doctor, host) & DART_FAULT_BIT(extent->fault) &&
+    if (faults_of_host(examiner, host) & DART_FAULT_BIT(extent->fault) &&
         !is_listed[job->hosts[host].machine]) {
       is_listed[job->hosts[host].machine] = true;
       names[count++] = dart_job_host_name(job, host);
     }
-  dart_hostlist_fold(names, count, &doctor->text);
+  dart_hostlist_fold(names, count, &examiner->text);
   free(is_listed);
   free(names);
-  return has_memory ? keep_text(doctor, &finding->hosts) : DART_ERR_NOMEM;
+  return has_memory ? keep_text(examiner, &finding->hosts) : DART_ERR_NOMEM;
 }
 
 static void write_count(dart_buffer_t *text, double count, const char *noun, const char *rest) {
@@ -127,13 +129,13 @@ static void write_count(dart_buffer_t *text, double count, const char *noun, con
 }
 
 /* The first unit concerned stands for the others. */
-static void write_unit_harm(doctor_t *doctor, dart_fault_t fault, int32_t unit) {
-  dart_buffer_t *text = &doctor->text;
-  const dart_place_t place = dart_job_locate(doctor->job, unit);
-  const dart_host_class_t *host_class = dart_job_host_class(doctor->job, place.host);
-  const dart_binding_t *binding = dart_job_binding(doctor->job, place);
+static void write_unit_harm(examiner_t *examiner, dart_fault_t fault, int32_t unit) {
+  dart_buffer_t *text = &examiner->text;
+  const dart_place_t place = dart_job_locate(examiner->job, unit);
+  const dart_host_class_t *host_class = dart_job_host_class(examiner->job, place.host);
+  const dart_binding_t *binding = dart_job_binding(examiner->job, place);
   const int32_t threads =
-      DART_MAX(1, dart_stated_threads(binding, doctor->loads.circumstances.threads));
+      DART_MAX(1, dart_stated_threads(binding, examiner->loads.circumstances.threads));
   dart_cpuset_t homes = {0};
   dart_buffer_printf(text, "Unit %d ", unit);
   switch (fault) {
@@ -168,16 +170,17 @@ static void write_unit_harm(doctor_t *doctor, dart_fault_t fault, int32_t unit) 
   }
 }
 
-static void write_harm(doctor_t *doctor, const extent_t *extent, const dart_finding_t *finding) {
-  dart_buffer_t *text = &doctor->text;
-  const int32_t machine = doctor->job->hosts[extent->model].machine;
-  const dart_peers_t *peers = dart_node_loads_peers(&doctor->loads, machine);
+static void write_harm(examiner_t *examiner, const extent_t *extent,
+                       const dart_finding_t *finding) {
+  dart_buffer_t *text = &examiner->text;
+  const int32_t machine = examiner->job->hosts[extent->model].machine;
+  const dart_peers_t *peers = dart_node_loads_peers(&examiner->loads, machine);
   switch (extent->fault) {
   case DART_FAULT_SPLIT_HOST:
     dart_buffer_printf(text,
                        "MPI takes one host for %d nodes, which share no memory and each claim all "
                        "of its CPUs.",
-                       doctor->loads.machines[machine].num_hosts);
+                       examiner->loads.machines[machine].num_hosts);
     break;
   case DART_FAULT_UNBOUND:
     dart_buffer_append_text(text, "Each may run anywhere on its node, so they displace each other "
@@ -187,7 +190,7 @@ static void write_harm(doctor_t *doctor, const extent_t *extent, const dart_find
     dart_buffer_printf(text,
                        "Equal nodes carry from %" PRId64 " to %" PRId64
                        " %s, so the job waits for the fullest.",
-                       peers->least_load, doctor->loads.machines[peers->fullest].load,
+                       peers->least_load, examiner->loads.machines[peers->fullest].load,
                        peers->most_threads > 1 ? "threads" : "units");
     break;
   case DART_FAULT_IDLE_CORES:
@@ -196,56 +199,68 @@ static void write_harm(doctor_t *doctor, const extent_t *extent, const dart_find
                        extent->idle_cores, extent->idle_cores == 1 ? "it does" : "they do");
     break;
   default:
-    write_unit_harm(doctor, extent->fault, finding->unit_ids[0].id);
+    write_unit_harm(examiner, extent->fault, finding->unit_ids[0].id);
   }
 }
 
-static dart_ret_t prescribe(doctor_t *doctor, const extent_t *extent, dart_finding_t *finding) {
-  dart_fix_writer_t *const writers[] = {dart_fix_write_advice, dart_fix_write_openmpi,
-                                        dart_fix_write_hydra, dart_fix_write_slurm};
-  const char **const fields[] = {&finding->advice, &finding->fix_openmpi, &finding->fix_hydra,
-                                 &finding->fix_slurm};
+static dart_ret_t write_fix(examiner_t *examiner, const dart_fix_t *fix, dart_finding_t *finding) {
+  dart_diagnosis_t *diagnosis = examiner->diagnosis;
+  dart_fix_write_advice(fix, &examiner->text);
+  DART_TRY(keep_text(examiner, &finding->advice));
+  const int index = diagnosis->count - 1;
+  diagnosis->fixes[index] = DART_ARENA_NEW(&diagnosis->arena, const char *, dart_num_launchers);
+  if (!diagnosis->fixes[index])
+    return DART_ERR_NOMEM;
+  for (int i = 0; i < dart_num_launchers; i++)
+    if (dart_launchers[i]->fix_key) {
+      dart_fix_write_flags(fix, i, &examiner->text);
+      DART_TRY(keep_text(examiner, &diagnosis->fixes[index][i]));
+    }
+  DART_TRY(dart_diagnosis_fix(diagnosis, index, "openmpi", &finding->fix_openmpi));
+  DART_TRY(dart_diagnosis_fix(diagnosis, index, "hydra", &finding->fix_hydra));
+  return dart_diagnosis_fix(diagnosis, index, "slurm", &finding->fix_slurm);
+}
+
+static dart_ret_t add_fix(examiner_t *examiner, const extent_t *extent, dart_finding_t *finding) {
   dart_fix_t fix;
-  dart_ret_t result =
-      dart_fix_find(&fix, &doctor->loads, extent->fault, doctor->job->hosts[extent->model].machine,
-                    faults_of_host(doctor, extent->model));
-  for (size_t i = 0; i < DART_COUNT_OF(writers) && result == DART_OK; i++) {
-    writers[i](&fix, &doctor->text);
-    result = keep_text(doctor, fields[i]);
-  }
+  dart_ret_t result = dart_fix_find(&fix, &examiner->loads, extent->fault,
+                                    examiner->job->hosts[extent->model].machine,
+                                    faults_of_host(examiner, extent->model));
+  if (result == DART_OK)
+    result = write_fix(examiner, &fix, finding);
   dart_fix_release(&fix);
   return result;
 }
 
-static dart_ret_t add_finding(doctor_t *doctor, const extent_t *extent) {
-  dart_finding_t *finding = &doctor->diagnosis->findings[doctor->diagnosis->count++];
+static dart_ret_t add_finding(examiner_t *examiner, const extent_t *extent) {
+  dart_finding_t *finding = &examiner->diagnosis->findings[examiner->diagnosis->count++];
   finding->id = dart_fault_ids[extent->fault];
-  DART_TRY(list_units(doctor, extent, finding));
-  DART_TRY(list_hosts(doctor, extent, finding));
-  write_harm(doctor, extent, finding);
-  DART_TRY(keep_text(doctor, &finding->harm));
-  return prescribe(doctor, extent, finding);
+  DART_TRY(list_units(examiner, extent, finding));
+  DART_TRY(list_hosts(examiner, extent, finding));
+  write_harm(examiner, extent, finding);
+  DART_TRY(keep_text(examiner, &finding->harm));
+  return add_fix(examiner, extent, finding);
 }
 
-static dart_ret_t examine(doctor_t *doctor, int32_t threads) {
-  const dart_job_t *job = doctor->job;
-  doctor->diagnosis->has_units = job->num_units > 0;
+static dart_ret_t examine(examiner_t *examiner, int32_t threads) {
+  const dart_job_t *job = examiner->job;
+  examiner->diagnosis->has_units = job->num_units > 0;
   if (job->num_units == 0)
     return DART_OK;
-  DART_TRY(dart_node_loads_count(&doctor->loads, job, threads));
+  DART_TRY(dart_node_loads_count(&examiner->loads, job, threads));
   for (int32_t number = 0; number < job->num_host_classes; number++) {
     const dart_host_class_t *host_class = &job->host_classes[number];
-    DART_TRY(
-        dart_host_class_judge(host_class, doctor->loads.circumstances, &doctor->verdicts[number]));
+    DART_TRY(dart_host_class_judge(host_class, examiner->loads.circumstances,
+                                   &examiner->verdicts[number]));
     for (int32_t binding = 0; binding < host_class->bindings.count; binding++)
-      doctor->diagnosis->knows_threads |=
+      examiner->diagnosis->knows_threads |=
           dart_stated_threads(&host_class->bindings.at[binding], threads) > 0;
   }
   extent_t extents[DART_NUM_FAULTS] = {0};
-  measure_faults(doctor, extents);
+  measure_faults(examiner, extents);
   for (int fault = 0; fault < DART_NUM_FAULTS; fault++)
     if (extents[fault].num_hosts > 0)
-      DART_TRY(add_finding(doctor, &extents[fault]));
+      DART_TRY(add_finding(examiner, &extents[fault]));
   return DART_OK;
 }
 
@@ -256,20 +271,21 @@ dart_ret_t dart_job_check(const dart_job_t *job, int threads, dart_diagnosis_t *
   if (threads < 0)
     return DART_FAIL(DART_ERR_INVAL, "the number of threads is %d; give 0 for each unit's own",
                      threads);
-  doctor_t doctor = {.job = job,
-                     .verdicts = DART_NEW(dart_verdict_t, job->num_host_classes),
-                     .diagnosis = DART_NEW(dart_diagnosis_t, 1)};
+  examiner_t examiner = {.job = job,
+                         .verdicts = DART_NEW(dart_verdict_t, job->num_host_classes),
+                         .diagnosis = DART_NEW(dart_diagnosis_t, 1)};
   const dart_ret_t result =
-      doctor.verdicts && doctor.diagnosis ? examine(&doctor, threads) : DART_ERR_NOMEM;
-  for (int32_t host_class = 0; host_class < job->num_host_classes && doctor.verdicts; host_class++)
-    free(doctor.verdicts[host_class].of_binding);
-  free(doctor.verdicts);
-  dart_node_loads_release(&doctor.loads);
-  dart_buffer_release(&doctor.text);
+      examiner.verdicts && examiner.diagnosis ? examine(&examiner, threads) : DART_ERR_NOMEM;
+  for (int32_t host_class = 0; host_class < job->num_host_classes && examiner.verdicts;
+       host_class++)
+    free(examiner.verdicts[host_class].of_binding);
+  free(examiner.verdicts);
+  dart_node_loads_release(&examiner.loads);
+  dart_buffer_release(&examiner.text);
   if (result == DART_OK)
-    *diagnosis_out = doctor.diagnosis;
+    *diagnosis_out = examiner.diagnosis;
   else
-    dart_diagnosis_destroy(doctor.diagnosis);
+    dart_diagnosis_destroy(examiner.diagnosis);
   return result;
 }
 
@@ -289,6 +305,21 @@ dart_ret_t dart_diagnosis_finding(const dart_diagnosis_t *diagnosis, int index,
                      diagnosis->count);
   *finding_out = &diagnosis->findings[index];
   return DART_OK;
+}
+
+dart_ret_t dart_diagnosis_fix(const dart_diagnosis_t *diagnosis, int index, const char *launcher,
+                              const char **fix_out) {
+  const dart_finding_t *finding = NULL;
+  DART_REQUIRE(launcher);
+  DART_REQUIRE(fix_out);
+  DART_TRY(dart_diagnosis_finding(diagnosis, index, &finding));
+  const dart_launcher_t *found = dart_launcher_find(launcher);
+  for (int i = 0; i < dart_num_launchers; i++)
+    if (dart_launchers[i] == found && found->fix_key) {
+      *fix_out = diagnosis->fixes[index][i];
+      return DART_OK;
+    }
+  return DART_FAIL(DART_ERR_NOTFOUND, "there are no fixes for a launcher called '%.80s'", launcher);
 }
 
 void dart_diagnosis_destroy(dart_diagnosis_t *diagnosis) {

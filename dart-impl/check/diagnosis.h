@@ -1,4 +1,4 @@
-/* The findings of a job. faults.h and loads.h find them, and fix.h their cure. */
+/* The findings of a job. faults.h and node_loads.h find them, and fix.h their cure. */
 #ifndef DART_CHECK_DIAGNOSIS_H
 #define DART_CHECK_DIAGNOSIS_H
 
@@ -11,6 +11,7 @@
 struct dart_diagnosis {
   int count;
   dart_finding_t findings[DART_NUM_FAULTS];
+  const char **fixes[DART_NUM_FAULTS]; /* of each finding, by launcher; NULL where it has none */
   bool has_units, knows_threads;
   dart_arena_t arena;
 };
@@ -18,9 +19,7 @@ struct dart_diagnosis {
 /* Appends the report. Only a line of flags may pass 100 columns, so that it can be copied. */
 void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);
 
+/* The findings as an array. NULL for lack of memory. */
 json_t *dart_diagnosis_to_json(const dart_diagnosis_t *diagnosis);
-
-/* Appends the findings as a JSON array. */
-void dart_diagnosis_write_json(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);
 
 #endif

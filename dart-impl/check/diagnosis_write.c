@@ -1,12 +1,15 @@
 /* A diagnosis as text and as JSON. */
 #include <string.h>
 
+#include "base/array.h"
 #include "base/escape.h"
 #include "check/diagnosis.h"
+#include "launch/launcher.h"
 
 enum {
   COLUMNS = 100,
-  LIST_COLUMNS = 30
+  LIST_COLUMNS = 30,
+  TITLE_COLUMNS = 8
 };
 
 /* Appends the start of a folded list. */
@@ -43,15 +46,27 @@ static void write_paragraph(const char *words, dart_buffer_t *text) {
   dart_buffer_append_text(text, "\n");
 }
 
-/* An earlier finding with the same flags, or NULL. */
-static const dart_finding_t *find_twin(const dart_diagnosis_t *diagnosis,
-                                       const dart_finding_t *finding) {
-  for (const dart_finding_t *other = diagnosis->findings; other < finding; other++)
-    if (strcmp(other->fix_openmpi, finding->fix_openmpi) == 0 &&
-        strcmp(other->fix_hydra, finding->fix_hydra) == 0 &&
-        strcmp(other->fix_slurm, finding->fix_slurm) == 0)
-      return other;
-  return NULL;
+static bool have_same_fixes(const dart_diagnosis_t *diagnosis, int a, int b) {
+  for (int i = 0; i < dart_num_launchers; i++)
+    if (diagnosis->fixes[a][i] && strcmp(diagnosis->fixes[a][i], diagnosis->fixes[b][i]) != 0)
+      return false;
+  return true;
+}
+
+static void write_fixes(const dart_diagnosis_t *diagnosis, int index, dart_buffer_t *text) {
+  for (int earlier = 0; earlier < index; earlier++)
+    if (have_same_fixes(diagnosis, earlier, index)) {
+      dart_buffer_printf(text, "    The flags for %s do that too.\n",
+                         diagnosis->findings[earlier].id);
+      return;
+    }
+  for (int i = 0; i < dart_num_launchers; i++) {
+    const char *title = dart_launchers[i]->title;
+    if (diagnosis->fixes[index][i])
+      dart_buffer_printf(text, "    %s: %*s%s\n", title,
+                         DART_MAX(0, TITLE_COLUMNS - (int)strlen(title)), "",
+                         diagnosis->fixes[index][i]);
+  }
 }
 
 static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_t *finding,
@@ -67,12 +82,8 @@ static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_
   dart_buffer_append_text(text, "\n");
   write_paragraph(finding->harm, text);
   write_paragraph(finding->advice, text);
-  const dart_finding_t *twin = find_twin(diagnosis, finding);
-  if (twin)
-    dart_buffer_printf(text, "    The flags for %s do that too.\n\n", twin->id);
-  else
-    dart_buffer_printf(text, "    Open MPI: %s\n    Hydra:    %s\n    Slurm:    %s\n\n",
-                       finding->fix_openmpi, finding->fix_hydra, finding->fix_slurm);
+  write_fixes(diagnosis, (int)(finding - diagnosis->findings), text);
+  dart_buffer_append_text(text, "\n");
 }
 
 void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t *text) {
@@ -96,19 +107,27 @@ json_t *dart_diagnosis_to_json(const dart_diagnosis_t *diagnosis) {
   json_t *array = json_array();
   for (int i = 0; i < diagnosis->count; i++) {
     const dart_finding_t *finding = &diagnosis->findings[i];
+    json_t *fixes = json_object();
+    for (int launcher = 0; launcher < dart_num_launchers; launcher++)
+      if (diagnosis->fixes[i][launcher])
+        fixes = dart_json_put(fixes, dart_launchers[launcher]->fix_key,
+                              json_string(diagnosis->fixes[i][launcher]));
     array = dart_json_push(
-        array,
-        json_pack("{ss sI ss so so so s{ss ss ss}}", "id", finding->id, "num_units",
-                  (json_int_t)finding->num_units, "units", finding->units, "hosts",
-                  dart_json_string(finding->hosts), "harm", dart_json_string(finding->harm),
-                  "advice", dart_json_string(finding->advice), "fix", "openmpi",
-                  finding->fix_openmpi, "hydra", finding->fix_hydra, "slurm", finding->fix_slurm));
+        array, json_pack("{ss sI ss so so so so}", "id", finding->id, "num_units",
+                         (json_int_t)finding->num_units, "units", finding->units, "hosts",
+                         dart_json_string(finding->hosts), "harm", dart_json_string(finding->harm),
+                         "advice", dart_json_string(finding->advice), "fix", fixes));
   }
   return array;
 }
 
-void dart_diagnosis_write_json(const dart_diagnosis_t *diagnosis, dart_buffer_t *text) {
-  dart_json_write(&(dart_json_writer_t){.text = text}, NULL, dart_diagnosis_to_json(diagnosis));
+dart_ret_t dart_diagnosis_json(const dart_diagnosis_t *diagnosis, char **text_out) {
+  DART_REQUIRE(text_out);
+  *text_out = NULL;
+  DART_REQUIRE(diagnosis);
+  dart_buffer_t text = {0};
+  dart_json_write(&(dart_json_writer_t){.text = &text}, NULL, dart_diagnosis_to_json(diagnosis));
+  return dart_buffer_hand_over(&text, DART_OK, text_out);
 }
 
 dart_ret_t dart_diagnosis_report(const dart_diagnosis_t *diagnosis, char **text_out) {
@@ -117,10 +136,5 @@ dart_ret_t dart_diagnosis_report(const dart_diagnosis_t *diagnosis, char **text_
   DART_REQUIRE(diagnosis);
   dart_buffer_t text = {0};
   dart_diagnosis_write_text(diagnosis, &text);
-  const dart_ret_t result = dart_buffer_status(&text);
-  if (result == DART_OK)
-    *text_out = text.data;
-  else
-    dart_buffer_release(&text);
-  return result;
+  return dart_buffer_hand_over(&text, DART_OK, text_out);
 }

@@ -2,25 +2,28 @@
 #ifndef DART_CHECK_FIX_H
 #define DART_CHECK_FIX_H
 
-#include "check/fix_trial.h"
+#include "check/candidate.h"
 
-/* The best that was found of each sort. */
 typedef struct {
   dart_goals_t goals;
-  dart_candidate_t masks; /* as Hydra's list, which every launcher can be made to follow */
-  dart_candidate_t openmpi,
-      hydra;              /* plain flags; not possible if the masks are to be used instead */
-  dart_candidate_t slurm; /* the same for equal runs of whole cores, tried as Hydra's flags */
+  dart_fix_target_t target;
+  dart_buffer_t hosts;     /* the target's */
+  dart_candidate_t masks;  /* the best list of masks, which every launcher can be made to follow */
+  dart_candidate_t *flags; /* of each launcher: its plain flags, if they are good enough */
 } dart_fix_t;
 
-/* `model` is a machine with the fault, and `known` all that it has. Release the fix after a failure
- * too. */
+/* `model` is a machine with the fault, and `known` all its faults. Release it after a failure too.
+ */
 dart_ret_t dart_fix_find(dart_fix_t *fix, const dart_node_loads_t *loads, dart_fault_t fault,
                          int32_t model, dart_faults_t known);
 void dart_fix_release(dart_fix_t *fix);
 
-typedef void dart_fix_writer_t(const dart_fix_t *fix, dart_buffer_t *text);
-dart_fix_writer_t dart_fix_write_advice;
-dart_fix_writer_t dart_fix_write_openmpi, dart_fix_write_hydra, dart_fix_write_slurm;
+/* What the fix uses under a launcher, by its place in the table. */
+static inline const dart_candidate_t *dart_fix_choice(const dart_fix_t *fix, int launcher) {
+  return fix->flags[launcher].is_possible ? &fix->flags[launcher] : &fix->masks;
+}
+
+void dart_fix_write_flags(const dart_fix_t *fix, int launcher, dart_buffer_t *text);
+void dart_fix_write_advice(const dart_fix_t *fix, dart_buffer_t *text);
 
 #endif

@@ -1,195 +1,127 @@
 #include "check/fix_masks.h"
 
+#include <stdlib.h>
+
 #include "base/array.h"
-#include "base/intern.h"
+#include "bind/divide.h"
+
+/* The ways to narrow the choice. A pool is all cores that are alike in the first three. */
+enum {
+  BY_KIND = 1,
+  BY_NUMA = 2,
+  BY_PACKAGE = 4,
+  NEAR_DEVICES = 8,
+  ONE_POOL_EACH = 16 /* with fewer units than pools, leave the worst pools idle */
+};
 
 typedef struct {
-  int32_t *cpus; /* places in the layout, so that each core's are adjacent */
-  int32_t num_cpus, num_cores, min_threads, kind;
-  bool is_home;
-  int32_t num_units;
-  int64_t load; /* the needs of its units */
-} pool_t;
-
-typedef struct {
-  const dart_mask_order_t *order;
-  pool_t *pools;
-  int32_t num_pools;
-  int32_t *pool_of_unit;
-  dart_cpulist_t *masks; /* by unit */
+  const dart_goals_t *goals;
+  const dart_layout_t *layout;
+  dart_division_t division;
+  dart_cpuset_t homes; /* from dart_layout_device_homes */
+  dart_pus_t pus;
+  dart_piece_t *pieces; /* one a unit */
   dart_arena_t arena;
-} dealer_t;
+} search_t;
 
-static dart_ret_t count_pools(dealer_t *dealer, unsigned borders, int32_t *pool_of_core) {
-  const dart_layout_t *layout = dealer->order->layout;
-  dart_intern_t keys = {0};
-  dart_ret_t result = DART_OK;
-  for (int32_t number = 0; number < layout->num_cores && result == DART_OK; number++) {
-    const dart_core_t *core = &layout->cores[number];
-    const bool is_home = dart_cpuset_has(dealer->order->homes, core->numa + 1);
-    const int32_t key[] = {borders & DART_POOL_BY_KIND ? core->kind : 0,
-                           borders & DART_POOL_BY_NUMA ? core->numa : 0,
-                           borders & DART_POOL_BY_PACKAGE ? core->package : 0};
-    pool_of_core[number] = -1;
-    if (is_home || !(borders & DART_POOL_BY_HOMES))
-      result = dart_intern_add(&keys, key, sizeof key, &pool_of_core[number]);
-    if (result != DART_OK || pool_of_core[number] < 0)
-      continue;
-    pool_t *pool = &dealer->pools[pool_of_core[number]];
-    if (pool->num_cores++ == 0 || core->num_cpus < pool->min_threads)
-      pool->min_threads = core->num_cpus;
-    pool->num_cpus += core->num_cpus;
-    pool->kind = borders & DART_POOL_BY_KIND ? core->kind : 0;
-    pool->is_home |= is_home;
-  }
-  dealer->num_pools = keys.count;
-  dart_intern_release(&keys);
-  return result;
+static bool is_near_device(const search_t *search, int32_t cpu) {
+  const dart_layout_t *layout = search->layout;
+  return dart_cpuset_has(&search->homes, layout->cores[dart_layout_core_of(layout, cpu)].numa + 1);
 }
 
-static dart_ret_t make_pools(dealer_t *dealer, unsigned borders) {
-  const dart_layout_t *layout = dealer->order->layout;
-  int32_t *pool_of_core = DART_ARENA_NEW(&dealer->arena, int32_t, layout->num_cores);
-  int32_t *places = DART_ARENA_NEW(&dealer->arena, int32_t, layout->num_cpus);
-  dealer->pools = DART_ARENA_NEW(&dealer->arena, pool_t, layout->num_cores);
-  if (!pool_of_core || !places || !dealer->pools)
-    return DART_ERR_NOMEM;
-  DART_TRY(count_pools(dealer, borders, pool_of_core));
-  for (pool_t *pool = dealer->pools; pool < dealer->pools + dealer->num_pools; pool++) {
-    pool->cpus = places;
-    places += pool->num_cpus;
-    pool->num_cpus = 0;
+/* Lists the CPUs to divide, with the borders that are not wanted wiped out. */
+static dart_ret_t list_cpus(search_t *search, unsigned ways) {
+  dart_cpuset_t cpus = {0};
+  for (int32_t i = 0; i < search->layout->num_cpus; i++)
+    if (!(ways & NEAR_DEVICES) || is_near_device(search, search->layout->cpus[i].os_index))
+      dart_cpuset_add(&cpus, search->layout->cpus[i].os_index);
+  search->pus.count = 0;
+  DART_TRY(dart_pus_add(&search->pus, search->layout, 0, &cpus));
+  for (int32_t i = 0; i < search->pus.count; i++) {
+    int32_t *within = search->pus.at[i].within;
+    within[DART_BORDER_KIND] *= (ways & BY_KIND) != 0;
+    within[DART_BORDER_PACKAGE] *= (ways & BY_PACKAGE) != 0;
+    within[DART_BORDER_NUMA] *= (ways & BY_NUMA) != 0;
+    within[DART_BORDER_WIDE_NUMA] *= (ways & BY_NUMA) != 0;
   }
-  for (int32_t cpu = 0; cpu < layout->num_cpus; cpu++) {
-    const int32_t pool = pool_of_core[layout->cpus[cpu].core];
-    if (pool >= 0)
-      dealer->pools[pool].cpus[dealer->pools[pool].num_cpus++] = cpu;
-  }
+  dart_pus_sort_for_division(search->pus.at, search->pus.count);
   return DART_OK;
 }
 
-/* Whether `a` is the better pool for one more unit. */
-static bool is_better(const pool_t *a, const pool_t *b, int32_t need) {
-  const int64_t load_a = a->load + need;
-  const int64_t load_b = b->load + need;
-  const bool are_empty = a->num_units == 0 && b->num_units == 0;
-  const bool has_cores = load_a <= a->num_cores;
-  const int orders[] = {DART_COMPARE(a->num_units < a->num_cpus, b->num_units < b->num_cpus),
-                        DART_COMPARE(load_a <= a->num_cpus, load_b <= b->num_cpus),
-                        DART_COMPARE(a->num_units == 0, b->num_units == 0),
-                        are_empty ? DART_COMPARE(a->is_home, b->is_home) : 0,
-                        are_empty ? DART_COMPARE(b->kind, a->kind) : 0,
-                        DART_COMPARE(has_cores, load_b <= b->num_cores),
-                        has_cores ? DART_COMPARE(a->num_cores * load_b, b->num_cores * load_a)
-                                  : DART_COMPARE(a->num_cpus * load_b, b->num_cpus * load_a)};
-  for (size_t i = 0; i < DART_COUNT_OF(orders); i++)
-    if (orders[i] != 0)
-      return orders[i] > 0;
-  return false;
+static int32_t pool_end(const dart_pus_t *pus, int32_t first) {
+  int32_t end = first + 1;
+  while (end < pus->count && dart_pus_are_in_one_pool(&pus->at[first], &pus->at[end]))
+    end++;
+  return end;
 }
 
-/* The largest units choose first. Those of one size then take their pools in order. */
-static dart_ret_t choose_pools(dealer_t *dealer) {
-  const dart_mask_order_t *order = dealer->order;
-  int32_t *chosen = DART_ARENA_NEW(&dealer->arena, int32_t, order->num_units);
-  if (!chosen)
-    return DART_ERR_NOMEM;
-  for (int32_t need = INT32_MAX, next = 0; need > 0; need = next, next = 0) {
-    int32_t count = 0;
-    for (int32_t unit = 0; unit < order->num_units; unit++) {
-      if (order->needs[unit] < need)
-        next = DART_MAX(next, order->needs[unit]);
-      if (order->needs[unit] != need)
-        continue;
-      int32_t best = 0;
-      for (int32_t pool = 1; pool < dealer->num_pools; pool++)
-        best = is_better(&dealer->pools[pool], &dealer->pools[best], need) ? pool : best;
-      dealer->pools[best].num_units++;
-      dealer->pools[best].load += need;
-      chosen[count++] = best;
-    }
-    DART_TRY(dart_ids_sort(chosen, count));
-    for (int32_t unit = 0, taken = 0; taken < count; unit++)
-      if (order->needs[unit] == need)
-        dealer->pool_of_unit[unit] = chosen[taken++];
+/* Keeps a pool for each unit: those that hold its threads, then those near devices, then by kind.
+ */
+static void keep_best_pools(search_t *search) {
+  dart_pus_t *pus = &search->pus;
+  int32_t most_threads = 0;
+  for (int32_t unit = 0; unit < search->division.num_ranks; unit++)
+    most_threads = DART_MAX(most_threads, search->division.threads[unit]);
+  for (int32_t first = 0, end = 0; first < pus->count; first = end) {
+    end = pool_end(pus, first);
+    bool is_near = false;
+    for (int32_t i = first; i < end; i++)
+      is_near |= is_near_device(search, pus->at[i].within[DART_BORDER_CPU]);
+    for (int32_t i = first; i < end; i++)
+      pus->at[i].item = 2 * DART_MAX(0, most_threads - (end - first)) + !is_near;
   }
-  return DART_OK;
+  dart_pus_sort_by_item(pus->at, pus->count);
+  int32_t kept = 0;
+  for (int32_t unit = 0; unit < search->division.num_ranks && kept < pus->count; unit++)
+    kept = pool_end(pus, kept);
+  pus->count = kept;
+  dart_pus_sort_for_division(pus->at, pus->count);
 }
 
-/* How a pool is cut: in whole cores if each unit can have enough of those, and else in CPUs. */
-typedef struct {
-  bool takes_cores;
-  int32_t grain; /* the CPUs that one piece counts for; each unit first gets its need in pieces */
-  int64_t spare; /* the pieces that are left over */
-} cut_t;
-
-static int32_t least_pieces(int32_t need, int32_t grain) {
-  return (need - 1) / grain + 1;
-}
-
-static cut_t choose_cut(const dealer_t *dealer, int32_t number) {
-  const pool_t *pool = &dealer->pools[number];
-  int64_t spare_cores = pool->num_cores;
-  for (int32_t unit = 0; unit < dealer->order->num_units; unit++)
-    if (dealer->pool_of_unit[unit] == number)
-      spare_cores -= least_pieces(dealer->order->needs[unit], pool->min_threads);
-  if (spare_cores >= 0)
-    return (cut_t){true, pool->min_threads, spare_cores};
-  if (pool->load <= pool->num_cpus)
-    return (cut_t){false, 1, pool->num_cpus - pool->load};
-  return (cut_t){false, INT32_MAX, pool->num_cpus - pool->num_units};
-}
-
-/* The spare pieces go to the units in proportion to their needs. */
-static dart_ret_t cut_pool(dealer_t *dealer, int32_t number) {
-  const dart_layout_t *layout = dealer->order->layout;
-  const pool_t *pool = &dealer->pools[number];
-  const cut_t cut = choose_cut(dealer, number);
-  const int32_t *next = pool->cpus;
-  dart_cpuset_t mask = {0};
-  int64_t served = 0;
-  for (int32_t unit = 0; unit < dealer->order->num_units; unit++) {
-    if (dealer->pool_of_unit[unit] != number)
-      continue;
-    const int32_t need = dealer->order->needs[unit];
-    int64_t pieces = least_pieces(need, cut.grain) + cut.spare * (served + need) / pool->load -
-                     cut.spare * served / pool->load;
-    served += need;
-    dart_cpuset_clear(&mask);
-    for (; pieces > 0; pieces--) {
-      const int32_t width = cut.takes_cores ? layout->cores[layout->cpus[*next].core].num_cpus : 1;
-      for (int32_t i = 0; i < width; i++)
-        dart_cpuset_add(&mask, layout->cpus[*next++].os_index);
-    }
-    DART_TRY(dart_cpulist_from_set(&dealer->arena, &mask, &dealer->masks[unit]));
-  }
-  return DART_OK;
-}
-
-static dart_ret_t deal(dealer_t *dealer, unsigned borders, dart_host_bindings_t *bindings) {
-  const int32_t num_units = dealer->order->num_units;
-  dealer->pool_of_unit = DART_ARENA_NEW(&dealer->arena, int32_t, num_units);
-  dealer->masks = DART_ARENA_NEW(&dealer->arena, dart_cpulist_t, num_units);
-  if (!dealer->pool_of_unit || !dealer->masks)
-    return DART_ERR_NOMEM;
-  DART_TRY(make_pools(dealer, borders));
-  int32_t num_cpus = 0;
-  for (int32_t pool = 0; pool < dealer->num_pools; pool++)
-    num_cpus += dealer->pools[pool].num_cpus;
-  if (num_cpus < num_units)
+static dart_ret_t try_division(search_t *search, unsigned ways, dart_candidate_t *best) {
+  DART_TRY(list_cpus(search, ways));
+  if (ways & ONE_POOL_EACH)
+    keep_best_pools(search);
+  if (search->pus.count < search->division.num_ranks)
     return DART_OK;
-  DART_TRY(choose_pools(dealer));
-  for (int32_t pool = 0; pool < dealer->num_pools; pool++)
-    DART_TRY(cut_pool(dealer, pool));
-  for (int32_t unit = 0; unit < num_units; unit++)
-    DART_TRY(dart_host_bindings_add_copy(bindings, &(dart_binding_t){.mask = dealer->masks[unit]}));
-  return DART_OK;
+  DART_TRY(dart_divide(search->pus.at, search->pus.count, &search->division, search->pieces));
+  dart_binding_t *masks =
+      DART_ARENA_NEW(&search->arena, dart_binding_t, search->division.num_ranks);
+  if (!masks)
+    return DART_ERR_NOMEM;
+  for (int32_t unit = 0; unit < search->division.num_ranks; unit++)
+    DART_TRY(
+        dart_piece_mask(search->pus.at, search->pieces[unit], &search->arena, &masks[unit].mask));
+  return dart_candidate_try_masks(
+      search->goals, &(dart_host_bindings_t){masks, .count = search->division.num_ranks}, best);
 }
 
-dart_ret_t dart_deal_masks(const dart_mask_order_t *order, unsigned borders,
-                           dart_host_bindings_t *bindings) {
-  dealer_t dealer = {.order = order};
-  const dart_ret_t result = deal(&dealer, borders, bindings);
-  dart_arena_release(&dealer.arena);
+dart_ret_t dart_fix_find_masks(const dart_goals_t *goals, const int32_t *threads,
+                               dart_candidate_t *best) {
+  /* The first is what DART_BIND does, and a later one must be better to replace it. */
+  static const unsigned choices[] = {BY_KIND | BY_NUMA | BY_PACKAGE,
+                                     BY_KIND | BY_NUMA | BY_PACKAGE | ONE_POOL_EACH,
+                                     BY_KIND | BY_NUMA | NEAR_DEVICES | ONE_POOL_EACH,
+                                     BY_NUMA | ONE_POOL_EACH,
+                                     BY_NUMA | NEAR_DEVICES | ONE_POOL_EACH,
+                                     BY_KIND | BY_PACKAGE | ONE_POOL_EACH,
+                                     BY_PACKAGE | ONE_POOL_EACH,
+                                     BY_KIND | ONE_POOL_EACH,
+                                     0};
+  const int32_t num_units = goals->goals[0].num_units;
+  search_t search = {goals, goals->goals[0].sample->layout,
+                     .division = {num_units, .threads = threads},
+                     .pieces = DART_NEW(dart_piece_t, num_units)};
+  dart_layout_device_homes(search.layout, goals->loads->circumstances.uses_network, &search.homes);
+  dart_ret_t result = search.pieces ? DART_OK : DART_ERR_NOMEM;
+  for (size_t i = 0;
+       i < 2 * DART_COUNT_OF(choices) && result == DART_OK && !dart_candidate_is_perfect(best);
+       i++) {
+    search.division.keeps_borders = i >= DART_COUNT_OF(choices);
+    result = try_division(&search, choices[i % DART_COUNT_OF(choices)], best);
+    dart_arena_release(&search.arena);
+  }
+  free(search.pus.at);
+  free(search.pieces);
   return result;
 }

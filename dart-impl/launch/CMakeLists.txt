@@ -1,24 +1,30 @@
+# So that a new launcher needs only its files, and its row in launchers/table.c.
+file(GLOB launchers CONFIGURE_DEPENDS launchers/*.c)
+
 target_sources(dart_core_internal PRIVATE
   binding.c
+  create.c
   emit/columns.c
-  emit/command.c
   emit/emit.c
-  emit/files.c
+  emit/forms.c
   emit/gpus.c
   emit/report.c
+  help.c
   host_list.c
   hosts/hostfile.c
   hosts/quirks.c
   hosts/scheduler.c
-  launchers/hydra_binding.c
-  launchers/openmpi_binding.c
+  mapping.c
   objects.c
-  packing.c
+  option_values.c
+  options.c
   plan.c
-  policy.c
   request.c
   request_rules.c
-  request_values.c
+  rules.c
   suggest.c
   threads.c
+  threads_slots.c
+  topologies.c
+  ${launchers}
 )

@@ -1,29 +1,28 @@
-/* Which CPUs the ranks of one host get. Each way of host bindings is a function of a
- * dart_bind_order_t.
- */
+/* What a launcher is asked when it binds the ranks of one host, and helpers for the answer. */
 #ifndef DART_LAUNCH_BINDING_H
 #define DART_LAUNCH_BINDING_H
 
 #include "job/bindings.h"
-#include "launch/request.h"
+#include "launch/rules.h"
 
 typedef struct {
   const dart_layout_t *layout;
-  const dart_rules_t *rules; /* with no default left in the mapping or the binding */
-  int32_t num_ranks;
-  int32_t threads;
+  dart_rules_t rules; /* a binder may fill in its defaults */
+  int32_t num_ranks, threads;
+  int32_t job_size;
+  bool is_oversubscribed;   /* some host has more ranks than slots */
+  bool is_remote;           /* not the launching host; stated only under --map-by seq */
   bool unbinds_on_overload; /* Open MPI gives up its default binding rather than fail */
 } dart_bind_order_t;
 
 /* Appends one binding a rank, in the order of the ranks. */
-typedef dart_ret_t dart_binder_t(const dart_bind_order_t *order, dart_host_bindings_t *bindings);
-dart_binder_t dart_order_bind_unbound, dart_order_bind_like_openmpi, dart_order_bind_like_hydra,
-    dart_order_bind_threads;
+typedef dart_ret_t dart_binder_t(dart_bind_order_t *order, dart_host_bindings_t *bindings);
+dart_binder_t dart_bind_none;
 
-/* Fills in Open MPI's default mapping and binding. Yields whether the binding was a default. */
-bool dart_rules_settle_openmpi(dart_rules_t *rules, int32_t job_size, bool is_oversubscribed);
+/* Follows a list of masks. Ranks past its end stay unbound. */
+dart_binder_t dart_bind_list;
 
-/* Appends a binding on `cpus`, or on the whole host if that is empty. */
+/* Appends a binding to `cpus`, or to the whole host if that is empty. */
 dart_ret_t dart_order_add(const dart_bind_order_t *order, const dart_cpuset_t *cpus,
                           dart_host_bindings_t *bindings);
 

@@ -107,3 +107,17 @@ void dart_objects_touched(const dart_layout_t *layout, dart_object_t kind, dart_
       dart_cpuset_add(numbers, number);
   }
 }
+
+bool dart_layout_has_plain_memories(const dart_layout_t *layout) {
+  int64_t num_cpus = 0;
+  for (int32_t memory = 0; memory < layout->num_memories; memory++)
+    num_cpus += layout->memories[memory].cpus.count;
+  return num_cpus == layout->num_cpus;
+}
+
+bool dart_layout_has_equal_cores(const dart_layout_t *layout) {
+  for (int32_t core = 1; core < layout->num_cores; core++)
+    if (layout->cores[core].num_cpus != layout->cores[0].num_cpus)
+      return false;
+  return true;
+}

@@ -56,6 +56,12 @@ static inline bool dart_spans_meet(dart_span_t a, dart_span_t b) {
   return a.first < b.end && b.first < a.end;
 }
 
+/* Whether each CPU has one NUMA node. Launchers disagree on how to count a second, such as HBM. */
+bool dart_layout_has_plain_memories(const dart_layout_t *layout);
+
+/* Whether all cores have equally many hardware threads. */
+bool dart_layout_has_equal_cores(const dart_layout_t *layout);
+
 int32_t dart_span_count_cores(const dart_layout_t *layout, dart_span_t span);
 
 /* Adds the span's CPUs to the set, by their OS numbers. */

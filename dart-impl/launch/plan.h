@@ -1,7 +1,7 @@
 /*
- * A plan is made in three steps: the host list turns the host file into the launcher's hosts, the
- * policy gives each rank a host, and bindings give it CPUs. Hosts that are alike share one set of
- * bindings, so a plan takes 12 bytes a rank.
+ * A plan is made in three steps: listing the hosts as the launcher sees them, mapping each rank to
+ * a host, and binding it to CPUs. Hosts that are alike share their bindings, so a plan takes 12
+ * bytes a rank.
  */
 #ifndef DART_LAUNCH_PLAN_H
 #define DART_LAUNCH_PLAN_H
@@ -10,17 +10,17 @@
 
 #include "job/bindings.h"
 #include "launch/hosts/hostfile.h"
-#include "launch/request.h"
+#include "launch/options.h"
 
-/* What the launcher takes for one node. Only Hydra takes one name for several. */
+/* What the launcher takes for one node. Hydra may take one name for several. */
 typedef struct {
   int32_t name;  /* in the plan's `names` */
-  int32_t entry; /* its first mention in the file, or -1 */
+  int32_t entry; /* its first entry in the file, or -1 */
   int32_t topology;
   int32_t slots, ceiling;        /* a ceiling of 0 is none */
   bool has_count;                /* otherwise the slots are the launcher's default */
   int32_t binding;               /* its binding=, in the file's `texts`, or -1 */
-  int32_t quota;                 /* what the policy fills: the slots, but for -ppn and --threads */
+  int32_t quota;                 /* what the mapping fills: the slots, but for -ppn and --threads */
   int32_t num_ranks, first_rank; /* its part of the plan's `ranks_by_host` */
   int32_t bindings;              /* -1 if it has no ranks */
 } dart_plan_host_t;
@@ -37,13 +37,12 @@ typedef struct {
 } dart_plan_bindings_t;
 
 struct dart_plan {
-  dart_launcher_t launcher;
+  dart_request_t request; /* its words are in the arena */
+  const dart_launcher_t *launcher;
   dart_rules_t rules;
   int32_t threads;                  /* 0 unless given */
-  bool names_launcher;              /* otherwise the dialect chose it */
   bool has_native_flags;            /* the launcher knows them all */
-  bool packs_threads;               /* the bindings are ours, and not what the flags would give */
-  bool user_pins_threads;           /* by a variable among the extra flags */
+  bool packs_threads;               /* --threads decides the CPUs, and not the launcher */
   dart_buffer_t flags, extra_flags; /* from dart_request_format_flags */
   dart_hostfile_t file;
   const char *local; /* the launching host's name */
@@ -65,27 +64,23 @@ struct dart_plan {
   dart_arena_t arena;
 };
 
-/* Appends warnings also when it fails, since they may tell why. */
-dart_ret_t dart_plan_make(const dart_request_t *request, dart_buffer_t *warnings,
-                          dart_plan_t **plan);
+/* The steps before mapping, in order. */
+dart_ret_t dart_plan_settle_rules(dart_plan_t *plan);
+dart_ret_t dart_plan_list_hosts(dart_plan_t *plan);
+dart_ret_t dart_plan_assign_topologies(dart_plan_t *plan);
 
-/* Only the hosts and their topologies, with no ranks. */
-dart_ret_t dart_plan_make_host_list(const dart_request_t *request, dart_buffer_t *warnings,
-                                    dart_plan_t **plan);
+/* The rules that the flags mean to the launcher, if it knows them all. Warnings are appended. */
+dart_ret_t dart_request_rules(const dart_request_t *request, const dart_launcher_t *launcher,
+                              dart_rules_t *rules, dart_buffer_t *warnings);
 
-/* The steps, in order. */
-dart_ret_t dart_plan_list_hosts(dart_plan_t *plan, const dart_request_t *request);
-dart_ret_t dart_plan_assign_topologies(dart_plan_t *plan, const dart_request_t *request,
-                                       dart_buffer_t *warnings);
-dart_ret_t dart_plan_place_ranks(dart_plan_t *plan, const dart_request_t *request,
-                                 dart_buffer_t *warnings);
-dart_ret_t dart_plan_bind_ranks(dart_plan_t *plan);
+/* Makes the present error text a warning, or fails with it under --strict. */
+dart_ret_t dart_plan_warn_unless_strict(dart_plan_t *plan);
 
 /* How much of a name Open MPI keeps: up to the first dot, unless it is an address. */
 size_t dart_short_name_length(const char *name);
 
-/* Whether `launcher` takes the name for the launching host. */
-bool dart_plan_is_local(const dart_plan_t *plan, dart_launcher_t launcher, const char *name);
+/* Whether a launcher that does or does not shorten names takes this one for its own host. */
+bool dart_plan_is_local(const dart_plan_t *plan, bool shortens_names, const char *name);
 
 static inline const char *dart_plan_host_name(const dart_plan_t *plan, int32_t host) {
   return dart_intern_key(&plan->names, plan->hosts[host].name);

@@ -1,47 +1,11 @@
 /* What a request's flags mean to one launcher, and which of them it would refuse. */
-#include "base/escape.h"
-#include "launch/request.h"
-
-dart_ret_t dart_request_forgive(const dart_request_t *request, dart_buffer_t *warnings) {
-  if (request->is_strict)
-    return DART_ERR_INVAL;
-  dart_buffer_append_text(warnings, "warning: ");
-  dart_append_printable(warnings, dart_last_error());
-  dart_buffer_append_text(warnings, "\n");
-  return DART_OK;
-}
-
-static dart_ret_t judge_flags(const dart_request_t *request, dart_launcher_t launcher,
-                              bool *are_native, dart_buffer_t *warnings) {
-  *are_native = !request->has_taskset;
-  for (int32_t i = 0; i < request->num_flags; i++) {
-    const dart_flag_t *flag = &request->flags[i];
-    if (dart_launcher_is_in(launcher, flag->launchers))
-      continue;
-    *are_native = false;
-    dart_error_set("%s does not know '%s%s%.80s'; %s", dart_launcher_titles[launcher], flag->name,
-                   flag->value ? " " : "", flag->value ? flag->value : "",
-                   flag->cure ? flag->cure
-                              : "choose another --launcher, or launch by --emit command");
-    DART_TRY(dart_request_forgive(request, warnings));
-  }
-  const dart_way_t ranking = request->rules.ranking.way;
-  if (request->old_way == DART_WAY_DEFAULT)
-    return DART_OK;
-  if (request->has_map_by && request->rules.mapping.way != request->old_way)
-    return DART_FAIL(DART_ERR_INVAL, "--map-by contradicts --byslot or --bynode; keep --map-by");
-  if (ranking == DART_WAY_DEFAULT || ranking == request->old_way)
-    return DART_OK;
-  *are_native = false;
-  dart_error_set("Open MPI refuses --rank-by beside --byslot or --bynode; write --map-by instead");
-  return dart_request_forgive(request, warnings);
-}
+#include "launch/launcher.h"
 
 /* Turns the ways to say "N ranks a host" into the one that the launcher has. */
-static void settle_ranks_per_host(const dart_request_t *request, dart_launcher_t launcher,
+static void settle_ranks_per_host(const dart_request_t *request, const dart_launcher_t *launcher,
                                   dart_rules_t *rules, dart_buffer_t *warnings) {
   dart_rule_t shorthand = request->shorthand;
-  if (launcher == DART_LAUNCHER_HYDRA) {
+  if (launcher->has_ranks_per_host) {
     if (shorthand.way == DART_WAY_PPR && shorthand.object == DART_OBJECT_NODE) {
       rules->ranks_per_host = shorthand.count;
       return;
@@ -65,14 +29,10 @@ static void settle_ranks_per_host(const dart_request_t *request, dart_launcher_t
   rules->mapping = shorthand;
 }
 
-static bool is_object(dart_rule_t rule, dart_object_t object) {
-  return rule.way == DART_WAY_OBJECT && rule.object == object;
-}
-
 static dart_ret_t check_cpus_per_rank(const dart_rules_t *rules) {
   const dart_object_t cpu = rules->counts_hwthreads ? DART_OBJECT_HWTHREAD : DART_OBJECT_CORE;
   if (rules->cpus_per_rank > 1 &&
-      (is_object(rules->mapping, cpu) || is_object(rules->mapping, DART_OBJECT_HWTHREAD)))
+      (dart_rule_is(rules->mapping, cpu) || dart_rule_is(rules->mapping, DART_OBJECT_HWTHREAD)))
     return DART_FAIL(DART_ERR_INVAL, "a %s is too small for PE=%d; write --map-by slot:PE=%d",
                      dart_object_names[rules->mapping.object], rules->cpus_per_rank,
                      rules->cpus_per_rank);
@@ -84,20 +44,43 @@ static dart_ret_t check_cpus_per_rank(const dart_rules_t *rules) {
   return DART_OK;
 }
 
-dart_ret_t dart_request_rules(const dart_request_t *request, dart_launcher_t launcher,
-                              dart_rules_t *rules, bool *are_native, dart_buffer_t *warnings) {
-  DART_TRY(judge_flags(request, launcher, are_native, warnings));
+dart_ret_t dart_request_rules(const dart_request_t *request, const dart_launcher_t *launcher,
+                              dart_rules_t *rules, dart_buffer_t *warnings) {
   *rules = request->rules;
   if (!request->has_map_by)
     rules->mapping.way = request->old_way;
   if (rules->may_oversubscribe && rules->may_not_oversubscribe)
     return DART_FAIL(DART_ERR_INVAL, "give only one of --oversubscribe and --nooversubscribe");
   settle_ranks_per_host(request, launcher, rules, warnings);
-  if (launcher == DART_LAUNCHER_OPENMPI && (request->threads == 0 || rules->cpus_per_rank > 0)) {
-    rules->has_hwthread_slots =
-        rules->counts_hwthreads || is_object(rules->binding, DART_OBJECT_HWTHREAD);
-    rules->counts_hwthreads =
-        rules->has_hwthread_slots || is_object(rules->mapping, DART_OBJECT_HWTHREAD);
-  }
+  if (launcher->settle_rules)
+    launcher->settle_rules(request, rules);
   return check_cpus_per_rank(rules);
+}
+
+dart_ret_t dart_plan_settle_rules(dart_plan_t *plan) {
+  const dart_request_t *request = &plan->request;
+  plan->has_native_flags = !request->has_taskset;
+  for (int32_t i = 0; i < request->num_flags; i++) {
+    const dart_flag_t *flag = &request->flags[i];
+    if (dart_launcher_knows(plan->launcher, flag))
+      continue;
+    plan->has_native_flags = false;
+    dart_error_set("%s does not know '%s%s%.80s'; %s", plan->launcher->title, flag->name,
+                   flag->value ? " " : "", flag->value ? flag->value : "",
+                   flag->option->cure ? flag->option->cure
+                                      : "choose another --launcher, or launch by --emit command");
+    DART_TRY(dart_plan_warn_unless_strict(plan));
+  }
+  const dart_way_t ranking = request->rules.ranking.way;
+  if (request->old_way != DART_WAY_DEFAULT) {
+    if (request->has_map_by && request->rules.mapping.way != request->old_way)
+      return DART_FAIL(DART_ERR_INVAL, "--map-by contradicts --byslot or --bynode; keep --map-by");
+    if (ranking != DART_WAY_DEFAULT && ranking != request->old_way) {
+      plan->has_native_flags = false;
+      dart_error_set(
+          "Open MPI refuses --rank-by beside --byslot or --bynode; write --map-by instead");
+      DART_TRY(dart_plan_warn_unless_strict(plan));
+    }
+  }
+  return dart_request_rules(request, plan->launcher, &plan->rules, &plan->warnings);
 }

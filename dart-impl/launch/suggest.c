@@ -5,8 +5,8 @@
 #include "base/array.h"
 #include "base/json_write.h"
 #include "launch/emit/columns.h"
-#include "launch/emit/emit.h"
-#include "launch/packing.h"
+#include "launch/emit/forms.h"
+#include "launch/threads.h"
 
 enum {
   SMALLEST_USEFUL_CACHE = 4 /* cores; a rank for each smaller one is hardly a hybrid job */
@@ -43,15 +43,17 @@ typedef struct {
 
 /* What --threads would do. */
 static dart_ret_t measure_split(const dart_layout_t *layout, int32_t threads, split_t *split) {
-  dart_packing_t packing;
+  const dart_span_t host = {0, layout->num_cpus};
+  int32_t ranks = 0;
+  DART_TRY(dart_count_local_blocks(layout, host, threads, &ranks));
+  *split = (split_t){
+      .ranks = ranks, .threads = threads, .idle_cores = layout->num_cores - ranks * threads};
+  int32_t *cores = DART_NEW(int32_t, layout->num_cores);
   const dart_ret_t result =
-      dart_packing_make(layout, (dart_span_t){0, layout->num_cpus}, threads, &packing);
-  *split = (split_t){.ranks = packing.num_sound,
-                     .threads = threads,
-                     .idle_cores = layout->num_cores - packing.num_sound * threads};
-  for (int32_t i = 0; i < packing.num_sound * threads; i++) {
-    const int32_t core = packing.cores[i];
-    const int32_t first = packing.cores[i - i % threads];
+      cores ? dart_make_blocks(layout, host, threads, ranks, cores) : DART_ERR_NOMEM;
+  for (int32_t i = 0; i < ranks * threads && result == DART_OK; i++) {
+    const int32_t core = cores[i];
+    const int32_t first = cores[i - i % threads];
     split->mixes_kinds |= layout->cores[core].kind != layout->cores[first].kind;
     for (int level = 0; level < NUM_LEVELS; level++)
       split->crosses[level] |= dart_object_of_core(layout, levels[level].object, core) !=
@@ -60,7 +62,7 @@ static dart_ret_t measure_split(const dart_layout_t *layout, int32_t threads, sp
   for (int level = 0; level < NUM_LEVELS; level++)
     split->stays_in[level] =
         !split->crosses[level] && dart_object_of_core(layout, levels[level].object, 0) >= 0;
-  free(packing.cores);
+  free(cores);
   return result;
 }
 
@@ -197,24 +199,27 @@ static dart_ret_t write_each(const dart_plan_t *plan, advice_writer_t *write, vo
   return DART_OK;
 }
 
-static dart_ret_t suggest_table(dart_emission_t *emission) {
-  return write_each(emission->plan, write_table, &emission->text);
-}
-
-static dart_ret_t suggest_json(dart_emission_t *emission) {
-  dart_json_writer_t out = {.text = &emission->text};
+static dart_ret_t suggest_json(const dart_plan_t *plan, dart_buffer_t *text) {
+  dart_json_writer_t out = {.text = text};
   dart_json_open(&out, NULL, '{');
   dart_json_write_fields(&out, json_pack("{ss si}", "format", "dart-suggestions", "version", 1));
   dart_json_open(&out, "topologies", '[');
-  DART_TRY(write_each(emission->plan, write_json, &out));
+  DART_TRY(write_each(plan, write_json, &out));
   dart_json_close(&out, ']');
   dart_json_close(&out, '}');
   return DART_OK;
 }
 
-dart_ret_t dart_suggestion_find(const char *form, dart_emitter_t **emit) {
-  *emit = strcmp(form, "json") == 0 ? suggest_json : suggest_table;
-  if (*emit == suggest_table && strcmp(form, "table") != 0)
+dart_ret_t dart_plan_suggest(const dart_plan_t *plan, const char *form, char **text_out) {
+  DART_REQUIRE(text_out);
+  *text_out = NULL;
+  DART_REQUIRE(plan);
+  DART_REQUIRE(form);
+  const bool is_json = strcmp(form, "json") == 0;
+  if (!is_json && strcmp(form, "table") != 0)
     return DART_FAIL(DART_ERR_INVAL, "--suggest can --emit table or json, not '%.80s'", form);
-  return DART_OK;
+  dart_buffer_t text = {0};
+  const dart_ret_t result =
+      is_json ? suggest_json(plan, &text) : write_each(plan, write_table, &text);
+  return dart_buffer_hand_over(&text, result, text_out);
 }

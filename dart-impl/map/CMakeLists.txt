@@ -3,10 +3,6 @@ target_sources(dart_core_internal PRIVATE
   cost.c
   graph.c
   map.c
-  nodes.c
-  numa.c
-  polish.c
-  target.c
   mesh/bisect.c
   mesh/bound.c
   mesh/cut.c
@@ -21,4 +17,8 @@ target_sources(dart_core_internal PRIVATE
   mesh/section.c
   mesh/slabs.c
   mesh/strips.c
+  nodes.c
+  numa.c
+  polish.c
+  target.c
 )

@@ -7,7 +7,7 @@ if(SCOTCH_INCLUDE_DIR AND SCOTCH_LIBRARY AND SCOTCH_ERROR_LIBRARY)
                  ${PROJECT_SOURCE_DIR}/tools/dart-nodemap/map_lists.c)
   target_include_directories(bench_mesh SYSTEM PRIVATE ${SCOTCH_INCLUDE_DIR})
   target_link_libraries(bench_mesh PRIVATE
-    dart_tools_common ${SCOTCH_LIBRARY} ${SCOTCH_ERROR_LIBRARY})
+    dart_tools_internal ${SCOTCH_LIBRARY} ${SCOTCH_ERROR_LIBRARY})
 endif()
 
 dart_add_simulated_program(simulated_halo

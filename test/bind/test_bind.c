@@ -58,8 +58,8 @@ static void compact_plans(void **state) {
       {SERVER, UNBOUND(3), "0-7 8-15 16-31"},
       {SERVER, UNBOUND(4), "0-7 8-15 16-23 24-31"},
       {SERVER, UNBOUND(6), "0-3 4-7 8-15 16-19 20-23 24-31"},
-      {LAPTOP, UNBOUND(2), "4-7 0-3"},
-      {LAPTOP, UNBOUND(6), "4-5 6-7 0 1 2 3"},
+      {LAPTOP, UNBOUND(2), "0-3 4-7"},
+      {LAPTOP, UNBOUND(6), "0 1 2 3 4-5 6-7"},
       /* No unit straddles NUMA nodes that are uneven, or wider than a socket. */
       {"{'cores': 8, 'packages': 2, 'numa': ['0-3', '4', '5', '6-7']}", UNBOUND(4), "0-3 4 5 6-7"},
       {"{'cores': 8, 'packages': 4, 'numa': 2}", UNBOUND(3), "0-1 2-3 4-7"},

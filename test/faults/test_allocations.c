@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "job/io/job_file.h"
 #include "job/io/wire.h"
-#include "launch/emit/emit.h"
+#include "launch/emit/forms.h"
 #include "network/sources/formats.h"
 #include "support/faults.h"
 #include "support/tree.h"
@@ -281,7 +281,8 @@ static void fail_in_plan(const char *const *words) {
   assert_ok(dart_plan_create(words, &plan));
   fail_each_allocation(suggest, plan, "suggestions");
   fail_each_allocation(job_of_plan, plan, "a plan's job");
-  for (const dart_form_t *form = dart_forms; form->name; form++) {
+  for (int i = 0; dart_form_at(i); i++) {
+    const dart_form_t *form = dart_form_at(i);
     char *text = NULL;
     if (dart_plan_emit(plan, form->name, &text) == DART_OK)
       fail_each_allocation(emit_plan, &(emission_t){plan, form->name}, form->name);

@@ -62,8 +62,10 @@ static void expect_cure(const launch_t *launch, const dart_finding_t *finding, c
   num_fixes++;
   dart_diagnosis_t *after = check_plan(launch, launcher, fix);
   const char *problem = after ? NULL : dart_last_error();
-  const bool is_partial =
-      launch->topologies[0] != launch->topologies[1] && strstr(finding->advice, "nodes like");
+  const char *only =
+      strcmp(launcher, "openmpi") == 0 ? "Open MPI's flags suit only" : "Hydra's flags suit only";
+  const bool is_partial = launch->topologies[0] != launch->topologies[1] &&
+                          (strstr(finding->advice, "nodes like") || strstr(finding->advice, only));
   const bool stays_uneven = strstr(finding->advice, "uneven-nodes") != NULL;
   for (int i = 0; after && i < after->count && !is_partial; i++) {
     const char *id = after->findings[i].id;

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "fuzz/fuzz.h"
-#include "launch/emit/emit.h"
+#include "launch/emit/forms.h"
 #include "support/faults.h"
 
 enum {
@@ -31,25 +31,17 @@ static const char *as_file(const uint8_t *data, size_t size) {
   return path;
 }
 
-static dart_ret_t take_all(dart_request_t *request, const char *const *words) {
-  while (*words)
-    DART_TRY(dart_request_take(request, &words));
-  return DART_OK;
-}
-
-static dart_ret_t take_flags(dart_request_t *request, char *text) {
-  const char *words[MOST_WORDS + 1] = {0};
+/* Appends the flags of a first line that starts with #!. An input must not name other files. */
+static void add_flags(const char **words, char *text) {
   text[strncmp(text, "#!", 2) == 0 ? strcspn(text, "\n") : 0] = '\0';
   char *rest = text + strspn(text, "#!");
   for (int count = 0; count < MOST_WORDS && (words[count] = strtok_r(NULL, " ", &rest));)
-    count++;
-  DART_TRY(take_all(request, words));
-  request->num_topologies = 0; /* an input must not name other files */
-  return take_all(request, (const char *[]){"--topology", "pack:2 [numa] core:2 pu:2", NULL});
+    count += !dart_option_is(words[count], "topology");
 }
 
 static void check_plan(const dart_plan_t *plan) {
-  for (const dart_form_t *form = dart_forms; form->name; form++) {
+  for (int i = 0; dart_form_at(i); i++) {
+    const dart_form_t *form = dart_form_at(i);
     char *text = NULL;
     const dart_ret_t result = dart_plan_emit(plan, form->name, &text);
     require(result == DART_OK ? *text != '\0' : result == DART_ERR_INVAL);
@@ -64,21 +56,18 @@ static void check_plan(const dart_plan_t *plan) {
 
 static void plan_launch(const uint8_t *data, size_t size) {
   char *text = fuzz_text(data, size);
-  dart_request_t request = {.local = "login"};
-  dart_buffer_t warnings = {0};
+  const char *words[6 + MOST_WORDS + 1] = {"--local",    "login",
+                                           "--hostfile", as_file(data, size),
+                                           "--topology", "pack:2 [numa] core:2 pu:2"};
+  add_flags(words + 6, text);
   dart_plan_t *plan = NULL;
-  dart_ret_t result = take_flags(&request, text);
-  request.hostfile = as_file(data, size);
   faults_cap(FUZZ_LARGEST_ALLOCATION);
-  if (result == DART_OK)
-    result = dart_plan_make(&request, &warnings, &plan);
+  const dart_ret_t result = dart_plan_create(words, &plan);
   faults_cap(SIZE_MAX);
   require(result == DART_OK || result == DART_ERR_INVAL || result == DART_ERR_NOMEM);
   if (result == DART_OK && plan->num_ranks <= MOST_RANKS)
     check_plan(plan);
   dart_plan_destroy(plan);
-  dart_buffer_release(&warnings);
-  dart_request_release(&request);
   free(text);
 }
 

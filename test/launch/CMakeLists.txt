@@ -1,4 +1,5 @@
 dart_add_unit_test(test_hostfile)
+dart_add_unit_test(test_plan_calls)
 foreach(name test_policy test_launch_bindings test_emit)
   dart_add_unit_test(${name} SOURCES planning.c)
 endforeach()

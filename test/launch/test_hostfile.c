@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/hostlist.h"
+#include "launch/launcher.h"
 #include "support/test.h"
 
 static dart_ret_t read_bytes(dart_hostfile_t *file, const char *bytes, size_t size) {
@@ -34,15 +35,17 @@ static void expect_entries(dart_hostfile_t *file, const char *expected) {
 }
 
 /* `words` is NULL where the launcher reads the file as we do. */
-static void expect_warning(const dart_hostfile_t *file, dart_launcher_t launcher,
-                           const char *words) {
+static void expect_warning(const dart_hostfile_t *file, const char *name, const char *words) {
+  const dart_launcher_t *launcher = dart_launcher_find(name);
   dart_buffer_t warnings = {0};
-  assert_ok(dart_quirks_judge(&file->quirks, "F", launcher, false, &warnings));
+  assert_ok(
+      dart_quirks_judge(&file->quirks, "F", launcher->title, launcher->quirks, false, &warnings));
   const char *text = dart_buffer_text(&warnings);
   if (words ? !strstr(text, words) : *text != '\0')
     test_fail_at(__FILE__, __LINE__, "expected '%s', got '%s'", words ? words : "", text);
-  assert_int_equal(dart_quirks_judge(&file->quirks, "F", launcher, true, &warnings),
-                   words ? DART_ERR_INVAL : DART_OK);
+  assert_int_equal(
+      dart_quirks_judge(&file->quirks, "F", launcher->title, launcher->quirks, true, &warnings),
+      words ? DART_ERR_INVAL : DART_OK);
   dart_buffer_release(&warnings);
 }
 
@@ -81,8 +84,8 @@ static void reads_each_dialect(void **state) {
   for (size_t i = 0; i < DART_COUNT_OF(cases); i++) {
     dart_hostfile_t file;
     assert_ok(read_bytes(&file, cases[i].text, strlen(cases[i].text)));
-    expect_warning(&file, DART_LAUNCHER_OPENMPI, cases[i].openmpi);
-    expect_warning(&file, DART_LAUNCHER_HYDRA, cases[i].hydra);
+    expect_warning(&file, "openmpi", cases[i].openmpi);
+    expect_warning(&file, "hydra", cases[i].hydra);
     expect_entries(&file, cases[i].entries);
   }
 }
@@ -93,7 +96,7 @@ static void reads_utf16(void **state) {
   dart_hostfile_t file;
   assert_ok(read_bytes(&file, bytes, sizeof bytes));
   assert_int_equal(file.dialect, DART_DIALECT_COLON);
-  expect_warning(&file, DART_LAUNCHER_HYDRA, "F:1: warning: Hydra cannot read the encoding");
+  expect_warning(&file, "hydra", "F:1: warning: Hydra cannot read the encoding");
   expect_entries(&file, "a:2");
 }
 
@@ -104,7 +107,7 @@ static void sums_up_repeated_warnings(void **state) {
     dart_buffer_printf(&text, "n%d:2\n", i);
   dart_hostfile_t file;
   assert_ok(read_bytes(&file, text.data, text.size));
-  expect_warning(&file, DART_LAUNCHER_OPENMPI, "likewise on 5 more lines");
+  expect_warning(&file, "openmpi", "likewise on 5 more lines");
   dart_hostfile_release(&file);
   dart_buffer_release(&text);
 }
@@ -142,7 +145,7 @@ static void reads_lists(void **state) {
   (void)state;
   dart_hostfile_t file;
   assert_ok(dart_hostfile_from_list(&file, "--hosts", "a,n[1-2]:3,r[1-2]s[1-2]t[1,3]"));
-  expect_warning(&file, DART_LAUNCHER_OPENMPI, NULL);
+  expect_warning(&file, "openmpi", NULL);
   expect_entries(&file, "a n1:3 n2:3 r1s1t1 r1s1t3 r2s1t1 r2s1t3 r1s2t1 r1s2t3 r2s2t1 r2s2t3");
 }
 
@@ -162,7 +165,7 @@ static void expect_allocation(const char *variable, const char *value, const cha
   setenv(variable, value, 1);
   dart_hostfile_t file;
   assert_ok(dart_hostfile_from_scheduler(&file));
-  expect_warning(&file, DART_LAUNCHER_OPENMPI, NULL);
+  expect_warning(&file, "openmpi", NULL);
   expect_entries(&file, entries);
 }
 

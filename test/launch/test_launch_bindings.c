@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "job/job.h"
-#include "launch/packing.h"
+#include "launch/threads.h"
 #include "planning.h"
 #include "support/tree.h"
 
@@ -76,9 +76,9 @@ static void gives_threads_their_cores(void **state) {
       {"a\nb", "--threads 6", "a/0-5 a/6-11 b/0-5 b/6-11"},
       {"a\nb", "--threads 4", "a/0-3 a/6-9 b/0-3 b/6-9"},
       {"a\nb", "--threads 4 -n 3 --launcher hydra", "a/0-3 a/6-9 b/0-3"},
-      {"a\nb", "--threads 4 -n 5", "a/0-3 a/4-5,10-11 a/6-9 b/0-3 b/6-9"},
+      {"a\nb", "--threads 4 -n 5", "a/0-3 a/4-7 a/8-11 b/0-3 b/6-9"},
       {"a slots=3\nb slots=3", "--threads 4 -n 4", "a/0-3 a/6-9 b/0-3 b/6-9"},
-      {"a slots=3", "--threads 4", "a/0-3 a/4-5,10-11 a/6-9"},
+      {"a slots=3", "--threads 4", "a/0-3 a/4-7 a/8-11"},
       {"a slots=12\nb slots=1", "--threads 6", "a/0-5 a/6-11 b/0-5"},
       {"a:1\nb:1", "--threads 6 -n 4", "a/0-5 a/6-11 b/0-5 b/6-11"},
       {"a\nb", "--threads 12", "a/0-11 b/0-11"},
@@ -114,13 +114,14 @@ static void pairs_cores_of_one_kind_that_lie_apart(void **state) {
                              "{'cpus': '0-2,6-8', 'top_mhz': 4000},"
                              "{'cpus': '3-5,9-11', 'top_mhz': 2000}]}},"
                              "'nodes': [{'hosts': 'a', 'layout': 'l', 'units': 1}]");
-  dart_packing_t packing;
-  assert_ok(
-      dart_packing_make(dart_job_host_class(job, 0)->layout, (dart_span_t){0, 12}, 2, &packing));
-  static const int32_t expected[] = {0, 1, 3, 4, 6, 7, 9, 10, 2, 8, 5, 11};
-  assert_int_equal(packing.num_sound, 6);
-  assert_memory_equal(packing.cores, expected, sizeof expected);
-  free(packing.cores);
+  const dart_layout_t *layout = dart_job_host_class(job, 0)->layout;
+  int32_t count = 0;
+  int32_t cores[12];
+  assert_ok(dart_count_local_blocks(layout, (dart_span_t){0, 12}, 2, &count));
+  assert_int_equal(count, 6);
+  assert_ok(dart_make_blocks(layout, (dart_span_t){0, 12}, 2, count, cores));
+  static const int32_t expected[] = {0, 1, 2, 6, 3, 4, 5, 9, 7, 8, 10, 11};
+  assert_memory_equal(cores, expected, sizeof expected);
   dart_job_destroy(job);
 }
 
@@ -223,5 +224,5 @@ int main(void) {
       cmocka_unit_test(packs_real_machines),
       cmocka_unit_test(becomes_a_job),
   };
-  return cmocka_run_group_tests_name("seats", tests, NULL, NULL);
+  return cmocka_run_group_tests_name("bindings", tests, NULL, NULL);
 }

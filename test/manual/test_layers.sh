@@ -45,7 +45,7 @@ list_symbols() {
 list_calls() {
   awk 'function owner(file, parts) {
          split(file, parts, "/")
-         return parts[1] == "tools" && parts[2] != "common" ? parts[2] : ""
+         return parts[1] == "tools" && parts[2] ~ /^dart-/ ? parts[2] : ""
        }
        NR == FNR { if ($3 !~ /[Uwv]/ && tolower($2) !~ /^mpi_/) home[owner($1), $2] = $1; next }
        $3 == "U" {
@@ -93,8 +93,10 @@ rule "the public headers need no library's but MPI's" "$(uses dart-if/ '(hwloc|p
 
 rule "the common part of map/ knows no meshes" \
   "$(uses 'dart-impl/map/(?!mesh/)' dart-impl/map/mesh/)"
+rule "launchers are known only through their table" \
+  "$(uses '(?!dart-impl/launch/launchers/)' 'dart-impl/launch/launchers/(?!table\.c)')"
 rule "a tool includes only public headers, unless it is dart-domain-dump or dart-nodemap" \
-  "$(uses 'tools/(?!dart-domain-dump/|dart-nodemap/)' 'dart-impl/\S+$')"
+  "$(uses 'tools/(?!dart-domain-dump/|dart-nodemap/|internal/)' '(dart-impl|tools/internal)/\S+$')"
 
 # A macro clashes with a name only if it comes first, so both orders are tried.
 read -ra flags < <(pkg-config --cflags hwloc jansson)

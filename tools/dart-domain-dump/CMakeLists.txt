@@ -30,4 +30,4 @@ dart_add_program(dart-domain-dump
   view.c
   ${CMAKE_CURRENT_BINARY_DIR}/assets.c
 )
-target_link_libraries(dart-domain-dump PRIVATE dart_mpi_internal)
+target_link_libraries(dart-domain-dump PRIVATE dart_tools_internal dart_mpi_internal)

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "common/cli.h"
+#include "internal/cli.h"
 
 void dump_line_start(dump_lines_t *lines, size_t indent, size_t hanging) {
   dart_buffer_append_spaces(&lines->out, indent);

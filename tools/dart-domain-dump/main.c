@@ -1,5 +1,5 @@
 /* dart-domain-dump: prints the locality tree of a job. */
-#include "common/cli.h"
+#include "internal/cli.h"
 #include "render.h"
 #include "source.h"
 

@@ -7,9 +7,9 @@
 
 #include "base/array.h"
 #include "base/number.h"
-#include "common/cli.h"
 #include "domain/scope.h"
 #include "domain/tag.h"
+#include "internal/cli.h"
 
 static const char usage[] =
     "Usage: [mpiexec ...] dart-domain-dump [OPTION...]\n"

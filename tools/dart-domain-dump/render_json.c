@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/json_write.h"
-#include "common/cli.h"
 #include "domain/devices.h"
 #include "domain/memories.h"
 #include "domain/scope.h"
 #include "domain/totals.h"
+#include "internal/cli.h"
 #include "job/io/layout_json.h"
 #include "render.h"
 

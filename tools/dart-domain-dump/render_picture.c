@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/escape.h"
-#include "common/cli.h"
+#include "internal/cli.h"
 #include "picture/assets.h"
 #include "picture/findings.h"
 #include "picture/page_data.h"

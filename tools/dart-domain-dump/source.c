@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 #include "bind/setting.h"
-#include "common/cli.h"
 #include "hardware/process.h"
+#include "internal/cli.h"
 #include "job/rebind.h"
 
 static dart_ret_t open_live(dump_source_t *source) {

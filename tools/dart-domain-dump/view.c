@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "common/cli.h"
 #include "domain/scope.h"
+#include "internal/cli.h"
 
 /* The library ignores unknown tags, but on a command line they are most likely typos. */
 static void warn_of_unknown_tags(const dart_domain_t *root, const dump_edit_t *edit) {

@@ -9,4 +9,4 @@ dart_add_program(dart-nodemap
   show_command.c
   terminal.c
 )
-target_link_libraries(dart-nodemap PRIVATE dart_mpi_internal)
+target_link_libraries(dart-nodemap PRIVATE dart_tools_internal dart_mpi_internal)

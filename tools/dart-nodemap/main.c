@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "common/cli.h"
 #include "dart-nodemap/commands.h"
 #include "dart-nodemap/map_command.h"
+#include "internal/cli.h"
 
 static const struct {
   const char *name, *summary;

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/json_write.h"
-#include "common/cli.h"
+#include "internal/cli.h"
 #include "map/mesh/lattice.h"
 
 enum {

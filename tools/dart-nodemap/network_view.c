@@ -10,7 +10,7 @@
 #include "base/hostlist.h"
 #include "base/json_write.h"
 #include "base/number.h"
-#include "common/cli.h"
+#include "internal/cli.h"
 
 typedef struct {
   const dart_network_t *network;

@@ -7,10 +7,10 @@
 #include <dash/dart/if/dart_mpi_nodemap.h>
 
 #include "base/number.h"
-#include "common/cli.h"
 #include "dart-nodemap/commands.h"
 #include "dart-nodemap/network_view.h"
 #include "dart-nodemap/terminal.h"
+#include "internal/cli.h"
 #include "mpi/collective.h"
 
 static const char usage[] =

@@ -2,9 +2,9 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "common/cli.h"
 #include "dart-nodemap/commands.h"
 #include "dart-nodemap/network_view.h"
+#include "internal/cli.h"
 
 #define NETWORK_HELP                                                                               \
   "  --network NETWORK  a topology.conf, saved output of ibnetdiscover, Myrinet wiring,\n"         \

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/intern.h"
 #include "job/job.h"
-#include "launch/emit/emit.h"
+#include "launch/emit/forms.h"
 
 /* The launchers' own variables come first, since Slurm's are also set in a batch script. */
 static const char local_rank[] = "${OMPI_COMM_WORLD_LOCAL_RANK:-${MPI_LOCALRANKID:-"
@@ -13,7 +13,8 @@ static const char local_rank[] = "${OMPI_COMM_WORLD_LOCAL_RANK:-${MPI_LOCALRANKI
 static const char global_rank[] =
     "${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-${PMIX_RANK:-${PALS_RANKID:-${SLURM_PROCID:-}}}}}";
 
-/* Each takes the indexes. Any other variable that picks GPUs would pick again among these. */
+/* The indexes follow each. Other variables that select GPUs are unset, or they would filter again.
+ */
 static const char *const commands[DART_NUM_VENDORS] = {
     [DART_VENDOR_NVIDIA] = "export CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=",
     [DART_VENDOR_AMD] = "unset HIP_VISIBLE_DEVICES CUDA_VISIBLE_DEVICES GPU_DEVICE_ORDINAL; "
@@ -24,7 +25,7 @@ typedef struct {
   dart_job_t *job;
   dart_intern_t commands; /* "" is that of a rank without a GPU */
   int32_t **of_binding;   /* each host class's numbers in `commands` */
-  int32_t largest;        /* the host class with most bindings */
+  int32_t largest;        /* the host class with the most ranks */
   dart_buffer_t command;
   dart_arena_t arena;
 } wrapper_t;
@@ -71,7 +72,7 @@ static dart_ret_t number_commands(wrapper_t *wrapper) {
 }
 
 /* Whether a rank's number on its host tells its GPUs. */
-static bool goes_by_binding(const wrapper_t *wrapper) {
+static bool goes_by_local_rank(const wrapper_t *wrapper) {
   const dart_job_t *job = wrapper->job;
   for (int32_t host_class = 0; host_class < job->num_host_classes; host_class++)
     if (memcmp(wrapper->of_binding[host_class], wrapper->of_binding[wrapper->largest],
@@ -81,7 +82,7 @@ static bool goes_by_binding(const wrapper_t *wrapper) {
 }
 
 /* For launchers that tell no local rank: where ranks go in blocks, it follows from the global. */
-static void write_binding_from_rank(const dart_job_t *job, int32_t block, dart_buffer_t *text) {
+static void write_local_rank_fallback(const dart_job_t *job, int32_t block, dart_buffer_t *text) {
   for (int32_t unit = 0; unit < job->num_units; unit++)
     if (dart_job_locate(job, unit).binding != unit % block)
       return;
@@ -92,18 +93,20 @@ static void write_binding_from_rank(const dart_job_t *job, int32_t block, dart_b
 }
 
 /* One branch for each command, with all the ranks that run it. */
-static dart_ret_t write_branches(const wrapper_t *wrapper, bool by_binding, dart_buffer_t *text) {
+static dart_ret_t write_branches(const wrapper_t *wrapper, bool by_local_rank,
+                                 dart_buffer_t *text) {
   const dart_job_t *job = wrapper->job;
   dart_buffer_t *ranks = DART_NEW(dart_buffer_t, wrapper->commands.count);
   if (!ranks)
     return DART_ERR_NOMEM;
   const int32_t count =
-      by_binding ? job->host_classes[wrapper->largest].bindings.count : job->num_units;
+      by_local_rank ? job->host_classes[wrapper->largest].bindings.count : job->num_units;
   for (int32_t rank = 0; rank < count; rank++) {
     const dart_place_t place = dart_job_locate(job, rank);
     dart_buffer_t *list =
-        &ranks[by_binding ? wrapper->of_binding[wrapper->largest][rank]
-                          : wrapper->of_binding[job->hosts[place.host].host_class][place.binding]];
+        &ranks[by_local_rank
+                   ? wrapper->of_binding[wrapper->largest][rank]
+                   : wrapper->of_binding[job->hosts[place.host].host_class][place.binding]];
     dart_buffer_append_text(list, list->size > 0 ? " | " : "");
     dart_buffer_append_int(list, rank);
   }
@@ -121,19 +124,19 @@ static dart_ret_t write_script(dart_emission_t *emission, wrapper_t *wrapper) {
   dart_buffer_t *text = &emission->text;
   DART_TRY(dart_plan_job(emission->plan, &wrapper->job));
   DART_TRY(number_commands(wrapper));
-  const bool by_binding = goes_by_binding(wrapper);
+  const bool by_local_rank = goes_by_local_rank(wrapper);
   dart_buffer_printf(
       text,
       "#!/bin/sh\n"
       "# Gives each rank its nearest GPUs. Launch as planned, with this script before "
       "the program.\n"
       "rank=%s\n",
-      by_binding ? local_rank : global_rank);
-  if (by_binding)
-    write_binding_from_rank(wrapper->job,
-                            wrapper->job->host_classes[wrapper->largest].bindings.count, text);
+      by_local_rank ? local_rank : global_rank);
+  if (by_local_rank)
+    write_local_rank_fallback(wrapper->job,
+                              wrapper->job->host_classes[wrapper->largest].bindings.count, text);
   dart_buffer_append_text(text, "case $rank in\n");
-  DART_TRY(write_branches(wrapper, by_binding, text));
+  DART_TRY(write_branches(wrapper, by_local_rank, text));
   dart_buffer_printf(
       text,
       "*)\n"
@@ -142,7 +145,7 @@ static dart_ret_t write_script(dart_emission_t *emission, wrapper_t *wrapper) {
       "  ;;\n"
       "esac\n"
       "exec",
-      by_binding ? "local rank" : "rank");
+      by_local_rank ? "local rank" : "rank");
   dart_emit_program(emission);
   dart_buffer_append_text(text, " \"$@\"\n");
   if (!dart_plan_is_bound(emission->plan) && emission->plan->num_ranks > emission->num_used)

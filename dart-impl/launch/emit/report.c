@@ -11,7 +11,8 @@
 #include "job/io/layout_json.h"
 #include "launch/binding.h"
 #include "launch/emit/columns.h"
-#include "launch/emit/emit.h"
+#include "launch/emit/forms.h"
+#include "launch/launcher.h"
 
 enum {
   MOST_UNFOLDED_HOSTS = 32,
@@ -38,13 +39,13 @@ static int32_t count_used_names(const dart_emission_t *emission, bool *is_seen) 
 
 static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
   dart_rules_t rules = plan->rules;
-  if (plan->launcher == DART_LAUNCHER_OPENMPI && !plan->packs_threads)
-    dart_rules_settle_openmpi(&rules, plan->num_ranks, dart_plan_is_oversubscribed(plan));
+  if (plan->launcher->show_defaults)
+    plan->launcher->show_defaults(plan, &rules);
   dart_buffer_append_text(text, "Policy:   map by ");
   if (rules.mapping.way != DART_WAY_DEFAULT)
     dart_rule_format(rules.mapping, text);
   else
-    dart_buffer_append_text(text, plan->launcher == DART_LAUNCHER_MPICH1 ? "node" : "slot");
+    dart_buffer_append_text(text, "slot");
   if (rules.ranking.way != DART_WAY_DEFAULT) {
     dart_buffer_append_text(text, ", rank by ");
     dart_rule_format(rules.ranking, text);
@@ -77,10 +78,11 @@ static dart_ret_t write_heading(dart_emission_t *emission) {
   if (plan->threads > 0)
     dart_buffer_printf(text, " of %d thread%s", plan->threads, dart_plural(plan->threads));
   dart_buffer_printf(text, " on %d host%s\nLauncher: %s", num_names, dart_plural(num_names),
-                     dart_launcher_names[plan->launcher]);
-  if (!plan->names_launcher && plan->file.origin == DART_HOSTS_FROM_SCHEDULER)
+                     plan->launcher->name);
+  const bool is_named = plan->request.launcher || plan->request.has_openmpi_host_list;
+  if (!is_named && plan->file.origin == DART_HOSTS_FROM_SCHEDULER)
     dart_buffer_append_text(text, " (the default for an allocation)");
-  else if (!plan->names_launcher)
+  else if (!is_named)
     dart_buffer_printf(text, " (chosen for the dialect: %s)",
                        dart_dialect_names[plan->file.dialect]);
   dart_buffer_append_text(text, "\n");
@@ -213,10 +215,10 @@ dart_ret_t dart_emit_json(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
   dart_json_writer_t out = {.text = &emission->text};
   dart_json_open(&out, NULL, '{');
-  dart_json_write_fields(
-      &out, json_pack("{ss si ss si so}", "format", "dart-plan", "version", JSON_VERSION,
-                      "launcher", dart_launcher_names[plan->launcher], "num_ranks", plan->num_ranks,
-                      "threads", dart_json_at_least(plan->threads, 1)));
+  dart_json_write_fields(&out, json_pack("{ss si ss si so}", "format", "dart-plan", "version",
+                                         JSON_VERSION, "launcher", plan->launcher->name,
+                                         "num_ranks", plan->num_ranks, "threads",
+                                         dart_json_at_least(plan->threads, 1)));
   dart_json_open(&out, "hosts", '[');
   for (int32_t host = 0; host < plan->num_hosts; host++)
     dart_json_write(&out, NULL, host_to_json(plan, host));
@@ -225,10 +227,8 @@ dart_ret_t dart_emit_json(dart_emission_t *emission) {
   for (int32_t rank = 0; rank < plan->num_ranks; rank++)
     dart_json_write(&out, NULL, rank_to_json(plan, rank));
   dart_json_close(&out, ']');
-  if (emission->findings) {
-    dart_json_start(&out, "findings");
-    dart_buffer_append_text(out.text, emission->findings);
-  }
+  if (emission->findings)
+    dart_json_write(&out, "findings", json_incref(emission->findings));
   dart_json_close(&out, '}');
   return DART_OK;
 }

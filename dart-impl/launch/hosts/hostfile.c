@@ -1,7 +1,7 @@
 /*
  * A line is a run of words, and each kind of word has a reader in `word_readers`. A new dialect is
  * a row in `fields` if it says KEY=VALUE, and otherwise one more reader. Either names the quirk,
- * from quirks.c, that tells which launchers do not know it.
+ * from quirks.c, of which each launcher says whether it knows it.
  */
 #include "launch/hosts/hostfile.h"
 

@@ -5,75 +5,55 @@
 
 #include "base/escape.h"
 
-const char *const dart_launcher_names[DART_NUM_LAUNCHERS] = {"openmpi", "hydra", "openmpi1",
-                                                             "mpich1"};
-const char *const dart_launcher_titles[DART_NUM_LAUNCHERS] = {"Open MPI", "Hydra", "Open MPI 1",
-                                                              "MPICH 1"};
-
 typedef struct {
   const char *effect; /* stands between the launcher's title and the offending text */
   const char *cure;
-  unsigned launchers; /* those that it concerns */
-  bool is_in_name;    /* it stays, however the hosts are handed over */
-  bool is_planned;    /* the plan does what the launcher does */
+  bool is_in_name; /* so it also matters for hosts that come from no file */
+  bool is_planned; /* the plan does what the launcher does */
 } verdict_t;
 
 static const verdict_t verdicts[DART_NUM_QUIRKS] = {
     [DART_QUIRK_UTF16] = {"cannot read the encoding",
-                          "save the file as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8",
-                          DART_BY_ALL},
+                          "save the file as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8"},
     [DART_QUIRK_BYTE_ORDER_MARK] = {"fails on the byte order mark",
-                                    "save the file without the BOM, or run dos2unix on it",
-                                    DART_BY_ALL},
+                                    "save the file without the BOM, or run dos2unix on it"},
     [DART_QUIRK_CARRIAGE_RETURN] = {"refuses the CRLF line end",
-                                    "remove the carriage returns, as dos2unix does",
-                                    DART_BY_ANY_OPENMPI},
-    [DART_QUIRK_HARD_SPACE] = {"fails on the no-break space", "type a plain space", DART_BY_ALL},
-    [DART_QUIRK_C_COMMENT] = {"does not know the comment", "start comments with #",
-                              DART_BY_ANY_MPICH},
+                                    "remove the carriage returns, as dos2unix does"},
+    [DART_QUIRK_HARD_SPACE] = {"fails on the no-break space", "type a plain space"},
+    [DART_QUIRK_C_COMMENT] = {"does not know the comment", "start comments with #"},
     [DART_QUIRK_SEVERAL_HOSTS] = {"reads one host a line, and drops or refuses",
-                                  "put each host on a line of its own", DART_BY_ALL},
-    [DART_QUIRK_STRAY_COMMA] = {"refuses or misreads the comma in", "write a space in its place",
-                                DART_BY_ALL},
+                                  "put each host on a line of its own"},
+    [DART_QUIRK_STRAY_COMMA] = {"refuses or misreads the comma in", "write a space in its place"},
     [DART_QUIRK_BRACKETS] = {"does not expand",
-                             "list each host, as --emit hostfile and --emit machinefile do",
-                             DART_BY_ALL},
+                             "list each host, as --emit hostfile and --emit machinefile do"},
     [DART_QUIRK_EXCLUSION] = {"fails, or loses the rest of the file, at",
-                              "delete that host's lines instead", DART_BY_ALL},
+                              "delete that host's lines instead"},
     [DART_QUIRK_ODD_NAME] = {"cannot launch with the name",
-                             "use only letters, digits, dots and hyphens", DART_BY_ALL,
-                             .is_in_name = true},
+                             "use only letters, digits, dots and hyphens", .is_in_name = true},
     [DART_QUIRK_UNDERSCORE] = {"refuses the underscore in",
-                               "use another name of that host, or its address", DART_BY_OPENMPI,
-                               .is_in_name = true},
-    [DART_QUIRK_COLON_COUNT] = {"finds no count, but a bad host name, in", "write HOST slots=N",
-                                DART_BY_ANY_OPENMPI},
-    [DART_QUIRK_SPACED_COLON] = {"refuses the spaces in", "write HOST:N", DART_BY_ANY_MPICH},
+                               "use another name of that host, or its address", .is_in_name = true},
+    [DART_QUIRK_COLON_COUNT] = {"finds no count, but a bad host name, in", "write HOST slots=N"},
+    [DART_QUIRK_SPACED_COLON] = {"refuses the spaces in", "write HOST:N"},
     [DART_QUIRK_COLUMN_COUNT] = {"does not read the count in",
-                                 "write HOST slots=N for Open MPI, or HOST:N for MPICH",
-                                 DART_BY_ALL},
-    [DART_QUIRK_SLOTS_COUNT] = {"refuses", "write HOST:N", DART_BY_ANY_MPICH},
-    [DART_QUIRK_ZERO_COUNT] = {"can crash on the count in", "delete the line", DART_BY_ANY_MPICH},
-    [DART_QUIRK_CAPITALS] = {"refuses the capitals in", "write the key in lower case", DART_BY_ALL},
-    [DART_QUIRK_MAXSLOTS] = {"refuses", "write max_slots=", DART_BY_OPENMPI},
+                                 "write HOST slots=N for Open MPI, or HOST:N for MPICH"},
+    [DART_QUIRK_SLOTS_COUNT] = {"refuses", "write HOST:N"},
+    [DART_QUIRK_ZERO_COUNT] = {"can crash on the count in", "delete the line"},
+    [DART_QUIRK_CAPITALS] = {"refuses the capitals in", "write the key in lower case"},
+    [DART_QUIRK_MAXSLOTS] = {"refuses", "write max_slots="},
     [DART_QUIRK_OPENMPI_FIELD] = {"refuses Open MPI's field",
-                                  "write HOST:N, with nothing after it but user= or binding=",
-                                  DART_BY_ANY_MPICH},
+                                  "write HOST:N, with nothing after it but user= or binding="},
     [DART_QUIRK_HYDRA_FIELD] = {"refuses Hydra's field",
-                                "write username= for a user, and bind with a rankfile",
-                                DART_BY_ANY_OPENMPI},
+                                "write username= for a user, and bind with a rankfile"},
     [DART_QUIRK_MPD_FIELD] = {"refuses mpd's field",
-                              "delete it, and give a count as HOST slots=N or HOST:N",
-                              DART_BY_ANY_OPENMPI | DART_BY_HYDRA},
+                              "delete it, and give a count as HOST slots=N or HOST:N"},
     [DART_QUIRK_SECOND_COUNT] = {"refuses a count for a host listed before, in",
-                                 "list the host once, with the sum as slots=N",
-                                 DART_BY_ANY_OPENMPI},
-    [DART_QUIRK_SECOND_BINDING] = {"refuses a host's second", "list the host once", DART_BY_HYDRA},
+                                 "list the host once, with the sum as slots=N"},
+    [DART_QUIRK_SECOND_BINDING] = {"refuses a host's second", "list the host once"},
     [DART_QUIRK_CEILING_IN_SEQUENCE] = {"binds the rank to core 0, under --map-by seq, for",
-                                        "delete that field", DART_BY_OPENMPI},
+                                        "delete that field"},
     [DART_QUIRK_MERGED_NAMES] = {"cuts names at the first dot, and so merges",
                                  "if these are two hosts, list their addresses instead",
-                                 DART_BY_ANY_OPENMPI, .is_in_name = true, .is_planned = true},
+                                 .is_in_name = true, .is_planned = true},
 };
 
 void dart_quirks_note(dart_quirks_t *quirks, dart_quirk_t kind, int32_t line, const char *format,
@@ -106,32 +86,32 @@ void dart_quirks_forget_syntax(dart_quirks_t *quirks) {
   quirks->num_kept = num_left;
 }
 
-static bool defeats(dart_quirk_t kind, dart_launcher_t launcher) {
-  return dart_launcher_is_in(launcher, verdicts[kind].launchers) && !verdicts[kind].is_planned;
+static bool defeats(dart_quirk_t kind, unsigned trips_over) {
+  return (trips_over >> kind & 1) && !verdicts[kind].is_planned;
 }
 
-bool dart_quirks_defeat(const dart_quirks_t *quirks, dart_launcher_t launcher) {
+bool dart_quirks_defeat(const dart_quirks_t *quirks, unsigned trips_over) {
   for (int32_t i = 0; i < quirks->num_kept; i++)
-    if (defeats(quirks->kept[i].kind, launcher))
+    if (defeats(quirks->kept[i].kind, trips_over))
       return true;
   return false;
 }
 
-dart_ret_t dart_quirks_judge(const dart_quirks_t *quirks, const char *source,
-                             dart_launcher_t launcher, bool is_strict, dart_buffer_t *warnings) {
+dart_ret_t dart_quirks_judge(const dart_quirks_t *quirks, const char *source, const char *launcher,
+                             unsigned trips_over, bool is_strict, dart_buffer_t *warnings) {
   int32_t told[DART_NUM_QUIRKS] = {0};
   for (int32_t i = 0; i < quirks->num_kept; i++) {
     const struct dart_quirk_sighting *seen = &quirks->kept[i];
     const verdict_t *verdict = &verdicts[seen->kind];
-    if (!dart_launcher_is_in(launcher, verdict->launchers))
+    if (!(trips_over >> seen->kind & 1))
       continue;
     char line[16] = "";
     if (seen->line > 0)
       snprintf(line, sizeof line, ":%d", seen->line);
     char sentence[DART_ERROR_SIZE];
-    snprintf(sentence, sizeof sentence, "%s %s '%s'; %s", dart_launcher_titles[launcher],
-             verdict->effect, seen->text, verdict->cure);
-    if (is_strict && defeats(seen->kind, launcher))
+    snprintf(sentence, sizeof sentence, "%s %s '%s'; %s", launcher, verdict->effect, seen->text,
+             verdict->cure);
+    if (is_strict && defeats(seen->kind, trips_over))
       return DART_FAIL(DART_ERR_INVAL, "%s%s: %s", source, line, sentence);
     dart_append_printable(warnings, source);
     dart_buffer_printf(warnings, "%s: warning: ", line);

@@ -1,35 +1,8 @@
-/* The launchers, and what each would trip over in a host file that we can read. */
+/* What we can read in a host file, but some launcher would refuse or misread. */
 #ifndef DART_LAUNCH_HOSTS_QUIRKS_H
 #define DART_LAUNCH_HOSTS_QUIRKS_H
 
 #include "base/buffer.h"
-
-typedef enum {
-  DART_LAUNCHER_OPENMPI,
-  DART_LAUNCHER_HYDRA,
-  DART_LAUNCHER_OPENMPI1,
-  DART_LAUNCHER_MPICH1,
-  DART_NUM_LAUNCHERS
-} dart_launcher_t;
-
-/* As --launcher takes them, and as sentences call them. */
-extern const char *const dart_launcher_names[DART_NUM_LAUNCHERS];
-extern const char *const dart_launcher_titles[DART_NUM_LAUNCHERS];
-
-/* Sets of launchers. */
-enum {
-  DART_BY_OPENMPI = 1 << DART_LAUNCHER_OPENMPI,
-  DART_BY_HYDRA = 1 << DART_LAUNCHER_HYDRA,
-  DART_BY_OPENMPI1 = 1 << DART_LAUNCHER_OPENMPI1,
-  DART_BY_MPICH1 = 1 << DART_LAUNCHER_MPICH1,
-  DART_BY_ANY_OPENMPI = DART_BY_OPENMPI | DART_BY_OPENMPI1,
-  DART_BY_ANY_MPICH = DART_BY_HYDRA | DART_BY_MPICH1,
-  DART_BY_ALL = DART_BY_ANY_OPENMPI | DART_BY_ANY_MPICH
-};
-
-static inline bool dart_launcher_is_in(dart_launcher_t launcher, unsigned set) {
-  return (set >> launcher & 1) != 0;
-}
 
 typedef enum {
   DART_QUIRK_NONE,
@@ -61,6 +34,13 @@ typedef enum {
   DART_NUM_QUIRKS
 } dart_quirk_t;
 
+/* Sets of quirks. Each launcher states those that it trips over. */
+#define DART_QUIRK(name) (1U << DART_QUIRK_##name)
+#define DART_QUIRKS_OF_ALL                                                                         \
+  (DART_QUIRK(UTF16) | DART_QUIRK(BYTE_ORDER_MARK) | DART_QUIRK(HARD_SPACE) |                      \
+   DART_QUIRK(SEVERAL_HOSTS) | DART_QUIRK(STRAY_COMMA) | DART_QUIRK(BRACKETS) |                    \
+   DART_QUIRK(EXCLUSION) | DART_QUIRK(ODD_NAME) | DART_QUIRK(COLUMN_COUNT) | DART_QUIRK(CAPITALS))
+
 enum {
   DART_QUIRKS_KEPT = 8 /* of each kind; later ones are only counted */
 };
@@ -83,14 +63,14 @@ void dart_quirks_note(dart_quirks_t *quirks, dart_quirk_t kind, int32_t line, co
 /* Forgets those that matter only if the launcher has to read the text itself. */
 void dart_quirks_forget_syntax(dart_quirks_t *quirks);
 
-/* Whether the launcher would refuse or misread the file. */
-bool dart_quirks_defeat(const dart_quirks_t *quirks, dart_launcher_t launcher);
+/* Whether a launcher would refuse or misread the file. */
+bool dart_quirks_defeat(const dart_quirks_t *quirks, unsigned trips_over);
 
 /*
  * Appends a line "SOURCE:LINE: warning: ..." for each quirk that concerns the launcher. With
- * `is_strict`, the first one that defeats it is an error.
+ * `is_strict`, the first one that would make it fail is an error.
  */
-dart_ret_t dart_quirks_judge(const dart_quirks_t *quirks, const char *source,
-                             dart_launcher_t launcher, bool is_strict, dart_buffer_t *warnings);
+dart_ret_t dart_quirks_judge(const dart_quirks_t *quirks, const char *source, const char *launcher,
+                             unsigned trips_over, bool is_strict, dart_buffer_t *warnings);
 
 #endif

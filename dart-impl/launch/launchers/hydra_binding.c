@@ -2,43 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/number.h"
-#include "launch/binding.h"
-
-/* Reads one rank's "0-3+8", and the comma after it. Hydra drops the CPUs that the host lacks. */
-static dart_ret_t scan_user_set(const dart_layout_t *layout, const char **cursor,
-                                dart_cpuset_t *cpus) {
-  dart_cpuset_clear(cpus);
-  for (bool has_more = **cursor != '\0'; has_more;) {
-    const char *start = *cursor;
-    int64_t first = 0;
-    bool is_sound = dart_scan_digits(cursor, &first);
-    int64_t last = first;
-    if (**cursor == '-') {
-      ++*cursor;
-      is_sound &= dart_scan_digits(cursor, &last) && last >= first && **cursor != '-';
-    }
-    if (!is_sound)
-      return DART_FAIL(DART_ERR_INVAL, "user: takes a list such as 0-3,4+6, not '%.40s'", start);
-    for (int64_t cpu = first; cpu <= last && cpu < layout->os_limit; cpu++)
-      if (dart_layout_cpu_index(layout, (int32_t)cpu) >= 0)
-        dart_cpuset_add(cpus, (int32_t)cpu);
-    has_more = **cursor == '+';
-    *cursor += **cursor != '\0';
-  }
-  return DART_OK;
-}
-
-/* Ranks past the end of the list stay unbound. */
-static dart_ret_t binding_by_list(const dart_bind_order_t *order, dart_host_bindings_t *bindings) {
-  const char *cursor = order->rules->binding.list;
-  dart_cpuset_t cpus = {0};
-  for (int32_t rank = 0; rank < order->num_ranks; rank++) {
-    DART_TRY(scan_user_set(order->layout, &cursor, &cpus));
-    DART_TRY(dart_order_add(order, &cpus, bindings));
-  }
-  return DART_OK;
-}
+#include "launch/launchers/hydra.h"
 
 typedef struct {
   const dart_bind_order_t *order;
@@ -137,7 +101,7 @@ static dart_ret_t deal_masks(const binder_t *binder, dart_host_bindings_t *bindi
   return DART_OK;
 }
 
-static dart_ret_t binding_by_objects(binder_t *binder, dart_host_bindings_t *bindings) {
+static dart_ret_t bind_by_objects(binder_t *binder, dart_host_bindings_t *bindings) {
   const dart_layout_t *layout = binder->order->layout;
   DART_TRY(dart_objects_of_cores(layout, binder->binding.object, "-bind-to", &binder->targets));
   DART_TRY(dart_objects_of_cores(layout, binder->mapping.object, "-map-by", &binder->map_objects));
@@ -148,14 +112,11 @@ static dart_ret_t binding_by_objects(binder_t *binder, dart_host_bindings_t *bin
   return deal_masks(binder, bindings);
 }
 
-dart_ret_t dart_order_bind_like_hydra(const dart_bind_order_t *order,
-                                      dart_host_bindings_t *bindings) {
-  const dart_rules_t *rules = order->rules;
-  if (rules->binding.way == DART_WAY_LIST)
-    return binding_by_list(order, bindings);
+dart_ret_t dart_hydra_bind(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
+  const dart_rules_t *rules = &order->rules;
   binder_t binder = {order, rules->mapping.way == DART_WAY_OBJECT ? rules->mapping : rules->binding,
                      .binding = rules->binding};
-  const dart_ret_t result = binding_by_objects(&binder, bindings);
+  const dart_ret_t result = bind_by_objects(&binder, bindings);
   free(binder.map_objects.at);
   free(binder.targets.at);
   return result;

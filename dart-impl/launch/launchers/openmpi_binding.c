@@ -1,11 +1,12 @@
-/* Open MPI 4 maps each rank to an object, its locale, and then binds it to one that meets that. */
+/* Open MPI 4 maps each rank to an object, its locale, and then binds it to an object that overlaps
+ * that. */
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "launch/binding.h"
+#include "launch/launchers/openmpi.h"
 
 typedef struct {
-  const dart_bind_order_t *order;
+  dart_bind_order_t *order;
   dart_objects_t map_objects, targets;
   int32_t *loads;       /* the ranks bound to each target */
   dart_span_t *locales; /* one a rank, in the order of mapping, as are the next */
@@ -18,7 +19,7 @@ static dart_rule_t by_object(dart_object_t object) {
   return (dart_rule_t){DART_WAY_OBJECT, object, 1, NULL};
 }
 
-bool dart_rules_settle_openmpi(dart_rules_t *rules, int32_t job_size, bool is_oversubscribed) {
+bool dart_openmpi_fill_defaults(dart_rules_t *rules, int32_t job_size, bool is_oversubscribed) {
   const dart_rule_t cpu =
       by_object(rules->counts_hwthreads ? DART_OBJECT_HWTHREAD : DART_OBJECT_CORE);
   const dart_rule_t by_size = job_size <= 2 ? cpu : by_object(DART_OBJECT_NUMA);
@@ -39,8 +40,8 @@ bool dart_rules_settle_openmpi(dart_rules_t *rules, int32_t job_size, bool is_ov
 
 /* What Open MPI counts as CPUs: cores, unless it is told to use threads. */
 static int32_t count_cpus(const dart_bind_order_t *order, dart_span_t span) {
-  return order->rules->counts_hwthreads ? span.end - span.first
-                                        : dart_span_count_cores(order->layout, span);
+  return order->rules.counts_hwthreads ? span.end - span.first
+                                       : dart_span_count_cores(order->layout, span);
 }
 
 static bool maps_to_objects(const dart_rules_t *rules) {
@@ -49,27 +50,27 @@ static bool maps_to_objects(const dart_rules_t *rules) {
 
 /* The object that the host's rank is mapped to. */
 static int32_t mapped_object(const binder_t *binder, int32_t rank) {
-  const dart_rule_t rule = binder->order->rules->mapping;
+  const dart_rule_t rule = binder->order->rules.mapping;
   return (rule.way == DART_WAY_PPR ? rank / rule.count : rank) % binder->map_objects.count;
 }
 
 static dart_ret_t map(binder_t *binder) {
   const dart_bind_order_t *order = binder->order;
-  const dart_rule_t rule = order->rules->mapping;
+  const dart_rule_t rule = order->rules.mapping;
 
   DART_TRY(dart_objects_list(order->layout,
-                             maps_to_objects(order->rules) ? rule.object : DART_OBJECT_NODE,
+                             maps_to_objects(&order->rules) ? rule.object : DART_OBJECT_NODE,
                              &binder->map_objects));
   if (binder->map_objects.count == 0) /* it falls back on mapping by slot */
     binder->map_objects.at[binder->map_objects.count++] = (dart_span_t){0, order->layout->num_cpus};
   for (int32_t rank = 0; rank < order->num_ranks; rank++) {
     binder->locales[rank] = binder->map_objects.at[mapped_object(binder, rank)];
     const int32_t num_cpus = count_cpus(order, binder->locales[rank]);
-    if (rule.way == DART_WAY_OBJECT && num_cpus < order->rules->cpus_per_rank)
+    if (rule.way == DART_WAY_OBJECT && num_cpus < order->rules.cpus_per_rank)
       return DART_FAIL(DART_ERR_INVAL,
                        "a %s has %d CPUs, too few for PE=%d; write --map-by slot:PE=%d",
-                       dart_object_names[rule.object], num_cpus, order->rules->cpus_per_rank,
-                       order->rules->cpus_per_rank);
+                       dart_object_names[rule.object], num_cpus, order->rules.cpus_per_rank,
+                       order->rules.cpus_per_rank);
   }
   return DART_OK;
 }
@@ -100,7 +101,7 @@ static int32_t find_least_loaded(const binder_t *binder, dart_span_t locale) {
 }
 
 static dart_ret_t bind_rank(binder_t *binder, int32_t rank) {
-  const dart_rules_t *rules = binder->order->rules;
+  const dart_rules_t *rules = &binder->order->rules;
   const bool is_in_place = maps_to_objects(rules) && rules->mapping.object == rules->binding.object;
   const int32_t first = is_in_place ? find_in_place(binder, mapped_object(binder, rank))
                                     : find_least_loaded(binder, binder->locales[rank]);
@@ -122,9 +123,9 @@ static dart_ret_t bind_rank(binder_t *binder, int32_t rank) {
   return DART_OK;
 }
 
-static dart_ret_t binding(binder_t *binder, dart_host_bindings_t *bindings) {
-  const dart_bind_order_t *order = binder->order;
-  const dart_object_t object = order->rules->binding.object;
+static dart_ret_t bind_all(binder_t *binder, dart_host_bindings_t *bindings) {
+  dart_bind_order_t *order = binder->order;
+  const dart_object_t object = order->rules.binding.object;
   DART_TRY(map(binder));
   DART_TRY(dart_objects_require(order->layout, object, "--bind-to", &binder->targets));
   binder->loads = DART_NEW(int32_t, binder->targets.count);
@@ -133,7 +134,7 @@ static dart_ret_t binding(binder_t *binder, dart_host_bindings_t *bindings) {
   for (int32_t rank = 0; rank < order->num_ranks && !binder->is_overloaded; rank++)
     DART_TRY(bind_rank(binder, rank));
   if (binder->is_overloaded && order->unbinds_on_overload)
-    return dart_order_bind_unbound(order, bindings);
+    return dart_bind_none(order, bindings);
   if (binder->is_overloaded)
     return DART_FAIL(DART_ERR_INVAL,
                      "%d ranks would put more on one %s than it has CPUs; lower -n, or pass "
@@ -150,14 +151,13 @@ static dart_ret_t binding(binder_t *binder, dart_host_bindings_t *bindings) {
   return DART_OK;
 }
 
-dart_ret_t dart_order_bind_like_openmpi(const dart_bind_order_t *order,
-                                        dart_host_bindings_t *bindings) {
+dart_ret_t dart_openmpi_bind(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
 
   binder_t binder = {order, .locales = DART_NEW(dart_span_t, order->num_ranks),
                      .masks = DART_NEW(dart_span_t, order->num_ranks),
                      .sequence = DART_NEW(int32_t, order->num_ranks)};
   const dart_ret_t result = binder.locales && binder.masks && binder.sequence
-                                ? binding(&binder, bindings)
+                                ? bind_all(&binder, bindings)
                                 : DART_ERR_NOMEM;
   free(binder.map_objects.at);
   free(binder.targets.at);

@@ -30,4 +30,5 @@ set_target_properties(dart_smpi PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_C
 
 get_target_property(sources dart-nodemap SOURCES)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/tools/dart-nodemap/)
-dart_add_simulated_program(simulated-nodemap ${sources} ${PROJECT_SOURCE_DIR}/tools/common/cli.c)
+dart_add_simulated_program(simulated-nodemap ${sources}
+  ${PROJECT_SOURCE_DIR}/tools/internal/cli.c ${PROJECT_SOURCE_DIR}/tools/common/program.c)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "launch/launcher.h"
 
 enum {
   LIST_BYTES = 40
@@ -38,7 +39,8 @@ static void put_between(dart_buffer_t *out, const char *before, const char *text
   dart_buffer_append_text(out, after);
 }
 
-static void write_finding(const dart_finding_t *finding, dart_buffer_t *out) {
+static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_t *finding,
+                          dart_buffer_t *out) {
   put_between(out, "<article class=\"finding\"><h3>", finding->id, "</h3>\n");
   if (finding->num_units > 0)
     dart_buffer_printf(out, "<button data-unit=\"%d\">%s %s</button>", finding->unit_ids[0].id,
@@ -46,15 +48,19 @@ static void write_finding(const dart_finding_t *finding, dart_buffer_t *out) {
   put_between(out, " on ", shorten(finding->hosts).text, "\n");
   put_between(out, "<details><summary>", finding->harm, " <span>Fix</span></summary>\n");
   put_between(out, "<p>", finding->advice, "</p>\n<dl>");
-  put_between(out, "<dt>Open MPI</dt><dd><code>", finding->fix_openmpi, "</code></dd>\n");
-  put_between(out, "<dt>Hydra</dt><dd><code>", finding->fix_hydra, "</code></dd>\n");
-  put_between(out, "<dt>Slurm</dt><dd><code>", finding->fix_slurm, "</code></dd>\n");
+  for (int i = 0; i < dart_num_launchers; i++) {
+    const char *fix = diagnosis->fixes[finding - diagnosis->findings][i];
+    if (fix) {
+      put_between(out, "<dt>", dart_launchers[i]->title, "</dt>");
+      put_between(out, "<dd><code>", fix, "</code></dd>\n");
+    }
+  }
   dart_buffer_append_text(out, "</dl></details></article>\n");
 }
 
 void dump_write_findings(const dart_diagnosis_t *diagnosis, dart_buffer_t *out) {
   for (int i = 0; i < diagnosis->count; i++)
-    write_finding(&diagnosis->findings[i], out);
+    write_finding(diagnosis, &diagnosis->findings[i], out);
   dart_buffer_printf(
       out, "<p class=\"help\">%s%s</p>\n",
       diagnosis->count > 0

@@ -12,9 +12,9 @@
 #include "base/json_write.h"
 #include "base/ranges.h"
 #include "caption.h"
-#include "common/cli.h"
 #include "domain/scope.h"
 #include "domain/totals.h"
+#include "internal/cli.h"
 #include "job/io/layout_json.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "assets.h"
 #include "base/array.h"
 #include "base/escape.h"
-#include "common/cli.h"
+#include "internal/cli.h"
 
 enum {
   NUM_COLOURS = 6, /* the classes u0 to u5 of picture.css */

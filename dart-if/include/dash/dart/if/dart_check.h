@@ -44,6 +44,16 @@ DART_API dart_ret_t dart_diagnosis_count(const dart_diagnosis_t *diagnosis, int 
 DART_API dart_ret_t dart_diagnosis_finding(const dart_diagnosis_t *diagnosis, int index,
                                            const dart_finding_t **finding_out);
 
+/**
+ * Lends a finding's fix for a launcher: "openmpi", "hydra", or "srun", which is also called
+ * "slurm". A launcher that has no fixes is DART_ERR_NOTFOUND.
+ */
+DART_API dart_ret_t dart_diagnosis_fix(const dart_diagnosis_t *diagnosis, int index,
+                                       const char *launcher, const char **fix_out);
+
+/** Writes the findings as the JSON array that the programs print. The caller frees the text. */
+DART_API dart_ret_t dart_diagnosis_json(const dart_diagnosis_t *diagnosis, char **text_out);
+
 /** Writes the report that the programs print. The caller frees the text with free(). */
 DART_API dart_ret_t dart_diagnosis_report(const dart_diagnosis_t *diagnosis, char **text_out);
 

@@ -12,6 +12,12 @@ DART_BEGIN_DECLS
  */
 DART_API const char *dart_last_error(void);
 
+/**
+ * Copies a text for a terminal, with control characters as \xNN. An error may quote a file's bytes
+ * as they are. The caller frees the copy with free().
+ */
+DART_API dart_ret_t dart_printable(const char *text, char **text_out);
+
 DART_END_DECLS
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef DART_IF_PLAN_H
 #define DART_IF_PLAN_H
 
-#include <dash/dart/if/dart_job.h>
+#include <dash/dart/if/dart_check.h>
 
 DART_BEGIN_DECLS
 
@@ -20,10 +20,26 @@ typedef struct dart_plan dart_plan_t;
  */
 DART_API dart_ret_t dart_plan_create(const char *const *words, dart_plan_t **plan_out);
 
+/**
+ * The same, but it hands out the warnings after a failure too, which they may explain. They are
+ * lines that the caller frees with free(), or NULL if there are none.
+ */
+DART_API dart_ret_t dart_plan_create_with_warnings(const char *const *words, dart_plan_t **plan_out,
+                                                   char **warnings_out);
+
+/**
+ * For a program that mixes options of its own into those words: counts the words that the option at
+ * `index` takes up, or refuses it. `words` is the whole line, since the launcher decides that.
+ */
+DART_API dart_ret_t dart_plan_option_length(const char *const *words, int index, int *length_out);
+
+/** Describes the options, each launcher's flags, and the forms. The caller frees the text. */
+DART_API dart_ret_t dart_plan_help(char **text_out);
+
 /** Accepts NULL. */
 DART_API void dart_plan_destroy(dart_plan_t *plan);
 
-/** Lends the warnings, each a line, or "". They tell where the launcher would not be as lenient. */
+/** Lends the warnings, each a line, or "". They name what the launcher would refuse. */
 DART_API dart_ret_t dart_plan_warnings(const dart_plan_t *plan, const char **text_out);
 
 DART_API dart_ret_t dart_plan_size(const dart_plan_t *plan, size_t *num_ranks_out);
@@ -41,8 +57,27 @@ DART_API dart_ret_t dart_plan_cpus(const dart_plan_t *plan, int rank, const int3
  */
 DART_API dart_ret_t dart_plan_emit(const dart_plan_t *plan, const char *form, char **text_out);
 
+/**
+ * The same with more. `program` has the words, up to NULL, that end a command or script. The "json"
+ * form includes the findings of `diagnosis`. `notes_out` gets lines on how the text must be used,
+ * to free(), or NULL if there are none. Each of these three may be NULL.
+ */
+DART_API dart_ret_t dart_plan_write(const dart_plan_t *plan, const char *form,
+                                    const char *const *program, const dart_diagnosis_t *diagnosis,
+                                    char **text_out, char **notes_out);
+
 /** Lists the splits into ranks and threads that fit the plan's hosts, as "table" or "json". */
 DART_API dart_ret_t dart_plan_suggest(const dart_plan_t *plan, const char *form, char **text_out);
+
+/** The same from the words alone, which need not make a launch that can happen. */
+DART_API dart_ret_t dart_plan_suggest_for(const char *const *words, const char *form,
+                                          char **text_out, char **warnings_out);
+
+/**
+ * Diagnoses the job that the launch would start. If the plan states no threads, this process's
+ * OMP_NUM_THREADS stands for them. The caller destroys the diagnosis.
+ */
+DART_API dart_ret_t dart_plan_check(const dart_plan_t *plan, dart_diagnosis_t **diagnosis_out);
 
 /** Describes the job that the launch would start. The caller destroys it. */
 DART_API dart_ret_t dart_plan_job(const dart_plan_t *plan, dart_job_t **job_out);

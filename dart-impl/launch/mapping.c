@@ -1,50 +1,32 @@
-/* Which host each rank goes to, by the rules of each launcher. All of it takes linear time. */
+#include "launch/mapping.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "launch/packing.h"
-#include "launch/plan.h"
 
-/* A host's turn in a round: it takes `block` ranks, until it has taken `left`. */
-typedef struct {
-  int32_t host, block, left;
-} turn_t;
-
-typedef struct {
-  dart_plan_t *plan;
-  const dart_request_t *request;
-  dart_buffer_t *warnings;
-  bool may_oversubscribe;
-  int32_t num_placed;
-  turn_t *turns; /* room for one an entry or host */
-  int32_t num_turns;
-  int32_t *counts; /* one a host, for the policies that settle counts first */
-} placer_t;
-
-static void add_turn(placer_t *placer, int32_t host, int32_t block, int32_t left) {
+void dart_placer_add_turn(dart_placer_t *placer, int32_t host, int32_t block, int32_t left) {
   if (block > 0 && left > 0)
-    placer->turns[placer->num_turns++] = (turn_t){host, block, left};
+    placer->turns[placer->num_turns++] = (dart_turn_t){host, block, left};
 }
 
-/* Goes round the turns until they or the ranks run out. */
-static void deal(placer_t *placer) {
+void dart_placer_deal(dart_placer_t *placer) {
   dart_plan_t *plan = placer->plan;
   while (placer->num_turns > 0 && placer->num_placed < plan->num_ranks) {
     const int32_t num_turns = placer->num_turns;
     placer->num_turns = 0;
     for (int32_t i = 0; i < num_turns; i++) {
-      const turn_t turn = placer->turns[i];
+      const dart_turn_t turn = placer->turns[i];
       const int32_t block =
           DART_MIN(DART_MIN(turn.block, turn.left), plan->num_ranks - placer->num_placed);
       for (int32_t k = 0; k < block; k++)
         plan->host_of_rank[placer->num_placed++] = turn.host;
-      add_turn(placer, turn.host, turn.block, turn.left - block);
+      dart_placer_add_turn(placer, turn.host, turn.block, turn.left - block);
     }
   }
 }
 
-static int64_t total_quota(const dart_plan_t *plan) {
+int64_t dart_plan_total_quota(const dart_plan_t *plan) {
   int64_t total = 0;
   for (int32_t host = 0; host < plan->num_hosts; host++)
     total += plan->hosts[host].quota;
@@ -52,9 +34,9 @@ static int64_t total_quota(const dart_plan_t *plan) {
 }
 
 /* Settles the number of ranks: the one asked for, or else `fill`. */
-static dart_ret_t set_size(placer_t *placer, int64_t fill) {
+static dart_ret_t set_size(dart_placer_t *placer, int64_t fill) {
   dart_plan_t *plan = placer->plan;
-  const int64_t size = placer->request->num_ranks > 0 ? placer->request->num_ranks : fill;
+  const int64_t size = plan->request.num_ranks > 0 ? plan->request.num_ranks : fill;
   if (size == 0)
     return DART_FAIL(DART_ERR_INVAL, "no host has a slot; raise a count");
   if (size > DART_LIMIT_UNITS)
@@ -65,13 +47,10 @@ static dart_ret_t set_size(placer_t *placer, int64_t fill) {
   return plan->host_of_rank ? DART_OK : DART_ERR_NOMEM;
 }
 
-static dart_ret_t fill_slots(placer_t *placer) {
+dart_ret_t dart_placer_fill_slots(dart_placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
-  const int64_t slots = total_quota(plan);
-  /* Where it may oversubscribe hosts that have no slot at all, Open MPI starts one rank. */
-  const bool starts_one =
-      slots == 0 && placer->may_oversubscribe && plan->launcher == DART_LAUNCHER_OPENMPI;
-  DART_TRY(set_size(placer, starts_one ? 1 : slots));
+  const int64_t slots = dart_plan_total_quota(plan);
+  DART_TRY(set_size(placer, DART_MAX(slots, placer->least_size)));
   if (plan->num_ranks > slots && !placer->may_oversubscribe)
     return DART_FAIL(DART_ERR_INVAL,
                      "%d ranks are more than the %" PRId64
@@ -80,18 +59,19 @@ static dart_ret_t fill_slots(placer_t *placer) {
   return DART_OK;
 }
 
-/* Numbers the ranks of settled counts: host by host, or round robin. */
-static void rank_counts(placer_t *placer) {
+/* Numbers the ranks once the hosts have their counts: host by host, or round robin. */
+static void rank_counts(dart_placer_t *placer) {
   const dart_rules_t *rules = &placer->plan->rules;
   const dart_way_t way =
       rules->ranking.way != DART_WAY_DEFAULT ? rules->ranking.way : rules->mapping.way;
   for (int32_t host = 0; host < placer->plan->num_hosts; host++)
-    add_turn(placer, host, way == DART_WAY_NODE ? 1 : placer->counts[host], placer->counts[host]);
-  deal(placer);
+    dart_placer_add_turn(placer, host, way == DART_WAY_NODE ? 1 : placer->counts[host],
+                         placer->counts[host]);
+  dart_placer_deal(placer);
 }
 
 /* The remainder goes to the earlier hosts, counted from the first that has a slot. */
-static void split_evenly(placer_t *placer, int32_t num_ranks) {
+static void split_evenly(dart_placer_t *placer, int32_t num_ranks) {
   const int32_t num_hosts = placer->plan->num_hosts;
   int32_t first = 0;
   while (first < num_hosts && placer->plan->hosts[first].quota == 0)
@@ -100,11 +80,9 @@ static void split_evenly(placer_t *placer, int32_t num_ranks) {
     placer->counts[(first + i) % num_hosts] += num_ranks / num_hosts + (i < num_ranks % num_hosts);
 }
 
-/* ---- Open MPI 4 ---- */
-
-static dart_ret_t place_by_slot(placer_t *placer) {
+static dart_ret_t place_by_slot(dart_placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
-  DART_TRY(fill_slots(placer));
+  DART_TRY(dart_placer_fill_slots(placer));
   int32_t left = plan->num_ranks;
   for (int32_t host = 0; host < plan->num_hosts; host++) {
     placer->counts[host] = DART_MIN(left, plan->hosts[host].quota);
@@ -115,11 +93,12 @@ static dart_ret_t place_by_slot(placer_t *placer) {
   return DART_OK;
 }
 
-/* Each pass shares the rest among as many hosts as took ranks in the last, full or not. */
-static void count_in_passes(placer_t *placer) {
+/* As in Open MPI, each pass divides the remaining ranks by the number of hosts in the pass before.
+ */
+static void count_in_passes(dart_placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
   for (int32_t host = 0; host < plan->num_hosts; host++)
-    add_turn(placer, host, 1, plan->hosts[host].quota);
+    dart_placer_add_turn(placer, host, 1, plan->hosts[host].quota);
   int32_t takers = placer->may_oversubscribe ? plan->num_hosts : placer->num_turns;
   for (int32_t left = plan->num_ranks; left > 0 && takers > 0;) {
     const int32_t share = DART_MAX(1, left / takers);
@@ -127,19 +106,19 @@ static void count_in_passes(placer_t *placer) {
     takers = placer->num_turns;
     placer->num_turns = 0;
     for (int32_t i = 0; i < takers; i++) {
-      const turn_t turn = placer->turns[i];
+      const dart_turn_t turn = placer->turns[i];
       const int32_t taken = DART_MIN(DART_MIN(share + (i < num_larger), turn.left), left);
       placer->counts[turn.host] += taken;
       left -= taken;
-      add_turn(placer, turn.host, 1, turn.left - taken);
+      dart_placer_add_turn(placer, turn.host, 1, turn.left - taken);
     }
   }
   placer->num_turns = 0;
 }
 
-static dart_ret_t place_by_node(placer_t *placer) {
-  DART_TRY(fill_slots(placer));
-  if (placer->plan->num_ranks > total_quota(placer->plan))
+static dart_ret_t place_by_node(dart_placer_t *placer) {
+  DART_TRY(dart_placer_fill_slots(placer));
+  if (placer->plan->num_ranks > dart_plan_total_quota(placer->plan))
     split_evenly(placer, placer->plan->num_ranks);
   else
     count_in_passes(placer);
@@ -147,7 +126,7 @@ static dart_ret_t place_by_node(placer_t *placer) {
   return DART_OK;
 }
 
-static dart_ret_t check_counts(const placer_t *placer) {
+static dart_ret_t check_counts(const dart_placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
   for (int32_t host = 0; host < plan->num_hosts && !placer->may_oversubscribe; host++)
     if (placer->counts[host] > plan->hosts[host].slots)
@@ -159,13 +138,13 @@ static dart_ret_t check_counts(const placer_t *placer) {
   return DART_OK;
 }
 
-static bool is_closed(const placer_t *placer, int32_t host) {
+bool dart_placer_skips(const dart_placer_t *placer, int32_t host) {
   return placer->plan->hosts[host].slots == 0 && !placer->may_oversubscribe &&
          !placer->plan->packs_threads;
 }
 
 /* Sets each count to what ppr:N:OBJECT allows. `room` is scratch, with one number a topology. */
-static dart_ret_t count_per_resource(placer_t *placer, int32_t *room, int64_t *total) {
+static dart_ret_t count_per_resource(dart_placer_t *placer, int32_t *room, int64_t *total) {
   const dart_plan_t *plan = placer->plan;
   const dart_rule_t rule = plan->rules.mapping;
   for (int32_t host = 0; host < plan->num_hosts; host++) {
@@ -179,31 +158,22 @@ static dart_ret_t count_per_resource(placer_t *placer, int32_t *room, int64_t *t
       DART_TRY(result);
       *count = (int32_t)DART_MIN((int64_t)objects.count * rule.count, DART_LIMIT_UNITS);
     }
-    placer->counts[host] = is_closed(placer, host) ? 0 : *count;
+    placer->counts[host] = dart_placer_skips(placer, host) ? 0 : *count;
     *total += placer->counts[host];
   }
   return DART_OK;
 }
 
-/* Whether Open MPI would take all slots for the number of ranks, whatever the mapping. */
-static bool is_sized_by_slots(const placer_t *placer) {
-  const dart_plan_t *plan = placer->plan;
-  return placer->request->num_ranks == 0 && plan->launcher == DART_LAUNCHER_OPENMPI &&
-         !plan->packs_threads &&
-         (plan->rules.mapping.way != DART_WAY_PPR ||
-          plan->rules.mapping.object < DART_OBJECT_SOCKET);
-}
-
-static dart_ret_t place_per_resource(placer_t *placer) {
+static dart_ret_t place_per_resource(dart_placer_t *placer) {
   dart_plan_t *plan = placer->plan;
   int32_t *room = DART_ARENA_NEW(&plan->arena, int32_t, plan->num_topologies);
   if (!room)
     return DART_ERR_NOMEM;
   int64_t total = 0;
   DART_TRY(count_per_resource(placer, room, &total));
-  const int64_t slots = total_quota(plan);
+  const int64_t slots = dart_plan_total_quota(plan);
   DART_TRY(
-      set_size(placer, is_sized_by_slots(placer) && slots > 0 ? DART_MIN(slots, total) : total));
+      set_size(placer, placer->is_sized_by_slots && slots > 0 ? DART_MIN(slots, total) : total));
   if (plan->num_ranks > total)
     return DART_FAIL(DART_ERR_INVAL,
                      "%d ranks are more than the %" PRId64
@@ -220,7 +190,7 @@ static dart_ret_t place_per_resource(placer_t *placer) {
 }
 
 /* One rank for each line of a file, and for each slot of an allocation. */
-static dart_ret_t place_in_sequence(placer_t *placer) {
+static dart_ret_t place_in_sequence(dart_placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
   int64_t total = 0;
   for (int32_t entry = 0; entry < plan->file.num_entries; entry++) {
@@ -228,7 +198,7 @@ static dart_ret_t place_in_sequence(placer_t *placer) {
                               ? 1
                               : dart_host_entry_count(&plan->file.entries[entry], 1);
     if (plan->host_of_entry[entry] >= 0) {
-      add_turn(placer, plan->host_of_entry[entry], count, count);
+      dart_placer_add_turn(placer, plan->host_of_entry[entry], count, count);
       total += count;
     }
   }
@@ -238,32 +208,30 @@ static dart_ret_t place_in_sequence(placer_t *placer) {
                      "--map-by seq needs a line for each of the %d ranks, and has %" PRId64
                      "; lower -n",
                      plan->num_ranks, total);
-  deal(placer);
+  dart_placer_deal(placer);
   for (int32_t rank = 0; rank < plan->num_ranks; rank++)
     placer->counts[plan->host_of_rank[rank]]++;
   return check_counts(placer);
 }
 
-/* ---- Hydra, and the classic launchers ---- */
-
-/* Round and round the hosts, in blocks or singly. Only Open MPI 1 stops at ceilings. */
-static dart_ret_t place_in_rounds(placer_t *placer) {
+dart_ret_t dart_place_in_rounds(dart_placer_t *placer, bool stops_at_ceilings) {
   const dart_plan_t *plan = placer->plan;
-  DART_TRY(fill_slots(placer));
+  DART_TRY(dart_placer_fill_slots(placer));
   const bool stops_at_slots =
-      !placer->may_oversubscribe || (plan->packs_threads && plan->num_ranks <= total_quota(plan));
+      !placer->may_oversubscribe ||
+      (plan->packs_threads && plan->num_ranks <= dart_plan_total_quota(plan));
   for (int32_t number = 0; number < plan->num_hosts; number++) {
     const dart_plan_host_t *host = &plan->hosts[number];
     int32_t limit = INT32_MAX;
     if (stops_at_slots)
       limit = host->quota;
-    else if (plan->launcher == DART_LAUNCHER_OPENMPI1 && host->ceiling > 0)
+    else if (stops_at_ceilings && host->ceiling > 0)
       limit = DART_MAX(host->ceiling, host->quota);
-    add_turn(placer, number,
-             plan->rules.mapping.way == DART_WAY_NODE ? DART_MIN(1, host->quota) : host->quota,
-             limit);
+    dart_placer_add_turn(
+        placer, number,
+        plan->rules.mapping.way == DART_WAY_NODE ? DART_MIN(1, host->quota) : host->quota, limit);
   }
-  deal(placer);
+  dart_placer_deal(placer);
   if (placer->num_placed < plan->num_ranks)
     return DART_FAIL(DART_ERR_INVAL,
                      "%d ranks are more than the %d that the hosts' ceilings allow; lower -n, or "
@@ -272,80 +240,17 @@ static dart_ret_t place_in_rounds(placer_t *placer) {
   return DART_OK;
 }
 
-/* One round robin over MPICH 1's lines. `counts` holds what each host has left. */
-static void deal_lines(placer_t *placer) {
-  const dart_plan_t *plan = placer->plan;
-  const int32_t local = plan->local_host;
-  for (int32_t host = 0; host < plan->num_hosts; host++)
-    placer->counts[host] = plan->hosts[host].quota;
-  if (placer->num_placed == 0 && local >= 0) {
-    plan->host_of_rank[placer->num_placed++] = local;
-    placer->counts[local] = DART_MAX(0, placer->counts[local] - 1);
-  }
-  if (local >= 0 && plan->hosts[local].entry < 0 && placer->num_placed == 1)
-    add_turn(placer, local, 1, placer->counts[local]);
-  for (int32_t entry = 0; entry < plan->file.num_entries; entry++) {
-    const int32_t host = plan->host_of_entry[entry];
-    if (host < 0)
-      continue;
-    const int32_t count = dart_host_entry_count(&plan->file.entries[entry], 1);
-    const int32_t taken = DART_MIN(placer->counts[host], count);
-    add_turn(placer, host, 1, taken);
-    placer->counts[host] -= taken;
-  }
-  deal(placer);
-  /* Slots that are on no line, as those from --ncpus, come last. */
-  for (int32_t host = 0; host < plan->num_hosts; host++)
-    if (plan->hosts[host].entry >= 0)
-      add_turn(placer, host, 1, placer->counts[host]);
-  deal(placer);
-}
-
-/* Rank 0 stays on the launching host. When all hosts are full, their slots are used again. */
-static dart_ret_t place_like_mpich1(placer_t *placer) {
-  DART_TRY(fill_slots(placer));
-  for (int32_t before = -1; placer->num_placed < placer->plan->num_ranks;) {
-    if (placer->num_placed == before)
-      return DART_FAIL(DART_ERR_INVAL, "no listed host has a slot; raise a count, or lower -n");
-    before = placer->num_placed;
-    deal_lines(placer);
-  }
-  return DART_OK;
-}
-
-static dart_ret_t place(placer_t *placer) {
-  const dart_plan_t *plan = placer->plan;
-  const dart_way_t way = plan->rules.mapping.way;
-  if (way == DART_WAY_SEQ)
+dart_ret_t dart_place_by_rules(dart_placer_t *placer) {
+  switch (placer->plan->rules.mapping.way) {
+  case DART_WAY_SEQ:
     return place_in_sequence(placer);
-  if (way == DART_WAY_PPR)
+  case DART_WAY_PPR:
     return place_per_resource(placer);
-  const bool has_own_order = plan->rules.ranking.way == DART_WAY_DEFAULT;
-  if (has_own_order && plan->launcher == DART_LAUNCHER_MPICH1)
-    return place_like_mpich1(placer);
-  if (has_own_order && (plan->launcher == DART_LAUNCHER_OPENMPI1 ||
-                        (plan->launcher == DART_LAUNCHER_HYDRA && way != DART_WAY_NODE)))
-    return place_in_rounds(placer);
-  return way == DART_WAY_NODE ? place_by_node(placer) : place_by_slot(placer);
-}
-
-/* Without -n, Open MPI counts slots that it then may not use: those of --nolocal too. */
-static dart_ret_t check_implied_size(const placer_t *placer) {
-  const dart_plan_t *plan = placer->plan;
-  if (placer->request->num_ranks > 0 || plan->launcher != DART_LAUNCHER_OPENMPI ||
-      plan->packs_threads)
-    return DART_OK;
-  const int64_t slots = total_quota(plan);
-  bool differs = is_sized_by_slots(placer) && slots > 0 && slots != plan->num_ranks;
-  for (int32_t entry = 0; entry < plan->file.num_entries; entry++)
-    differs |= plan->host_of_entry[entry] < 0 && plan->file.entries[entry].slots != 0;
-  for (int32_t host = 0; host < plan->num_hosts; host++)
-    differs |= plan->rules.mapping.way == DART_WAY_PPR && is_closed(placer, host);
-  if (!differs)
-    return DART_OK;
-  dart_error_set("Open MPI would try to start more ranks than these flags allow; give -n %d",
-                 plan->num_ranks);
-  return dart_request_forgive(placer->request, placer->warnings);
+  case DART_WAY_NODE:
+    return place_by_node(placer);
+  default:
+    return place_by_slot(placer);
+  }
 }
 
 static dart_ret_t group_by_host(dart_plan_t *plan) {
@@ -371,23 +276,14 @@ static dart_ret_t group_by_host(dart_plan_t *plan) {
   return DART_OK;
 }
 
-dart_ret_t dart_plan_place_ranks(dart_plan_t *plan, const dart_request_t *request,
-                                 dart_buffer_t *warnings) {
-  const bool may_oversubscribe =
-      plan->rules.may_oversubscribe ||
-      (plan->launcher != DART_LAUNCHER_OPENMPI && !plan->rules.may_not_oversubscribe);
-  if (plan->packs_threads)
-    DART_TRY(dart_plan_fit_threads(plan, request->num_ranks, may_oversubscribe));
-  placer_t placer = {plan,
-                     request,
-                     warnings,
-                     may_oversubscribe,
-                     .turns = DART_NEW(turn_t, plan->file.num_entries + 1),
-                     .counts = DART_NEW(int32_t, plan->num_hosts)};
+dart_ret_t dart_plan_place_ranks(dart_plan_t *plan, bool may_oversubscribe,
+                                 dart_ret_t (*place)(dart_placer_t *placer)) {
+  dart_placer_t placer = {plan, may_oversubscribe,
+                          .turns = DART_NEW(dart_turn_t, plan->file.num_entries + 1),
+                          .counts = DART_NEW(int32_t, plan->num_hosts)};
   const dart_ret_t result = placer.turns && placer.counts ? place(&placer) : DART_ERR_NOMEM;
   free(placer.turns);
   free(placer.counts);
   DART_TRY(result);
-  DART_TRY(check_implied_size(&placer));
   return group_by_host(plan);
 }

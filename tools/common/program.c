@@ -1,7 +1,6 @@
-#include "common/cli.h"
+#include "common/program.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,12 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <dash/dart/if/dart_error.h>
 #include <dash/dart/if/dart_version.h>
 
-#include "base/escape.h"
-
 static const char *program_name = "dart";
-static bool reader_has_left;
+static bool is_reported;
 
 void cli_start(const char *program) {
   program_name = program;
@@ -23,24 +21,20 @@ void cli_start(const char *program) {
 }
 
 void cli_complain(const char *format, ...) {
-  char text[2 * DART_ERROR_SIZE];
+  char text[2048];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  dart_buffer_t printable = {0};
-  dart_append_printable(&printable, text);
+  char *printable = NULL;
   fprintf(stderr, "%s: %s\n", program_name,
-          printable.failed ? "out of memory" : dart_buffer_text(&printable));
-  dart_buffer_release(&printable);
+          dart_printable(text, &printable) == DART_OK ? printable : "out of memory");
+  free(printable);
 }
 
-dart_ret_t cli_refuse_option(int code, char *const *argv) {
-  if (code == ':')
-    return DART_FAIL(DART_ERR_INVAL, "%s needs a value (see --help)", argv[optind - 1]);
-  if (optopt > ' ' && optopt <= '~')
-    return DART_FAIL(DART_ERR_INVAL, "unknown option -%c (see --help)", optopt);
-  return DART_FAIL(DART_ERR_INVAL, "unknown option %s (see --help)", argv[optind - 1]);
+dart_ret_t cli_refused(void) {
+  is_reported = true;
+  return DART_ERR_INVAL;
 }
 
 void cli_print_version(void) {
@@ -55,30 +49,21 @@ bool cli_wants_color(void) {
 }
 
 static dart_ret_t fail_to_write(void) {
-  reader_has_left = errno == EPIPE;
-  return DART_FAIL(DART_ERR_OTHER, "cannot write to standard output: %s", strerror(errno));
+  if (errno != EPIPE) /* a reader that has left, as `head` does, needs no message */
+    cli_complain("cannot write to standard output: %s", strerror(errno));
+  return cli_refused();
 }
 
-dart_ret_t cli_write(dart_buffer_t *text) {
-  DART_TRY(dart_buffer_status(text));
-  if (fwrite(dart_buffer_text(text), 1, text->size, stdout) != text->size)
-    return fail_to_write();
-  dart_buffer_truncate(text, 0);
-  return DART_OK;
-}
-
-dart_ret_t cli_write_if_full(dart_buffer_t *text) {
-  return text->size < (1U << 16) && !text->failed ? DART_OK : cli_write(text);
+dart_ret_t cli_put(const char *bytes, size_t size) {
+  return fwrite(bytes, 1, size, stdout) == size ? DART_OK : fail_to_write();
 }
 
 int cli_finish(dart_ret_t result) {
   if (result == DART_OK && (fflush(stdout) != 0 || ferror(stdout)))
     result = fail_to_write();
-  if (result == DART_OK)
-    return CLI_EXIT_FINE;
-  if (!reader_has_left) /* as under `head`, which needs no message */
+  if (result != DART_OK && !is_reported)
     cli_complain("%s", dart_last_error());
-  return CLI_EXIT_REFUSED;
+  return result == DART_OK ? CLI_EXIT_FINE : CLI_EXIT_REFUSED;
 }
 
 int cli_finish_check(dart_ret_t result, const dart_diagnosis_t *diagnosis) {

@@ -1,11 +1,11 @@
-#include "launch/request_values.h"
-
+/* The values of --map-by, --rank-by and --bind-to: parts between colons or commas. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "launch/options.h"
 
 enum {
   PART_SIZE = 32
@@ -19,8 +19,8 @@ static bool next_part(const char **cursor, char part[PART_SIZE]) {
   return is_there;
 }
 
-static void narrow(dart_reading_t *reading, unsigned launchers) {
-  reading->flag.launchers &= launchers;
+static void needs_syntax(dart_reading_t *reading, unsigned syntax) {
+  reading->flag.syntax |= syntax;
 }
 
 static bool read_object(dart_reading_t *reading, const char *part, dart_object_t *object) {
@@ -32,11 +32,11 @@ static bool read_object(dart_reading_t *reading, const char *part, dart_object_t
                      {"thread", DART_OBJECT_HWTHREAD}};
   int found = dart_name_index(part, dart_object_names, DART_NUM_OBJECTS);
   if (found == DART_OBJECT_NODE)
-    narrow(reading, DART_BY_OPENMPI);
+    needs_syntax(reading, DART_SYNTAX_OPENMPI);
   for (size_t i = 0; i < DART_COUNT_OF(hydra_names); i++) {
     if (dart_is_word(part, hydra_names[i].name)) {
       found = (int)hydra_names[i].object;
-      narrow(reading, DART_BY_HYDRA);
+      needs_syntax(reading, DART_SYNTAX_HYDRA);
     }
   }
   if (found >= 0)
@@ -44,24 +44,19 @@ static bool read_object(dart_reading_t *reading, const char *part, dart_object_t
   return found >= 0;
 }
 
-dart_ret_t dart_reading_refuse(const dart_reading_t *reading, const char *choices) {
-  return DART_FAIL(DART_ERR_INVAL, "%s takes %s, not '%.80s'", reading->flag.name, choices,
-                   reading->flag.value);
-}
-
 #define OBJECTS "hwthread, core, l1cache, l2cache, l3cache, numa or socket"
 
 /* Hydra's socket:2 */
 static dart_ret_t read_object_count(dart_reading_t *reading, const char *part, dart_rule_t *rule) {
-  narrow(reading, DART_BY_HYDRA);
+  needs_syntax(reading, DART_SYNTAX_HYDRA);
   return dart_parse_int(part, "the number of objects", 1, DART_LIMIT_CPUS, &rule->count);
 }
 
 static dart_ret_t read_map_modifier(dart_reading_t *reading, const char *part) {
-  dart_rules_t *rules = reading->rules;
+  dart_rules_t *rules = &reading->request->rules;
   if (dart_is_digit(*part) && rules->mapping.way == DART_WAY_OBJECT)
     return read_object_count(reading, part, &rules->mapping);
-  narrow(reading, DART_BY_OPENMPI);
+  needs_syntax(reading, DART_SYNTAX_OPENMPI);
   if (dart_skip_word(part, "pe="))
     return dart_parse_int(part + 3, "PE", 1, DART_LIMIT_CPUS, &rules->cpus_per_rank);
   if (dart_is_word(part, "oversubscribe"))
@@ -82,7 +77,7 @@ static bool read_order(dart_reading_t *reading, const char *part, dart_rule_t *r
   if (!dart_is_word(part, "slot") && !dart_is_word(part, "node"))
     return read_object(reading, part, &rule->object);
   rule->way = dart_is_word(part, "slot") ? DART_WAY_SLOT : DART_WAY_NODE;
-  narrow(reading, DART_BY_OPENMPI);
+  needs_syntax(reading, DART_SYNTAX_OPENMPI);
   return true;
 }
 
@@ -92,7 +87,7 @@ static bool has_only_modifiers(const dart_reading_t *reading) {
 }
 
 dart_ret_t dart_read_map_by(dart_reading_t *reading) {
-  dart_rule_t *rule = &reading->rules->mapping;
+  dart_rule_t *rule = &reading->request->rules.mapping;
   const char *cursor = reading->flag.value;
   char part[PART_SIZE];
   next_part(&cursor, part);
@@ -101,10 +96,10 @@ dart_ret_t dart_read_map_by(dart_reading_t *reading) {
     *rule = (dart_rule_t){0};
   } else if (dart_is_word(part, "seq")) {
     *rule = (dart_rule_t){.way = DART_WAY_SEQ};
-    narrow(reading, DART_BY_OPENMPI);
+    needs_syntax(reading, DART_SYNTAX_OPENMPI);
   } else if (dart_is_word(part, "ppr")) {
     *rule = (dart_rule_t){.way = DART_WAY_PPR};
-    narrow(reading, DART_BY_OPENMPI);
+    needs_syntax(reading, DART_SYNTAX_OPENMPI);
     next_part(&cursor, part);
     DART_TRY(dart_parse_int(part, "the N of ppr:N:OBJECT", 1, DART_LIMIT_HOST_UNITS, &rule->count));
     if (!next_part(&cursor, part) || !read_object(reading, part, &rule->object))
@@ -118,17 +113,13 @@ dart_ret_t dart_read_map_by(dart_reading_t *reading) {
 }
 
 dart_ret_t dart_read_rank_by(dart_reading_t *reading) {
-  if (!read_order(reading, reading->flag.value, &reading->rules->ranking))
+  if (!read_order(reading, reading->flag.value, &reading->request->rules.ranking))
     return dart_reading_refuse(reading, "slot, node, " OBJECTS);
   return DART_OK;
 }
 
-bool dart_is_mask_list(const char *text) {
-  return *text != '\0' && text[strspn(text, "0123456789,+-")] == '\0';
-}
-
 dart_ret_t dart_read_bind_to(dart_reading_t *reading) {
-  dart_rule_t *rule = &reading->rules->binding;
+  dart_rule_t *rule = &reading->request->rules.binding;
   const char *cursor = reading->flag.value;
   char part[PART_SIZE];
   next_part(&cursor, part);
@@ -136,7 +127,7 @@ dart_ret_t dart_read_bind_to(dart_reading_t *reading) {
                         .count = 1};
   if (dart_is_word(part, "user")) {
     *rule = (dart_rule_t){.way = DART_WAY_LIST, .list = cursor};
-    narrow(reading, DART_BY_HYDRA);
+    needs_syntax(reading, DART_SYNTAX_HYDRA);
     if (!dart_is_mask_list(cursor))
       return dart_reading_refuse(reading, "user: and a list such as 0-3,4+6");
     return DART_OK;
@@ -144,36 +135,17 @@ dart_ret_t dart_read_bind_to(dart_reading_t *reading) {
   if (rule->way == DART_WAY_OBJECT && !read_object(reading, part, &rule->object))
     return dart_reading_refuse(reading, "none, user:LIST, " OBJECTS);
   if (dart_is_word(part, "node"))
-    narrow(reading, DART_BY_HYDRA);
+    needs_syntax(reading, DART_SYNTAX_HYDRA);
   while (next_part(&cursor, part)) {
     if (dart_is_digit(*part) && rule->way == DART_WAY_OBJECT) {
       DART_TRY(read_object_count(reading, part, rule));
     } else if (dart_is_word(part, "overload-allowed") || dart_is_word(part, "if-supported")) {
-      reading->rules->may_overload |= dart_is_word(part, "overload-allowed");
-      narrow(reading, DART_BY_OPENMPI);
+      reading->request->rules.may_overload |= dart_is_word(part, "overload-allowed");
+      needs_syntax(reading, DART_SYNTAX_OPENMPI);
     } else {
       return dart_reading_refuse(reading,
                                  "a count, overload-allowed or if-supported after the object");
     }
   }
   return DART_OK;
-}
-
-dart_ret_t dart_rule_parse_binding(const char *text, dart_rules_t *rules) {
-  return dart_read_bind_to(&(dart_reading_t){.rules = rules, .flag = {"binding=", .value = text}});
-}
-
-void dart_rule_format(dart_rule_t rule, dart_buffer_t *text) {
-  static const char *const words[] = {"default", "none", "slot", "node", "seq"};
-  if (rule.way == DART_WAY_LIST)
-    dart_buffer_printf(text, "user:%s", rule.list);
-  else if (rule.way == DART_WAY_PPR)
-    dart_buffer_printf(text, "ppr:%d:%s", rule.count, dart_object_names[rule.object]);
-  else if (rule.way != DART_WAY_OBJECT)
-    dart_buffer_append_text(text, words[rule.way]);
-  else
-    dart_buffer_append_text(text, rule.object == DART_OBJECT_NODE ? "machine"
-                                                                  : dart_object_names[rule.object]);
-  if (rule.way == DART_WAY_OBJECT && rule.count > 1)
-    dart_buffer_printf(text, ":%d", rule.count);
 }

@@ -1,0 +1,37 @@
+/*
+ * The one divider of a node's CPUs among ranks. Bindings, fixes and plans all use it, and differ
+ * only in the CPUs that they offer and in what they say each rank needs.
+ *
+ * It cuts along the hardware's borders into even shares. If that would leave a rank fewer cores
+ * than it has threads, it packs blocks of the needed sizes instead, which may cross borders.
+ */
+#ifndef DART_BIND_DIVIDE_H
+#define DART_BIND_DIVIDE_H
+
+#include "bind/blocks.h"
+
+/* A run of an array of CPUs. */
+typedef struct {
+  int32_t first, count;
+  int32_t lowest_index;
+} dart_piece_t;
+
+typedef struct {
+  int32_t num_ranks;
+  const int32_t *threads; /* of each rank, with 0 for unknown; NULL if `cores` is given */
+  int32_t cores;          /* unless 0, each rank gets exactly this many, and the rest stay unused */
+  bool keeps_borders;     /* never pack, even if some rank then has too few CPUs */
+} dart_division_t;
+
+/*
+ * Fills in each rank's piece of `pus`, which it reorders. They must be sorted for division, be at
+ * least one, and hold any `cores` asked for. Equal ranks get theirs in logical order.
+ */
+dart_ret_t dart_divide(dart_pu_t *pus, int32_t count, const dart_division_t *division,
+                       dart_piece_t *pieces);
+
+/* The piece's OS numbers, in the arena. */
+dart_ret_t dart_piece_mask(const dart_pu_t *pus, dart_piece_t piece, dart_arena_t *arena,
+                           dart_cpulist_t *mask);
+
+#endif

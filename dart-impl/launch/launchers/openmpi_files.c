@@ -1,0 +1,166 @@
+/* The host files and rankfiles that make Open MPI follow a plan. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "launch/launchers/openmpi.h"
+
+enum {
+  RANKFILE_ENTRY_BYTES = 63 /* Open MPI aborts on a longer "HOST slot=LIST" */
+};
+
+/* `shortened` holds the names so far as Open MPI cuts them, and `owners` the whole name of each. */
+static dart_ret_t check_openmpi_name(const dart_plan_t *plan, int32_t host,
+                                     dart_intern_t *shortened, int32_t *owners) {
+  const char *name = dart_plan_host_name(plan, host);
+  const size_t length = dart_short_name_length(name);
+  if (memchr(name, '_', length))
+    return DART_FAIL(DART_ERR_INVAL, "Open MPI refuses the underscore in '%s'; use its address",
+                     name);
+  const int32_t num_known = shortened->count;
+  int32_t number = 0;
+  DART_TRY(dart_intern_add(shortened, name, length, &number));
+  if (number == num_known)
+    owners[number] = plan->hosts[host].name;
+  if (owners[number] != plan->hosts[host].name)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "Open MPI would take '%s' and '%s' for one host; use addresses",
+                     dart_intern_key(&plan->names, owners[number]), name);
+  return DART_OK;
+}
+
+dart_ret_t dart_openmpi_check_names(const dart_emission_t *emission) {
+  DART_TRY(dart_emit_check_names(emission));
+  dart_intern_t shortened = {0};
+  int32_t *owners = DART_NEW(int32_t, emission->num_used);
+  dart_ret_t result = owners ? DART_OK : DART_ERR_NOMEM;
+  for (int32_t i = 0; i < emission->num_used && result == DART_OK; i++)
+    result = check_openmpi_name(emission->plan, emission->used_hosts[i], &shortened, owners);
+  free(owners);
+  dart_intern_release(&shortened);
+  return result;
+}
+
+static void write_login(const dart_plan_t *plan, int32_t host, dart_buffer_t *text) {
+  const int32_t entry = plan->hosts[host].entry;
+  if (entry >= 0 && plan->file.entries[entry].user >= 0)
+    dart_buffer_printf(text, "%s@",
+                       dart_intern_key(&plan->file.texts, plan->file.entries[entry].user));
+  dart_buffer_append_text(text, dart_plan_host_name(plan, host));
+}
+
+dart_order_t dart_openmpi_order(const dart_emission_t *emission) {
+  const dart_plan_t *plan = emission->plan;
+  if (plan->names.count < plan->num_hosts)
+    return DART_ORDER_OTHER;
+  for (int32_t i = 1; i < emission->num_used; i++)
+    if (dart_plan_is_local(plan, true, dart_plan_host_name(plan, emission->used_hosts[i])))
+      return DART_ORDER_OTHER; /* it would be moved to the front */
+
+  bool is_by_slot = true;
+  bool is_by_node = true;
+  for (int32_t rank = 1; rank < plan->num_ranks; rank++) {
+    const int32_t host = plan->host_of_rank[rank];
+    const int32_t previous = plan->host_of_rank[rank - 1];
+    const int32_t place = plan->binding_of_rank[rank];
+    const int32_t previous_place = plan->binding_of_rank[rank - 1];
+    is_by_slot &= place == 0 || host == previous;
+    is_by_node &=
+        place > previous_place || (place == previous_place &&
+                                   *dart_plan_ranks(plan, host) > *dart_plan_ranks(plan, previous));
+  }
+  return is_by_slot ? DART_ORDER_BY_SLOT : is_by_node ? DART_ORDER_BY_NODE : DART_ORDER_OTHER;
+}
+
+static void end_openmpi_line(const dart_plan_t *plan, int32_t host, dart_buffer_t *text) {
+  const int32_t entry = plan->hosts[host].entry;
+  if (entry >= 0 && plan->file.entries[entry].port >= 0)
+    dart_buffer_printf(text, " port=%d", plan->file.entries[entry].port);
+  dart_buffer_append_text(text, "\n");
+}
+
+void dart_openmpi_slots_lines(const dart_emission_t *emission, dart_buffer_t *text) {
+  for (int32_t i = 0; i < emission->num_used; i++) {
+    const int32_t host = emission->used_hosts[i];
+    write_login(emission->plan, host, text);
+    dart_buffer_printf(text, " slots=%d", emission->plan->hosts[host].num_ranks);
+    end_openmpi_line(emission->plan, host, text);
+  }
+}
+
+static dart_ret_t emit_hostfile(dart_emission_t *emission) {
+  const dart_plan_t *plan = emission->plan;
+  DART_TRY(dart_openmpi_check_names(emission));
+  const dart_order_t order = dart_openmpi_order(emission);
+  if (order != DART_ORDER_BY_SLOT)
+    dart_emit_needed_flags(emission,
+                           order == DART_ORDER_BY_NODE ? " --map-by node" : " --map-by seq");
+  dart_emit_note_lost_bindings(emission, "rankfile");
+  if (order != DART_ORDER_OTHER) {
+    dart_openmpi_slots_lines(emission, &emission->text);
+    return DART_OK;
+  }
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++) {
+    write_login(plan, plan->host_of_rank[rank], &emission->text);
+    end_openmpi_line(plan, plan->host_of_rank[rank], &emission->text);
+  }
+  return DART_OK;
+}
+
+static bool splits_a_core(const dart_plan_t *plan) {
+  dart_cpuset_t cores = {0};
+  for (int32_t i = 0; i < plan->num_binding_sets; i++) {
+    const dart_layout_t *layout = plan->topologies[plan->binding_sets[i].topology].layout;
+    const dart_host_bindings_t *bindings = &plan->binding_sets[i].bindings;
+    for (int32_t binding = 0; binding < bindings->count; binding++) {
+      int32_t num_cpus = 0;
+      dart_objects_touched(layout, DART_OBJECT_CORE, bindings->at[binding].mask, &cores);
+      DART_CPUSET_EACH(core, &cores) {
+        num_cpus += layout->cores[core].num_cpus;
+      }
+      if (num_cpus != bindings->at[binding].mask.count)
+        return true;
+    }
+  }
+  return false;
+}
+
+dart_ret_t dart_openmpi_rank_lines(const dart_emission_t *emission, dart_buffer_t *text,
+                                   bool *counts_hwthreads) {
+  const dart_plan_t *plan = emission->plan;
+  *counts_hwthreads = splits_a_core(plan);
+  dart_cpuset_t numbers = {0};
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++) {
+    const int32_t host = plan->host_of_rank[rank];
+    dart_objects_touched(dart_plan_layout(plan, host),
+                         *counts_hwthreads ? DART_OBJECT_HWTHREAD : DART_OBJECT_CORE,
+                         dart_plan_mask(plan, rank), &numbers);
+    dart_buffer_printf(text, "rank %d=", rank);
+    const size_t start = text->size;
+    dart_buffer_printf(text, "%s slot=", dart_plan_host_name(plan, host));
+    dart_cpuset_format(&numbers, text);
+    if (text->size - start > RANKFILE_ENTRY_BYTES)
+      return DART_FAIL(DART_ERR_INVAL,
+                       "a rankfile cannot express rank %d: Open MPI aborts on '%.100s', which is "
+                       "longer than %d characters; use shorter host names, or --emit hydra",
+                       rank, text->data + start, RANKFILE_ENTRY_BYTES);
+    dart_buffer_append_text(text, "\n");
+  }
+  return DART_OK;
+}
+
+static dart_ret_t emit_rankfile(dart_emission_t *emission) {
+  DART_TRY(dart_openmpi_check_names(emission));
+  if (splits_a_core(emission->plan))
+    dart_emit_needed_flags(emission, " --use-hwthread-cpus");
+  if (dart_hostfile_has_logins(&emission->plan->file))
+    dart_buffer_append_text(&emission->notes,
+                            "a rankfile holds no users or ports; pass the --hostfile too\n");
+  bool counts_hwthreads = false;
+  return dart_openmpi_rank_lines(emission, &emission->text, &counts_hwthreads);
+}
+
+const dart_form_t dart_openmpi_forms[] = {
+    {"hostfile", "a host file for Open MPI, in lines of HOST slots=N", emit_hostfile, "openmpi"},
+    {"rankfile", "an Open MPI rankfile, with each rank's host and cores", .emit = emit_rankfile},
+    {0}};

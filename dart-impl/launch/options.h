@@ -1,0 +1,98 @@
+/* Options and launchers' flags: what a table of them is made of, and what they are read into. */
+#ifndef DART_LAUNCH_OPTIONS_H
+#define DART_LAUNCH_OPTIONS_H
+
+#include "launch/rules.h"
+
+typedef struct dart_launcher dart_launcher_t;
+typedef struct dart_option dart_option_t;
+
+/* Extras are the flags that move no rank. A launch line repeats them, however it places ranks. */
+typedef enum {
+  DART_FLAG_OF_PLAN,
+  DART_FLAG_EXTRA,
+  DART_FLAG_EXTRA_VARIABLE
+} dart_flag_role_t;
+
+/* Open MPI and Hydra both have --map-by and --bind-to, but each has values that the other lacks. */
+enum {
+  DART_SYNTAX_OPENMPI = 1,
+  DART_SYNTAX_HYDRA = 2
+};
+
+/* A flag as it was typed. */
+typedef struct {
+  char name[32];
+  dart_flag_role_t role;
+  const char *value, *second_value; /* each may be NULL */
+  const dart_option_t *option;
+  bool is_common;  /* it is dart-plan's own, and valid under every launcher */
+  unsigned syntax; /* the DART_SYNTAX_ bits that its value needs */
+} dart_flag_t;
+
+/* What a plan is asked to be. Start it as {0}. It borrows the words that it was parsed from. */
+typedef struct {
+  const dart_launcher_t *launcher; /* NULL unless --launcher names one */
+  const char *hostfile, *host_list, *local;
+  bool has_openmpi_host_list; /* --host, where a bare name is one slot */
+  bool is_strict;
+  int32_t num_ranks, threads, local_slots; /* 0 unless given */
+  int32_t omp_threads; /* from -x or -genv, which leave the binding to the launcher */
+  dart_rules_t rules;
+  dart_rule_t shorthand; /* from --npernode and its like, which --map-by overrides */
+  bool has_map_by, has_taskset;
+  bool pins_threads;  /* with an OMP_PLACES or OMP_PROC_BIND of its own */
+  dart_way_t old_way; /* from --byslot or --bynode */
+  dart_flag_t *flags; /* all, in order, so a launcher can look up those that have no field here */
+  int32_t num_flags, flag_capacity;
+} dart_request_t;
+
+/* What an option's reader works on. */
+typedef struct {
+  dart_request_t *request;
+  dart_flag_t flag;
+  const char *const **words; /* those after the value, for a flag that takes two */
+} dart_reading_t;
+
+typedef dart_ret_t dart_option_reader_t(dart_reading_t *reading);
+
+/* A table of these ends with a row of {0}. */
+struct dart_option {
+  const char *names;          /* parted by spaces; each may be typed with one dash or two */
+  dart_option_reader_t *read; /* NULL if the flag is only to be kept */
+  bool has_value;
+  const char *cure; /* what to do under a launcher that lacks it; may be NULL */
+  size_t field;     /* in the request, for dart_read_switch and dart_read_number */
+  int32_t highest;
+};
+
+#define DART_SWITCH(member) .read = dart_read_switch, .field = offsetof(dart_request_t, member)
+#define DART_NUMBER(member, limit)                                                                 \
+  .read = dart_read_number, .has_value = true, .field = offsetof(dart_request_t, member),          \
+  .highest = (limit)
+
+dart_option_reader_t dart_read_switch, dart_read_number, dart_read_extra;
+dart_option_reader_t dart_read_map_by, dart_read_rank_by, dart_read_bind_to;
+
+/* Matches "-name", "--name" and either with "=VALUE" against names parted by spaces. */
+bool dart_option_is(const char *word, const char *names);
+
+/* The table's row for the word, or NULL. The table may be NULL. */
+const dart_option_t *dart_option_find(const dart_option_t *table, const char *word);
+
+/* For flags such as --mca NAME VALUE. */
+dart_ret_t dart_reading_take_second_value(dart_reading_t *reading);
+
+/* Fails, and says that the flag takes `choices` in place of its value. */
+dart_ret_t dart_reading_refuse(const dart_reading_t *reading, const char *choices);
+
+/*
+ * Open MPI 4 takes masks only from a file. In a launch line, the words "sh -c SCRIPT LIST" before
+ * the program do instead: each rank picks its own from a LIST like that of Hydra's user:.
+ */
+extern const char dart_taskset_script[];
+
+/* Whether the text has only the characters of a list such as 0-3,4+6. */
+bool dart_is_mask_list(const char *text);
+
+#endif

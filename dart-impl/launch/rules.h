@@ -1,0 +1,45 @@
+/* Where ranks go, in the terms that the launchers share. */
+#ifndef DART_LAUNCH_RULES_H
+#define DART_LAUNCH_RULES_H
+
+#include "launch/objects.h"
+
+/* How ranks are mapped, ranked or bound. */
+typedef enum {
+  DART_WAY_DEFAULT,
+  DART_WAY_NONE, /* binding only */
+  DART_WAY_SLOT,
+  DART_WAY_NODE,
+  DART_WAY_SEQ,    /* mapping only */
+  DART_WAY_OBJECT, /* round robin over the objects, `count` at a time */
+  DART_WAY_PPR,    /* mapping only: `count` ranks on each object */
+  DART_WAY_LIST    /* binding only: Hydra's user:LIST */
+} dart_way_t;
+
+typedef struct {
+  dart_way_t way;
+  dart_object_t object;
+  int32_t count;
+  const char *list;
+} dart_rule_t;
+
+/* The flags that decide where ranks go. Start it as {0}, which is the launcher's default. */
+typedef struct {
+  dart_rule_t mapping, ranking, binding;
+  int32_t cpus_per_rank;   /* Open MPI's PE or srun's -c, or 0 */
+  int32_t ranks_per_host;  /* Hydra's -ppn, or 0 */
+  bool counts_hwthreads;   /* as the CPUs that Open MPI binds to */
+  bool has_hwthread_slots; /* a host without a count has a slot for each CPU */
+  bool may_oversubscribe, may_not_oversubscribe, may_overload;
+  bool overloads_default_binding; /* as --oversubscribe does, unlike the modifier of --map-by */
+  bool skips_local;
+} dart_rules_t;
+
+static inline bool dart_rule_is(dart_rule_t rule, dart_object_t object) {
+  return rule.way == DART_WAY_OBJECT && rule.object == object;
+}
+
+/* Appends the rule as the value of its flag. */
+void dart_rule_format(dart_rule_t rule, dart_buffer_t *text);
+
+#endif
