@@ -36,3 +36,13 @@ int dart_name_index(const char *name, const char *const *names, size_t count) {
   }
   return -1;
 }
+
+const char *dart_word_list_find(const char *list, const char *word, size_t length,
+                                bool ignores_case) {
+  for (size_t size = 0; *list; list = dart_skip_spaces(list + size))
+    if ((size = strcspn(list, " ")) == length &&
+        (ignores_case ? strncasecmp_l(word, list, size, dart_c_locale())
+                      : strncmp(word, list, size)) == 0)
+      return list;
+  return NULL;
+}

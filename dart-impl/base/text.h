@@ -41,4 +41,8 @@ static inline const char *dart_plural(int64_t count) {
 /* The index of `name` in `names`, which may hold NULLs, or -1. Ignores case and outer spaces. */
 int dart_name_index(const char *name, const char *const *names, size_t count);
 
+/* Finds the first `length` characters of `word` in a list that is parted by spaces, or NULL. */
+const char *dart_word_list_find(const char *list, const char *word, size_t length,
+                                bool ignores_case);
+
 #endif

@@ -25,17 +25,18 @@ dart_ret_t dart_pus_add(dart_pus_t *pus, const dart_layout_t *layout, int32_t la
     DART_TRY(DART_RESERVE(pus->at, pus->capacity, pus->count + 1));
     pus->at[pus->count] = (dart_pu_t){
         .index = pus->count,
-        .within = {[DART_BORDER_LAYOUT] = layout_number,
-                   [DART_BORDER_KIND] = core->kind,
-                   [DART_BORDER_WIDE_NUMA] = has_wide_numa ? core->numa : 0,
-                   [DART_BORDER_PACKAGE] = core->package,
-                   [DART_BORDER_NUMA] = core->numa,
-                   [DART_BORDER_LAST_CACHE] = last_cache,
-                   [DART_BORDER_L3] = core->caches[2],
-                   [DART_BORDER_L2] = core->caches[1],
-                   /* By its first CPU, which names it in every layout of the machine. */
-                   [DART_BORDER_CORE] = layout->cpus[core->first_cpu].os_index,
-                   [DART_BORDER_CPU] = cpu.os_index}};
+        .within = {
+            [DART_BORDER_LAYOUT] = layout_number,
+            [DART_BORDER_KIND] = core->kind,
+            [DART_BORDER_WIDE_NUMA] = has_wide_numa ? core->numa : 0,
+            [DART_BORDER_PACKAGE] = core->package,
+            [DART_BORDER_NUMA] = core->numa,
+            [DART_BORDER_LAST_CACHE] = last_cache,
+            [DART_BORDER_L3] = core->caches[2],
+            [DART_BORDER_L2] = core->caches[1],
+            /* A core goes by its first CPU, which is the same in every container's layout. */
+            [DART_BORDER_CORE] = layout->cpus[core->first_cpu].os_index,
+            [DART_BORDER_CPU] = cpu.os_index}};
     pus->count++;
   }
   return DART_OK;
@@ -47,24 +48,23 @@ static int compare_pus(const void *left, const void *right) {
   return a->key != b->key ? DART_COMPARE(a->key, b->key) : DART_COMPARE(a->place, b->place);
 }
 
+/* Stable. */
 static void sort_by_key(dart_pu_t *pus, int32_t count) {
+  for (int32_t i = 0; i < count; i++)
+    pus[i].place = i;
   if (count > 1)
     qsort(pus, (size_t)count, sizeof *pus, compare_pus);
 }
 
 void dart_pus_sort(dart_pu_t *pus, int32_t count, dart_border_t border) {
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0; i < count; i++)
     pus[i].key = pus[i].within[border];
-    pus[i].place = i;
-  }
   sort_by_key(pus, count);
 }
 
 void dart_pus_sort_by_item(dart_pu_t *pus, int32_t count) {
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0; i < count; i++)
     pus[i].key = pus[i].item;
-    pus[i].place = i;
-  }
   sort_by_key(pus, count);
 }
 
@@ -79,14 +79,13 @@ void dart_pus_interleave(dart_pu_t *pus, int32_t count, dart_border_t border) {
     const bool follows = i > 0 && pus[i].within[border] == pus[i - 1].within[border];
     pus[i].key = follows ? pus[i - 1].key + 1 : 0;
   }
-  sort_by_key(pus, count);
+  if (count > 1) /* `place` still has the order before the first sort */
+    qsort(pus, (size_t)count, sizeof *pus, compare_pus);
 }
 
 void dart_pus_rotate(dart_pu_t *pus, int32_t count, int32_t first) {
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0; i < count; i++)
     pus[i].key = i < first;
-    pus[i].place = i;
-  }
   sort_by_key(pus, count);
 }
 

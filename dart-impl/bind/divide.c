@@ -39,7 +39,7 @@ static void apportion(region_t whole, region_t *objects, int32_t num_objects) {
   }
 }
 
-/* Joins neighbours into one object a rank, as evenly as their sizes allow. */
+/* Joins adjacent objects into one region a rank, as evenly as their sizes allow. */
 static void join(region_t whole, region_t *objects, int32_t num_objects) {
   int32_t cores_left = whole.cores;
   for (int32_t rank = 0, next = 0; rank < whole.ranks; rank++) {
@@ -58,7 +58,7 @@ static void join(region_t whole, region_t *objects, int32_t num_objects) {
   }
 }
 
-/* The slowest rank sets a job's pace, so ignore a cache border that costs one many cores. */
+/* The slowest rank sets a job's pace, so ignore a cache border that costs a rank many cores. */
 static bool costs_too_much(const cutter_t *cutter, region_t whole, const region_t *objects,
                            int32_t num_objects) {
   const int32_t even = whole.cores / whole.ranks;

@@ -3,14 +3,14 @@
 #include "base/array.h"
 
 typedef struct {
-  int32_t first, end; /* in the pus */
+  int32_t first, end; /* in `pus` */
   int32_t owner;
 } run_t;
 
 typedef struct {
   int32_t num_runs;
   bool is_full;
-  int32_t wanted_run, wanted_by; /* in a search: who would take which of its runs */
+  int32_t wanted_run, wanted_by; /* during a search: which group wants which of its runs */
 } holding_t;
 
 typedef struct {
@@ -30,7 +30,7 @@ static bool may_use(const division_t *division, int32_t cpuset, const run_t *run
   return false;
 }
 
-/* Finds the cpuset one more run: a free one, or another's, who then needs one in turn. */
+/* Finds an augmenting path: a free run, or one of a group that can get another in its place. */
 static bool grow(division_t *division, int32_t cpuset) {
   holding_t *holdings = division->holdings;
   for (int32_t other = 0; other < division->num_cpusets; other++)
@@ -70,7 +70,7 @@ static int32_t find_smallest(const division_t *division) {
   return smallest;
 }
 
-/* Taking turns has left the cpusets' runs interleaved. */
+/* Swaps runs so that each group's are adjacent. */
 static void gather(division_t *division) {
   run_t *const end = division->runs + division->num_runs;
   for (run_t *a = division->runs; a < end; a++)

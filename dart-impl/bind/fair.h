@@ -1,4 +1,4 @@
-/* Dividing a pool of CPUs among cpusets that may each use only some of it. */
+/* Sharing CPUs among groups of units whose cpusets each allow only some of them. */
 #ifndef DART_BIND_FAIR_H
 #define DART_BIND_FAIR_H
 
@@ -10,8 +10,8 @@ typedef struct {
 } dart_cpuset_users_t;
 
 /*
- * Sets each pu's `item` to the cpuset that gets it, or to -1 if none may. Whole runs within
- * `grain` go to one cpuset. No other division gives the smallest cpuset's units more of them.
+ * Sets each CPU's `item` to the group that gets it, or to -1 if none may. Whole objects of `grain`
+ * go to one group. The division is max-min fair in objects a unit.
  */
 dart_ret_t dart_share_among_cpusets(dart_pu_t *pus, int32_t count, dart_border_t grain,
                                     const dart_cpuset_users_t *cpusets, int32_t num_cpusets);

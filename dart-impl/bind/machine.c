@@ -76,7 +76,7 @@ static void add_members(machine_t *machine, const dart_host_class_t *host_class,
   }
 }
 
-/* Fills `pool` with the group's pus, and counts them. */
+/* Fills `pool` with the group's CPUs, and counts them. */
 static int32_t fill_pool(const machine_t *machine, int32_t group) {
   int32_t count = 0;
   for (int32_t i = 0; i < machine->pus.count; i++)
@@ -175,7 +175,7 @@ static dart_ret_t divide_group(const machine_t *machine, int32_t group) {
             allows(machine->cpusets[cpuset].allowed, &machine->pool[i]))
           machine->share[count++] = machine->pool[i];
       has_enough &= count >= machine->cpusets[cpuset].num_units;
-      if (count > 0) /* a cpuset that gets nothing keeps its masks */
+      if (count > 0) /* units that get nothing keep their masks */
         DART_TRY(divide_among(machine, group, cpuset, machine->share, count));
     }
     if (has_enough)

@@ -86,7 +86,7 @@ static dart_ret_t append_in_order(const dart_layout_t *layout, const dart_cpuset
   return DART_OK;
 }
 
-/* Thread i gets pu i, and they wrap around. */
+/* Thread i gets CPU i of the result, wrapping around. */
 static dart_ret_t order_cpus(const dart_job_t *job, int32_t unit, int count,
                              dart_thread_policy_t policy, dart_pus_t *pus) {
   if (policy != DART_THREADS_CLOSE && policy != DART_THREADS_SPREAD)

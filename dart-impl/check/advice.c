@@ -34,10 +34,10 @@ static void advise_masks(const dart_fix_t *fix, dart_buffer_t *text) {
   int32_t fewest = INT32_MAX;
   int32_t most = 0;
   int64_t num_threads = 0;
-  for (int32_t binding = 0; binding < chosen->bindings.count; binding++) {
-    num_threads += DART_MAX(1, dart_stated_threads(&chosen->bindings.at[binding], chosen->threads));
-    fewest = DART_MIN(fewest, chosen->bindings.at[binding].mask.count);
-    most = DART_MAX(most, chosen->bindings.at[binding].mask.count);
+  for (int32_t unit = 0; unit < chosen->bindings.count; unit++) {
+    num_threads += DART_MAX(1, dart_stated_threads(&chosen->bindings.at[unit], chosen->threads));
+    fewest = DART_MIN(fewest, chosen->bindings.at[unit].mask.count);
+    most = DART_MAX(most, chosen->bindings.at[unit].mask.count);
   }
   dart_buffer_printf(text, "Bind each unit to %d", fewest);
   if (most > fewest)

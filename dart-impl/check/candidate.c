@@ -42,9 +42,9 @@ static dart_ret_t bind_units(const tester_t *tester, const dart_goal_t *goal,
   dart_bind_order_t order = {host_class->layout, tester->rules, goal->num_units,
                              .job_size = tester->goals->num_units};
   DART_TRY(tester->bind(&order, &host_class->bindings));
-  for (int32_t binding = 0; binding < goal->num_units; binding++)
-    host_class->bindings.at[binding].settings = (dart_unit_settings_t){
-        .quota = goal->quota, .omp_threads = dart_goal_threads(tester->goals, goal, binding)};
+  for (int32_t unit = 0; unit < goal->num_units; unit++)
+    host_class->bindings.at[unit].settings = (dart_unit_settings_t){
+        .quota = goal->quota, .omp_threads = dart_goal_threads(tester->goals, goal, unit)};
   return dart_host_class_derive_shares(host_class);
 }
 
@@ -55,10 +55,10 @@ static void fit_threads(const dart_goal_t *goal, const dart_host_class_t *host_c
   bool is_crowded = false;
   int32_t most = 0;
   int64_t total = 0;
-  for (int32_t binding = 0; binding < goal->num_units; binding++) {
-    const int32_t wanted = host_class->bindings.at[binding].settings.omp_threads;
-    is_crowded |= wanted > host_class->shares[binding].thread_limit;
-    fitting = DART_MIN(fitting, host_class->shares[binding].thread_limit);
+  for (int32_t unit = 0; unit < goal->num_units; unit++) {
+    const int32_t wanted = host_class->bindings.at[unit].settings.omp_threads;
+    is_crowded |= wanted > host_class->shares[unit].thread_limit;
+    fitting = DART_MIN(fitting, host_class->shares[unit].thread_limit);
     most = DART_MAX(most, wanted);
     total += wanted;
   }
@@ -66,8 +66,8 @@ static void fit_threads(const dart_goal_t *goal, const dart_host_class_t *host_c
   /* If the threads exceed the CPUs anyway, giving up a quarter more for sound masks is no loss. */
   const int32_t num_cpus = host_class->layout->num_cpus;
   const int32_t bearable = total > num_cpus ? 3 * num_cpus / (4 * goal->num_units) : INT32_MAX;
-  for (int32_t binding = 0; binding < goal->num_units && is_crowded; binding++) {
-    const int32_t wanted = host_class->bindings.at[binding].settings.omp_threads;
+  for (int32_t unit = 0; unit < goal->num_units && is_crowded; unit++) {
+    const int32_t wanted = host_class->bindings.at[unit].settings.omp_threads;
     candidate->lost_threads += DART_MAX(0, wanted - fitting);
     candidate->needlessly_lost += DART_MAX(0, DART_MIN(wanted, bearable) - fitting);
   }
@@ -79,17 +79,17 @@ static void look_at_masks(const dart_host_class_t *host_class, dart_candidate_t 
   double wanted = 0;
   candidate->fastest_kind = INT32_MAX;
   candidate->is_exact = true;
-  for (int32_t binding = 0; binding < host_class->bindings.count; binding++) {
-    const dart_share_t *share = &host_class->shares[binding];
-    const double threads = DART_MAX(1, host_class->bindings.at[binding].settings.omp_threads);
-    candidate->overlaps |=
-        dart_whole_cpus(share->cpus) < host_class->bindings.at[binding].mask.count;
+  for (int32_t unit = 0; unit < host_class->bindings.count; unit++) {
+    const dart_share_t *share = &host_class->shares[unit];
+    const double threads = DART_MAX(1, host_class->bindings.at[unit].settings.omp_threads);
+    candidate->overlaps |= dart_whole_cpus(share->cpus) < host_class->bindings.at[unit].mask.count;
     least = DART_MIN(least, share->figures.num_cores / threads);
     const dart_core_t *core =
         &host_class->layout->cores[host_class->layout->cpus[share->first_cpu].core];
     candidate->fastest_kind =
         DART_MIN(candidate->fastest_kind, share->figures.is_mixed ? 0 : core->kind);
-    candidate->is_exact &= share->figures.num_cores == host_class->bindings.at[binding].settings.omp_threads;
+    candidate->is_exact &=
+        share->figures.num_cores == host_class->bindings.at[unit].settings.omp_threads;
     total += share->figures.num_cores;
     wanted += threads;
   }
@@ -100,8 +100,8 @@ static bool strays_from_devices(const dart_host_class_t *host_class, bool uses_n
   const dart_layout_t *layout = host_class->layout;
   dart_cpuset_t homes = {0};
   dart_layout_device_homes(layout, uses_network, &homes);
-  for (int32_t binding = 0; binding < host_class->bindings.count; binding++) {
-    const dart_cpulist_t mask = host_class->bindings.at[binding].mask;
+  for (int32_t unit = 0; unit < host_class->bindings.count; unit++) {
+    const dart_cpulist_t mask = host_class->bindings.at[unit].mask;
     for (int32_t i = 0; i < mask.count; i++)
       if (!dart_cpuset_has(&homes, layout->cores[dart_layout_core_of(layout, mask.at[i])].numa + 1))
         return true;
@@ -139,11 +139,11 @@ static dart_ret_t try_goal(tester_t *tester, int number) {
 }
 
 bool dart_candidate_is_perfect(const dart_candidate_t *candidate) {
-  /* A core a thread is what a plan gives, so a fault that this makes unavoidable is accepted. */
+  /* Plans give each thread a core, so accept the faults that this makes unavoidable. */
   const dart_faults_t faults = candidate->is_exact ? candidate->found : candidate->present;
   return candidate->is_possible && candidate->lost_threads == 0 &&
-         (faults | candidate->elsewhere) == 0 && !candidate->is_lopsided &&
-         !candidate->overlaps && !candidate->strays;
+         (faults | candidate->elsewhere) == 0 && !candidate->is_lopsided && !candidate->overlaps &&
+         !candidate->strays;
 }
 
 static dart_ret_t enter(tester_t *tester, dart_candidate_t *best) {
@@ -173,7 +173,7 @@ dart_ret_t dart_candidate_try_flags(const dart_goals_t *goals, const dart_launch
     result = enter(&tester, best);
   dart_candidate_release(&tester.candidate);
   dart_buffer_truncate(flags, 0);
-  return result == DART_ERR_NOMEM ? result : DART_OK; /* flags that are refused only lose */
+  return result == DART_ERR_NOMEM ? result : DART_OK; /* refused flags are no error */
 }
 
 dart_ret_t dart_candidate_try_masks(const dart_goals_t *goals, const dart_host_bindings_t *masks,

@@ -128,7 +128,7 @@ static void write_count(dart_buffer_t *text, double count, const char *noun, con
   dart_buffer_printf(text, " %s%s%s", noun, count == 1 ? "" : "s", rest);
 }
 
-/* The first unit concerned stands for the others. */
+/* Describes the harm with the first unit concerned as its example. */
 static void write_unit_harm(examiner_t *examiner, dart_fault_t fault, int32_t unit) {
   dart_buffer_t *text = &examiner->text;
   const dart_place_t place = dart_job_locate(examiner->job, unit);

@@ -40,14 +40,14 @@ typedef struct {
   dart_circumstances_t circumstances;
   dart_verdict_t *verdict;
   dart_cpuset_t homes;    /* of the devices */
-  dart_cpuset_t cores;    /* of the binding in hand */
+  dart_cpuset_t cores;    /* of the current unit */
   int32_t *users;         /* how many units touch each core */
-  double *sizes, *sorted; /* each binding's share in cores, and the same with the largest first */
+  double *sizes, *sorted; /* each unit's share in cores, and the same with the largest first */
   double *rooms;          /* the free cores of each memory */
 } judge_t;
 
-static void touch_cores(judge_t *judge, int32_t binding) {
-  const dart_cpulist_t mask = judge->host_class->bindings.at[binding].mask;
+static void touch_cores(judge_t *judge, int32_t unit) {
+  const dart_cpulist_t mask = judge->host_class->bindings.at[unit].mask;
   dart_cpuset_clear(&judge->cores);
   for (int32_t i = 0; i < mask.count; i++)
     dart_cpuset_add(&judge->cores, dart_layout_core_of(judge->host_class->layout, mask.at[i]));
@@ -55,9 +55,9 @@ static void touch_cores(judge_t *judge, int32_t binding) {
 
 static void count_users(judge_t *judge) {
   const dart_host_bindings_t *bindings = &judge->host_class->bindings;
-  for (int32_t binding = 0, repeats = 0; binding < bindings->count; binding += repeats) {
-    repeats = dart_host_bindings_count_repeats(bindings, binding);
-    touch_cores(judge, binding);
+  for (int32_t unit = 0, repeats = 0; unit < bindings->count; unit += repeats) {
+    repeats = dart_host_bindings_count_repeats(bindings, unit);
+    touch_cores(judge, unit);
     DART_CPUSET_EACH(core, &judge->cores) {
       judge->users[core] += repeats;
     }
@@ -70,8 +70,8 @@ static dart_faults_t fault_if(bool is_so, dart_fault_t fault) {
   return is_so ? DART_FAULT_BIT(fault) : 0;
 }
 
-/* `size` gets the binding's share in cores. */
-static dart_faults_t judge_binding(judge_t *judge, int32_t number, double *size) {
+/* `size` gets the unit's share in cores. */
+static dart_faults_t judge_unit(judge_t *judge, int32_t number, double *size) {
   const dart_layout_t *layout = judge->host_class->layout;
   const dart_binding_t *binding = &judge->host_class->bindings.at[number];
   const dart_share_t *share = &judge->host_class->shares[number];
@@ -108,21 +108,21 @@ static int compare_sizes(const void *a, const void *b) {
 /* Whether each of `sizes` finds room within one NUMA domain, of those in `usable` unless NULL. */
 static bool can_pack(judge_t *judge, const dart_cpuset_t *usable) {
   const dart_layout_t *layout = judge->host_class->layout;
-  const int32_t num_bindings = judge->host_class->bindings.count;
+  const int32_t num_units = judge->host_class->bindings.count;
   for (int32_t memory = 0; memory <= layout->num_memories; memory++)
     judge->rooms[memory] = 0;
   for (int32_t core = 0; core < layout->num_cores; core++)
     judge->rooms[layout->cores[core].numa + 1] +=
         !usable || dart_cpuset_has(usable, layout->cores[core].numa + 1);
-  memcpy(judge->sorted, judge->sizes, (size_t)num_bindings * sizeof *judge->sizes);
-  qsort(judge->sorted, (size_t)num_bindings, sizeof *judge->sorted, compare_sizes);
-  for (int32_t binding = 0, memory = 0; binding < num_bindings; binding++) {
-    if (binding > 0 && judge->sorted[binding] < judge->sorted[binding - 1])
+  memcpy(judge->sorted, judge->sizes, (size_t)num_units * sizeof *judge->sizes);
+  qsort(judge->sorted, (size_t)num_units, sizeof *judge->sorted, compare_sizes);
+  for (int32_t unit = 0, memory = 0; unit < num_units; unit++) {
+    if (unit > 0 && judge->sorted[unit] < judge->sorted[unit - 1])
       memory = 0;
-    while (judge->rooms[memory] + 1e-6 < judge->sorted[binding])
+    while (judge->rooms[memory] + 1e-6 < judge->sorted[unit])
       if (++memory > layout->num_memories)
         return false;
-    judge->rooms[memory] -= judge->sorted[binding];
+    judge->rooms[memory] -= judge->sorted[unit];
   }
   return true;
 }
@@ -137,47 +137,46 @@ static int32_t count_used_memories(const judge_t *judge) {
 }
 
 /*
- * A unit can do with whole cores, and with one for each of its threads. But units that are fewer
- * than the NUMA domains would leave some of those idle if they shrank.
+ * Rounds each unit's size down to whole cores, and to one core a thread. The second is skipped with
+ * fewer units than NUMA domains, since smaller units would leave whole domains idle.
  */
 static void shrink_sizes(judge_t *judge) {
   const dart_host_bindings_t *bindings = &judge->host_class->bindings;
   const bool may_shrink = bindings->count >= count_used_memories(judge);
-  for (int32_t binding = 0; binding < bindings->count; binding++) {
-    const int32_t threads =
-        dart_stated_threads(&bindings->at[binding], judge->circumstances.threads);
-    const int32_t cores = dart_whole_cpus(judge->sizes[binding]);
+  for (int32_t unit = 0; unit < bindings->count; unit++) {
+    const int32_t threads = dart_stated_threads(&bindings->at[unit], judge->circumstances.threads);
+    const int32_t cores = dart_whole_cpus(judge->sizes[unit]);
     if (cores > 0)
-      judge->sizes[binding] = may_shrink && threads > 0 ? DART_MIN(cores, threads) : cores;
+      judge->sizes[unit] = may_shrink && threads > 0 ? DART_MIN(cores, threads) : cores;
   }
 }
 
-static void measure_bindings(judge_t *judge) {
+static void judge_units(judge_t *judge) {
   const dart_host_bindings_t *bindings = &judge->host_class->bindings;
-  for (int32_t binding = 0; binding < bindings->count;) {
+  for (int32_t unit = 0; unit < bindings->count;) {
     double size = 0;
-    const dart_faults_t faults = judge_binding(judge, binding, &size);
+    const dart_faults_t faults = judge_unit(judge, unit, &size);
     judge->verdict->present |= faults;
-    for (const int32_t end = binding + dart_host_bindings_count_repeats(bindings, binding);
-         binding < end; binding++) {
-      judge->verdict->of_binding[binding] = faults;
-      judge->sizes[binding] = size;
+    for (const int32_t end = unit + dart_host_bindings_count_repeats(bindings, unit); unit < end;
+         unit++) {
+      judge->verdict->of_binding[unit] = faults;
+      judge->sizes[unit] = size;
     }
   }
 }
 
 static void judge_host(judge_t *judge) {
   dart_verdict_t *verdict = judge->verdict;
-  const int32_t num_bindings = judge->host_class->bindings.count;
+  const int32_t num_units = judge->host_class->bindings.count;
   dart_layout_device_homes(judge->host_class->layout, judge->circumstances.uses_network,
                            &judge->homes);
   count_users(judge);
   verdict->present = fault_if(verdict->idle_cores > 0, DART_FAULT_IDLE_CORES);
-  measure_bindings(judge);
+  judge_units(judge);
 
   int32_t num_roaming = 0;
-  for (int32_t binding = 0; binding < num_bindings; binding++)
-    num_roaming += (verdict->of_binding[binding] & DART_FAULT_BIT(DART_FAULT_UNBOUND)) != 0;
+  for (int32_t unit = 0; unit < num_units; unit++)
+    num_roaming += (verdict->of_binding[unit] & DART_FAULT_BIT(DART_FAULT_UNBOUND)) != 0;
   verdict->present &= ~fault_if(num_roaming < 2, DART_FAULT_UNBOUND);
   verdict->found = verdict->present;
   if (verdict->found & DART_FAULT_BIT(DART_FAULT_REMOTE_DEVICE))
@@ -186,8 +185,8 @@ static void judge_host(judge_t *judge) {
     shrink_sizes(judge);
     verdict->found &= ~fault_if(!can_pack(judge, NULL), DART_FAULT_STRADDLES_NUMA);
   }
-  for (int32_t binding = 0; binding < num_bindings; binding++)
-    verdict->of_binding[binding] &= verdict->found;
+  for (int32_t unit = 0; unit < num_units; unit++)
+    verdict->of_binding[unit] &= verdict->found;
 }
 
 dart_ret_t dart_host_class_judge(const dart_host_class_t *host_class,

@@ -4,7 +4,7 @@
 
 #include "job/host_class.h"
 
-/* The gravest first. */
+/* The most severe first. */
 typedef enum {
   DART_FAULT_SPLIT_HOST,
   DART_FAULT_OVERSUBSCRIBED,
@@ -27,13 +27,13 @@ typedef unsigned dart_faults_t;
 
 /* What the whole job adds to a host class. */
 typedef struct {
-  int32_t threads;   /* unless 0, it stands for each binding's OMP_NUM_THREADS */
-  bool uses_network; /* otherwise no network card is too far */
+  int32_t threads;   /* unless 0, it stands for each unit's OMP_NUM_THREADS */
+  bool uses_network; /* otherwise the distance to network cards does not matter */
 } dart_circumstances_t;
 
 typedef struct {
   dart_faults_t *of_binding; /* to free() */
-  dart_faults_t found;       /* on any binding; idle cores count without a binding too */
+  dart_faults_t found;       /* of any unit; idle cores count on a host without units too */
   dart_faults_t present;     /* those, and the ones that no other placement would avoid */
   int32_t idle_cores;
 } dart_verdict_t;

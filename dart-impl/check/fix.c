@@ -84,21 +84,16 @@ static dart_ret_t try_flags(dart_fix_search_t *base) {
   return dart_candidate_try_flags(search->goals, search->launcher, &base->flags, search->best);
 }
 
-static bool have_same_masks(const dart_host_bindings_t *a, const dart_host_bindings_t *b) {
-  for (int32_t unit = 0; unit < a->count; unit++)
-    if (!dart_cpulist_is_equal(a->at[unit].mask, b->at[unit].mask))
-      return false;
-  return true;
-}
-
-static bool are_good_enough(const dart_fix_t *fix, const dart_launcher_t *launcher, dart_faults_t known, const dart_candidate_t *flags) {
+static bool are_good_enough(const dart_fix_t *fix, const dart_launcher_t *launcher,
+                            dart_faults_t known, const dart_candidate_t *flags) {
   const dart_candidate_t *masks = &fix->masks;
   /* Where masks need a shell, plain flags only have to cure the fault and add no new one. */
   if (launcher->masks_need_shell)
     return dart_candidate_compare(flags, masks, fix->goals.fault, DART_COMPARE_CURE) <= 0 &&
            !(flags->found & ~(known | masks->found | DART_FAULT_BIT(DART_FAULT_IDLE_CORES)));
   /* Units that fill a node exactly get what a plan and a binding give them. */
-  if (masks->is_exact && masks->found == 0 && !have_same_masks(&flags->bindings, &masks->bindings))
+  if (masks->is_exact && masks->found == 0 &&
+      !dart_bindings_are_prefix(&flags->bindings, &masks->bindings))
     return false;
   return dart_candidate_compare(flags, masks, fix->goals.fault, DART_COMPARE_ALL) <= 0;
 }

@@ -9,10 +9,10 @@ static bool may_grow(dart_fault_t fault) {
 /* The CPUs that the units' quotas add up to, or 0 if one has none. */
 static double sum_quotas(const dart_host_bindings_t *bindings) {
   double sum = 0;
-  for (int32_t binding = 0; binding < bindings->count; binding++) {
-    if (bindings->at[binding].settings.quota <= 0)
+  for (int32_t unit = 0; unit < bindings->count; unit++) {
+    if (bindings->at[unit].settings.quota <= 0)
       return 0;
-    sum += bindings->at[binding].settings.quota;
+    sum += bindings->at[unit].settings.quota;
   }
   return sum;
 }
@@ -26,7 +26,7 @@ static int32_t count_wanted(const dart_goals_t *goals, int32_t machine) {
   return (peers->num_units + rounding) / peers->num_machines;
 }
 
-/* All of the goal but what its sample's quotas change, which takes a walk over its bindings. */
+/* The goal without the effect of quotas, which is slow to work out. */
 static dart_goal_t sketch(const dart_goals_t *goals, int32_t machine) {
   const dart_peers_t *peers = dart_node_loads_peers(goals->loads, machine);
   const bool is_even = dart_peers_are_even(peers);
@@ -51,13 +51,13 @@ dart_goal_t dart_goals_of(const dart_goals_t *goals, int32_t machine) {
   return obey_quota(sketch(goals, machine));
 }
 
-/* Hosts whose units only sit elsewhere have one goal. */
+/* Hosts that differ only in their present masks have the same goal. */
 static bool are_alike(const dart_goals_t *goals, const dart_goal_t *a, const dart_goal_t *b) {
   if (a->sample->layout != b->sample->layout || a->num_units != b->num_units ||
       a->quota != b->quota)
     return false;
-  for (int32_t binding = 0; binding < a->num_units && a->sample != b->sample; binding++)
-    if (dart_goal_threads(goals, a, binding) != dart_goal_threads(goals, b, binding))
+  for (int32_t unit = 0; unit < a->num_units && a->sample != b->sample; unit++)
+    if (dart_goal_threads(goals, a, unit) != dart_goal_threads(goals, b, unit))
       return false;
   return true;
 }
@@ -95,12 +95,11 @@ void dart_goals_set(dart_goals_t *goals, const dart_node_loads_t *loads, dart_fa
       (int32_t)DART_MIN(total, may_grow(fault) ? DART_LIMIT_UNITS : loads->job->num_units);
 }
 
-int32_t dart_goal_threads(const dart_goals_t *goals, const dart_goal_t *goal, int32_t binding) {
+int32_t dart_goal_threads(const dart_goals_t *goals, const dart_goal_t *goal, int32_t unit) {
   const dart_host_bindings_t *bindings = &goal->sample->bindings;
   const int32_t threads = goals->loads->circumstances.threads;
   if (goal->threads > 0)
     return goal->threads;
-  return bindings->count > 0
-             ? dart_stated_threads(&bindings->at[binding % bindings->count], threads)
-             : threads;
+  return bindings->count > 0 ? dart_stated_threads(&bindings->at[unit % bindings->count], threads)
+                             : threads;
 }

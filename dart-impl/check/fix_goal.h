@@ -33,7 +33,7 @@ void dart_goals_set(dart_goals_t *goals, const dart_node_loads_t *loads, dart_fa
 
 dart_goal_t dart_goals_of(const dart_goals_t *goals, int32_t machine);
 
-/* The threads that the unit on a binding wants, or 0 if it does not say. */
-int32_t dart_goal_threads(const dart_goals_t *goals, const dart_goal_t *goal, int32_t binding);
+/* The threads that a unit wants, or 0 if it does not say. */
+int32_t dart_goal_threads(const dart_goals_t *goals, const dart_goal_t *goal, int32_t unit);
 
 #endif

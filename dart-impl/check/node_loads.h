@@ -9,7 +9,7 @@
 #include "job/job.h"
 
 typedef struct {
-  int32_t num_hosts, num_units; /* both 0 for a host that is no machine, or an idle card */
+  int32_t num_hosts, num_units; /* both 0 but for the first host of a machine; 0 for an idle card */
   int64_t load;                 /* in threads; a unit that states none has one */
 } dart_machine_load_t;
 
@@ -30,7 +30,7 @@ typedef struct {
   int32_t *peers_of_host_class;
 } dart_node_loads_t;
 
-/* An idle card is none of the job's: its host may well offload work to it. */
+/* A card without units is not judged, since its host may offload work to it. */
 static inline bool dart_is_idle_card(const dart_job_t *job, int32_t host) {
   return job->hosts[host].card >= 0 && dart_job_host_class(job, host)->bindings.count == 0;
 }

@@ -21,7 +21,6 @@ target_sources(dart_core_internal PRIVATE
   plan.c
   request.c
   request_rules.c
-  rules.c
   suggest.c
   threads.c
   threads_slots.c

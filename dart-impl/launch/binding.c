@@ -100,3 +100,11 @@ dart_ret_t dart_bind_list(dart_bind_order_t *order, dart_host_bindings_t *bindin
   }
   return DART_OK;
 }
+
+bool dart_bindings_are_prefix(const dart_host_bindings_t *start,
+                              const dart_host_bindings_t *whole) {
+  for (int32_t rank = 0; rank < start->count; rank++)
+    if (!dart_cpulist_is_equal(start->at[rank].mask, whole->at[rank].mask))
+      return false;
+  return true;
+}

@@ -33,4 +33,7 @@ dart_ret_t dart_order_add(const dart_bind_order_t *order, const dart_cpuset_t *c
 dart_ret_t dart_order_rank(const dart_bind_order_t *order, const dart_span_t *locales,
                            int32_t *sequence);
 
+/* Whether the masks of `start` are the first of `whole`, which must have as many. */
+bool dart_bindings_are_prefix(const dart_host_bindings_t *start, const dart_host_bindings_t *whole);
+
 #endif

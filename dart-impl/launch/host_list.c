@@ -92,7 +92,7 @@ static dart_ret_t count_entry(dart_plan_t *plan, int32_t entry, dart_plan_host_t
   const bool is_repeat = host->entry != entry;
   if (is_repeat && plan->launcher->shortens_names)
     note_repeat(plan, host->entry, entry);
-  const bool has_bare_ceiling = is_repeat && mention->slots < 0; /* which then sets no slots */
+  const bool has_bare_ceiling = is_repeat && mention->slots < 0; /* its max_slots adds no slots */
   host->slots += has_bare_ceiling ? 1 : dart_host_entry_count(mention, 1);
   host->ceiling = DART_MAX(host->ceiling, mention->max_slots);
   host->has_count |=

@@ -33,11 +33,11 @@ typedef struct {
 dart_ret_t dart_objects_list(const dart_layout_t *layout, dart_object_t kind,
                              dart_objects_t *objects);
 
-/* The same, but that is an error, which blames `flag`. */
+/* The same, but having none is an error that names `flag`. */
 dart_ret_t dart_objects_require(const dart_layout_t *layout, dart_object_t kind, const char *flag,
                                 dart_objects_t *objects);
 
-/* The same again, but of NUMA nodes only each core's nearest, so that none overlap. */
+/* Like that, but lists only the cores' nearest NUMA nodes, so that none overlap. */
 dart_ret_t dart_objects_of_cores(const dart_layout_t *layout, dart_object_t kind, const char *flag,
                                  dart_objects_t *objects);
 

@@ -12,14 +12,7 @@ bool dart_option_is(const char *word, const char *names) {
   if (*word != '-')
     return false;
   word += word[1] == '-' ? 2 : 1;
-  const size_t length = strcspn(word, "=");
-  while (*names) {
-    const size_t name_length = strcspn(names, " ");
-    if (name_length == length && strncmp(word, names, length) == 0)
-      return true;
-    names = dart_skip_spaces(names + name_length);
-  }
-  return false;
+  return dart_word_list_find(names, word, strcspn(word, "="), false) != NULL;
 }
 
 const dart_option_t *dart_option_find(const dart_option_t *table, const char *word) {

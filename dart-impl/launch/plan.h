@@ -17,10 +17,10 @@ typedef struct {
   int32_t name;  /* in the plan's `names` */
   int32_t entry; /* its first entry in the file, or -1 */
   int32_t topology;
-  int32_t slots, ceiling;        /* a ceiling of 0 is none */
-  bool has_count;                /* otherwise the slots are the launcher's default */
-  int32_t binding;               /* its binding=, in the file's `texts`, or -1 */
-  int32_t quota;                 /* what the mapping fills: the slots, but for -ppn and --threads */
+  int32_t slots, ceiling; /* a ceiling of 0 is none */
+  bool has_count;         /* otherwise the slots are the launcher's default */
+  int32_t binding;        /* its binding=, in the file's `texts`, or -1 */
+  int32_t quota;          /* the ranks to map to it: its slots, unless -ppn or --threads sets it */
   int32_t num_ranks, first_rank; /* its part of the plan's `ranks_by_host` */
   int32_t bindings;              /* -1 if it has no ranks */
 } dart_plan_host_t;

@@ -28,7 +28,7 @@ typedef struct {
   dart_rule_t mapping, ranking, binding;
   int32_t cpus_per_rank;   /* Open MPI's PE or srun's -c, or 0 */
   int32_t ranks_per_host;  /* Hydra's -ppn, or 0 */
-  bool counts_hwthreads;   /* as the CPUs that Open MPI binds to */
+  bool counts_hwthreads;   /* Open MPI binds to hardware threads, and not to cores */
   bool has_hwthread_slots; /* a host without a count has a slot for each CPU */
   bool may_oversubscribe, may_not_oversubscribe, may_overload;
   bool overloads_default_binding; /* as --oversubscribe does, unlike the modifier of --map-by */

@@ -9,7 +9,7 @@
 #include "launch/threads.h"
 
 enum {
-  SMALLEST_USEFUL_CACHE = 4 /* cores; a rank for each smaller one is hardly a hybrid job */
+  SMALLEST_USEFUL_CACHE = 4 /* cores; smaller caches would give too few threads a rank */
 };
 
 /* What a rank's cores can have in common, from the nearest. */

@@ -130,7 +130,7 @@ static dart_ret_t choose_blocks(chooser_t *chooser) {
                    order->num_ranks - chooser->num_chosen);
 }
 
-/* A binding to less than a core takes each core's first thread; one to more widens the block. */
+/* --bind-to hwthread takes each core's first thread. A larger object widens the block. */
 static void add_core(const chooser_t *chooser, const dart_objects_t *wider, int32_t core,
                      dart_cpuset_t *cpus) {
   const dart_layout_t *layout = chooser->order->layout;

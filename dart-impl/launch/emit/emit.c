@@ -38,12 +38,9 @@ const dart_host_bindings_t *dart_emit_common_bindings(const dart_plan_t *plan) {
   for (int32_t i = 1; i < plan->num_binding_sets; i++)
     if (plan->binding_sets[i].bindings.count > longest->count)
       longest = &plan->binding_sets[i].bindings;
-  for (int32_t i = 0; i < plan->num_binding_sets; i++) {
-    const dart_host_bindings_t *bindings = &plan->binding_sets[i].bindings;
-    for (int32_t binding = 0; binding < bindings->count; binding++)
-      if (!dart_cpulist_is_equal(bindings->at[binding].mask, longest->at[binding].mask))
-        return NULL;
-  }
+  for (int32_t i = 0; i < plan->num_binding_sets; i++)
+    if (!dart_bindings_are_prefix(&plan->binding_sets[i].bindings, longest))
+      return NULL;
   return longest;
 }
 
@@ -63,9 +60,9 @@ static bool can_pin_threads(const dart_plan_t *plan) {
   dart_cpuset_t cores = {0};
   for (int32_t i = 0; i < plan->num_binding_sets; i++) {
     const dart_plan_bindings_t *bindings = &plan->binding_sets[i];
-    for (int32_t binding = 0; binding < bindings->bindings.count; binding++) {
+    for (int32_t local = 0; local < bindings->bindings.count; local++) {
       dart_objects_touched(plan->topologies[bindings->topology].layout, DART_OBJECT_CORE,
-                           bindings->bindings.at[binding].mask, &cores);
+                           bindings->bindings.at[local].mask, &cores);
       if (dart_cpuset_count(&cores) != plan->threads)
         return false;
     }

@@ -30,9 +30,9 @@ typedef struct {
   dart_arena_t arena;
 } wrapper_t;
 
-static void write_command(const dart_host_class_t *host_class, int32_t binding,
+static void write_command(const dart_host_class_t *host_class, int32_t local,
                           dart_buffer_t *command) {
-  const dart_share_t *share = &host_class->shares[binding];
+  const dart_share_t *share = &host_class->shares[local];
   dart_buffer_truncate(command, 0);
   for (int32_t i = 0; i < share->num_devices; i++) {
     const dart_layout_device_t *device = &host_class->layout->devices[share->devices[i]];
@@ -54,12 +54,12 @@ static dart_ret_t number_commands(wrapper_t *wrapper) {
         DART_ARENA_NEW(&wrapper->arena, int32_t, host_class->bindings.count);
     if (!wrapper->of_binding[number])
       return DART_ERR_NOMEM;
-    for (int32_t binding = 0; binding < host_class->bindings.count; binding++) {
-      write_command(host_class, binding, &wrapper->command);
+    for (int32_t local = 0; local < host_class->bindings.count; local++) {
+      write_command(host_class, local, &wrapper->command);
       has_gpu |= wrapper->command.size > 0;
       DART_TRY(dart_buffer_status(&wrapper->command));
       DART_TRY(dart_intern_add(&wrapper->commands, dart_buffer_text(&wrapper->command),
-                               wrapper->command.size, &wrapper->of_binding[number][binding]));
+                               wrapper->command.size, &wrapper->of_binding[number][local]));
     }
     if (host_class->bindings.count > job->host_classes[wrapper->largest].bindings.count)
       wrapper->largest = number;
@@ -81,7 +81,7 @@ static bool goes_by_local_rank(const wrapper_t *wrapper) {
   return true;
 }
 
-/* For launchers that tell no local rank: where ranks go in blocks, it follows from the global. */
+/* For launchers that set no local rank. If ranks are in blocks, the global rank gives it. */
 static void write_local_rank_fallback(const dart_job_t *job, int32_t block, dart_buffer_t *text) {
   for (int32_t unit = 0; unit < job->num_units; unit++)
     if (dart_job_locate(job, unit).binding != unit % block)

@@ -179,8 +179,8 @@ static dart_ret_t write_ranks(dart_emission_t *emission) {
       if (plan->hosts[host].bindings != bindings)
         continue;
       bindings++;
-      for (int32_t binding = 0; binding < plan->hosts[host].num_ranks; binding++)
-        add_rank_row(plan, dart_plan_ranks(plan, host)[binding], &columns);
+      for (int32_t local = 0; local < plan->hosts[host].num_ranks; local++)
+        add_rank_row(plan, dart_plan_ranks(plan, host)[local], &columns);
     }
   }
   dart_buffer_append_text(&emission->text, "\n");

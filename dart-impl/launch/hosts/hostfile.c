@@ -1,7 +1,7 @@
 /*
  * A line is a run of words, and each kind of word has a reader in `word_readers`. A new dialect is
- * a row in `fields` if it says KEY=VALUE, and otherwise one more reader. Either names the quirk,
- * from quirks.c, of which each launcher says whether it knows it.
+ * a row in `fields` if it says KEY=VALUE, and otherwise one more reader. Either notes a quirk
+ * from quirks.h, and each launcher lists the quirks that it trips over.
  */
 #include "launch/hosts/hostfile.h"
 
@@ -31,28 +31,18 @@ typedef enum {
 } meaning_t;
 
 typedef struct {
-  const char *key;
+  const char *keys; /* parted by spaces */
   meaning_t meaning;
   dart_quirk_t quirks[2];
 } field_t;
 
 static const field_t fields[] = {
-    {"slots", FIELD_SLOTS, {DART_QUIRK_SLOTS_COUNT}},
-    {"count", FIELD_SLOTS, {DART_QUIRK_SLOTS_COUNT}},
-    {"cpu", FIELD_SLOTS, {DART_QUIRK_SLOTS_COUNT}},
-    {"max_slots", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"max-slots", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
+    {"slots count cpu", FIELD_SLOTS, {DART_QUIRK_SLOTS_COUNT}},
+    {"max_slots max-slots slots_max slots-max max_count max-count count_max count-max max_cpu "
+     "max-cpu cpu_max cpu-max",
+     FIELD_MAX_SLOTS,
+     {DART_QUIRK_OPENMPI_FIELD}},
     {"maxslots", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD, DART_QUIRK_MAXSLOTS}},
-    {"slots_max", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"slots-max", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"max_count", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"max-count", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"count_max", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"count-max", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"max_cpu", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"max-cpu", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"cpu_max", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
-    {"cpu-max", FIELD_MAX_SLOTS, {DART_QUIRK_OPENMPI_FIELD}},
     {"port", FIELD_PORT, {DART_QUIRK_OPENMPI_FIELD}},
     {"username", FIELD_USER, {DART_QUIRK_OPENMPI_FIELD}},
     {"user", FIELD_USER, {DART_QUIRK_HYDRA_FIELD}},
@@ -75,7 +65,7 @@ typedef struct {
   dart_buffer_t word;
 } reader_t;
 
-/* A word reader that leaves the cursor alone did not recognise the word. */
+/* A reader moves the cursor only if it recognises the word. */
 typedef dart_ret_t word_reader_t(reader_t *reader);
 
 static bool is_plain_within(const char *name, const char *characters) {
@@ -182,10 +172,10 @@ static dart_ret_t read_field(reader_t *reader) {
   if (*sign != '=')
     return DART_OK;
   const field_t *field = NULL;
-  for (size_t i = 0; i < DART_COUNT_OF(fields) && !field; i++)
-    if (dart_skip_word(key, fields[i].key) == key + length)
-      field = &fields[i];
-  if (!field)
+  const char *known = NULL;
+  for (size_t i = 0; i < DART_COUNT_OF(fields) && !known; i++)
+    known = dart_word_list_find((field = &fields[i])->keys, key, length, true);
+  if (!known)
     return DART_FAIL(
         DART_ERR_INVAL,
         "unknown field '%.*s='; write slots=, max_slots=, username=, port= or binding=",
@@ -196,7 +186,7 @@ static dart_ret_t read_field(reader_t *reader) {
   int32_t value = 0;
   reader->cursor = dart_skip_spaces(sign + 1);
   DART_TRY(read_value(reader, key, field->meaning, &value));
-  if (strncmp(key, field->key, length) != 0)
+  if (strncmp(key, known, length) != 0)
     note(reader, DART_QUIRK_CAPITALS, key);
   for (size_t i = 0; i < DART_COUNT_OF(field->quirks); i++)
     note(reader, field->quirks[i], key);

@@ -10,7 +10,7 @@ typedef struct {
   dart_objects_t map_objects, targets;
 } binder_t;
 
-/* How many of `step` make a whole number of `whole`. */
+/* The fewest steps that add up to a multiple of `whole`. */
 static int32_t count_steps(int64_t step, int64_t whole) {
   int32_t steps = 1;
   while (steps * step % whole != 0)
@@ -18,7 +18,7 @@ static int32_t count_steps(int64_t step, int64_t whole) {
   return steps;
 }
 
-/* A domain is some objects in a row, going round past the last. */
+/* A domain is some adjacent objects, wrapping around after the last. */
 static dart_span_t part_of_domain(const binder_t *binder, int32_t domain, int32_t part) {
   return binder->map_objects
       .at[(domain * binder->mapping.count + part) % binder->map_objects.count];

@@ -18,9 +18,7 @@ static dart_ret_t try_rules(const dart_plan_t *plan, const dart_rules_t *rules, 
                                .num_ranks = planned->count};
     dart_host_bindings_t tried = {0};
     const dart_ret_t result = dart_openmpi_bind(&order, &tried);
-    *fits = result == DART_OK;
-    for (int32_t binding = 0; binding < planned->count && *fits; binding++)
-      *fits = dart_cpulist_is_equal(tried.at[binding].mask, planned->at[binding].mask);
+    *fits = result == DART_OK && dart_bindings_are_prefix(planned, &tried);
     dart_host_bindings_release(&tried);
     if (result == DART_ERR_NOMEM)
       return result;

@@ -112,13 +112,13 @@ static bool splits_a_core(const dart_plan_t *plan) {
   for (int32_t i = 0; i < plan->num_binding_sets; i++) {
     const dart_layout_t *layout = plan->topologies[plan->binding_sets[i].topology].layout;
     const dart_host_bindings_t *bindings = &plan->binding_sets[i].bindings;
-    for (int32_t binding = 0; binding < bindings->count; binding++) {
+    for (int32_t local = 0; local < bindings->count; local++) {
       int32_t num_cpus = 0;
-      dart_objects_touched(layout, DART_OBJECT_CORE, bindings->at[binding].mask, &cores);
+      dart_objects_touched(layout, DART_OBJECT_CORE, bindings->at[local].mask, &cores);
       DART_CPUSET_EACH(core, &cores) {
         num_cpus += layout->cores[core].num_cpus;
       }
-      if (num_cpus != bindings->at[binding].mask.count)
+      if (num_cpus != bindings->at[local].mask.count)
         return true;
     }
   }
