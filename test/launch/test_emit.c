@@ -57,13 +57,13 @@ static void writes_bindings(void **state) {
       {"a:1", "-bind-to user:1+4-5",
        "# Launch with -n 1 --use-hwthread-cpus\nrank 0=a slot=1,4-5\n"},
       {"a23456789b23456789c23456789d23456789e23456789f23456789g23", "-n 1", "!longer than 63"});
-  EXPECT_FORM("hydra",
-              {"a\nb", "--threads 2 -n 5",
-               "a:3 binding=user:0-3,4-7,8-11\nb:2 binding=user:0-3,6-9\n"},
-              {"a\nb", "--threads 3 --bynode",
-               "# Launch with -n 4\na:1 binding=user:0-5,6-11\nb:1 binding=user:0-5,6-11\n"},
-              {"a:2", "", "a:2\n"}, {"a:9000", "-bind-to core", "!on one line"},
-              {"a:1\nlogin\na:1", "-bind-to core -skip-launch-node", "!would merge"});
+  EXPECT_FORM(
+      "hydra",
+      {"a\nb", "--threads 2 -n 5", "a:3 binding=user:0-3,4-7,8-11\nb:2 binding=user:0-3,6-9\n"},
+      {"a\nb", "--threads 3 --bynode",
+       "# Launch with -n 4\na:1 binding=user:0-5,6-11\nb:1 binding=user:0-5,6-11\n"},
+      {"a:2", "", "a:2\n"}, {"a:9000", "-bind-to core", "!on one line"},
+      {"a:1\nlogin\na:1", "-bind-to core -skip-launch-node", "!would merge"});
   EXPECT_FORM(
       "slurm", {"n1\nn2", "--threads 3 -n 3", "*--nodes=2 --nodelist=n[1-2] "},
       {"n1\nn2", "--threads 3 -n 3", "*\nn1\nn1\nn2\nEND OF HOSTS\nexport OMP_NUM_THREADS=3\n"},
@@ -83,9 +83,12 @@ static void writes_commands(void **state) {
                "mpirun --host a:2,b:2 -n 4 --map-by slot:PE=3 --bind-to core" OMP(" -x ", 3)},
               {"a\nb", "--threads 2 --bynode",
                "*--map-by ppr:1:socket:PE=2 --rank-by node --bind-to core -x"},
-              {"a", "--threads 2 -n 3", "mpirun --host a:3 -n 3 --map-by slot:PE=2 --bind-to core" OMP(" -x ", 2)},
-{"a", "--threads 2 -n 3 --topology a=pack:2~numa:1~l3:2~core:3~pu:1", "printf '%s\\n' 'rank 0=a slot=0-1' 'rank 1=a slot=2,5' 'rank 2=a slot=3-4' "
-">dart-plan.rankfile && mpirun --host a:3 -n 3 --rankfile dart-plan.rankfile" OMP(" -x ", 2)},
+              {"a", "--threads 2 -n 3",
+               "mpirun --host a:3 -n 3 --map-by slot:PE=2 --bind-to core" OMP(" -x ", 2)},
+              {"a", "--threads 2 -n 3 --topology a=pack:2~numa:1~l3:2~core:3~pu:1",
+               "printf '%s\\n' 'rank 0=a slot=0-1' 'rank 1=a slot=2,5' 'rank 2=a slot=3-4' "
+               ">dart-plan.rankfile && mpirun --host a:3 -n 3 --rankfile dart-plan.rankfile" OMP(
+                   " -x ", 2)},
               {"a", "--threads 3 --bind-to none", "*--bind-to none -x OMP_NUM_THREADS=3\n"},
               {"me@a", "--threads 6", "*'me@a slots=1' >dart-plan.hostfile && mpirun --hostfile"},
               {"a:2\nb:1", "--threads 3",
