@@ -1,3 +1,4 @@
 dart_add_unit_test(test_bind)
 target_link_libraries(test_bind PRIVATE dart_test_faults)
 dart_add_unit_test(test_agreement LABELS once)
+dart_add_unit_test(test_divide)

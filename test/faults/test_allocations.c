@@ -269,6 +269,24 @@ static dart_ret_t suggest(const void *plan, dart_buffer_t *result) {
   return take_text(code, text, result);
 }
 
+static dart_ret_t suggest_for(const void *words, dart_buffer_t *result) {
+  char *text = NULL;
+  char *warnings = NULL;
+  const dart_ret_t code = WITH_FAULT(dart_plan_suggest_for(words, "json", &text, &warnings));
+  dart_buffer_append_text(result, warnings ? warnings : "");
+  free(warnings);
+  return take_text(code, text, result);
+}
+
+static dart_ret_t write_with_findings(const void *plan, dart_buffer_t *result) {
+  dart_diagnosis_t *diagnosis = NULL;
+  char *text = NULL;
+  assert_ok(dart_plan_check(plan, &diagnosis));
+  const dart_ret_t code = WITH_FAULT(dart_plan_write(plan, "json", NULL, diagnosis, &text, NULL));
+  dart_diagnosis_destroy(diagnosis);
+  return take_text(code, text, result);
+}
+
 static dart_ret_t job_of_plan(const void *plan, dart_buffer_t *result) {
   dart_job_t *job = NULL;
   const dart_ret_t code = WITH_FAULT(dart_plan_job(plan, &job));
@@ -280,6 +298,8 @@ static void fail_in_plan(const char *const *words) {
   dart_plan_t *plan = NULL;
   assert_ok(dart_plan_create(words, &plan));
   fail_each_allocation(suggest, plan, "suggestions");
+  fail_each_allocation(suggest_for, words, "suggestions from words");
+  fail_each_allocation(write_with_findings, plan, "a plan with findings");
   fail_each_allocation(job_of_plan, plan, "a plan's job");
   for (int i = 0; dart_form_at(i); i++) {
     const dart_form_t *form = dart_form_at(i);
