@@ -47,11 +47,6 @@ static inline const int32_t *dart_map_node_coordinates(const dart_map_nodes_t *n
   return nodes->coordinates + (ptrdiff_t)node * nodes->num_dims;
 }
 
-/* The links between two places `apart` from each other along one axis of the grid. */
-static inline int32_t dart_grid_axis_hops(const dart_grid_t *grid, int32_t axis, int32_t apart) {
-  return grid->wraps[axis] && 2 * apart > grid->dims[axis] ? grid->dims[axis] - apart : apart;
-}
-
 /* The switch group of a node that is at `depth`, or its lowest if that is higher up. */
 int32_t dart_map_node_group(const dart_map_nodes_t *nodes, int32_t node, int32_t depth);
 

@@ -37,12 +37,8 @@ static void add_child(const forest_t *forest, candidate_t *parent, int32_t child
   parent->last_child = child;
 }
 
-static void form_lowest(forest_t *forest, int32_t *load) {
+static void form_lowest(forest_t *forest, const int32_t *load) {
   dart_network_t *network = forest->network;
-  for (int32_t host = 0; host < network->num_hosts; host++)
-    DART_LIST_EACH(into, &network->attachments, network->attachment_of[host]) {
-      load[*into]++;
-    }
   for (int32_t host = 0; host < network->num_hosts; host++) {
     int32_t home =
         network->attachments.at[network->attachments.first[network->attachment_of[host]]];
@@ -126,48 +122,40 @@ static int32_t number_children(const forest_t *forest, const candidate_t *candid
   return num_hosts;
 }
 
-static dart_ret_t form(forest_t *forest, dart_arena_t *scratch) {
-  dart_network_t *network = forest->network;
+dart_ret_t dart_network_form_groups(dart_network_t *network, const int32_t *load,
+                                    dart_arena_t *scratch) {
+  forest_t forest = {.network = network};
   const int32_t count = network->neighbors.count;
   const int32_t most_lowest = DART_MIN(count, network->attachments.count);
-  int32_t *load = DART_ARENA_NEW(scratch, int32_t, count);
-  forest->groups = DART_ARENA_NEW(scratch, candidate_t, 2 * (int64_t)most_lowest);
-  forest->tops = DART_ARENA_NEW(scratch, int32_t, most_lowest);
-  forest->joined_to = DART_ARENA_NEW(scratch, int32_t, count);
-  forest->group_at = DART_ARENA_NEW(scratch, int32_t, count);
+  forest.groups = DART_ARENA_NEW(scratch, candidate_t, 2 * (int64_t)most_lowest);
+  forest.tops = DART_ARENA_NEW(scratch, int32_t, most_lowest);
+  forest.joined_to = DART_ARENA_NEW(scratch, int32_t, count);
+  forest.group_at = DART_ARENA_NEW(scratch, int32_t, count);
   network->group_of = DART_ARENA_NEW(&network->arena, int32_t, network->num_hosts);
-  if (!load || !forest->groups || !forest->tops || !forest->joined_to || !forest->group_at ||
-      !network->group_of)
+  if (!forest.groups || !forest.tops || !forest.joined_to || !forest.group_at || !network->group_of)
     return DART_ERR_NOMEM;
   for (int32_t number = 0; number < count; number++) {
-    forest->joined_to[number] = number;
-    forest->group_at[number] = -1;
+    forest.joined_to[number] = number;
+    forest.group_at[number] = -1;
   }
-  form_lowest(forest, load);
-  for (int32_t level = 1; level <= DART_LIMIT_SWITCH_LEVELS && forest->num_tops > 1; level++) {
-    join_switches(forest, level);
-    join_tops(forest, level);
+  form_lowest(&forest, load);
+  for (int32_t level = 1; level <= DART_LIMIT_SWITCH_LEVELS && forest.num_tops > 1; level++) {
+    join_switches(&forest, level);
+    join_tops(&forest, level);
   }
 
-  network->groups = DART_ARENA_NEW(&network->arena, dart_switch_group_t, forest->num_groups);
+  network->groups = DART_ARENA_NEW(&network->arena, dart_switch_group_t, forest.num_groups);
   if (!network->groups)
     return DART_ERR_NOMEM;
   candidate_t all = {.first_child = -1, .last_child = -1, .number = -1};
-  for (int32_t i = 0; i < forest->num_tops; i++)
-    add_child(forest, &all, forest->tops[i]);
-  number_children(forest, &all, 0);
+  for (int32_t i = 0; i < forest.num_tops; i++)
+    add_child(&forest, &all, forest.tops[i]);
+  number_children(&forest, &all, 0);
   for (int32_t host = network->num_hosts - 1; host >= 0; host--) {
-    candidate_t *candidate = &forest->groups[network->group_of[host]];
+    candidate_t *candidate = &forest.groups[network->group_of[host]];
     network->group_of[host] = candidate->number;
     network->hosts_in_order[network->groups[candidate->number].first + --candidate->num_hosts] =
         host;
   }
   return DART_OK;
-}
-
-dart_ret_t dart_network_form_groups(dart_network_t *network) {
-  dart_arena_t scratch = {0};
-  const dart_ret_t result = form(&(forest_t){.network = network}, &scratch);
-  dart_arena_release(&scratch);
-  return result;
 }

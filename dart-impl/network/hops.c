@@ -42,10 +42,9 @@ int32_t dart_switches_search(const dart_lists_t *neighbors, int32_t *queue, int3
 void dart_attachment_search(const dart_network_t *network, int32_t attachment, int32_t *queue,
                             int32_t *distances) {
   memset(distances, -1, (size_t)network->neighbors.count * sizeof *distances);
-  int32_t num_starts = 0;
-  DART_LIST_EACH(into, &network->attachments, attachment) {
-    queue[num_starts++] = *into;
-  }
+  const dart_lists_t *lists = &network->attachments;
+  const int32_t num_starts = dart_list_size(lists, attachment);
+  memcpy(queue, lists->at + lists->first[attachment], (size_t)num_starts * sizeof *queue);
   dart_switches_search(&network->neighbors, queue, num_starts, distances);
 }
 
@@ -159,8 +158,7 @@ static int32_t hops_on_grid(const dart_grid_t *grid, int32_t a, int32_t b) {
   int32_t hops = 0;
   for (int32_t axis = grid->num_dims - 1; axis >= 0; axis--) {
     const int32_t size = grid->dims[axis];
-    const int32_t apart = abs(a % size - b % size);
-    hops += grid->wraps[axis] ? DART_MIN(apart, size - apart) : apart;
+    hops += dart_grid_axis_hops(grid, axis, abs(a % size - b % size));
     a /= size;
     b /= size;
   }

@@ -101,11 +101,9 @@ static dart_ret_t read_graph(const dart_json_t *json, const json_t *value, graph
 static dart_ret_t read_switches(const dart_json_t *json, const json_t *value, const char *source,
                                 dart_network_t **network) {
   graph_t graph = {0};
-  dart_ret_t result = read_graph(json, value, &graph);
-  if (result == DART_OK)
-    result = at_value(dart_wiring_finish(&graph.wiring, source, network), json, value);
-  dart_wiring_release(&graph.wiring);
-  return result;
+  const dart_ret_t read = read_graph(json, value, &graph);
+  const dart_ret_t result = dart_wiring_finish(&graph.wiring, read, source, network);
+  return read == DART_OK ? at_value(result, json, value) : read;
 }
 
 static dart_ret_t add_distinct_host(const char *name, void *context) {
@@ -161,7 +159,8 @@ static dart_ret_t read_positions(const dart_json_t *json, const json_t *all,
                             grid->num_dims);
     int32_t coordinates[DART_LIMIT_NETWORK_DIMS] = {0};
     DART_TRY(read_axes(json, entry, "coordinates", 0, grid->dims, coordinates));
-    positions[host] = dart_grid_position(grid, coordinates);
+    for (int32_t axis = 0; axis < grid->num_dims; axis++)
+      positions[host] = positions[host] * grid->dims[axis] + coordinates[axis];
   }
   return DART_OK;
 }
@@ -196,7 +195,7 @@ static dart_ret_t read_without_switches(const dart_json_t *json, const json_t *v
   dart_intern_t names = {0};
   dart_ret_t result = visit_names(json, value, "hosts", add_distinct_host, &names);
   if (result == DART_OK && kind == DART_NETWORK_FLAT)
-    result = dart_network_new_flat(source, names.count, network);
+    result = dart_network_new(DART_NETWORK_FLAT, source, names.count, network);
   else if (result == DART_OK)
     result = read_grid(json, value, kind == DART_NETWORK_TORUS, source, names.count, network);
   if (result == DART_OK)

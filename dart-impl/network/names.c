@@ -68,29 +68,28 @@ static int32_t find_alias(const aliases_t *aliases, const char *wanted) {
   return number >= 0 ? aliases->hosts[number].whole : NO_HOST;
 }
 
-static dart_ret_t find_all(const dart_network_t *network, const char *const *names, int32_t count,
-                           int32_t *hosts, aliases_t *aliases) {
-  for (int32_t i = 0; i < count; i++) {
-    hosts[i] = dart_intern_find(&network->host_names, names[i], strlen(names[i]));
-    if (hosts[i] >= 0)
-      continue;
-    if (!aliases->hosts)
-      DART_TRY(index_aliases(aliases, &network->host_names));
-    hosts[i] = find_alias(aliases, names[i]);
-    if (hosts[i] == NO_HOST)
-      return DART_FAIL(DART_ERR_NOTFOUND, "%s: the network has no host '%s'", network->origin,
-                       names[i]);
-    if (hosts[i] == SEVERAL_HOSTS)
-      return DART_FAIL(DART_ERR_NOTFOUND, "%s: the name '%s' fits several of the network's hosts",
-                       network->origin, names[i]);
-  }
+static dart_ret_t find_host(const dart_network_t *network, const char *name, aliases_t *aliases,
+                            int32_t *host) {
+  *host = dart_intern_find(&network->host_names, name, strlen(name));
+  if (*host >= 0)
+    return DART_OK;
+  if (!aliases->hosts)
+    DART_TRY(index_aliases(aliases, &network->host_names));
+  *host = find_alias(aliases, name);
+  if (*host == NO_HOST)
+    return DART_FAIL(DART_ERR_NOTFOUND, "%s: the network has no host '%s'", network->origin, name);
+  if (*host == SEVERAL_HOSTS)
+    return DART_FAIL(DART_ERR_NOTFOUND, "%s: the name '%s' fits several of the network's hosts",
+                     network->origin, name);
   return DART_OK;
 }
 
 dart_ret_t dart_network_find_hosts(const dart_network_t *network, const char *const *names,
                                    int32_t count, int32_t *hosts) {
   aliases_t aliases = {0};
-  const dart_ret_t result = find_all(network, names, count, hosts, &aliases);
+  dart_ret_t result = DART_OK;
+  for (int32_t i = 0; result == DART_OK && i < count; i++)
+    result = find_host(network, names[i], &aliases, &hosts[i]);
   dart_intern_release(&aliases.keys);
   free(aliases.hosts);
   return result;
@@ -124,20 +123,16 @@ dart_ret_t dart_network_bind(const dart_network_t *network, const char *const *n
   return DART_OK;
 }
 
-static dart_ret_t add_names(dart_network_t *network, const char *const *names) {
-  for (int32_t host = 0; host < network->num_hosts; host++) {
-    int32_t number = 0;
-    DART_TRY(dart_host_names_add(&network->host_names, names[host], &number));
-    if (number != host)
-      return DART_FAIL(DART_ERR_INVAL,
-                       "two nodes are called '%s', so a network file cannot tell them apart",
-                       names[host]);
-  }
-  return DART_OK;
-}
-
 dart_ret_t dart_network_name_hosts(const dart_network_t *network, const char *const *names,
                                    dart_network_t **named) {
   DART_TRY(select_hosts(network, NULL, network->num_hosts, named));
-  return dart_network_keep_if(add_names(*named, names), named);
+  dart_ret_t result = DART_OK;
+  for (int32_t host = 0, number = 0; result == DART_OK && host < network->num_hosts; host++) {
+    result = dart_host_names_add(&(*named)->host_names, names[host], &number);
+    if (result == DART_OK && number != host)
+      result = DART_FAIL(DART_ERR_INVAL,
+                         "two nodes are called '%s', so a network file cannot tell them apart",
+                         names[host]);
+  }
+  return dart_network_keep_if(result, named);
 }

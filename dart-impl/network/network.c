@@ -68,10 +68,6 @@ dart_ret_t dart_network_set_origin(dart_network_t *network, const char *origin) 
   return DART_OK;
 }
 
-dart_ret_t dart_network_new_flat(const char *source, int32_t num_hosts, dart_network_t **network) {
-  return dart_network_new(DART_NETWORK_FLAT, source, num_hosts, network);
-}
-
 dart_ret_t dart_grid_measure(const dart_grid_t *grid, int32_t *num_positions) {
   if (grid->num_dims < 1 || grid->num_dims > DART_LIMIT_NETWORK_DIMS)
     return DART_FAIL(DART_ERR_INVAL, "a torus or mesh has from 1 to the limit of %d dimensions",
@@ -94,13 +90,6 @@ void dart_grid_coordinates(const dart_grid_t *grid, int32_t position, int32_t *c
     coordinates[axis] = position % grid->dims[axis];
     position /= grid->dims[axis];
   }
-}
-
-int32_t dart_grid_position(const dart_grid_t *grid, const int32_t *coordinates) {
-  int32_t position = 0;
-  for (int32_t axis = 0; axis < grid->num_dims; axis++)
-    position = position * grid->dims[axis] + coordinates[axis];
-  return position;
 }
 
 /* The position's index in snake order, in which consecutive positions are neighbours. */
@@ -192,7 +181,7 @@ dart_ret_t dart_network_from_shape(const char *text, dart_network_t **network) {
     return DART_FAIL(DART_ERR_INVAL, "the network '%.80s' is not flat, torus:SIZES or mesh:SIZES",
                      text);
   if (dart_is_word(text, "flat"))
-    return dart_network_new_flat("stated", 0, network);
+    return dart_network_new(DART_NETWORK_FLAT, "stated", 0, network);
   dart_grid_t grid = {0};
   int32_t num_positions = 0;
   if (parse_grid(text, &grid, &num_positions) != DART_OK)

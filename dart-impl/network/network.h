@@ -75,8 +75,10 @@ struct dart_network {
 
 extern const char *const dart_network_kind_names[DART_NETWORK_MESH + 1];
 
-/* With no hosts, it binds to any job. */
-dart_ret_t dart_network_new_flat(const char *source, int32_t num_hosts, dart_network_t **network);
+/* A network with only its hosts. That completes a flat one, which without hosts binds to any job.
+ */
+dart_ret_t dart_network_new(dart_network_kind_t kind, const char *source, int32_t num_hosts,
+                            dart_network_t **network);
 
 /* Copies each host's row-major position. With NULL, the hosts fill the grid in that order. */
 dart_ret_t dart_network_new_grid(const char *source, const dart_grid_t *grid, int32_t num_hosts,
@@ -113,7 +115,11 @@ void dart_sort_by_key(const int32_t *key_of, int32_t *indices, int32_t count);
 /* The number of positions. Refuses a grid that is past the limits. */
 dart_ret_t dart_grid_measure(const dart_grid_t *grid, int32_t *num_positions);
 void dart_grid_coordinates(const dart_grid_t *grid, int32_t position, int32_t *coordinates);
-int32_t dart_grid_position(const dart_grid_t *grid, const int32_t *coordinates);
+
+/* The links between two places `apart` from each other along one axis of the grid. */
+static inline int32_t dart_grid_axis_hops(const dart_grid_t *grid, int32_t axis, int32_t apart) {
+  return grid->wraps[axis] && 2 * apart > grid->dims[axis] ? grid->dims[axis] - apart : apart;
+}
 
 /*
  * The links on a shortest path between two hosts: 0 from a host to itself, 2 on one switch or a

@@ -74,16 +74,6 @@ static dart_ret_t unpack_wiring(dart_unpacker_t *in, int32_t num_hosts, dart_wir
   return dart_unpack_status(in);
 }
 
-static dart_ret_t unpack_switches(dart_unpacker_t *in, const char *source, int32_t num_hosts,
-                                  dart_network_t **network) {
-  dart_wiring_t wiring = {0};
-  dart_ret_t result = unpack_wiring(in, num_hosts, &wiring);
-  if (result == DART_OK)
-    result = dart_wiring_finish(&wiring, source, network);
-  dart_wiring_release(&wiring);
-  return result;
-}
-
 static void pack_grid(const dart_network_t *network, dart_buffer_t *out) {
   dart_pack_int(out, network->grid.num_dims);
   for (int32_t axis = 0; axis < network->grid.num_dims; axis++) {
@@ -137,7 +127,9 @@ dart_ret_t dart_network_unpack(dart_unpacker_t *in, dart_network_t **network) {
   const int32_t num_hosts = dart_unpack_within(in, 0, DART_LIMIT_HOSTS);
   DART_TRY(dart_unpack_status(in));
   if (kind == DART_NETWORK_FLAT)
-    return dart_network_new_flat(source, num_hosts, network);
-  return kind == DART_NETWORK_SWITCHES ? unpack_switches(in, source, num_hosts, network)
-                                       : unpack_grid(in, source, num_hosts, network);
+    return dart_network_new(DART_NETWORK_FLAT, source, num_hosts, network);
+  if (kind != DART_NETWORK_SWITCHES)
+    return unpack_grid(in, source, num_hosts, network);
+  dart_wiring_t wiring = {0};
+  return dart_wiring_finish(&wiring, unpack_wiring(in, num_hosts, &wiring), source, network);
 }

@@ -4,12 +4,9 @@
 
 #include "network/wiring.h"
 
-/* A network with nothing but its hosts, in their own order. */
-dart_ret_t dart_network_new(dart_network_kind_t kind, const char *source, int32_t num_hosts,
-                            dart_network_t **network);
-
-/* Derives the forest of groups, and the order of the hosts, from the graph. */
-dart_ret_t dart_network_form_groups(dart_network_t *network);
+/* Derives the forest of groups, and the order of the hosts, from each switch's number of hosts. */
+dart_ret_t dart_network_form_groups(dart_network_t *network, const int32_t *load,
+                                    dart_arena_t *scratch);
 
 dart_ret_t dart_network_add_router(dart_network_t *network);
 void dart_router_release(struct dart_router *router);

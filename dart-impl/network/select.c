@@ -96,41 +96,27 @@ static dart_ret_t prune(pruning_t *pruning, const int32_t *hosts, int32_t count,
   return DART_OK;
 }
 
-static dart_ret_t copy_kept(const pruning_t *pruning, const int32_t *hosts, int32_t count,
-                            dart_wiring_t *wiring) {
-  const dart_network_t *network = pruning->network;
-  int32_t *renumbered = pruning->marks;
+static dart_ret_t copy_needed(const dart_network_t *network, const int32_t *hosts, int32_t count,
+                              dart_wiring_t *wiring) {
+  pruning_t pruning = {.network = network};
+  DART_TRY(prune(&pruning, hosts, count, &wiring->scratch));
+  int32_t *renumbered = pruning.marks;
   for (int32_t old = 0; old < network->neighbors.count; old++) {
-    if (!pruning->is_kept[old])
+    if (!pruning.is_kept[old])
       continue;
     DART_TRY(dart_wiring_switch(wiring, dart_network_switch_name(network, old), &renumbered[old]));
     wiring->levels[renumbered[old]] = network->levels[old];
     DART_LIST_EACH(next, &network->neighbors, old) {
-      if (*next < old && pruning->is_kept[*next])
+      if (*next < old && pruning.is_kept[*next])
         DART_TRY(dart_wiring_link(wiring, renumbered[old], renumbered[*next]));
     }
   }
   for (int32_t i = 0; i < count; i++)
     DART_LIST_EACH(into, &network->attachments, network->attachment_of[hosts[i]]) {
-      if (pruning->is_kept[*into])
+      if (pruning.is_kept[*into])
         DART_TRY(dart_wiring_plug(wiring, i, renumbered[*into]));
     }
   return DART_OK;
-}
-
-static dart_ret_t select_on_switches(const dart_network_t *network, const int32_t *hosts,
-                                     int32_t count, dart_network_t **part) {
-  dart_arena_t scratch = {0};
-  dart_wiring_t wiring = {0};
-  pruning_t pruning = {.network = network};
-  dart_ret_t result = prune(&pruning, hosts, count, &scratch);
-  if (result == DART_OK)
-    result = copy_kept(&pruning, hosts, count, &wiring);
-  if (result == DART_OK)
-    result = dart_wiring_finish(&wiring, network->source, part);
-  dart_wiring_release(&wiring);
-  dart_arena_release(&scratch);
-  return result;
 }
 
 static dart_ret_t select_on_grid(const dart_network_t *network, const int32_t *hosts, int32_t count,
@@ -150,7 +136,10 @@ dart_ret_t dart_network_select(const dart_network_t *network, const int32_t *hos
                                dart_network_t **part) {
   *part = NULL;
   if (network->kind == DART_NETWORK_FLAT)
-    return dart_network_new_flat(network->source, count, part);
-  return dart_network_is_grid(network) ? select_on_grid(network, hosts, count, part)
-                                       : select_on_switches(network, hosts, count, part);
+    return dart_network_new(DART_NETWORK_FLAT, network->source, count, part);
+  if (dart_network_is_grid(network))
+    return select_on_grid(network, hosts, count, part);
+  dart_wiring_t wiring = {0};
+  return dart_wiring_finish(&wiring, copy_needed(network, hosts, count, &wiring), network->source,
+                            part);
 }

@@ -92,52 +92,27 @@ dart_ret_t dart_wiring_plug_named(dart_wiring_t *wiring, const char *host, int32
   return dart_wiring_plug(wiring, number, into);
 }
 
-typedef struct {
-  dart_wiring_t *wiring;
-  int32_t into;
-} plugging_t;
-
-static dart_ret_t plug_listed(const char *host, void *context) {
-  const plugging_t *plugging = context;
-  return dart_wiring_plug_named(plugging->wiring, host, plugging->into);
-}
-
-dart_ret_t dart_wiring_plug_list(dart_wiring_t *wiring, const char *hosts, int32_t into) {
-  return dart_hostlist_expand(hosts, plug_listed, &(plugging_t){wiring, into});
-}
-
 /* Hosts that are plugged into the same switches share one attachment. */
-static dart_ret_t number_attachments(dart_network_t *network, const dart_lists_t *plugs,
-                                     dart_intern_t *seen, dart_pairs_t *members) {
+static dart_ret_t find_attachments(dart_network_t *network, const dart_lists_t *plugs) {
   network->attachment_of = DART_ARENA_NEW(&network->arena, int32_t, network->num_hosts);
-  if (!network->attachment_of)
-    return DART_ERR_NOMEM;
-  for (int32_t host = 0; host < network->num_hosts; host++) {
-    const size_t size = (size_t)dart_list_size(plugs, host) * sizeof *plugs->at;
-    if (size == 0)
-      return DART_FAIL(DART_ERR_INVAL, "node %d is on no switch", host);
-    const int32_t known = seen->count;
-    DART_TRY(
-        dart_intern_add(seen, plugs->at + plugs->first[host], size, network->attachment_of + host));
-    if (seen->count > known)
-      DART_LIST_EACH(into, plugs, host) {
-        DART_TRY(dart_pairs_add(members, known, *into));
-      }
-  }
-  return dart_lists_from_pairs(&network->arena, members, seen->count, false, &network->attachments);
-}
-
-static dart_ret_t find_attachments(dart_network_t *network, const dart_pairs_t *pairs) {
-  dart_arena_t scratch = {0};
   dart_intern_t seen = {0};
   dart_pairs_t members = {0};
-  dart_lists_t plugs = {0};
-  dart_ret_t result = dart_lists_from_pairs(&scratch, pairs, network->num_hosts, false, &plugs);
+  dart_ret_t result = network->attachment_of ? DART_OK : DART_ERR_NOMEM;
+  for (int32_t host = 0; result == DART_OK && host < network->num_hosts; host++) {
+    const int32_t *switches = plugs->at + plugs->first[host];
+    const int32_t count = dart_list_size(plugs, host);
+    const int32_t known = seen.count;
+    result = count == 0 ? DART_FAIL(DART_ERR_INVAL, "node %d is on no switch", host)
+                        : dart_intern_add(&seen, switches, (size_t)count * sizeof *switches,
+                                          &network->attachment_of[host]);
+    for (int32_t i = 0; result == DART_OK && seen.count > known && i < count; i++)
+      result = dart_pairs_add(&members, known, switches[i]);
+  }
   if (result == DART_OK)
-    result = number_attachments(network, &plugs, &seen, &members);
+    result =
+        dart_lists_from_pairs(&network->arena, &members, seen.count, false, &network->attachments);
   free(members.at);
   dart_intern_release(&seen);
-  dart_arena_release(&scratch);
   return result;
 }
 
@@ -145,19 +120,12 @@ static dart_ret_t find_attachments(dart_network_t *network, const dart_pairs_t *
  * A switch's level is its distance from the leaves. A leaf has more than an eighth as many hosts as
  * the fullest switch, so that a spine with a subnet manager on it does not count as one.
  */
-static dart_ret_t find_levels(dart_network_t *network, const int32_t *stated) {
+static void find_levels(dart_network_t *network, const int32_t *stated, const int32_t *load,
+                        int32_t *queue) {
   const int32_t count = network->neighbors.count;
-  network->levels = DART_ARENA_NEW(&network->arena, int32_t, count);
-  int32_t *load = network->levels ? DART_NEW(int32_t, 2 * (int64_t)count) : NULL;
-  if (!load)
-    return DART_ERR_NOMEM;
-  int32_t *queue = load + count;
   int32_t fullest = 0;
-  for (int32_t host = 0; host < network->num_hosts; host++)
-    DART_LIST_EACH(into, &network->attachments, network->attachment_of[host]) {
-      load[*into]++;
-      fullest = DART_MAX(fullest, load[*into]);
-    }
+  for (int32_t number = 0; number < count; number++)
+    fullest = DART_MAX(fullest, load[number]);
   int32_t *distances = network->levels;
   memset(distances, -1, (size_t)count * sizeof *distances);
   /* The second round is for separate fabrics that have only lightly loaded switches. */
@@ -173,37 +141,48 @@ static dart_ret_t find_levels(dart_network_t *network, const int32_t *stated) {
     const int32_t level = stated[number] > 0 ? stated[number] : DART_MAX(distances[number], 0) + 1;
     network->levels[number] = DART_MIN(level, DART_LIMIT_SWITCH_LEVELS);
   }
-  free(load);
-  return DART_OK;
 }
 
-static dart_ret_t derive(dart_network_t *network, const dart_wiring_t *wiring) {
-  DART_TRY(dart_lists_from_pairs(&network->arena, &wiring->links, network->switch_names.count, true,
-                                 &network->neighbors));
-  DART_TRY(find_attachments(network, &wiring->plugs));
-  DART_TRY(find_levels(network, wiring->levels));
-  DART_TRY(dart_network_form_groups(network));
+static dart_ret_t derive(dart_network_t *network, dart_wiring_t *wiring) {
+  network->host_names = wiring->host_names;
+  network->switch_names = wiring->switch_names;
+  wiring->host_names = wiring->switch_names = (dart_intern_t){0};
+  const int32_t count = network->switch_names.count;
+  DART_TRY(
+      dart_lists_from_pairs(&network->arena, &wiring->links, count, true, &network->neighbors));
+  dart_lists_t plugs;
+  DART_TRY(
+      dart_lists_from_pairs(&wiring->scratch, &wiring->plugs, network->num_hosts, false, &plugs));
+  DART_TRY(find_attachments(network, &plugs));
+  network->levels = DART_ARENA_NEW(&network->arena, int32_t, count);
+  int32_t *load = DART_ARENA_NEW(&wiring->scratch, int32_t, count);
+  int32_t *queue = DART_ARENA_NEW(&wiring->scratch, int32_t, count);
+  if (!network->levels || !load || !queue)
+    return DART_ERR_NOMEM;
+  for (int32_t i = 0; i < plugs.first[network->num_hosts]; i++)
+    load[plugs.at[i]]++;
+  find_levels(network, wiring->levels, load, queue);
+  DART_TRY(dart_network_form_groups(network, load, &wiring->scratch));
   return dart_network_add_router(network);
 }
 
-dart_ret_t dart_wiring_finish(dart_wiring_t *wiring, const char *source, dart_network_t **network) {
+dart_ret_t dart_wiring_finish(dart_wiring_t *wiring, dart_ret_t so_far, const char *source,
+                              dart_network_t **network) {
   *network = NULL;
-  if (wiring->num_hosts == 0)
-    return DART_FAIL(DART_ERR_INVAL, "the network has no hosts");
-  DART_TRY(dart_network_new(DART_NETWORK_SWITCHES, source, wiring->num_hosts, network));
-  (*network)->host_names = wiring->host_names;
-  (*network)->switch_names = wiring->switch_names;
-  wiring->host_names = wiring->switch_names = (dart_intern_t){0};
-  return dart_network_keep_if(derive(*network, wiring), network);
-}
-
-void dart_wiring_release(dart_wiring_t *wiring) {
+  dart_ret_t result = so_far;
+  if (result == DART_OK && wiring->num_hosts == 0)
+    result = DART_FAIL(DART_ERR_INVAL, "the network has no hosts");
+  if (result == DART_OK)
+    result = dart_network_new(DART_NETWORK_SWITCHES, source, wiring->num_hosts, network);
+  if (result == DART_OK)
+    result = derive(*network, wiring);
   dart_intern_release(&wiring->host_names);
   dart_intern_release(&wiring->switch_names);
   free(wiring->plugs.at);
   free(wiring->links.at);
   free(wiring->levels);
-  *wiring = (dart_wiring_t){0};
+  dart_arena_release(&wiring->scratch);
+  return dart_network_keep_if(result, network);
 }
 
 dart_ret_t dart_network_list_plugged(const dart_network_t *network, dart_arena_t *arena,

@@ -29,6 +29,7 @@ typedef struct {
   dart_pairs_t links;
   int32_t *levels; /* a source that knows a switch's level sets it; 0 means to derive it */
   int32_t level_capacity;
+  dart_arena_t scratch; /* for temporary arrays, also those of the source */
 } dart_wiring_t;
 
 /* The number of the switch of this name, which is added if it is new. */
@@ -37,12 +38,10 @@ dart_ret_t dart_wiring_link(dart_wiring_t *wiring, int32_t a, int32_t b);
 dart_ret_t dart_wiring_plug(dart_wiring_t *wiring, int32_t host, int32_t into);
 dart_ret_t dart_wiring_plug_named(dart_wiring_t *wiring, const char *host, int32_t into);
 
-/* Plugs in each host of a list such as "n[01-16]". */
-dart_ret_t dart_wiring_plug_list(dart_wiring_t *wiring, const char *hosts, int32_t into);
-
-/* Call it once; the wiring must still be released. */
-dart_ret_t dart_wiring_finish(dart_wiring_t *wiring, const char *source, dart_network_t **network);
-void dart_wiring_release(dart_wiring_t *wiring);
+/* Makes the network if `so_far` is DART_OK, and else returns that. It always releases the wiring.
+ */
+dart_ret_t dart_wiring_finish(dart_wiring_t *wiring, dart_ret_t so_far, const char *source,
+                              dart_network_t **network);
 
 /* Adds a host's name to a table, if it is new. Refuses what is past the limits. */
 dart_ret_t dart_host_names_add(dart_intern_t *names, const char *name, int32_t *number);

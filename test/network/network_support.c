@@ -83,8 +83,7 @@ dart_network_t *fat_tree(int32_t pods, int32_t width, int32_t hosts_a_leaf) {
       }
     }
   dart_network_t *network = NULL;
-  assert_ok(dart_wiring_finish(&wiring, "test", &network));
-  dart_wiring_release(&wiring);
+  assert_ok(dart_wiring_finish(&wiring, DART_OK, "test", &network));
   return network;
 }
 

@@ -126,8 +126,7 @@ static dart_network_t *random_graph(uint64_t *seed, int32_t links[][MOST_SWITCHE
     assert_ok(dart_wiring_plug(&wiring, host, plugs[host][1]));
   }
   dart_network_t *network = NULL;
-  assert_ok(dart_wiring_finish(&wiring, "test", &network));
-  dart_wiring_release(&wiring);
+  assert_ok(dart_wiring_finish(&wiring, DART_OK, "test", &network));
   return network;
 }
 

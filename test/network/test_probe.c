@@ -84,7 +84,7 @@ static dart_network_t *mixed_up(dart_network_t *network, uint64_t seed) {
 
 static dart_network_t *flat(int32_t count) {
   dart_network_t *network = NULL;
-  assert_ok(dart_network_new_flat("test", count, &network));
+  assert_ok(dart_network_new(DART_NETWORK_FLAT, "test", count, &network));
   return network;
 }
 

@@ -31,7 +31,6 @@ typedef struct {
   int32_t *from_neighbor[MOST_NEIGHBORS];
   axis_t axes[MOST_NEIGHBORS];
   int32_t num_axes;
-  dart_arena_t arena;
 } grid_search_t;
 
 static int32_t hops_of(const dart_survey_t *survey, const dart_sample_t *sample) {
@@ -51,7 +50,7 @@ static dart_ret_t measure_hops(const grid_search_t *search, int32_t a, int32_t b
 }
 
 static dart_ret_t measure_row(grid_search_t *search, int32_t from, int32_t **row) {
-  *row = DART_ARENA_NEW(&search->arena, int32_t, search->count);
+  *row = DART_ARENA_NEW(&search->survey->arena, int32_t, search->count);
   if (!*row)
     return DART_ERR_NOMEM;
   for (int32_t host = 0; host < search->count; host++)
@@ -150,8 +149,8 @@ static dart_ret_t find_coordinates(grid_search_t *search, const int32_t *line, a
 
 static dart_ret_t add_axis(grid_search_t *search, int32_t up, int32_t down) {
   axis_t *axis = &search->axes[search->num_axes++];
-  int32_t *line = DART_ARENA_NEW(&search->arena, int32_t, search->count);
-  axis->coordinates = DART_ARENA_NEW(&search->arena, int32_t, search->count);
+  int32_t *line = DART_ARENA_NEW(&search->survey->arena, int32_t, search->count);
+  axis->coordinates = DART_ARENA_NEW(&search->survey->arena, int32_t, search->count);
   if (!line || !axis->coordinates)
     return DART_ERR_NOMEM;
   DART_TRY(trace_line(search, up, down, line, &axis->size));
@@ -206,8 +205,8 @@ static dart_ret_t make_grid(grid_search_t *search, dart_network_t **network) {
     grid.dims[i] = search->axes[i].size;
     grid.wraps[i] = search->axes[i].wraps;
   }
-  int32_t *positions = DART_ARENA_NEW(&search->arena, int32_t, search->count);
-  bool *is_filled = DART_ARENA_NEW(&search->arena, bool, search->count);
+  int32_t *positions = DART_ARENA_NEW(&search->survey->arena, int32_t, search->count);
+  bool *is_filled = DART_ARENA_NEW(&search->survey->arena, bool, search->count);
   if (!positions || !is_filled)
     return DART_ERR_NOMEM;
   for (int32_t host = 0; host < search->count; host++) {
@@ -230,23 +229,16 @@ static bool explains_samples(const dart_survey_t *survey, const dart_network_t *
   return differing <= survey->pairs.count / 50;
 }
 
-static dart_ret_t find_grid(grid_search_t *search, dart_network_t **network) {
-  if (search->count < FEWEST_HOSTS)
-    return DART_ERR_NOTFOUND;
-  DART_TRY(find_neighbors(search));
-  DART_TRY(find_axes(search));
-  join_squares(search);
-  DART_TRY(make_grid(search, network));
-  return dart_network_keep_if(
-      explains_samples(search->survey, *network) ? DART_OK : DART_ERR_NOTFOUND, network);
-}
-
 dart_ret_t dart_survey_as_grid(dart_survey_t *survey, dart_network_t **network) {
-  grid_search_t search = {
-      .survey = survey, .count = survey->prober->num_hosts, .origin = survey->hosts[0]};
-  const dart_ret_t result = find_grid(&search, network);
-  dart_arena_release(&search.arena);
-  if (result == DART_OK)
-    survey->report.num_placed = search.count;
-  return result == DART_ERR_NOTFOUND ? DART_OK : result;
+  grid_search_t search = {survey, .count = survey->prober->num_hosts, .origin = survey->hosts[0]};
+  if (search.count < FEWEST_HOSTS)
+    return DART_ERR_NOTFOUND;
+  DART_TRY(find_neighbors(&search));
+  DART_TRY(find_axes(&search));
+  join_squares(&search);
+  DART_TRY(make_grid(&search, network));
+  if (!explains_samples(survey, *network))
+    return dart_network_keep_if(DART_ERR_NOTFOUND, network);
+  survey->report.num_placed = search.count;
+  return DART_OK;
 }

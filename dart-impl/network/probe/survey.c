@@ -194,7 +194,7 @@ static void find_bands(dart_survey_t *survey, int metric, point_t *points) {
 
 dart_ret_t dart_survey_calibrate(dart_survey_t *survey) {
   const int32_t count = survey->prober->num_hosts;
-  survey->hosts = DART_NEW(int32_t, count);
+  survey->hosts = DART_ARENA_NEW(&survey->arena, int32_t, count);
   if (!survey->hosts)
     return DART_ERR_NOMEM;
   for (int32_t host = 0; host < count; host++)
@@ -202,17 +202,10 @@ dart_ret_t dart_survey_calibrate(dart_survey_t *survey) {
   qsort_r(survey->hosts, (size_t)count, sizeof *survey->hosts, compare_names, survey);
   DART_TRY(choose_samples(survey));
   DART_TRY(measure_samples(survey));
-  point_t *points = DART_NEW(point_t, survey->num_calibrated);
+  point_t *points = DART_ARENA_NEW(&survey->arena, point_t, survey->num_calibrated);
   if (!points)
     return DART_ERR_NOMEM;
   for (int metric = 0; metric < DART_NUM_METRICS; metric++)
     find_bands(survey, metric, points);
-  free(points);
   return DART_OK;
-}
-
-void dart_survey_release(dart_survey_t *survey) {
-  free(survey->hosts);
-  free(survey->samples);
-  dart_intern_release(&survey->pairs);
 }

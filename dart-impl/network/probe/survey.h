@@ -35,11 +35,11 @@ typedef struct {
   int32_t sample_capacity;
   int32_t num_calibrated; /* the first samples, which the bands come from */
   dart_bands_t bands[DART_NUM_METRICS];
+  dart_arena_t arena; /* for all steps of the probe */
 } dart_survey_t;
 
 /* Measures O(n) pairs several times, and finds the bands. */
 dart_ret_t dart_survey_calibrate(dart_survey_t *survey);
-void dart_survey_release(dart_survey_t *survey);
 
 /* The sample of two different hosts, once it holds `count` measurements or more. */
 dart_ret_t dart_survey_measure(dart_survey_t *survey, int32_t a, int32_t b, int32_t count,
@@ -48,8 +48,10 @@ dart_ret_t dart_survey_measure(dart_survey_t *survey, int32_t a, int32_t b, int3
 /* How many gaps between bands, of either metric, lie below a sample: 0 for the nearest pairs. */
 int32_t dart_survey_distance(const dart_survey_t *survey, const dart_sample_t *sample);
 
-/* Each leaves `network` NULL if the measurements do not fit its kind of network. */
+/* DART_ERR_NOTFOUND if the measurements fit no grid. */
 dart_ret_t dart_survey_as_grid(dart_survey_t *survey, dart_network_t **network);
+
+/* Leaves `network` NULL if they fit no tree. */
 dart_ret_t dart_survey_as_tree(dart_survey_t *survey, dart_network_t **network);
 
 #endif

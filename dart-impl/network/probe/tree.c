@@ -177,21 +177,16 @@ static dart_ret_t wire(const tree_search_t *tree, int32_t *tops, dart_wiring_t *
 
 dart_ret_t dart_survey_as_tree(dart_survey_t *survey, dart_network_t **network) {
   const int32_t count = survey->prober->num_hosts;
-  dart_arena_t scratch = {0};
-  dart_wiring_t wiring = {0};
   tree_search_t tree = {.survey = survey,
-                        .leaves = DART_ARENA_NEW(&scratch, leaf_t, count),
-                        .leaf_of = DART_ARENA_NEW(&scratch, int32_t, count),
-                        .heads = DART_ARENA_NEW(&scratch, int32_t, count)};
-  int32_t *tops = DART_ARENA_NEW(&scratch, int32_t, count);
-  dart_ret_t result =
-      tree.leaves && tree.leaf_of && tree.heads && tops ? place_all(&tree) : DART_ERR_NOMEM;
-  if (result == DART_OK && tree.num_leaves > 1 && is_a_level(&tree, 0)) {
-    result = wire(&tree, tops, &wiring);
-    if (result == DART_OK)
-      result = dart_wiring_finish(&wiring, "probe", network);
-  }
-  dart_wiring_release(&wiring);
-  dart_arena_release(&scratch);
-  return result;
+                        .leaves = DART_ARENA_NEW(&survey->arena, leaf_t, count),
+                        .leaf_of = DART_ARENA_NEW(&survey->arena, int32_t, count),
+                        .heads = DART_ARENA_NEW(&survey->arena, int32_t, count)};
+  int32_t *tops = DART_ARENA_NEW(&survey->arena, int32_t, count);
+  if (!tree.leaves || !tree.leaf_of || !tree.heads || !tops)
+    return DART_ERR_NOMEM;
+  DART_TRY(place_all(&tree));
+  if (tree.num_leaves == 1 || !is_a_level(&tree, 0))
+    return DART_OK;
+  dart_wiring_t wiring = {0};
+  return dart_wiring_finish(&wiring, wire(&tree, tops, &wiring), "probe", network);
 }

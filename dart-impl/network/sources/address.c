@@ -74,7 +74,6 @@ typedef struct {
   dart_wiring_t wiring;
   dart_intern_t paths; /* those whose switches are linked already */
   dart_intern_t nodes;
-  int32_t *first_with; /* the first node with each distinct address */
   dart_buffer_t part;
   dart_pairs_t switches; /* of the present path: each one's level and number */
   int32_t level;
@@ -127,6 +126,10 @@ static dart_ret_t add_address(path_reader_t *reader, const char *address, int32_
 static dart_ret_t add_addresses(path_reader_t *reader, const char *source,
                                 const char *const *addresses, const char *const *names,
                                 int32_t count) {
+  /* The first node with each distinct address. */
+  int32_t *first_with = DART_ARENA_NEW(&reader->wiring.scratch, int32_t, count);
+  if (!first_with)
+    return DART_ERR_NOMEM;
   for (int32_t node = 0; node < count; node++) {
     if (*addresses[node] == '\0')
       return DART_FAIL(DART_ERR_NOTFOUND, "the source '%s' has no address for the host '%s'",
@@ -135,8 +138,8 @@ static dart_ret_t add_addresses(path_reader_t *reader, const char *source,
     int32_t number = 0;
     DART_TRY(dart_intern_add(&reader->nodes, addresses[node], strlen(addresses[node]), &number));
     if (number == known)
-      reader->first_with[number] = node;
-    const char *first_name = names[reader->first_with[number]];
+      first_with[number] = node;
+    const char *first_name = names[first_with[number]];
     if (strcmp(first_name, names[node]) != 0)
       return DART_FAIL(DART_ERR_NOTFOUND,
                        "the source '%s' gives the hosts '%s' and '%s' the same address, %.200s",
@@ -152,17 +155,11 @@ static dart_ret_t add_addresses(path_reader_t *reader, const char *source,
 dart_ret_t dart_network_from_addresses(const char *source, const char *const *addresses,
                                        const char *const *names, int32_t count,
                                        dart_network_t **network) {
-  *network = NULL;
-  path_reader_t reader = {.first_with = DART_NEW(int32_t, count)};
-  dart_ret_t result =
-      reader.first_with ? add_addresses(&reader, source, addresses, names, count) : DART_ERR_NOMEM;
-  if (result == DART_OK)
-    result = dart_wiring_finish(&reader.wiring, source, network);
-  dart_wiring_release(&reader.wiring);
+  path_reader_t reader = {0};
+  const dart_ret_t result = add_addresses(&reader, source, addresses, names, count);
   dart_intern_release(&reader.paths);
   dart_intern_release(&reader.nodes);
   dart_buffer_release(&reader.part);
   free(reader.switches.at);
-  free(reader.first_with);
-  return result;
+  return dart_wiring_finish(&reader.wiring, result, source, network);
 }

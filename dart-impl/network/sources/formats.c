@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/json_write.h"
 #include "base/text.h"
-#include "network/sources/lines.h"
 
 static const dart_network_format_t *const formats[] = {
     &dart_slurm_format, &dart_ibnetdiscover_format, &dart_myrinet_format};
@@ -48,15 +47,6 @@ static dart_ret_t read_json(const dart_document_t *document, dart_network_t **ne
   return result;
 }
 
-static dart_ret_t read_cables(dart_document_t *document, const dart_network_format_t *format,
-                              dart_wiring_t *wiring, dart_network_t **network) {
-  DART_TRY(format->read(document, wiring));
-  const dart_ret_t result = dart_wiring_finish(wiring, format->source, network);
-  if (result != DART_OK)
-    return DART_FAIL_AT_LINE(result, document);
-  return dart_network_keep_if(dart_network_set_origin(*network, document->name), network);
-}
-
 static dart_ret_t refuse_unknown(char *line, void *context) {
   (void)context;
   return DART_FAIL(DART_ERR_INVAL,
@@ -78,27 +68,25 @@ dart_ret_t dart_network_read(dart_document_t *document, dart_network_t **network
                      document->name, document->line);
   }
   dart_wiring_t wiring = {0};
-  const dart_ret_t result = read_cables(document, format, &wiring, network);
-  dart_wiring_release(&wiring);
-  return result;
-}
-
-dart_ret_t dart_network_load(const char *path, dart_network_t **network) {
-  *network = NULL;
-  dart_document_t document;
-  dart_ret_t result = dart_document_load(&document, path);
-  if (result == DART_OK)
-    result = dart_network_read(&document, network);
-  dart_document_release(&document);
-  return result;
+  const dart_ret_t read = format->read(document, &wiring);
+  const dart_ret_t result = dart_wiring_finish(&wiring, read, format->source, network);
+  if (result != DART_OK)
+    return read != DART_OK ? read : DART_FAIL_AT_LINE(result, document);
+  return dart_network_keep_if(dart_network_set_origin(*network, document->name), network);
 }
 
 dart_ret_t dart_network_open(const char *shape_or_path, dart_network_t **network_out) {
   DART_REQUIRE(network_out);
   *network_out = NULL;
   DART_REQUIRE(shape_or_path);
-  return dart_network_is_shape(shape_or_path) ? dart_network_from_shape(shape_or_path, network_out)
-                                              : dart_network_load(shape_or_path, network_out);
+  if (dart_network_is_shape(shape_or_path))
+    return dart_network_from_shape(shape_or_path, network_out);
+  dart_document_t document;
+  dart_ret_t result = dart_document_load(&document, shape_or_path);
+  if (result == DART_OK)
+    result = dart_network_read(&document, network_out);
+  dart_document_release(&document);
+  return result;
 }
 
 void dart_network_write_json(const dart_network_t *network, dart_buffer_t *text) {

@@ -20,9 +20,17 @@ typedef struct {
 extern const dart_network_format_t dart_slurm_format, dart_ibnetdiscover_format,
     dart_myrinet_format;
 
+/* Hands each line that is neither blank nor a '#' comment to `read`, trimmed. Adds the
+ * file and line to an error. */
+typedef dart_ret_t dart_line_reader_t(char *line, void *context);
+dart_ret_t dart_network_read_lines(dart_document_t *document, dart_line_reader_t *read,
+                                   void *context);
+
+/* Whether the text starts with this word, and then a space, a tab or the end of a line. */
+bool dart_starts_with_word(const char *text, const char *word);
+
 /* Reads a document of any of those kinds, or our JSON. It modifies the text. */
 dart_ret_t dart_network_read(dart_document_t *document, dart_network_t **network);
-dart_ret_t dart_network_load(const char *path, dart_network_t **network);
 
 /* These append a whole file. The first reports failure through the buffer. */
 void dart_network_write_json(const dart_network_t *network, dart_buffer_t *text);

@@ -9,7 +9,6 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "network/sources/formats.h"
-#include "network/sources/lines.h"
 
 typedef enum {
   DEVICE_OTHER, /* a router, or an adapter that is part of a switch */

@@ -1,8 +1,8 @@
-#include "network/sources/lines.h"
-
+/* What the readers of line-based network files share. */
 #include <string.h>
 
 #include "base/text.h"
+#include "network/sources/formats.h"
 
 bool dart_starts_with_word(const char *text, const char *word) {
   const size_t length = strlen(word);

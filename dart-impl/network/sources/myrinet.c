@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "network/sources/formats.h"
-#include "network/sources/lines.h"
 
 enum {
   MOST_WORDS = 3

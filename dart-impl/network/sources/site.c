@@ -41,7 +41,7 @@ bool dart_site_has_slurm(void) {
 dart_ret_t dart_site_load_slurm(dart_network_t **network) {
   char path[PATH_MAX];
   find_topology_conf(path);
-  return dart_network_load(path, network);
+  return dart_network_open(path, network);
 }
 
 static dart_ret_t run_ibnetdiscover(dart_buffer_t *output) {

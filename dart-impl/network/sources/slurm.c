@@ -6,7 +6,6 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "network/sources/formats.h"
-#include "network/sources/lines.h"
 
 typedef enum {
   KEY_SWITCH_NAME,
@@ -50,6 +49,11 @@ static dart_ret_t mention(reader_t *reader, const char *name, int32_t *number) {
   DART_TRY(DART_RESERVE(reader->mentions, reader->mention_capacity, known + 1));
   reader->mentions[known] = (mention_t){.line = reader->document->line};
   return dart_wiring_switch(reader->wiring, name, number);
+}
+
+static dart_ret_t add_node(const char *name, void *context) {
+  const reader_t *reader = context;
+  return dart_wiring_plug_named(reader->wiring, name, reader->current);
 }
 
 static dart_ret_t add_child(const char *name, void *context) {
@@ -133,7 +137,7 @@ static dart_ret_t read_statement(reader_t *reader, char *text) {
     return DART_FAIL(DART_ERR_INVAL, "the switch '%.80s' has neither Nodes nor Switches", name);
   DART_TRY(define(reader, name));
   if (values[KEY_NODES])
-    DART_TRY(dart_wiring_plug_list(reader->wiring, values[KEY_NODES], reader->current));
+    DART_TRY(dart_hostlist_expand(values[KEY_NODES], add_node, reader));
   if (values[KEY_SWITCHES])
     DART_TRY(dart_hostlist_expand(values[KEY_SWITCHES], add_child, reader));
   return values[KEY_SWITCH_NAME] ? DART_OK : join_block(reader);
@@ -204,14 +208,12 @@ static dart_ret_t assign_levels(const reader_t *reader, dart_arena_t *scratch) {
 
 static dart_ret_t read_file(dart_document_t *document, dart_wiring_t *wiring) {
   reader_t reader = {.document = document, .wiring = wiring};
-  dart_arena_t scratch = {0};
   dart_ret_t result = dart_network_read_lines(document, read_line, &reader);
   if (result == DART_OK && reader.statement.size > 0)
     result = DART_FAIL(DART_ERR_INVAL, "%s:%d: the file is cut short after a backslash",
                        document->name, document->line);
   if (result == DART_OK && reader.mentions)
-    result = assign_levels(&reader, &scratch);
-  dart_arena_release(&scratch);
+    result = assign_levels(&reader, &wiring->scratch);
   dart_buffer_release(&reader.statement);
   free(reader.mentions);
   return result;
@@ -235,8 +237,9 @@ static dart_ret_t write_nodes(const dart_network_t *network, int32_t first, int3
 /* Slurm wants a tree, so this writes the groups. Their own names may be invalid or repeated. */
 static dart_ret_t write_groups(const dart_network_t *network, const char **names,
                                dart_buffer_t *text) {
-  for (int32_t number = 0; number < network->num_groups; number++) {
-    const dart_switch_group_t *group = &network->groups[number];
+  const dart_switch_group_t whole = {.num_hosts = network->num_hosts}; /* of a flat network */
+  for (int32_t number = 0; number < DART_MAX(network->num_groups, 1); number++) {
+    const dart_switch_group_t *group = network->num_groups > 0 ? &network->groups[number] : &whole;
     dart_buffer_printf(text, "SwitchName=s%d", number);
     if (group->num_children == 0)
       DART_TRY(write_nodes(network, group->first, group->num_hosts, names, text));
@@ -255,16 +258,7 @@ dart_ret_t dart_network_write_slurm(const dart_network_t *network, dart_buffer_t
   if (network->host_names.count == 0)
     return DART_FAIL(DART_ERR_INVAL, "a topology.conf needs the hosts' names: save as JSON");
   const char **names = DART_NEW(const char *, network->num_hosts);
-  if (!names)
-    return DART_ERR_NOMEM;
-  dart_ret_t result = DART_OK;
-  if (network->kind == DART_NETWORK_FLAT) {
-    dart_buffer_append_text(text, "SwitchName=s0");
-    result = write_nodes(network, 0, network->num_hosts, names, text);
-    dart_buffer_append_text(text, "\n");
-  } else {
-    result = write_groups(network, names, text);
-  }
+  const dart_ret_t result = names ? write_groups(network, names, text) : DART_ERR_NOMEM;
   free(names);
   return result;
 }
