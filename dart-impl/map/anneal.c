@@ -150,18 +150,20 @@ static void cool(annealing_t *state, int64_t first_heat, int64_t work) {
   }
 }
 
-static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) {
-  const dart_graph_t *graph = state->graph;
-  const dart_map_nodes_t *nodes = state->nodes;
-  state->node_of = DART_ARENA_NEW(arena, int32_t, graph->count);
-  state->members = DART_ARENA_NEW(arena, int32_t, graph->count);
-  state->place_of = DART_ARENA_NEW(arena, int32_t, graph->count);
-  state->first_member = DART_ARENA_NEW(arena, int32_t, nodes->count + 1);
-  if (!state->node_of || !state->members || !state->place_of || !state->first_member)
+dart_ret_t dart_map_anneal(const dart_graph_t *graph, const dart_map_nodes_t *nodes, int64_t work,
+                           dart_arena_t *scratch, int32_t *node_of) {
+  if (work < (int64_t)graph->count * WORK_OF_FAST_COOLING)
+    return DART_OK;
+  annealing_t state = {.graph = graph, .nodes = nodes, .best = node_of};
+  state.node_of = DART_ARENA_NEW(scratch, int32_t, graph->count);
+  state.members = DART_ARENA_NEW(scratch, int32_t, graph->count);
+  state.place_of = DART_ARENA_NEW(scratch, int32_t, graph->count);
+  state.first_member = DART_ARENA_NEW(scratch, int32_t, nodes->count + 1);
+  if (!state.node_of || !state.members || !state.place_of || !state.first_member)
     return DART_ERR_NOMEM;
   if (nodes->num_dims > 0)
-    DART_TRY(link_grid(state, arena));
-  state->window = nodes->count / DART_MAX(nodes->num_sites, 1) / 2 + 1;
+    DART_TRY(link_grid(&state, scratch));
+  state.window = nodes->count / DART_MAX(nodes->num_sites, 1) / 2 + 1;
 
   /* The heat is in proportion to the weight of an edge, and to a step on the network. */
   const int32_t num_edges = graph->first_edge[graph->count];
@@ -169,7 +171,7 @@ static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) 
   for (int32_t e = 0; e < num_edges; e++)
     weight += graph->edges[e].weight;
   for (weight /= graph->count; weight > INT64_C(1) << 36; weight /= 2)
-    state->heat_shift++;
+    state.heat_shift++;
   const int32_t degree = graph->stencil_degree
                              ? graph->stencil_degree
                              : DART_MIN(num_edges / graph->count, MAX_MEAN_DEGREE);
@@ -178,20 +180,9 @@ static dart_ret_t anneal(annealing_t *state, int64_t work, dart_arena_t *arena) 
 
   /* A hot start finds better maps, but only if there is enough work to cool slowly. */
   if (work / graph->count > WORK_OF_SLOW_COOLING) {
-    cool(state, heat * 9 / 8, work / 4 * 3);
+    cool(&state, heat * 9 / 8, work / 4 * 3);
     work /= 4;
   }
-  cool(state, heat / 2, work);
+  cool(&state, heat / 2, work);
   return DART_OK;
-}
-
-dart_ret_t dart_map_anneal(const dart_graph_t *graph, const dart_map_nodes_t *nodes, int64_t work,
-                           int32_t *node_of) {
-  if (work < (int64_t)graph->count * WORK_OF_FAST_COOLING)
-    return DART_OK;
-  dart_arena_t arena = {0};
-  annealing_t state = {.graph = graph, .nodes = nodes, .best = node_of};
-  const dart_ret_t result = anneal(&state, work, &arena);
-  dart_arena_release(&arena);
-  return result;
 }

@@ -1,7 +1,5 @@
 #include "map/graph.h"
 
-#include <stdlib.h>
-
 #include "base/array.h"
 
 bool dart_graph_next_run(const dart_graph_t *graph, dart_edge_run_t *run) {
@@ -20,11 +18,13 @@ bool dart_graph_next_run(const dart_graph_t *graph, dart_edge_run_t *run) {
 }
 
 dart_ret_t dart_graph_subgraph(const dart_graph_t *graph, const int32_t *vertices, int32_t count,
-                               const int32_t *index_of, dart_graph_t *subgraph) {
+                               const int32_t *index_of, dart_arena_t *arena,
+                               dart_graph_t *subgraph) {
   int64_t most = 0;
   for (int32_t v = 0; v < count; v++)
     most += DART_MIN(dart_graph_degree(graph, vertices[v]), count);
-  *subgraph = (dart_graph_t){count, DART_NEW(int32_t, count + 1), DART_NEW(dart_edge_t, most),
+  *subgraph = (dart_graph_t){count, DART_ARENA_NEW(arena, int32_t, count + 1),
+                             DART_ARENA_NEW(arena, dart_edge_t, most),
                              .stencil_degree = graph->stencil_degree};
   if (!subgraph->first_edge || !subgraph->edges)
     return DART_ERR_NOMEM;
@@ -37,13 +37,6 @@ dart_ret_t dart_graph_subgraph(const dart_graph_t *graph, const int32_t *vertice
     subgraph->first_edge[v + 1] = end;
   }
   return DART_OK;
-}
-
-void dart_graph_release(dart_graph_t *graph) {
-  free(graph->first_edge);
-  free(graph->edges);
-  free(graph->sizes);
-  *graph = (dart_graph_t){0};
 }
 
 void dart_map_group_by_label(const int32_t *label_of, int32_t count, int32_t num_labels,

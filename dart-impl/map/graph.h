@@ -2,7 +2,7 @@
 #ifndef DART_MAP_GRAPH_H
 #define DART_MAP_GRAPH_H
 
-#include "base/error.h"
+#include "base/arena.h"
 
 typedef struct {
   int32_t to;
@@ -59,13 +59,11 @@ bool dart_graph_next_run(const dart_graph_t *graph, dart_edge_run_t *run);
 
 /*
  * The adjacency lists of the edges among some vertices. Its vertex i is vertices[i]. `index_of` is
- * the inverse, with -1 for the other vertices. Release the subgraph after a failure too.
+ * the inverse, with -1 for the other vertices. Its arrays live in `arena`.
  */
 dart_ret_t dart_graph_subgraph(const dart_graph_t *graph, const int32_t *vertices, int32_t count,
-                               const int32_t *index_of, dart_graph_t *subgraph);
-
-/* Frees the arrays, and leaves {0}. */
-void dart_graph_release(dart_graph_t *graph);
+                               const int32_t *index_of, dart_arena_t *arena,
+                               dart_graph_t *subgraph);
 
 /*
  * A stable counting sort: the items with label l become items[first[l]] to items[first[l + 1] - 1].

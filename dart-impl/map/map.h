@@ -7,7 +7,21 @@
 #ifndef DART_MAP_MAP_H
 #define DART_MAP_MAP_H
 
-#include "map/numa.h"
+#include "map/graph.h"
+#include "map/target.h"
+
+/*
+ * A mapper's first division of the `subgraph` of one node's `vertices` among its NUMA domains,
+ * which are given as the nodes of a flat network. It subtracts what it spends from `work`.
+ */
+typedef dart_ret_t dart_map_divide_t(void *state, const int32_t *vertices,
+                                     const dart_graph_t *subgraph, const dart_map_nodes_t *domains,
+                                     int64_t *work, dart_arena_t *scratch, int32_t *domain_of);
+
+/* Gives a node's vertices its ranks: anneals the result of `divide`, or else vertex order. */
+dart_ret_t dart_map_assign_ranks(const dart_graph_t *graph, const dart_map_target_t *target,
+                                 const int32_t *node_of, dart_map_divide_t *divide, void *state,
+                                 int64_t work, int32_t *rank_of);
 
 /* The functions of a mapper. Each gets the `state` that was passed to dart_map_graph. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "map/numa.h"
+#include "map/map.h"
 
 #include "base/array.h"
 #include "map/anneal.h"
@@ -25,10 +25,12 @@ typedef struct {
 
 static dart_ret_t divide_node(numa_step_t *step, const int32_t *vertices, int32_t count,
                               const dart_map_nodes_t *domains, int64_t work, int32_t *slots) {
+  dart_arena_t scratch = {0};
   dart_graph_t subgraph;
   for (int32_t i = 0; i < count; i++)
     step->index_of[vertices[i]] = i;
-  dart_ret_t result = dart_graph_subgraph(step->graph, vertices, count, step->index_of, &subgraph);
+  dart_ret_t result =
+      dart_graph_subgraph(step->graph, vertices, count, step->index_of, &scratch, &subgraph);
   int32_t *next_slot = step->pattern;
   for (int32_t d = 0, i = 0; d < domains->count; d++) {
     for (next_slot[d] = i; i < next_slot[d] + domains->sizes[d]; i++) {
@@ -37,10 +39,10 @@ static dart_ret_t divide_node(numa_step_t *step, const int32_t *vertices, int32_
     }
   }
   if (result == DART_OK && step->divide)
-    result = step->divide(step->divide_state, vertices, &subgraph, domains, &work, slots);
+    result = step->divide(step->divide_state, vertices, &subgraph, domains, &work, &scratch, slots);
   if (result == DART_OK)
-    result = dart_map_anneal(&subgraph, domains, work, slots);
-  dart_graph_release(&subgraph);
+    result = dart_map_anneal(&subgraph, domains, work, &scratch, slots);
+  dart_arena_release(&scratch);
   for (int32_t i = 0; i < count; i++)
     slots[i] = next_slot[slots[i]]++;
   return result;

@@ -3,7 +3,7 @@
  * time under simulated annealing. A part may have the wrong size meanwhile, at a penalty, which
  * allows chains of moves that no swap could make. Only states with exact sizes are kept.
  */
-#include "map/polish.h"
+#include "map/anneal.h"
 
 #include <stdlib.h>
 #include <string.h>

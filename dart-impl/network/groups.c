@@ -4,7 +4,7 @@
  * gives the leaves, the pods and the whole.
  */
 #include "base/array.h"
-#include "network/private.h"
+#include "network/wiring.h"
 
 /* A group before it has its final number. */
 typedef struct {

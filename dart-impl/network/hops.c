@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "network/private.h"
+#include "network/wiring.h"
 
 enum {
   MOST_TABLE_ENTRIES = 16 << 20, /* all rows fit up to 4,096 attachments */

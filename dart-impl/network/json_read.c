@@ -6,7 +6,7 @@
 #include "base/hostlist.h"
 #include "base/json.h"
 #include "base/ranges.h"
-#include "network/private.h"
+#include "network/wiring.h"
 
 /* Puts the value's file and line before the text of a failure. */
 static dart_ret_t at_value(dart_ret_t result, const dart_json_t *json, const json_t *value) {

@@ -6,7 +6,7 @@
 #include "base/hostlist.h"
 #include "base/json_write.h"
 #include "base/ranges.h"
-#include "network/private.h"
+#include "network/wiring.h"
 
 /* A folded list where the names allow one, and else an array. NULL `hosts` means 0, 1, ... */
 static json_t *names_to_json(const dart_network_t *network, const int32_t *hosts, int32_t count) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "network/private.h"
+#include "network/wiring.h"
 
 enum {
   NO_HOST = -1,

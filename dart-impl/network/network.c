@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "network/private.h"
+#include "network/wiring.h"
 
 const char *const dart_network_kind_names[DART_NETWORK_MESH + 1] = {"flat", "switches", "torus",
                                                                     "mesh"};

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "network/private.h"
+#include "network/wiring.h"
 
 enum {
   NO_NETWORK = -1

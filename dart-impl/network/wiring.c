@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/hostlist.h"
-#include "network/private.h"
+#include "network/wiring.h"
 
 dart_ret_t dart_pairs_add(dart_pairs_t *pairs, int32_t from, int32_t to) {
   if (pairs->count >= DART_LIMIT_CABLES)

@@ -90,15 +90,13 @@ static dart_ret_t repair(peer_t *peer) {
   }
   dart_graph_t parts;
   int32_t *by_axis = NULL;
-  const dart_ret_t result =
-      dart_mesh_graph_of_parts(peer->lattice, peer->node_at, nodes->count, &parts, &by_axis);
-  free(by_axis);
-  for (int32_t receiver = 0; result == DART_OK && receiver < nodes->count; receiver++)
+  DART_TRY(dart_mesh_graph_of_parts(peer->lattice, peer->node_at, nodes->count, &peer->arena,
+                                    &parts, &by_axis));
+  for (int32_t receiver = 0; receiver < nodes->count; receiver++)
     while (peer->surplus[receiver] < 0)
       for (int32_t n = find_donor(peer, &parts, receiver); n != receiver; n = peer->towards[n])
         move_cheapest_cell(peer, n, peer->towards[n]);
-  dart_graph_release(&parts);
-  return result;
+  return DART_OK;
 }
 
 /* Scotch numbers a grid with its first axis fastest. */
@@ -166,7 +164,7 @@ static dart_ret_t run(peer_t *peer, dart_mesh_cost_t *cost, double *seconds) {
   for (int32_t cell = 0; cell < count; cell++)
     numbers[cell] = cell;
   const dart_graph_t mesh = dart_lattice_graph(peer->lattice);
-  DART_TRY(dart_graph_subgraph(&mesh, numbers, count, numbers, &peer->cells));
+  DART_TRY(dart_graph_subgraph(&mesh, numbers, count, numbers, &peer->arena, &peer->cells));
   const int32_t num_edges = peer->cells.first_edge[count];
   bool is_weighted = false;
   for (int32_t e = 0; e < num_edges; e++) {
@@ -199,7 +197,6 @@ dart_ret_t scotch_map(const dart_lattice_t *lattice, const dart_map_nodes_t *nod
   setenv("SCOTCH_PTHREAD_NUMBER", "1", 0); /* like the mapper */
   peer_t peer = {.lattice = lattice, .nodes = nodes};
   const dart_ret_t result = run(&peer, cost, seconds);
-  dart_graph_release(&peer.cells);
   dart_arena_release(&peer.arena);
   return result;
 }

@@ -2,7 +2,6 @@
 #include "map/anneal.h"
 #include "map/cost.h"
 #include "map/map.h"
-#include "map/polish.h"
 #include "support/test.h"
 
 /*
@@ -117,7 +116,7 @@ static void annealing_improves_on_rank_order(void **state) {
   for (int32_t v = 0; v < COUNT; v++)
     node_of[v] = v / NODE_SIZE;
   const int64_t before = dart_map_cost(&graph, &target.nodes, node_of).hops;
-  assert_ok(dart_map_anneal(&graph, &target.nodes, 20000000, node_of));
+  assert_ok(dart_map_anneal(&graph, &target.nodes, 20000000, &arena, node_of));
   expect_even(node_of, 4);
   require(dart_map_cost(&graph, &target.nodes, node_of).hops < before / 2);
 }
@@ -127,7 +126,7 @@ static void annealing_repairs_a_damaged_map(void **state) {
   int32_t node_of[COUNT];
   for (int32_t v = 0; v < COUNT; v++) /* the first two vertices of each clique are misplaced */
     node_of[v] = (v % NUM_CLIQUES / 2 + (v < 2 * NUM_CLIQUES ? 1 + v / NUM_CLIQUES : 0)) % 4;
-  assert_ok(dart_map_anneal(&graph, &target.nodes, 2000000, node_of));
+  assert_ok(dart_map_anneal(&graph, &target.nodes, 2000000, &arena, node_of));
   expect_even(node_of, 4);
   assert_int_equal(dart_map_cost(&graph, &target.nodes, node_of).hops, best.hops);
 }

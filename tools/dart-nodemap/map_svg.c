@@ -56,11 +56,11 @@ static point_t corner_of(const sheet_t *sheet, int32_t position) {
 
 /* Nodes that touch get different colours while there are enough. */
 static dart_ret_t choose_colours(const sheet_t *sheet, const dart_lattice_t *lattice) {
+  dart_arena_t arena = {0};
   dart_graph_t graph;
   int32_t *by_axis = NULL;
-  const dart_ret_t result = dart_mesh_graph_of_parts(lattice, sheet->view->node_at,
-                                                     sheet->view->num_nodes, &graph, &by_axis);
-  free(by_axis);
+  const dart_ret_t result = dart_mesh_graph_of_parts(
+      lattice, sheet->view->node_at, sheet->view->num_nodes, &arena, &graph, &by_axis);
   for (int32_t node = 0; result == DART_OK && node < graph.count; node++) {
     int32_t uses[DART_COUNT_OF(palette)] = {0};
     DART_GRAPH_EACH_EDGE(edge, &graph, node) {
@@ -72,7 +72,7 @@ static dart_ret_t choose_colours(const sheet_t *sheet, const dart_lattice_t *lat
         best = colour;
     sheet->colour_of[node] = (uint8_t)best;
   }
-  dart_graph_release(&graph);
+  dart_arena_release(&arena);
   return result;
 }
 

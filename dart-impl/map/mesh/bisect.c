@@ -3,7 +3,7 @@
  * across the mesh axis, and in the direction, that costs the fewest hops. On a grid that includes
  * the edges to vertices of other regions, which folds the mesh to fit the grid.
  */
-#include "map/mesh/bisect.h"
+#include "map/mesh/place.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,8 +49,7 @@ typedef struct {
   int32_t *node_list, *by_axis, *region_of, *spare;
   int32_t *shared_depth; /* of each node and the one before */
   int32_t *quota;        /* by size: how many more vertices the first half takes */
-  int64_t
-      *outside_cost; /* the extra cost of a vertex's outside edges if it is in the second half */
+  int64_t *outside_cost; /* what a vertex's outside edges cost more in the second half */
   bool *is_second;
 } bisection_t;
 
@@ -341,23 +340,24 @@ static int compare_variants(const void *first, const void *second) {
 
 dart_ret_t dart_mesh_bisect(const dart_graph_t *graph, const int32_t *by_axis,
                             const dart_map_nodes_t *nodes, dart_mesh_variants_t *variants,
-                            int32_t eighths, int64_t *work, int32_t *node_of) {
+                            int32_t eighths, int64_t *work, dart_arena_t *arena, int32_t *node_of) {
   const int32_t num_variants = DART_MIN(4 * nodes->count, MAX_VARIANTS);
-  DART_TRY(DART_RESERVE(variants->at, variants->capacity, num_variants));
-  int32_t *candidate = DART_NEW(int32_t, graph->count);
-  dart_ret_t result = candidate ? DART_OK : DART_ERR_NOMEM;
+  if (!variants->at)
+    variants->at = DART_ARENA_NEW(arena, struct dart_mesh_variant, num_variants);
+  int32_t *candidate = DART_ARENA_NEW(arena, int32_t, graph->count);
+  if (!variants->at || !candidate)
+    return DART_ERR_NOMEM;
   int64_t least = INT64_MAX;
   int64_t done = 0;
   int32_t t = 0;
-  for (; result == DART_OK && t < num_variants; t++) {
-    if (t > 0 && done + done / t > *work / 8 * eighths)
-      break;
+  for (; t < num_variants && (t == 0 || done + done / t <= *work / 8 * eighths); t++) {
     const int32_t variant = t < variants->count ? variants->at[t].number : t;
-    dart_arena_t arena = {0};
+    dart_arena_t scratch = {0};
     bisection_t state = {graph, nodes, graph->stencil_degree / 2, variant,
                          .random = (uint64_t)variant};
-    result = bisect(&state, by_axis, candidate, &arena);
-    dart_arena_release(&arena);
+    const dart_ret_t result = bisect(&state, by_axis, candidate, &scratch);
+    dart_arena_release(&scratch);
+    DART_TRY(result);
     const int64_t hops = dart_map_cost(graph, nodes, candidate).hops;
     done += state.work_done + 30 * (int64_t)graph->first_edge[graph->count];
     variants->at[t] = (struct dart_mesh_variant){hops, variant};
@@ -368,7 +368,6 @@ dart_ret_t dart_mesh_bisect(const dart_graph_t *graph, const int32_t *by_axis,
   }
   variants->count = t;
   qsort(variants->at, (size_t)t, sizeof *variants->at, compare_variants);
-  free(candidate);
   *work -= done;
-  return result;
+  return DART_OK;
 }

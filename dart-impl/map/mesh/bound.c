@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -41,8 +42,7 @@ static void stack_layers(const dart_axis_t *axis, int32_t layer_cells, int32_t l
   }
 }
 
-/* Fills kept[0] to kept[largest]. */
-static dart_ret_t tabulate(const dart_lattice_t *lattice, int32_t largest, int64_t *kept) {
+static dart_ret_t tabulate(dart_lattice_t *lattice, int32_t largest) {
   const int32_t last_layer = lattice->num_cells / lattice->axes[lattice->num_axes - 1].size;
   const int64_t columns = DART_MIN(last_layer, largest / 2) + 1;
   int64_t *in_layer = DART_NEW(int64_t, (largest + 1) * (columns + 1));
@@ -50,12 +50,13 @@ static dart_ret_t tabulate(const dart_lattice_t *lattice, int32_t largest, int64
     return DART_ERR_NOMEM;
   int32_t layer_cells = 1;
   for (int32_t a = 0; a < lattice->num_axes; a++) {
-    stack_layers(&lattice->axes[a], layer_cells, largest, in_layer, in_layer + largest + 1, kept);
-    for (int32_t n = 0; n <= largest; n++)
-      in_layer[n] = kept[n];
+    stack_layers(&lattice->axes[a], layer_cells, largest, in_layer, in_layer + largest + 1,
+                 lattice->most_kept);
+    memcpy(in_layer, lattice->most_kept, ((size_t)largest + 1) * sizeof *in_layer);
     layer_cells *= lattice->axes[a].size;
   }
   free(in_layer);
+  lattice->num_tabulated = largest;
   return DART_OK;
 }
 
@@ -106,31 +107,17 @@ static int64_t estimate_from_above(const dart_lattice_t *lattice, int32_t size) 
   return weights * size - (int64_t)ceil(fmax(loss, 0));
 }
 
-static int32_t largest_in_table(const int32_t *sizes, int32_t count) {
-  int32_t largest = 1;
+dart_ret_t dart_mesh_most_kept(dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
+                               int64_t *most_kept) {
+  int32_t largest = 0;
   for (int32_t i = 0; i < count; i++)
     if (sizes[i] <= DART_MAX_TABULATED)
       largest = DART_MAX(largest, sizes[i]);
-  return largest;
-}
-
-dart_ret_t dart_mesh_tabulate(dart_lattice_t *lattice, const int32_t *sizes, int32_t count) {
-  lattice->num_tabulated = largest_in_table(sizes, count);
-  return tabulate(lattice, lattice->num_tabulated, lattice->most_kept);
-}
-
-dart_ret_t dart_mesh_most_kept(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
-                               int64_t *most_kept) {
-  const int32_t largest = largest_in_table(sizes, count);
-  int64_t fresh[DART_MAX_TABULATED + 1] = {0};
-  const int64_t *table = lattice->most_kept;
-  if (largest > lattice->num_tabulated) {
-    DART_TRY(tabulate(lattice, largest, fresh));
-    table = fresh;
-  }
+  if (largest > lattice->num_tabulated)
+    DART_TRY(tabulate(lattice, largest));
   for (int32_t i = 0; i < count; i++) {
     if (sizes[i] <= largest)
-      most_kept[i] = table[sizes[i]];
+      most_kept[i] = lattice->most_kept[sizes[i]];
     else if (i > 0 && sizes[i] == sizes[i - 1])
       most_kept[i] = most_kept[i - 1];
     else
@@ -139,7 +126,7 @@ dart_ret_t dart_mesh_most_kept(const dart_lattice_t *lattice, const int32_t *siz
   return DART_OK;
 }
 
-dart_ret_t dart_mesh_lower_bound(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
+dart_ret_t dart_mesh_lower_bound(dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
                                  int64_t *lower_bound) {
   int64_t *most_kept = DART_NEW(int64_t, count);
   if (!most_kept)

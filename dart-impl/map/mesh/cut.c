@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "map/anneal.h"
 #include "map/mesh/bound.h"
-#include "map/polish.h"
 
 enum {
   /* The least work, in instructions, at which each of these is worth starting. */
@@ -82,11 +82,6 @@ static dart_ret_t cut_in_order(dart_cutting_t *cutting, const dart_parts_t *part
 static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int32_t count,
                             int64_t *work, dart_arena_t *arena) {
   static const int32_t rotation_eighths[] = {0, 4, 2, 6, 1, 5};
-  int32_t *twice = DART_ARENA_NEW(arena, int32_t, 2 * (int64_t)count);
-  if (!twice)
-    return DART_ERR_NOMEM;
-  for (int32_t p = 0; p < count; p++)
-    twice[p] = twice[count + p] = sorted[count - 1 - p]; /* largest first */
   const int32_t num_orders = sorted[0] == sorted[count - 1]
                                  ? 1
                                  : DART_MIN((int32_t)DART_COUNT_OF(rotation_eighths), count);
@@ -97,7 +92,7 @@ static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int3
     if (o > 0 && *work < taken / 2)
       break;
     dart_parts_t parts;
-    DART_TRY(dart_parts_init(&parts, twice + rotation_eighths[o] * count / 8, count, arena));
+    DART_TRY(dart_parts_init(&parts, sorted, count, rotation_eighths[o] * count / 8, arena));
     if (cutting->lattice->num_axes == 1) {
       offer_rows(cutting, &parts);
       break;
@@ -109,19 +104,8 @@ static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int3
   return DART_OK;
 }
 
-static dart_ret_t polish(dart_cutting_t *cutting, int32_t count, int64_t work,
-                         dart_arena_t *arena) {
-  int64_t *most_kept = DART_ARENA_NEW(arena, int64_t, count);
-  if (!most_kept)
-    return DART_ERR_NOMEM;
-  DART_TRY(dart_mesh_most_kept(cutting->lattice, cutting->sizes, count, most_kept));
-  const dart_graph_t graph = dart_lattice_graph(cutting->lattice);
-  return dart_map_polish(&graph, count, most_kept, cutting->lower_bound, work, cutting->part_at,
-                         &cutting->cut);
-}
-
-dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
-                         int64_t work, dart_arena_t *arena, dart_cutting_t *cutting) {
+dart_ret_t dart_mesh_cut(dart_lattice_t *lattice, const int32_t *sizes, int32_t count, int64_t work,
+                         dart_arena_t *arena, dart_cutting_t *cutting) {
   *cutting = (dart_cutting_t){.lattice = lattice,
                               .cut = INT64_MAX,
                               .part_at = DART_ARENA_NEW(arena, int32_t, lattice->num_cells),
@@ -149,8 +133,15 @@ dart_ret_t dart_mesh_cut(const dart_lattice_t *lattice, const int32_t *sizes, in
   DART_TRY(construct(cutting, sorted, count, &work, arena));
   work += held_back;
   const bool polishes = work > cells * WORK_OF_POLISH && cutting->cut > cutting->lower_bound;
-  if (polishes)
-    DART_TRY(polish(cutting, count, work, arena));
+  if (polishes) {
+    int64_t *most_kept = DART_ARENA_NEW(arena, int64_t, count);
+    if (!most_kept)
+      return DART_ERR_NOMEM;
+    DART_TRY(dart_mesh_most_kept(lattice, cutting->sizes, count, most_kept));
+    const dart_graph_t graph = dart_lattice_graph(lattice);
+    DART_TRY(dart_map_polish(&graph, count, most_kept, cutting->lower_bound, work, cutting->part_at,
+                             &cutting->cut));
+  }
   if (cutting->cut == boxes.least_cut) {
     memcpy(cutting->box, boxes.best, sizeof boxes.best);
     if (polishes)

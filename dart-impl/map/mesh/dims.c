@@ -72,14 +72,6 @@ static dart_ret_t read_request(choice_t *choice, int32_t num_ranks, const int64_
   return DART_OK;
 }
 
-static void shortlist_candidate(choice_t *choice) {
-  int32_t place = choice->count;
-  for (; place > 0 && choice->best[place - 1].halo > choice->candidate.halo; place--)
-    choice->best[place] = choice->best[place - 1];
-  choice->best[place] = choice->candidate;
-  choice->count += choice->count < SHORT_LIST;
-}
-
 /* Interchangeable free dimensions get descending sizes, as in MPI_Dims_create. */
 static int64_t largest_size(const choice_t *choice, int d) {
   for (int e = d - 1; e >= 0; e--)
@@ -95,7 +87,11 @@ static void list_shapes(choice_t *choice, int d, int32_t rest, int64_t halo) {
     return;
   if (d == choice->num_dims) {
     choice->candidate.halo = halo;
-    shortlist_candidate(choice);
+    int32_t place = choice->count;
+    for (; place > 0 && choice->best[place - 1].halo > choice->candidate.halo; place--)
+      choice->best[place] = choice->best[place - 1];
+    choice->best[place] = choice->candidate;
+    choice->count += choice->count < SHORT_LIST;
     return;
   }
   const int64_t largest = DART_MIN(rest, choice->given[d] ? rest : largest_size(choice, d));
@@ -147,9 +143,9 @@ static void simplify_weights(int *weights, int count) {
     weights[d] = (int)rescale(weights[d], top);
 }
 
-/* Lowers `least` to the shape's halo between nodes, if that is less by more than rounding. */
+/* Makes it the `best` if its halo between nodes is below `least` by more than rounding. */
 static dart_ret_t try_shape(const choice_t *choice, const shape_t *shape,
-                            const dart_map_nodes_t *nodes, double *least) {
+                            const dart_map_nodes_t *nodes, const shape_t **best, double *least) {
   int weights[DART_LIMIT_MESH_DIMS];
   const double area = weigh_faces(choice, shape, weights);
   const double to_beat = *least * 0.9999;
@@ -165,37 +161,12 @@ static dart_ret_t try_shape(const choice_t *choice, const shape_t *shape,
   dart_cutting_t cutting;
   const dart_ret_t result =
       dart_mesh_cut(&lattice, nodes->sizes, nodes->count, WORK_OF_SHAPE, &arena, &cutting);
-  if (result == DART_OK && (double)cutting.cut * area < to_beat)
+  if (result == DART_OK && (double)cutting.cut * area < to_beat) {
     *least = (double)cutting.cut * area;
+    *best = shape;
+  }
   dart_arena_release(&arena);
   return result;
-}
-
-static dart_ret_t choose(choice_t *choice, const dart_map_ranks_t *ranks, const int64_t *extents,
-                         const int *periods, int *dims, int *weights, dart_arena_t *arena) {
-  DART_TRY(read_request(choice, ranks->count, extents, periods));
-  list_shapes(choice, 0, ranks->count, 0);
-  if (choice->count == 0)
-    return DART_FAIL(DART_ERR_INVAL, "no mesh of %d positions has the given sizes%s", ranks->count,
-                     extents ? " and fits the domain" : "");
-
-  dart_map_target_t target;
-  DART_TRY(dart_map_select_first(ranks, ranks->count, arena, &target));
-  const shape_t *best = choice->best;
-  double least = 1e300;
-  for (int32_t s = 0; choice->count > 1 && s < choice->count; s++) {
-    const double before = least;
-    DART_TRY(try_shape(choice, &choice->best[s], &target.nodes, &least));
-    if (least < before)
-      best = &choice->best[s];
-  }
-  if (weights) {
-    weigh_faces(choice, best, weights);
-    simplify_weights(weights, choice->num_dims);
-  }
-  for (int d = 0; d < choice->num_dims; d++)
-    dims[d] = best->dims[d];
-  return DART_OK;
 }
 
 dart_ret_t dart_mesh_choose_dims(const dart_map_ranks_t *ranks, int num_dims,
@@ -203,11 +174,29 @@ dart_ret_t dart_mesh_choose_dims(const dart_map_ranks_t *ranks, int num_dims,
                                  int *weights) {
   DART_TRY(dart_mesh_check_num_dims(num_dims, dims));
   DART_TRY(dart_map_check_ranks(ranks));
-  dart_arena_t arena = {0};
   choice_t choice = {num_dims, .given = dims};
-  const dart_ret_t result = choose(&choice, ranks, extents, periods, dims, weights, &arena);
+  DART_TRY(read_request(&choice, ranks->count, extents, periods));
+  list_shapes(&choice, 0, ranks->count, 0);
+  if (choice.count == 0)
+    return DART_FAIL(DART_ERR_INVAL, "no mesh of %d positions has the given sizes%s", ranks->count,
+                     extents ? " and fits the domain" : "");
+
+  dart_arena_t arena = {0};
+  dart_map_target_t target;
+  dart_ret_t result = dart_map_select_first(ranks, ranks->count, &arena, &target);
+  const shape_t *best = choice.best;
+  double least = 1e300;
+  for (int32_t s = 0; result == DART_OK && choice.count > 1 && s < choice.count; s++)
+    result = try_shape(&choice, &choice.best[s], &target.nodes, &best, &least);
   dart_arena_release(&arena);
-  return result;
+  DART_TRY(result);
+  if (weights) {
+    weigh_faces(&choice, best, weights);
+    simplify_weights(weights, num_dims);
+  }
+  for (int d = 0; d < num_dims; d++)
+    dims[d] = best->dims[d];
+  return DART_OK;
 }
 
 dart_ret_t dart_mesh_dims_create(const dart_job_t *job, int num_ranks, const dart_unit_t *units,

@@ -4,7 +4,7 @@
  * axis. The mesh's digits count back and forth, so a step changes just one of them, and the hops of
  * a fold follow from a formula. Annealing searches the sizes and orders of the digits.
  */
-#include "map/mesh/fold.h"
+#include "map/mesh/place.h"
 
 #include <stdlib.h>
 
@@ -48,12 +48,7 @@ bool dart_mesh_can_fold(const dart_map_nodes_t *nodes) {
 }
 
 static int32_t gcd(int32_t a, int32_t b) {
-  while (b > 0) {
-    const int32_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
+  return b == 0 ? a : gcd(b, a % b);
 }
 
 /* The hops of a digit's change by `steps`, summed over the `stride` values of the lower digits. */
@@ -261,11 +256,7 @@ dart_ret_t dart_mesh_fold(const dart_lattice_t *lattice, const dart_map_nodes_t 
   if (!by_position)
     return DART_ERR_NOMEM;
   place_nodes(nodes, by_position, by_position + nodes->count);
-  folding_t state = {.lattice = lattice,
-                     .nodes = nodes,
-                     .num_axes = lattice->num_axes,
-                     .num_dims = nodes->num_dims,
-                     .work = work};
+  folding_t state = {lattice, nodes, lattice->num_axes, nodes->num_dims, .work = work};
   fold_t fold = {0};
   search(&state, goal, &fold);
   count_hops(&state, &fold);

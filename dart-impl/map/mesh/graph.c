@@ -1,6 +1,7 @@
 #include "map/mesh/graph.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -14,16 +15,21 @@ typedef struct {
   const int32_t *part_at;
   int32_t *centres;    /* for each axis, that of each vertex */
   int32_t *edge_after; /* one past the latest edge to each vertex */
-  int32_t edge_capacity;
+  int64_t edge_capacity;
 } builder_t;
 
-static dart_ret_t add_vertex(builder_t *builder, int32_t vertex, const int32_t *cells,
-                             int32_t size) {
+static dart_ret_t add_vertex(builder_t *builder, int32_t vertex, const int32_t *cells, int32_t size,
+                             dart_arena_t *arena) {
   dart_graph_t *graph = builder->graph;
   const int32_t first = graph->first_edge[vertex];
   const int64_t most = DART_MIN((int64_t)graph->stencil_degree * size, graph->count);
-  if (first + most > builder->edge_capacity)
-    DART_TRY(DART_RESERVE(graph->edges, builder->edge_capacity, first + most));
+  if (first + most > builder->edge_capacity) {
+    builder->edge_capacity = 2 * (first + most);
+    dart_edge_t *edges = DART_ARENA_NEW(arena, dart_edge_t, builder->edge_capacity);
+    if (!edges)
+      return DART_ERR_NOMEM;
+    graph->edges = first > 0 ? memcpy(edges, graph->edges, (size_t)first * sizeof *edges) : edges;
+  }
 
   int32_t end = first;
   for (int32_t a = 0; a < builder->lattice->num_axes; a++) {
@@ -78,8 +84,8 @@ static dart_ret_t sort_along(const int32_t *centres, const int32_t *vertices, in
 
 /* Two rounds over the axes leave the ties along each axis in the order of the following axes. */
 static dart_ret_t sort_vertices(const int32_t *centres, int32_t num_axes, int32_t count,
-                                int32_t **by_axis) {
-  *by_axis = DART_NEW(int32_t, (int64_t)count * num_axes);
+                                dart_arena_t *arena, int32_t **by_axis) {
+  *by_axis = DART_ARENA_NEW(arena, int32_t, (int64_t)count * num_axes);
   if (!*by_axis)
     return DART_ERR_NOMEM;
   const int32_t *previous = NULL;
@@ -92,36 +98,32 @@ static dart_ret_t sort_vertices(const int32_t *centres, int32_t num_axes, int32_
 }
 
 dart_ret_t dart_mesh_graph_of_parts(const dart_lattice_t *lattice, const int32_t *part_at,
-                                    int32_t num_parts, dart_graph_t *graph, int32_t **by_axis) {
-  *graph = (dart_graph_t){num_parts, DART_NEW(int32_t, num_parts + 1),
-                          .sizes = DART_NEW(int32_t, num_parts),
+                                    int32_t num_parts, dart_arena_t *arena, dart_graph_t *graph,
+                                    int32_t **by_axis) {
+  *graph = (dart_graph_t){num_parts, DART_ARENA_NEW(arena, int32_t, num_parts + 1),
+                          .sizes = DART_ARENA_NEW(arena, int32_t, num_parts),
                           .stencil_degree = 2 * lattice->num_axes};
-  int32_t *first =
-      DART_NEW(int32_t, (int64_t)num_parts * (lattice->num_axes + 2) + 1 + lattice->num_cells);
-  dart_ret_t result = graph->first_edge && graph->sizes && first ? DART_OK : DART_ERR_NOMEM;
-  if (result == DART_OK) {
-    int32_t *cells = first + num_parts + 1;
-    builder_t builder = {graph, lattice, part_at, .edge_after = cells + lattice->num_cells};
-    builder.centres = builder.edge_after + num_parts;
-    dart_map_group_by_label(part_at, lattice->num_cells, num_parts, first, cells);
-    for (int32_t p = 0; p < num_parts && result == DART_OK; p++)
-      result = add_vertex(&builder, p, cells + first[p], first[p + 1] - first[p]);
-    if (result == DART_OK)
-      result = sort_vertices(builder.centres, lattice->num_axes, num_parts, by_axis);
-  }
-  free(first);
-  return result;
+  builder_t builder = {graph, lattice, part_at,
+                       DART_ARENA_NEW(arena, int32_t, (int64_t)num_parts * lattice->num_axes),
+                       .edge_after = DART_ARENA_NEW(arena, int32_t, num_parts)};
+  int32_t *first = DART_ARENA_NEW(arena, int32_t, num_parts + 1);
+  int32_t *cells = DART_ARENA_NEW(arena, int32_t, lattice->num_cells);
+  if (!graph->first_edge || !graph->sizes || !builder.centres || !builder.edge_after || !first ||
+      !cells)
+    return DART_ERR_NOMEM;
+  dart_map_group_by_label(part_at, lattice->num_cells, num_parts, first, cells);
+  for (int32_t p = 0; p < num_parts; p++)
+    DART_TRY(add_vertex(&builder, p, cells + first[p], first[p + 1] - first[p], arena));
+  return sort_vertices(builder.centres, lattice->num_axes, num_parts, arena, by_axis);
 }
 
 dart_ret_t dart_mesh_sort_cells(const dart_lattice_t *lattice, const int32_t *cells, int32_t count,
-                                int32_t **by_axis) {
-  int32_t *centres = DART_NEW(int32_t, (int64_t)count * lattice->num_axes);
+                                dart_arena_t *arena, int32_t **by_axis) {
+  int32_t *centres = DART_ARENA_NEW(arena, int32_t, (int64_t)count * lattice->num_axes);
   if (!centres)
     return DART_ERR_NOMEM;
   for (int32_t a = 0; a < lattice->num_axes; a++)
     for (int32_t v = 0; v < count; v++)
       centres[(ptrdiff_t)a * count + v] = dart_axis_coordinate(&lattice->axes[a], cells[v]);
-  const dart_ret_t result = sort_vertices(centres, lattice->num_axes, count, by_axis);
-  free(centres);
-  return result;
+  return sort_vertices(centres, lattice->num_axes, count, arena, by_axis);
 }

@@ -2,17 +2,6 @@
 
 #include "base/array.h"
 
-static dart_ret_t check_dimension(const dart_mesh_t *mesh, int d) {
-  if (mesh->dims[d] < 1)
-    return DART_FAIL(DART_ERR_INVAL, "dimension %d of the mesh has size %d; it must be 1 or more",
-                     d, mesh->dims[d]);
-  if (mesh->weights && (mesh->weights[d] < 0 || mesh->weights[d] > DART_LIMIT_MESH_WEIGHT))
-    return DART_FAIL(DART_ERR_INVAL,
-                     "dimension %d of the mesh has weight %d; it must be from 0 to the limit of %d",
-                     d, mesh->weights[d], DART_LIMIT_MESH_WEIGHT);
-  return DART_OK;
-}
-
 dart_ret_t dart_mesh_check_num_dims(int num_dims, const int *dims) {
   if (num_dims < 0 || num_dims > DART_LIMIT_MESH_DIMS)
     return DART_FAIL(DART_ERR_INVAL, "a mesh has from 0 to the limit of %d dimensions, not %d",
@@ -26,8 +15,15 @@ dart_ret_t dart_lattice_init(dart_lattice_t *lattice, const dart_mesh_t *mesh) {
   DART_TRY(dart_mesh_check_num_dims(mesh->num_dims, mesh->dims));
   *lattice = (dart_lattice_t){.num_cells = 1};
   for (int d = 0; d < mesh->num_dims; d++) {
-    DART_TRY(check_dimension(mesh, d));
     const int32_t size = mesh->dims[d];
+    if (size < 1)
+      return DART_FAIL(DART_ERR_INVAL, "dimension %d of the mesh has size %d; it must be 1 or more",
+                       d, size);
+    if (mesh->weights && (mesh->weights[d] < 0 || mesh->weights[d] > DART_LIMIT_MESH_WEIGHT))
+      return DART_FAIL(
+          DART_ERR_INVAL,
+          "dimension %d of the mesh has weight %d; it must be from 0 to the limit of %d", d,
+          mesh->weights[d], DART_LIMIT_MESH_WEIGHT);
     if (size > DART_LIMIT_MESH_POSITIONS / lattice->num_cells)
       return DART_FAIL(DART_ERR_INVAL, "the mesh has more than the limit of %d positions",
                        DART_LIMIT_MESH_POSITIONS);

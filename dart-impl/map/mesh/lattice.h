@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   int32_t num_axes, num_cells;
   dart_axis_t axes[DART_MAX_AXES];
-  int32_t num_tabulated; /* set by dart_mesh_tabulate, as is the next; else 0 */
+  int32_t num_tabulated; /* with the next, the cache of dart_mesh_most_kept */
   int64_t most_kept[DART_MAX_TABULATED + 1];
 } dart_lattice_t;
 

@@ -1,11 +1,8 @@
 #include "map/mesh/map.h"
 
-#include <stdlib.h>
-
 #include "base/array.h"
 #include "map/cost.h"
 #include "map/map.h"
-#include "map/mesh/bisect.h"
 #include "map/mesh/bound.h"
 #include "map/mesh/graph.h"
 #include "map/mesh/place.h"
@@ -36,22 +33,16 @@ static int64_t work_limit(void *state, const dart_map_nodes_t *nodes, dart_mesh_
 
 static dart_ret_t place(void *state, const dart_map_nodes_t *nodes, int64_t work, int32_t *node_at,
                         dart_mesh_cost_t *cost) {
-  dart_lattice_t *lattice = state;
-  if (lattice->num_tabulated == 0)
-    DART_TRY(dart_mesh_tabulate(lattice, nodes->sizes, nodes->count));
-  return dart_mesh_place(lattice, nodes, work, node_at, cost);
+  return dart_mesh_place(state, nodes, work, node_at, cost);
 }
 
 static dart_ret_t divide(void *state, const int32_t *cells, const dart_graph_t *subgraph,
-                         const dart_map_nodes_t *domains, int64_t *work, int32_t *domain_of) {
+                         const dart_map_nodes_t *domains, int64_t *work, dart_arena_t *scratch,
+                         int32_t *domain_of) {
   int32_t *by_axis = NULL;
   dart_mesh_variants_t variants = {0};
-  dart_ret_t result = dart_mesh_sort_cells(state, cells, subgraph->count, &by_axis);
-  if (result == DART_OK)
-    result = dart_mesh_bisect(subgraph, by_axis, domains, &variants, 4, work, domain_of);
-  free(variants.at);
-  free(by_axis);
-  return result;
+  DART_TRY(dart_mesh_sort_cells(state, cells, subgraph->count, scratch, &by_axis));
+  return dart_mesh_bisect(subgraph, by_axis, domains, &variants, 4, work, scratch, domain_of);
 }
 
 static dart_ret_t lower_bound(void *state, const dart_map_nodes_t *nodes, int64_t *bound) {

@@ -1,50 +1,35 @@
-#include "map/mesh/parts.h"
+#include "map/mesh/cut.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "map/cost.h"
 
-static int compare_sizes(const void *a, const void *b) {
-  return DART_COMPARE(((const dart_part_run_t *)a)->size, ((const dart_part_run_t *)b)->size);
-}
-
-/* Leaves out the eighth of the cells in the smallest parts, and the eighth in the largest. */
-static dart_ret_t find_usual_sizes(dart_parts_t *parts, int32_t num_cells, dart_arena_t *arena) {
-  dart_part_run_t *runs = dart_arena_copy(arena, parts->runs, parts->num_runs, sizeof *runs);
-  if (!runs)
-    return DART_ERR_NOMEM;
-  qsort(runs, (size_t)parts->num_runs, sizeof *runs, compare_sizes);
-  int32_t before = 0;
-  for (int32_t r = 0; r < parts->num_runs; r++) {
-    if (before <= num_cells / 8)
-      parts->small = runs[r].size;
-    if (before < num_cells - num_cells / 8)
-      parts->large = runs[r].size;
-    before += runs[r].end - runs[r].start;
-  }
-  return DART_OK;
-}
-
-dart_ret_t dart_parts_init(dart_parts_t *parts, const int32_t *sizes, int32_t count,
-                           dart_arena_t *arena) {
-  int32_t num_runs = 1;
-  for (int32_t p = 1; p < count; p++)
-    num_runs += sizes[p] != sizes[p - 1];
-  *parts = (dart_parts_t){
-      .count = count, .sizes = sizes, .runs = DART_ARENA_NEW(arena, dart_part_run_t, num_runs)};
-  if (!parts->runs)
+dart_ret_t dart_parts_init(dart_parts_t *parts, const int32_t *ascending, int32_t count,
+                           int32_t skipped, dart_arena_t *arena) {
+  const int32_t most_runs = DART_MIN(ascending[count - 1] - ascending[0] + 2, count);
+  *parts = (dart_parts_t){count, .sizes = DART_ARENA_NEW(arena, int32_t, count),
+                          .runs = DART_ARENA_NEW(arena, dart_part_run_t, most_runs)};
+  if (!parts->sizes || !parts->runs)
     return DART_ERR_NOMEM;
   int32_t position = 0;
   for (int32_t p = 0; p < count; p++) {
-    if (p == 0 || sizes[p] != sizes[p - 1])
+    const int32_t size = parts->sizes[p] = ascending[count - 1 - (p + skipped) % count];
+    if (p == 0 || size != parts->sizes[p - 1])
       parts->runs[parts->num_runs++] =
-          (dart_part_run_t){.start = position, .size = sizes[p], .first_part = p};
-    position += sizes[p];
+          (dart_part_run_t){.start = position, .size = size, .first_part = p};
+    position += size;
     parts->runs[parts->num_runs - 1].end = position;
   }
-  return find_usual_sizes(parts, position, arena);
+
+  /* This leaves out the eighth of the cells in the smallest parts, and the eighth in the largest.
+   */
+  for (int32_t p = 0, before = 0; before < position - position / 8; before += ascending[p++]) {
+    if (before <= position / 8)
+      parts->small = ascending[p];
+    parts->large = ascending[p];
+  }
+  return DART_OK;
 }
 
 /* Extends a box along `axes` to `volume` cells or all there are, with little weighted surface. */

@@ -1,15 +1,12 @@
 #include "map/mesh/place.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "map/anneal.h"
 #include "map/cost.h"
-#include "map/mesh/bisect.h"
 #include "map/mesh/bound.h"
 #include "map/mesh/cut.h"
-#include "map/mesh/fold.h"
 #include "map/mesh/graph.h"
 
 enum {
@@ -20,13 +17,11 @@ enum {
 };
 
 typedef struct {
-  const dart_lattice_t *lattice;
+  dart_lattice_t *lattice;
   const dart_map_nodes_t *nodes;
   int32_t *node_at; /* the best so far */
   dart_mesh_cost_t *cost;
   int32_t *candidate;
-  dart_graph_t graph; /* of parts or of cells */
-  int32_t *by_axis;
   dart_mesh_variants_t variants;
   dart_arena_t arena;
 } placing_t;
@@ -67,12 +62,14 @@ static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, int64_t w
   int32_t *node_of = DART_ARENA_NEW(&state->arena, int32_t, state->nodes->count);
   if (!node_of)
     return DART_ERR_NOMEM;
-  DART_TRY(dart_mesh_graph_of_parts(state->lattice, part_at, state->nodes->count, &state->graph,
-                                    &state->by_axis));
+  dart_graph_t graph;
+  int32_t *by_axis = NULL;
+  DART_TRY(dart_mesh_graph_of_parts(state->lattice, part_at, state->nodes->count, &state->arena,
+                                    &graph, &by_axis));
   const int32_t eighths = state->nodes->num_dims > 0 ? 7 : 4;
-  DART_TRY(dart_mesh_bisect(&state->graph, state->by_axis, state->nodes, &state->variants, eighths,
-                            &work, node_of));
-  DART_TRY(dart_map_anneal(&state->graph, state->nodes, work, node_of));
+  DART_TRY(dart_mesh_bisect(&graph, by_axis, state->nodes, &state->variants, eighths, &work,
+                            &state->arena, node_of));
+  DART_TRY(dart_map_anneal(&graph, state->nodes, work, &state->arena, node_of));
   offer_parts(state, part_at, node_of);
   return DART_OK;
 }
@@ -135,7 +132,7 @@ static dart_ret_t place_boxes(placing_t *state, const int32_t *part_at, const in
   int32_t *next_node = DART_ARENA_NEW(&state->arena, int32_t, groups.count);
   if (!group_at || !next_node)
     return DART_ERR_NOMEM;
-  const dart_lattice_t coarse = coarsen(state->lattice, box);
+  dart_lattice_t coarse = coarsen(state->lattice, box);
   dart_mesh_cost_t cost = {.cut = INT64_MAX};
   DART_TRY(dart_mesh_place(&coarse, &groups, work, group_at, &cost));
   for (int32_t g = 1; g < groups.count; g++)
@@ -176,23 +173,22 @@ static dart_ret_t move_cells(placing_t *state, int64_t work) {
   int32_t *cells = state->candidate;
   for (int32_t cell = 0; cell < count; cell++)
     cells[cell] = cell;
-  dart_graph_release(&state->graph);
-  free(state->by_axis);
-  state->by_axis = NULL;
+  dart_graph_t graph;
+  int32_t *by_axis = NULL;
   const dart_graph_t whole = dart_lattice_graph(state->lattice);
-  DART_TRY(dart_graph_subgraph(&whole, cells, count, cells, &state->graph));
-  DART_TRY(dart_mesh_sort_cells(state->lattice, cells, count, &state->by_axis));
-  DART_TRY(dart_mesh_bisect(&state->graph, state->by_axis, state->nodes, &state->variants, 4, &work,
-                            state->candidate));
+  DART_TRY(dart_graph_subgraph(&whole, cells, count, cells, &state->arena, &graph));
+  DART_TRY(dart_mesh_sort_cells(state->lattice, cells, count, &state->arena, &by_axis));
+  DART_TRY(dart_mesh_bisect(&graph, by_axis, state->nodes, &state->variants, 4, &work,
+                            &state->arena, state->candidate));
   offer_candidate(state);
   memcpy(state->candidate, state->node_at, (size_t)count * sizeof *state->candidate);
-  DART_TRY(dart_map_anneal(&state->graph, state->nodes, work, state->candidate));
+  DART_TRY(dart_map_anneal(&graph, state->nodes, work, &state->arena, state->candidate));
   offer_candidate(state);
   return DART_OK;
 }
 
 static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
-  const dart_lattice_t *lattice = state->lattice;
+  dart_lattice_t *lattice = state->lattice;
   const dart_map_nodes_t *nodes = state->nodes;
   state->candidate = DART_ARENA_NEW(&state->arena, int32_t, lattice->num_cells);
   if (!state->candidate)
@@ -225,16 +221,13 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   return affords_cells && state->cost->hops > goal ? move_cells(state, for_cells) : DART_OK;
 }
 
-dart_ret_t dart_mesh_place(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,
-                           int64_t work, int32_t *node_at, dart_mesh_cost_t *cost) {
+dart_ret_t dart_mesh_place(dart_lattice_t *lattice, const dart_map_nodes_t *nodes, int64_t work,
+                           int32_t *node_at, dart_mesh_cost_t *cost) {
   if (cost->cut == 0)
     return DART_OK;
   placing_t state = {.lattice = lattice, .nodes = nodes, .node_at = node_at, .cost = cost};
   const dart_ret_t result =
       nodes->num_dims > 0 ? place_on_grid(&state, work) : place_by_cut(&state, work);
-  free(state.variants.at);
-  free(state.by_axis);
-  dart_graph_release(&state.graph);
   dart_arena_release(&state.arena);
   return result;
 }

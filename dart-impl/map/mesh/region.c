@@ -2,13 +2,6 @@
 
 #include "base/array.h"
 
-void dart_region_of_lattice(dart_region_t *region, const dart_lattice_t *lattice) {
-  region->count = 1;
-  region->boxes[0] = (dart_box_t){.volume = lattice->num_cells};
-  for (int32_t a = 0; a < lattice->num_axes; a++)
-    region->boxes[0].high[a] = lattice->axes[a].size;
-}
-
 /* Adds the layers of a box from `low` to `high`, if it has any. Each has `face` cells. */
 static inline bool add_layers(dart_region_t *region, const dart_box_t *box, int32_t axis,
                               int32_t low, int32_t high, int32_t face) {
@@ -120,18 +113,6 @@ int64_t dart_region_kept(const dart_region_t *region, const dart_lattice_t *latt
       kept += weight_between(box, &region->boxes[other], lattice);
   }
   return kept;
-}
-
-dart_box_t dart_region_bounds(const dart_region_t *region, int32_t num_axes) {
-  dart_box_t bounds = region->boxes[0];
-  for (int32_t b = 1; b < region->count; b++) {
-    for (int32_t a = 0; a < num_axes; a++) {
-      bounds.low[a] = DART_MIN(bounds.low[a], region->boxes[b].low[a]);
-      bounds.high[a] = DART_MAX(bounds.high[a], region->boxes[b].high[a]);
-    }
-    bounds.volume += region->boxes[b].volume;
-  }
-  return bounds;
 }
 
 void dart_region_paint(const dart_region_t *region, const dart_lattice_t *lattice, int32_t label,

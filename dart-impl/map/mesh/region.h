@@ -20,8 +20,6 @@ typedef struct {
   dart_box_t boxes[DART_REGION_MAX_BOXES];
 } dart_region_t;
 
-void dart_region_of_lattice(dart_region_t *region, const dart_lattice_t *lattice);
-
 /*
  * Sorts the cells by their coordinates, with order[0] the most significant axis, and splits them
  * after `count`. `tail` may be `region`. False if a result would have too many boxes.
@@ -31,9 +29,6 @@ bool dart_region_split(const dart_region_t *region, const uint8_t *order, int32_
 
 /* The weight of the edges within the region. */
 int64_t dart_region_kept(const dart_region_t *region, const dart_lattice_t *lattice);
-
-/* The least box that holds it. The volume is that of the region. */
-dart_box_t dart_region_bounds(const dart_region_t *region, int32_t num_axes);
 
 void dart_region_paint(const dart_region_t *region, const dart_lattice_t *lattice, int32_t label,
                        int32_t *label_at);

@@ -9,7 +9,7 @@
 #include "base/array.h"
 #include "base/intern.h"
 #include "map/mesh/bound.h"
-#include "map/mesh/parts.h"
+#include "map/mesh/cut.h"
 #include "map/mesh/region.h"
 
 enum {
@@ -51,7 +51,7 @@ typedef struct {
 
 typedef struct {
   dart_cutting_t *cutting;
-  const dart_lattice_t *lattice;
+  dart_lattice_t *lattice;
   const dart_parts_t *parts;
   int32_t *starts;    /* the position of each part, and the end */
   int64_t *most_kept; /* summed over the parts before each */
@@ -79,17 +79,13 @@ static bool split(search_t *search, const dart_region_t *region, const uint8_t *
                            head, tail);
 }
 
-static int32_t count_done(const task_t *task) {
-  return __builtin_popcount(task->done);
-}
-
 /*
  * Where a wall has its step depends on the order of the other axes. Bit 0 of `style` reverses
  * them, and bit 1 puts those that are done first. False if the style changes nothing.
  */
 static bool make_order(int32_t num_axes, const task_t *task, int32_t axis, unsigned style,
                        uint8_t *order) {
-  const int32_t num_done = count_done(task);
+  const int32_t num_done = __builtin_popcount(task->done);
   const int32_t num_later = num_axes - 1 - num_done;
   *order++ = (uint8_t)axis;
   for (unsigned pass = 0; pass < 2; pass++) {
@@ -188,7 +184,8 @@ static bool is_hopeless(const search_t *search, int32_t at, int64_t kept) {
 }
 
 static dart_ret_t choose_slices(search_t *search, const task_t *task, plan_t *plan) {
-  step_t *steps = search->steps + (ptrdiff_t)count_done(task) * (search->parts->count + 1);
+  step_t *steps =
+      search->steps + (ptrdiff_t)__builtin_popcount(task->done) * (search->parts->count + 1);
   int32_t ends[MAX_ENDS];
   volumes_t wanted;
   choose_volumes(search, task, plan->order, &wanted);
@@ -248,7 +245,7 @@ static dart_ret_t try_order(search_t *search, const task_t *task, int32_t axis, 
   if (task->done >> axis & 1 || !make_order(num_axes, task, axis, style, plan.order) ||
       best->kept == search->most_kept[task->end] - search->most_kept[task->first])
     return DART_OK;
-  if (count_done(task) == num_axes - 1 || plan.num_parts == 1)
+  if (__builtin_popcount(task->done) == num_axes - 1 || plan.num_parts == 1)
     split_into_parts(search, task, &plan);
   else
     DART_TRY(choose_slices(search, task, &plan));
@@ -260,15 +257,20 @@ static dart_ret_t try_order(search_t *search, const task_t *task, int32_t axis, 
 /* Tasks that differ only by a shift, of the region or of its parts, get one number. */
 static dart_ret_t number_task(search_t *search, const task_t *task, int32_t *number) {
   const int32_t num_axes = search->lattice->num_axes;
-  const dart_box_t bounds = dart_region_bounds(task->region, num_axes);
+  const dart_box_t *boxes = task->region->boxes;
+  const int32_t start = search->starts[task->first];
+  dart_box_t corner = boxes[0];
+  for (int32_t b = 1; b < task->region->count; b++)
+    for (int32_t a = 0; a < num_axes; a++)
+      corner.low[a] = DART_MIN(corner.low[a], boxes[b].low[a]);
   int32_t key[2 + 2 * MAX_AXES * DART_REGION_MAX_BOXES];
   int32_t *next = key;
   *next++ = (int32_t)task->done;
-  *next++ = dart_parts_first_alike(search->parts, search->starts[task->first], bounds.volume);
+  *next++ = dart_parts_first_alike(search->parts, start, search->starts[task->end] - start);
   for (int32_t b = 0; b < task->region->count; b++) {
     for (int32_t a = 0; a < num_axes; a++) {
-      *next++ = task->region->boxes[b].low[a] - bounds.low[a];
-      *next++ = task->region->boxes[b].high[a] - bounds.low[a];
+      *next++ = boxes[b].low[a] - corner.low[a];
+      *next++ = boxes[b].high[a] - corner.low[a];
     }
   }
   search->work -= 300 + (next - key) * 25;
@@ -318,8 +320,9 @@ static void paint(search_t *search, const plan_t *plan, const dart_region_t *reg
 
 static dart_ret_t search_at_reach(search_t *search) {
   dart_cutting_t *cutting = search->cutting;
-  dart_region_t whole;
-  dart_region_of_lattice(&whole, search->lattice);
+  dart_region_t whole = {.count = 1, .boxes[0].volume = search->lattice->num_cells};
+  for (int32_t a = 0; a < search->lattice->num_axes; a++)
+    whole.boxes[0].high[a] = search->lattice->axes[a].size;
   const task_t task = {&whole, 0, search->parts->count, 0};
   for (unsigned style = 0; style < 2; style++) {
     for (int32_t axis = 0; axis < search->lattice->num_axes; axis++) {
@@ -355,8 +358,7 @@ dart_ret_t dart_mesh_cut_slabs(dart_cutting_t *cutting, const dart_parts_t *part
   if (cutting->lattice->num_axes > MAX_AXES || cutting->cut <= cutting->lower_bound)
     return DART_OK;
   dart_arena_t arena = {0};
-  search_t search = {
-      .cutting = cutting, .lattice = cutting->lattice, .parts = parts, .work = *work};
+  search_t search = {cutting, cutting->lattice, parts, .work = *work};
   dart_ret_t result = prepare(&search, &arena);
   for (; result == DART_OK && search.reach <= MAX_REACH; search.reach++) {
     result = search_at_reach(&search);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "map/mesh/parts.h"
+#include "map/mesh/cut.h"
 #include "map/mesh/section.h"
 
 enum {
@@ -32,10 +32,9 @@ typedef struct block {
   int32_t num_widths;
   int32_t widths[MAX_WIDTHS]; /* ascending */
   struct block *slices[MAX_WIDTHS];
-  const dart_section_t *section; /* only of a strip */
+  dart_section_t section; /* only of a strip */
 
-  struct block *reordered; /* the same box with the next order, once it is made */
-  bool is_last_order;
+  struct block *reordered; /* the same box with its last two axes swapped, once it is made */
 } block_t;
 
 /* The best slicing of a block, for a walk that enters at one position. */
@@ -141,19 +140,9 @@ static dart_ret_t new_block(search_t *search, const block_t *model, block_t **bl
   search->work -= WORK_OF_BLOCK / 2 + (int64_t)area * num_axes * WORK_OF_SECTION_CELL;
   if (search->work < 0 && !search->must_finish)
     return DART_OUT_OF_WORK;
-  dart_section_t *section = DART_ARENA_NEW(&search->arena, dart_section_t, 1);
-  if (!section)
-    return DART_ERR_NOMEM;
-  block->section = section;
   search->largest_area = DART_MAX(search->largest_area, area);
-  return dart_section_init(section, search->lattice, block->order, num_axes - 1, block->extent,
-                           &search->arena);
-}
-
-static dart_ret_t make_slice(search_t *search, block_t *block, int32_t w) {
-  block_t model = *block;
-  model.extent[model.order[model.level++]] = block->widths[w];
-  return new_block(search, &model, &block->slices[w]);
+  return dart_section_init(&block->section, search->lattice, block->order, num_axes - 1,
+                           block->extent, &search->arena);
 }
 
 static void swap_axes(uint8_t *order, int32_t i, int32_t j) {
@@ -176,19 +165,6 @@ static bool permute(const uint8_t *rank_of, uint8_t *order, int32_t count) {
   for (int32_t i = pivot + 1, j = count - 1; i < j; i++, j--)
     swap_axes(order, i, j);
   return pivot >= 0;
-}
-
-/* Makes block->reordered, unless the next order is that of `first`. */
-static dart_ret_t make_reordered(search_t *search, block_t *block, const block_t *first) {
-  if (block->reordered || block->is_last_order)
-    return DART_OK;
-  const int32_t num_axes = search->lattice->num_axes;
-  block_t model = *block;
-  permute(search->rank_of, model.order + model.level, num_axes - model.level);
-  block->is_last_order = true;
-  for (int32_t i = model.level; i < num_axes; i++)
-    block->is_last_order &= search->rank_of[model.order[i]] == search->rank_of[first->order[i]];
-  return block->is_last_order ? DART_OK : new_block(search, &model, &block->reordered);
 }
 
 /* Plans */
@@ -218,7 +194,7 @@ static dart_ret_t grow_memos(search_t *search) {
 }
 
 static int64_t kept_by_strip(search_t *search, const block_t *block, int32_t start) {
-  const dart_section_t *section = block->section;
+  const dart_section_t *section = &block->section;
   const dart_axis_t *axis = &search->lattice->axes[block->order[block->level]];
   const dart_part_run_t *run = dart_parts_run_at(search->parts, start);
   int64_t kept = section->kept * axis->size;
@@ -266,7 +242,8 @@ static dart_ret_t choose_slices(search_t *search, block_t *block, int32_t start,
   search->work -= 10 * (int64_t)axis->size;
   if (search->work < 0 && !search->must_finish)
     return DART_OUT_OF_WORK;
-  if (!search->steps[a] && !(search->steps[a] = DART_NEW(step_t, axis->size + 1)))
+  if (!search->steps[a] &&
+      !(search->steps[a] = DART_ARENA_NEW(&search->arena, step_t, axis->size + 1)))
     return DART_ERR_NOMEM;
   step_t *steps = search->steps[a];
   memset(steps, 0, ((size_t)axis->size + 1) * sizeof *steps);
@@ -282,8 +259,11 @@ static dart_ret_t choose_slices(search_t *search, block_t *block, int32_t start,
       const int32_t rest = axis->size - at - width;
       if (rest > 0 && rest < block->widths[0])
         continue;
-      if (!block->slices[w])
-        DART_TRY(make_slice(search, block, w));
+      if (!block->slices[w]) {
+        block_t model = *block;
+        model.extent[model.order[model.level++]] = width;
+        DART_TRY(new_block(search, &model, &block->slices[w]));
+      }
       const plan_t *slice = NULL;
       DART_TRY(plan_slice(search, block->slices[w], position, &slice));
       int64_t kept = steps[at].kept + slice->kept;
@@ -323,13 +303,18 @@ static dart_ret_t plan_slice(search_t *search, block_t *block, int32_t start, co
     return DART_OK;
 
   DART_TRY(plan_in_order(search, block, start, plan));
-  if (search->lattice->num_axes - block->level == 2 && !search->must_finish &&
+  const int32_t level = block->level;
+  if (search->lattice->num_axes - level == 2 && !search->must_finish &&
+      search->rank_of[block->order[level]] != search->rank_of[block->order[level + 1]] &&
       dart_parts_offset(search->parts, start) == 0 &&
       dart_parts_offset(search->parts, start + block->volume) == 0) {
-    const plan_t *other = *plan;
-    DART_TRY(make_reordered(search, block, block));
-    if (block->reordered)
-      DART_TRY(plan_in_order(search, block->reordered, start, &other));
+    if (!block->reordered) {
+      block_t model = *block;
+      swap_axes(model.order, level, level + 1);
+      DART_TRY(new_block(search, &model, &block->reordered));
+    }
+    const plan_t *other = NULL;
+    DART_TRY(plan_in_order(search, block->reordered, start, &other));
     if (other->kept > (*plan)->kept)
       *plan = other;
   }
@@ -381,8 +366,8 @@ static void walk_strip(walk_t *walk, const dart_section_t *section, uint8_t a) {
 
 static void walk_plan(walk_t *walk, const plan_t *plan) {
   const uint8_t a = plan->block->order[plan->block->level];
-  if (plan->block->section)
-    walk_strip(walk, plan->block->section, a);
+  if (plan->num_slices == 0)
+    walk_strip(walk, &plan->block->section, a);
   for (int32_t s = 0, done = 0; s < plan->num_slices; s++) {
     const int32_t width = plan->slices[s]->block->extent[a];
     walk->low[a] = walk->is_backward[a] ? plan->block->extent[a] - done - width : done;
@@ -477,11 +462,8 @@ static dart_ret_t search_plans(search_t *search, dart_cutting_t *cutting) {
 }
 
 dart_ret_t dart_mesh_cut_strips(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t *work) {
-  search_t search = {
-      .lattice = cutting->lattice, .parts = parts, .work = *work, .must_finish = true};
+  search_t search = {cutting->lattice, parts, .work = *work, .must_finish = true};
   const dart_ret_t result = search_plans(&search, cutting);
-  for (int32_t a = 0; a < DART_MAX_AXES; a++)
-    free(search.steps[a]);
   *work = search.work;
   free(search.memos);
   dart_arena_release(&search.arena);
