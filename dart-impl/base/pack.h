@@ -35,8 +35,8 @@ void dart_name_unpack(dart_unpacker_t *in, char name[DART_LOCALITY_HOST_MAX_SIZE
 /* One message from each of several senders: sender r's is from starts[r] to starts[r + 1]. */
 typedef struct {
   int32_t count;
-  const char *bytes;
-  const int *starts;
+  char *bytes;
+  int *starts;
 } dart_messages_t;
 
 static inline dart_unpacker_t dart_message_of(dart_messages_t messages, int32_t sender) {

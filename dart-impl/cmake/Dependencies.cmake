@@ -26,20 +26,14 @@ endif()
 include(${CMAKE_CURRENT_LIST_DIR}/DartLocalityMpi.cmake)
 
 # The wrapper that the caller or an enclosing project has chosen, for any language, or "".
-function(dart_chosen_wrapper out)
-  set(${out} "" PARENT_SCOPE)
-  foreach(language C CXX Fortran)
-    if(MPI_${language}_COMPILER)
-      set(${out} "${MPI_${language}_COMPILER}" PARENT_SCOPE)
-      return()
-    elseif(CMAKE_${language}_COMPILER MATCHES "/mpi[^/]*$")
-      set(${out} "${CMAKE_${language}_COMPILER}" PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-endfunction()
-
-dart_chosen_wrapper(chosen)
+set(chosen "")
+foreach(language Fortran CXX C) # The last one wins.
+  if(MPI_${language}_COMPILER)
+    set(chosen "${MPI_${language}_COMPILER}")
+  elseif(CMAKE_${language}_COMPILER MATCHES "/mpi[^/]*$")
+    set(chosen "${CMAKE_${language}_COMPILER}")
+  endif()
+endforeach()
 if(chosen)
   # FindMPI would pair it with whichever mpicc and launcher are first on the PATH.
   string(REGEX REPLACE "mpi(cxx|c\\+\\+|fort|f90)([^/]*)$" "mpicc\\2" chosen "${chosen}")

@@ -41,7 +41,7 @@ static dart_ret_t survey_host(state_t *state) {
     dart_process_pack(&process, &mine);
   else
     dart_error_prefix("unit %d", unit);
-  dart_gathered_t all;
+  dart_messages_t all;
   result = dart_gather_bytes(&state->host, result, &mine, &all);
   dart_buffer_release(&mine);
   DART_TRY(result);
@@ -50,8 +50,7 @@ static dart_ret_t survey_host(state_t *state) {
   if (state->host.rank == 0) {
     result = name_host(&state->all.transport, &state->report);
     if (result == DART_OK)
-      result = dart_survey_host(dart_gathered_messages(&all, state->host.size), &state->report,
-                                &is_real);
+      result = dart_survey_host(all, &state->report, &is_real);
     if (result != DART_OK)
       dart_error_prefix("host %s", state->report.name);
   }
@@ -65,14 +64,13 @@ static dart_ret_t survey_host(state_t *state) {
 static dart_ret_t collect_hosts(state_t *state, dart_ret_t so_far) {
   const dart_peer_set_t *leaders = &state->leaders;
   const dart_host_report_t *own = &state->report;
-  const int count = leaders->size;
   const bool is_root = leaders->rank == 0;
   dart_buffer_t sample = {0};
   dart_buffer_t summary = {0};
   dart_buffer_t requests = {0};
   dart_buffer_t detail = {0};
-  dart_gathered_t summaries;
-  dart_gathered_t details;
+  dart_messages_t summaries;
+  dart_messages_t details;
   if (so_far == DART_OK && is_root)
     dart_exchange_sample(own, &sample);
   dart_ret_t result = dart_broadcast_bytes(leaders, so_far, &sample);
@@ -80,14 +78,13 @@ static dart_ret_t collect_hosts(state_t *state, dart_ret_t so_far) {
     result = dart_exchange_summary(own, &sample, &summary);
   result = dart_gather_bytes(leaders, result, &summary, &summaries);
   if (result == DART_OK && is_root)
-    result = dart_exchange_requests(dart_gathered_messages(&summaries, count), &requests);
+    result = dart_exchange_requests(summaries, &requests);
   result = dart_broadcast_bytes(leaders, result, &requests);
   if (result == DART_OK && leaders->rank >= 0)
     result = dart_exchange_details(own, leaders->rank, &requests, &detail);
   result = dart_gather_bytes(leaders, result, &detail, &details);
   if (result == DART_OK && is_root)
-    result = dart_exchange_job(&sample, dart_gathered_messages(&summaries, count),
-                               dart_gathered_messages(&details, count), &state->job);
+    result = dart_exchange_job(&sample, summaries, details, &state->job);
   dart_buffer_release(&sample);
   dart_buffer_release(&summary);
   dart_buffer_release(&requests);
@@ -97,8 +94,7 @@ static dart_ret_t collect_hosts(state_t *state, dart_ret_t so_far) {
   return result;
 }
 
-/* Unit 0's job goes to the leaders, and from each to its host. Without a split, one step is
- * cheaper. */
+/* Unit 0's job goes to the leaders, and on to their hosts. Without a split, one step is cheaper. */
 static dart_ret_t spread_job(state_t *state, dart_ret_t so_far) {
   dart_buffer_t bytes = {0};
   if (so_far == DART_OK && state->job)
@@ -135,13 +131,12 @@ static dart_ret_t take_settings(state_t *state, dart_ret_t so_far) {
     return so_far;
   dart_buffer_t mine = {0};
   dart_unit_settings_pack(settings, &mine);
-  dart_gathered_t all;
+  dart_messages_t all;
   dart_ret_t result = dart_gather_bytes(&state->all, so_far, &mine, &all);
   dart_job_t *from_file = state->job;
   if (result == DART_OK && from_file) {
-    dart_messages_t messages = dart_gathered_messages(&all, from_file->num_units);
     state->job = NULL;
-    result = dart_job_rebind(from_file, apply_settings, &messages, &state->job);
+    result = dart_job_rebind(from_file, apply_settings, &all, &state->job);
     dart_job_destroy(from_file);
   }
   dart_buffer_release(&mine);

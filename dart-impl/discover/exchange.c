@@ -127,23 +127,20 @@ dart_ret_t dart_exchange_details(const dart_host_report_t *own, int32_t leader,
   return dart_buffer_status(details);
 }
 
+/* Entry n holds the nth distinct layout, set of bindings, and pair of both. */
 typedef struct {
-  int32_t number, num_memories; /* the number is the builder's */
-} known_layout_t;
-
-typedef struct {
-  int32_t number, num_bindings;
-} known_pair_t;
+  int32_t layout, num_memories; /* `layout` and `pair` are the builder's numbers */
+  dart_unpacker_t bindings;
+  int32_t pair, num_units;
+} known_t;
 
 typedef struct {
   sample_t sample;
   dart_job_builder_t *builder;
   dart_intern_t seen[DART_NUM_DETAILS], pair_keys;
-  known_layout_t *layouts;
-  dart_unpacker_t *binding_sets; /* where each one's bytes are */
-  known_pair_t *pairs;
   int32_t sizes[DART_LIMIT_MEMORIES];
   int32_t unit_ids[DART_LIMIT_HOST_UNITS];
+  known_t known[]; /* one for each host, at most */
 } collector_t;
 
 static void read_sizes(collector_t *collector, dart_unpacker_t *in, int32_t count) {
@@ -157,36 +154,25 @@ static void read_sizes(collector_t *collector, dart_unpacker_t *in, int32_t coun
 
 /* A layout's typical memory sizes are those of its first host, which come next in `summary`. */
 static dart_ret_t add_layout(collector_t *collector, dart_unpacker_t *details,
-                             dart_unpacker_t summary, known_layout_t *known) {
+                             dart_unpacker_t summary, known_t *known) {
   dart_layout_t *layout = NULL;
   DART_TRY(dart_layout_unpack(details, &layout));
   known->num_memories = layout->num_memories;
   read_sizes(collector, &summary, layout->num_memories);
   for (int32_t i = 0; i < layout->num_memories; i++)
     layout->memories[i].typical_mib = collector->sizes[i];
-  const dart_ret_t result = dart_job_builder_add_layout(collector->builder, layout, &known->number);
+  const dart_ret_t result = dart_job_builder_add_layout(collector->builder, layout, &known->layout);
   dart_layout_release(layout);
   return result;
 }
 
-static dart_ret_t find_pair(collector_t *collector, const int32_t numbers[DART_NUM_DETAILS],
-                            const known_pair_t **found) {
-  const int32_t known = collector->pair_keys.count;
-  int32_t number = 0;
-  DART_TRY(
-      dart_intern_add(&collector->pair_keys, numbers, DART_NUM_DETAILS * sizeof *numbers, &number));
-  known_pair_t *pair = &collector->pairs[number];
-  *found = pair;
-  if (number < known)
-    return DART_OK;
-  dart_unpacker_t in = collector->binding_sets[numbers[DART_DETAIL_BINDINGS]];
+static dart_ret_t add_pair(dart_job_builder_t *builder, int32_t layout, dart_unpacker_t in,
+                           known_t *known) {
   dart_host_bindings_t bindings = {0};
   dart_ret_t result = dart_host_bindings_unpack(&in, &bindings);
-  pair->num_bindings = bindings.count;
+  known->num_units = bindings.count;
   if (result == DART_OK)
-    result = dart_job_builder_add_bindings(collector->builder,
-                                           collector->layouts[numbers[DART_DETAIL_LAYOUT]].number,
-                                           &bindings, &pair->number);
+    result = dart_job_builder_add_bindings(builder, layout, &bindings, &known->pair);
   dart_host_bindings_release(&bindings);
   return result;
 }
@@ -211,49 +197,44 @@ static dart_ret_t add_host(collector_t *collector, dart_unpacker_t summary,
   memcpy(name, collector->sample.name, sizeof name);
   dart_name_unpack(&summary, name);
   const uint64_t boot_id = (uint64_t)dart_unpack_int(&summary);
-  known_layout_t *layout = &collector->layouts[numbers[DART_DETAIL_LAYOUT]];
+  known_t *layout = &collector->known[numbers[DART_DETAIL_LAYOUT]];
+  dart_unpacker_t *bindings = &collector->known[numbers[DART_DETAIL_BINDINGS]].bindings;
   if (unseen & 1 << DART_DETAIL_LAYOUT)
     DART_TRY(add_layout(collector, &details, summary, layout));
   if (unseen & 1 << DART_DETAIL_BINDINGS)
-    collector->binding_sets[numbers[DART_DETAIL_BINDINGS]] = details;
-  const known_pair_t *pair = NULL;
-  DART_TRY(find_pair(collector, numbers, &pair));
+    *bindings = details;
+  const int32_t num_pairs = collector->pair_keys.count;
+  int32_t number = 0;
+  DART_TRY(dart_intern_add(&collector->pair_keys, numbers, sizeof numbers, &number));
+  known_t *known = &collector->known[number];
+  if (number == num_pairs)
+    DART_TRY(add_pair(collector->builder, layout->layout, *bindings, known));
   read_sizes(collector, &summary, layout->num_memories);
-  read_unit_ids(&summary, pair->num_bindings, collector->unit_ids);
+  read_unit_ids(&summary, known->num_units, collector->unit_ids);
   DART_TRY(dart_unpack_status(&summary));
   return dart_job_builder_add_host(
       collector->builder,
-      &(dart_host_spec_t){name, pair->number, collector->unit_ids, collector->sizes, boot_id});
-}
-
-static dart_ret_t collect(collector_t *collector, const dart_buffer_t *sample,
-                          dart_messages_t summaries, dart_messages_t details, dart_job_t **job) {
-  collector->layouts = DART_NEW(known_layout_t, summaries.count);
-  collector->binding_sets = DART_NEW(dart_unpacker_t, summaries.count);
-  collector->pairs = DART_NEW(known_pair_t, summaries.count);
-  if (!collector->layouts || !collector->binding_sets || !collector->pairs)
-    return DART_ERR_NOMEM;
-  DART_TRY(read_sample(sample, &collector->sample));
-  DART_TRY(dart_job_builder_new(NULL, &collector->builder));
-  for (int32_t leader = 0; leader < summaries.count; leader++)
-    DART_TRY(
-        add_host(collector, dart_message_of(summaries, leader), dart_message_of(details, leader)));
-  return dart_job_builder_finish(collector->builder, job);
+      &(dart_host_spec_t){name, known->pair, collector->unit_ids, collector->sizes, boot_id});
 }
 
 dart_ret_t dart_exchange_job(const dart_buffer_t *sample, dart_messages_t summaries,
                              dart_messages_t details, dart_job_t **job) {
-  collector_t *collector = DART_NEW(collector_t, 1);
+  collector_t *collector =
+      dart_array_new(1, sizeof *collector + (size_t)summaries.count * sizeof(known_t));
   if (!collector)
     return DART_ERR_NOMEM;
-  const dart_ret_t result = collect(collector, sample, summaries, details, job);
+  dart_ret_t result = read_sample(sample, &collector->sample);
+  if (result == DART_OK)
+    result = dart_job_builder_new(NULL, &collector->builder);
+  for (int32_t leader = 0; leader < summaries.count && result == DART_OK; leader++)
+    result =
+        add_host(collector, dart_message_of(summaries, leader), dart_message_of(details, leader));
+  if (result == DART_OK)
+    result = dart_job_builder_finish(collector->builder, job);
   dart_job_builder_destroy(collector->builder);
   for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
     dart_intern_release(&collector->seen[detail]);
   dart_intern_release(&collector->pair_keys);
-  free(collector->layouts);
-  free(collector->binding_sets);
-  free(collector->pairs);
   free(collector);
   return result;
 }

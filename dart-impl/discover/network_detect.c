@@ -6,25 +6,20 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "discover/fallback.h"
-#include "hardware/identity.h"
+#include "hardware/process.h"
 #include "job/job.h"
 #include "job/network.h"
 #include "network/sources/address.h"
 #include "network/sources/site.h"
+#include "network/wiring.h"
 
-typedef struct source source_t;
-
-/* Collective. Only rank 0 gets the network. The caller must still agree on the result. */
-typedef dart_ret_t finder_t(const source_t *source, const dart_peer_set_t *all,
-                            const dart_job_t *job, dart_network_t **network);
-
-struct source {
-  const char *name; /* for DART_NETWORK; may be NULL */
-  finder_t *find;
+/* A source with neither `address` nor `load` is the transport's probe. */
+typedef struct {
+  const char *name;                              /* for DART_NETWORK; may be NULL */
   dart_ret_t (*address)(dart_buffer_t *address); /* if each node knows its own place */
   dart_ret_t (*load)(dart_network_t **network);  /* if unit 0 can learn all of it */
   bool (*is_present)(void);                      /* whether to try it by default */
-};
+} source_t;
 
 int32_t dart_node_leader(const dart_job_t *job, int32_t node) {
   if (node == dart_job_node_of(job, 0))
@@ -36,12 +31,11 @@ int32_t dart_node_leader(const dart_job_t *job, int32_t node) {
 }
 
 static dart_ret_t join_addresses(const source_t *source, const dart_job_t *job,
-                                 const dart_gathered_t *all, int num_leaders,
-                                 dart_network_t **network) {
+                                 const dart_messages_t *all, dart_network_t **network) {
   const char **addresses = DART_NEW(const char *, job->num_nodes);
   const char **names = addresses ? dart_job_node_names(job) : NULL;
   for (int32_t node = 0; names && node < job->num_nodes; node++)
-    addresses[node] = node < num_leaders ? all->bytes + all->starts[node] : "";
+    addresses[node] = node < all->count ? all->bytes + all->starts[node] : "";
   const dart_ret_t result =
       names ? dart_network_from_addresses(source->name, addresses, names, job->num_nodes, network)
             : DART_ERR_NOMEM;
@@ -56,25 +50,23 @@ static dart_ret_t find_by_address(const source_t *source, const dart_peer_set_t 
   const bool leads = dart_node_leader(job, node) == all->rank;
   dart_peer_set_t leaders;
   dart_buffer_t address = {0};
-  dart_gathered_t gathered = {0};
+  dart_messages_t gathered = {0};
   dart_ret_t result = leads ? source->address(&address) : DART_OK;
   if (leads)
-    dart_pack_text(&address, "");
+    dart_pack_text(&address, ""); /* ends it with a NUL */
   result = dart_peers_split(all, result, leads ? node : -1, &leaders);
   if (result == DART_OK)
     result = dart_gather_bytes(&leaders, result, &address, &gathered);
   if (result == DART_OK && all->rank == 0)
-    result = join_addresses(source, job, &gathered, leaders.size, network);
+    result = join_addresses(source, job, &gathered, network);
   dart_gathered_release(&gathered);
   dart_buffer_release(&address);
   dart_peers_release(&leaders);
   return result;
 }
 
-static dart_ret_t find_by_loading(const source_t *source, const dart_peer_set_t *all,
-                                  const dart_job_t *job, dart_network_t **network) {
-  if (all->rank != 0)
-    return DART_OK;
+static dart_ret_t find_by_loading(const source_t *source, const dart_job_t *job,
+                                  dart_network_t **network) {
   dart_network_t *whole = NULL;
   dart_ret_t result = source->load(&whole);
   if (result == DART_OK)
@@ -83,9 +75,13 @@ static dart_ret_t find_by_loading(const source_t *source, const dart_peer_set_t 
   return result;
 }
 
-static dart_ret_t find_by_probing(const source_t *source, const dart_peer_set_t *all,
-                                  const dart_job_t *job, dart_network_t **network) {
-  (void)source;
+/* Collective. Only rank 0 gets the network. The caller must still agree on the result. */
+static dart_ret_t find(const source_t *source, const dart_peer_set_t *all, const dart_job_t *job,
+                       dart_network_t **network) {
+  if (source->address)
+    return find_by_address(source, all, job, network);
+  if (source->load)
+    return all->rank == 0 ? find_by_loading(source, job, network) : DART_OK;
   dart_probe_report_t report = {0};
   if (!all->transport.probe)
     return DART_FAIL(DART_ERR_INVAL, "this transport cannot time messages between nodes");
@@ -120,13 +116,13 @@ static dart_ret_t load_named(dart_network_t **network) {
 
 /* In the order in which they are tried. The first handles any DART_NETWORK that names no other. */
 static const source_t sources[] = {
-    {NULL, find_by_loading, .load = load_named},
-    {"system", find_by_address, .address = address_of_this_system},
-    {"slurm", find_by_address, .address = dart_address_of_scheduler},
-    {"ibnetdiscover", find_by_loading, .load = dart_site_run_ibnetdiscover},
-    {"probe", find_by_probing, NULL, NULL, NULL},
-    {NULL, find_by_loading, .load = dart_site_load_file, .is_present = dart_site_has_file},
-    {NULL, find_by_loading, .load = dart_site_load_slurm, .is_present = dart_site_has_slurm},
+    {NULL, .load = load_named},
+    {"system", .address = address_of_this_system},
+    {"slurm", .address = dart_address_of_scheduler},
+    {"ibnetdiscover", .load = dart_site_run_ibnetdiscover},
+    {"probe"},
+    {NULL, .load = dart_site_load_file, .is_present = dart_site_has_file},
+    {NULL, .load = dart_site_load_slurm, .is_present = dart_site_has_slurm},
 };
 
 typedef struct {
@@ -168,11 +164,7 @@ dart_ret_t dart_broadcast_network(const dart_peer_set_t *all, dart_ret_t so_far,
     result = dart_peers_agree(all, is_root ? DART_OK : dart_network_unpack(&in, network));
   }
   dart_buffer_release(&bytes);
-  if (result != DART_OK) {
-    dart_network_destroy(*network);
-    *network = NULL;
-  }
-  return result;
+  return dart_network_keep_if(result, network);
 }
 
 dart_ret_t dart_detect_network(const dart_peer_set_t *all, bool is_from_file, dart_job_t *job) {
@@ -188,7 +180,7 @@ dart_ret_t dart_detect_network(const dart_peer_set_t *all, bool is_from_file, da
   for (size_t i = 0; i < DART_COUNT_OF(sources) && !network; i++) {
     if ((plan.to_try >> i & 1) == 0)
       continue;
-    dart_ret_t result = sources[i].find(&sources[i], all, job, &network);
+    dart_ret_t result = find(&sources[i], all, job, &network);
     result = dart_broadcast_network(all, result, &network);
     if (result != DART_OK && plan.is_forced)
       return DART_FAIL_WITHIN(result, "DART_NETWORK");

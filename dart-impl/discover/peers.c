@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "discover/fallback.h"
-#include "hardware/identity.h"
+#include "hardware/process.h"
 
 dart_ret_t dart_peers_minimum(const dart_peer_set_t *all, int mine, int *lowest) {
   if (all->transport.minimum)
@@ -71,25 +71,25 @@ dart_ret_t dart_broadcast_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
   return dart_peers_broadcast(peers, bytes->data, size);
 }
 
-static dart_ret_t make_room_for(const int *sizes, int ranks, dart_gathered_t *all) {
-  for (int rank = 0; rank < ranks; rank++) {
+static dart_ret_t make_room_for(const int *sizes, dart_messages_t *all) {
+  for (int rank = 0; rank < all->count; rank++) {
     if (sizes[rank] > INT_MAX - all->starts[rank])
       return DART_FAIL(DART_ERR_OTHER, "a gather is past the limit of %d bytes", INT_MAX);
     all->starts[rank + 1] = all->starts[rank] + sizes[rank];
   }
-  all->bytes = DART_NEW(char, all->starts[ranks]);
+  all->bytes = DART_NEW(char, all->starts[all->count]);
   return all->bytes ? DART_OK : DART_ERR_NOMEM;
 }
 
 static dart_ret_t gather(const dart_peer_set_t *peers, const dart_buffer_t *mine, int *sizes,
-                         dart_gathered_t *all) {
+                         dart_messages_t *all) {
   const dart_transport_t *transport = &peers->transport;
   const bool is_native = transport->gather && transport->gatherv && !peers->members;
   const int size = (int)mine->size;
   dart_ret_t result = is_native ? transport->gather(transport->context, &size, sizeof size, sizes)
                                 : dart_fallback_concatenate(peers, &size, sizeof size, sizes);
   if (result == DART_OK && sizes)
-    result = make_room_for(sizes, peers->size, all);
+    result = make_room_for(sizes, all);
   DART_TRY(dart_peers_agree(peers, result));
   if (!is_native)
     return dart_fallback_concatenate(peers, mine->data, size, all->bytes);
@@ -98,13 +98,13 @@ static dart_ret_t gather(const dart_peer_set_t *peers, const dart_buffer_t *mine
 }
 
 dart_ret_t dart_gather_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
-                             const dart_buffer_t *mine, dart_gathered_t *all) {
-  *all = (dart_gathered_t){0};
+                             const dart_buffer_t *mine, dart_messages_t *all) {
+  *all = (dart_messages_t){0};
   int *sizes = NULL;
   dart_ret_t result = so_far == DART_OK ? check_message(mine) : so_far;
   if (result == DART_OK && peers->rank == 0) {
     sizes = DART_NEW(int, peers->size);
-    all->starts = DART_NEW(int, (int64_t)peers->size + 1);
+    *all = (dart_messages_t){peers->size, NULL, DART_NEW(int, (int64_t)peers->size + 1)};
     result = sizes && all->starts ? DART_OK : DART_ERR_NOMEM;
   }
   result = dart_peers_agree(peers, result);
@@ -116,10 +116,10 @@ dart_ret_t dart_gather_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
   return result;
 }
 
-void dart_gathered_release(dart_gathered_t *all) {
+void dart_gathered_release(dart_messages_t *all) {
   free(all->bytes);
   free(all->starts);
-  *all = (dart_gathered_t){0};
+  *all = (dart_messages_t){0};
 }
 
 /* An empty subset that shares the transport of `all`. */

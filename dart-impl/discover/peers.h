@@ -40,14 +40,10 @@ static inline dart_ret_t dart_peers_agree(const dart_peer_set_t *peers, dart_ret
 dart_ret_t dart_broadcast_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
                                 dart_buffer_t *bytes);
 
-/* On rank 0, rank r's bytes are those from starts[r] to starts[r + 1]. Elsewhere it is empty. */
-typedef struct {
-  char *bytes;
-  int *starts;
-} dart_gathered_t;
-
+/* Rank 0 gets the messages of all its peers, and the others get none. */
 dart_ret_t dart_gather_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
-                             const dart_buffer_t *mine, dart_gathered_t *all);
+                             const dart_buffer_t *mine, dart_messages_t *all);
+void dart_gathered_release(dart_messages_t *all);
 
 /* The units whose `key` is not negative, in its order. Keys are distinct, and below all->size. */
 dart_ret_t dart_peers_split(const dart_peer_set_t *all, dart_ret_t so_far, int key,
@@ -58,11 +54,5 @@ dart_ret_t dart_peers_split_by_host(const dart_peer_set_t *all, dart_peer_set_t 
 
 /* For the result of either split, also after a failure. */
 void dart_peers_release(dart_peer_set_t *part);
-
-static inline dart_messages_t dart_gathered_messages(const dart_gathered_t *all, int ranks) {
-  return (dart_messages_t){ranks, all->bytes, all->starts};
-}
-
-void dart_gathered_release(dart_gathered_t *all);
 
 #endif

@@ -5,11 +5,9 @@ target_sources(dart_core_internal PRIVATE
   convert.c
   describe.c
   devices.c
-  identity.c
   kinds.c
   pages.c
-  papi_clock.c
-  papi_cycles.c
+  papi_calls.c
   process.c
   survey.c
   topology.c

@@ -122,22 +122,13 @@ dart_ret_t dart_affinity_move_process(dart_cpulist_t cpus, dart_affinity_change_
   return DART_OK;
 }
 
-static void release_change(dart_affinity_change_t *change) {
-  free(change->threads);
-  *change = (dart_affinity_change_t){0};
-}
-
-void dart_affinity_keep(dart_affinity_change_t *change) {
-  if (change->count > 0)
+void dart_affinity_finish(dart_affinity_change_t *change, bool keeps) {
+  if (keeps && change->count > 0)
     atomic_fetch_add(&generation, 1);
-  release_change(change);
-}
-
-void dart_affinity_undo(dart_affinity_change_t *change) {
-  for (int32_t i = 0; i < change->count; i++)
+  for (int32_t i = 0; !keeps && i < change->count; i++)
     if (is_own_thread(change->threads[i].thread))
       write_mask(change->threads[i].thread, &change->threads[i].mask);
-  release_change(change);
+  free(change->threads);
 }
 
 dart_ret_t dart_affinity_pin_thread(dart_cpulist_t cpus) {

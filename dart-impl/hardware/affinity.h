@@ -10,13 +10,9 @@ typedef struct {
   int32_t count, capacity;
 } dart_affinity_change_t;
 
-/*
- * Binds every thread of the process to just those CPUs. Follow it with _keep or _undo,
- * also after a failure.
- */
+/* Binds all of the process's threads. The second call keeps or undoes that, failed or not. */
 dart_ret_t dart_affinity_move_process(dart_cpulist_t cpus, dart_affinity_change_t *change);
-void dart_affinity_keep(dart_affinity_change_t *change);
-void dart_affinity_undo(dart_affinity_change_t *change);
+void dart_affinity_finish(dart_affinity_change_t *change, bool keeps);
 
 /* Binds the calling thread to just those CPUs, or leaves it as it was. */
 dart_ret_t dart_affinity_pin_thread(dart_cpulist_t cpus);

@@ -1,6 +1,8 @@
 #include "hardware/benchmark.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +11,7 @@
 #include "base/array.h"
 #include "hardware/affinity.h"
 #include "hardware/pages.h"
-#include "hardware/papi_cycles.h"
+#include "hardware/papi_calls.h"
 
 /* A call of a built-in kernel takes some tens of microseconds. */
 enum {
@@ -36,10 +38,7 @@ struct dart_benchmark {
   worker_t *workers; /* the first is the calling thread */
   int32_t num_started;
   dart_cycle_counter_t counter;
-  pthread_mutex_t lock;
-  pthread_cond_t changed;
-  int32_t num_ready; /* these two are under the lock */
-  bool may_start;
+  sem_t ready, may_start;
   atomic_int num_measured;
   atomic_bool must_stop;
 };
@@ -118,6 +117,11 @@ static void fill_pages(worker_t *worker) {
     worker->pages = memset(pages, 1, bytes);
 }
 
+static void wait_for(sem_t *semaphore) {
+  while (sem_wait(semaphore) != 0 && errno == EINTR)
+    continue;
+}
+
 static void *run_worker(void *argument) {
   worker_t *worker = argument;
   dart_benchmark_t *benchmark = worker->benchmark;
@@ -125,12 +129,9 @@ static void *run_worker(void *argument) {
   if (benchmark->spec.cpus.count > 0)
     dart_affinity_pin_thread(benchmark->spec.cpus);
   fill_pages(worker);
-  pthread_mutex_lock(&benchmark->lock);
-  benchmark->num_ready++;
-  pthread_cond_broadcast(&benchmark->changed);
-  while (!benchmark->may_start)
-    pthread_cond_wait(&benchmark->changed, &benchmark->lock);
-  pthread_mutex_unlock(&benchmark->lock);
+  sem_post(&benchmark->ready);
+  wait_for(&benchmark->may_start);
+  sem_post(&benchmark->may_start); /* for the next thread */
   if (!atomic_load(&benchmark->must_stop))
     measure(worker, &(dart_cycle_counter_t){0});
   while (!atomic_load(&benchmark->must_stop))
@@ -150,10 +151,8 @@ static dart_ret_t start_workers(dart_benchmark_t *benchmark) {
                        benchmark->spec.num_threads, strerror(error));
   }
   fill_pages(&benchmark->workers[0]);
-  pthread_mutex_lock(&benchmark->lock);
-  while (benchmark->num_ready < benchmark->num_started - 1)
-    pthread_cond_wait(&benchmark->changed, &benchmark->lock);
-  pthread_mutex_unlock(&benchmark->lock);
+  for (int32_t i = 1; i < benchmark->num_started; i++)
+    wait_for(&benchmark->ready);
   for (int32_t i = 0; i < benchmark->num_started; i++)
     if (benchmark->half_bytes > 0 && !benchmark->workers[i].pages)
       return DART_FAIL(DART_ERR_NOMEM, "cannot allocate %zu bytes a thread to measure with",
@@ -165,13 +164,12 @@ dart_ret_t dart_benchmark_prepare(const dart_benchmark_spec_t *spec, dart_benchm
   dart_benchmark_t *made = *benchmark = DART_NEW(dart_benchmark_t, 1);
   if (!made)
     return DART_ERR_NOMEM;
-  const bool streams = !spec->function && spec->kernel == DART_KERNEL_MEMORY;
-  *made = (dart_benchmark_t){.spec = *spec,
-                             .half_bytes =
-                                 streams ? (spec->bytes / 2 / CHUNK_BYTES + 1) * CHUNK_BYTES : 0,
-                             .workers = DART_NEW(worker_t, spec->num_threads),
-                             .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .changed = PTHREAD_COND_INITIALIZER};
+  made->spec = *spec;
+  if (!spec->function && spec->kernel == DART_KERNEL_MEMORY)
+    made->half_bytes = (spec->bytes / 2 / CHUNK_BYTES + 1) * CHUNK_BYTES;
+  sem_init(&made->ready, 0, 0);
+  sem_init(&made->may_start, 0, 0);
+  made->workers = DART_NEW(worker_t, spec->num_threads);
   if (!made->workers)
     return DART_ERR_NOMEM;
   DART_TRY(start_workers(made));
@@ -180,15 +178,8 @@ dart_ret_t dart_benchmark_prepare(const dart_benchmark_spec_t *spec, dart_benchm
   return DART_OK;
 }
 
-static void release_workers(dart_benchmark_t *benchmark) {
-  pthread_mutex_lock(&benchmark->lock);
-  benchmark->may_start = true;
-  pthread_cond_broadcast(&benchmark->changed);
-  pthread_mutex_unlock(&benchmark->lock);
-}
-
 dart_measurement_t dart_benchmark_run(dart_benchmark_t *benchmark) {
-  release_workers(benchmark);
+  sem_post(&benchmark->may_start);
   measure(&benchmark->workers[0], &benchmark->counter);
   while (atomic_load(&benchmark->num_measured) < benchmark->num_started)
     dart_benchmark_keep_busy(benchmark);
@@ -208,7 +199,7 @@ void dart_benchmark_end(dart_benchmark_t *benchmark) {
   if (!benchmark)
     return;
   atomic_store(&benchmark->must_stop, true);
-  release_workers(benchmark);
+  sem_post(&benchmark->may_start);
   for (int32_t i = 0; i < benchmark->num_started; i++) {
     if (i > 0)
       pthread_join(benchmark->workers[i].thread, NULL);
@@ -216,8 +207,8 @@ void dart_benchmark_end(dart_benchmark_t *benchmark) {
       dart_pages_unmap(benchmark->workers[i].pages, 2 * benchmark->half_bytes);
   }
   dart_cycles_stop(&benchmark->counter);
-  pthread_cond_destroy(&benchmark->changed);
-  pthread_mutex_destroy(&benchmark->lock);
+  sem_destroy(&benchmark->ready);
+  sem_destroy(&benchmark->may_start);
   free(benchmark->workers);
   free(benchmark);
 }

@@ -47,19 +47,10 @@ static dart_ret_t add_cores(converter_t *converter) {
   return DART_OK;
 }
 
-static dart_ret_t add_packages(converter_t *converter) {
-  EACH_OBJECT(package, converter, HWLOC_OBJ_PACKAGE)
-    if (take_cpus(converter, package))
-      DART_TRY(dart_layout_add_package(converter->layout, &converter->cpus));
-  return DART_OK;
-}
-
 static dart_ret_t add_caches(converter_t *converter) {
-  static const hwloc_obj_type_t types[DART_LOCALITY_MAX_CACHE_LEVELS] = {
-      HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L4CACHE,
-      HWLOC_OBJ_L5CACHE};
+  _Static_assert(HWLOC_OBJ_L5CACHE - HWLOC_OBJ_L1CACHE == 4, "the levels are consecutive");
   for (int32_t level = 1; level <= DART_LOCALITY_MAX_CACHE_LEVELS; level++) {
-    EACH_OBJECT(object, converter, types[level - 1]) {
+    EACH_OBJECT(object, converter, (hwloc_obj_type_t)(HWLOC_OBJ_L1CACHE + level - 1)) {
       const uint64_t bytes = object->attr->cache.size;
       const unsigned line = object->attr->cache.linesize;
       const dart_cache_t cache = {.level = level,
@@ -135,7 +126,9 @@ static dart_ret_t add_cards(converter_t *converter) {
 static dart_ret_t convert(converter_t *converter) {
   DART_TRY(add_cores(converter));
   DART_TRY(dart_layout_add_kinds_of(converter->topology, converter->view, converter->layout));
-  DART_TRY(add_packages(converter));
+  EACH_OBJECT(package, converter, HWLOC_OBJ_PACKAGE)
+    if (take_cpus(converter, package))
+      DART_TRY(dart_layout_add_package(converter->layout, &converter->cpus));
   DART_TRY(add_caches(converter));
   DART_TRY(add_memories(converter));
   DART_TRY(add_cards(converter));

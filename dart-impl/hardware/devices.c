@@ -315,23 +315,17 @@ static dart_ret_t examine_all(finder_t *finder) {
   return result;
 }
 
-/* The layout's package of any CPU in the set, or -1. */
-static int32_t package_within(const dart_layout_t *layout, hwloc_const_bitmap_t cpus) {
-  for (int32_t cpu = 0; cpu < layout->num_cpus; cpu++)
-    if (hwloc_bitmap_isset(cpus, (unsigned)layout->cpus[cpu].os_index))
-      return layout->cores[layout->cpus[cpu].core].package;
-  return -1;
-}
-
 static dart_ret_t add_to_layout(hwloc_topology_t topology, found_t *found, dart_layout_t *layout) {
   hwloc_obj_t home = hwloc_get_non_io_ancestor_obj(topology, found->object);
+  hwloc_obj_t package = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_PACKAGE, found->object);
   dart_cpuset_t cpus = {0};
-  for (int32_t cpu = 0; cpu < layout->num_cpus; cpu++)
-    if (hwloc_bitmap_isset(home->cpuset, (unsigned)layout->cpus[cpu].os_index))
-      dart_layout_core_cpus(layout, layout->cpus[cpu].core, &cpus);
-  while (home && home->type != HWLOC_OBJ_PACKAGE)
-    home = home->parent;
-  found->device.package = home ? package_within(layout, home->cpuset) : -1;
+  found->device.package = -1;
+  for (const dart_cpu_t *cpu = layout->cpus; cpu < layout->cpus + layout->num_cpus; cpu++) {
+    if (hwloc_bitmap_isset(home->cpuset, (unsigned)cpu->os_index))
+      dart_layout_core_cpus(layout, cpu->core, &cpus);
+    if (package && hwloc_bitmap_isset(package->cpuset, (unsigned)cpu->os_index))
+      found->device.package = layout->cores[cpu->core].package;
+  }
   return dart_layout_add_device(layout, &cpus, found->device);
 }
 

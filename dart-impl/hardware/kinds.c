@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "hardware/papi_clock.h"
+#include "hardware/papi_calls.h"
 #include "hardware/topology.h"
 #include "job/figures.h"
 
@@ -19,22 +19,14 @@ typedef struct {
 /* Reads the 2.70GHz of "Xeon @ 2.70GHz", in any locale. */
 static int32_t mhz_in_model(const char *model) {
   const char *at = model ? strrchr(model, '@') : NULL;
-  if (!at)
+  if (!at || !dart_is_digit(*dart_skip_spaces(at + 1)))
     return -1;
-  at = dart_skip_spaces(at + 1);
-  int64_t whole = 0;
-  if (!dart_scan_digits(&at, &whole) || whole > DART_LIMIT_MHZ)
-    return -1;
-  int64_t thousandths = whole * 1000;
-  if (*at == '.')
-    at++;
-  for (int64_t scale = 100; dart_is_digit(*at); at++, scale /= 10)
-    thousandths += (*at - '0') * scale;
-  at = dart_skip_spaces(at);
-  const int64_t mhz = strncmp(at, "GHz", 3) == 0   ? thousandths
-                      : strncmp(at, "MHz", 3) == 0 ? whole
-                                                   : -1;
-  return mhz > 0 && mhz <= DART_LIMIT_MHZ ? (int32_t)mhz : -1;
+  char *end = NULL;
+  const double number = strtod_l(at + 1, &end, dart_c_locale());
+  const char *unit = dart_skip_spaces(end);
+  const int scale = strncmp(unit, "GHz", 3) == 0 ? 1000 : strncmp(unit, "MHz", 3) == 0;
+  const double mhz = number * scale + 1e-6; /* 2.01 * 1000 falls just short of 2010 */
+  return mhz >= 1 && mhz < DART_LIMIT_MHZ + 1 ? (int32_t)mhz : -1;
 }
 
 static void read_cpu_kind(hwloc_topology_t topology, hwloc_obj_t cpu, core_facts_t *facts) {
@@ -61,7 +53,6 @@ static void gather_facts(hwloc_topology_t topology, const dart_layout_t *layout,
     if (index < 0 || layout->cores[layout->cpus[index].core].first_cpu != index)
       continue;
     core_facts_t *facts = &all[layout->cpus[index].core];
-    *facts = (core_facts_t){layout->cpus[index].core, "", -1, -1, -1, -1};
     read_cpu_kind(topology, cpu, facts);
     const char *model = NULL;
     for (hwloc_obj_t above = cpu; above && !model; above = above->parent)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -98,8 +97,4 @@ dart_ret_t dart_pages_locate(const void *address, int *os_index) {
     return find_only_node(errno, os_index);
   *os_index = node;
   return DART_OK;
-}
-
-int32_t dart_present_cpu(void) {
-  return sched_getcpu();
 }

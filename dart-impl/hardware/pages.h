@@ -17,7 +17,4 @@ bool dart_pages_place(void *pages, size_t bytes, const dart_cpuset_t *memories, 
 
 dart_ret_t dart_pages_locate(const void *address, int *os_index);
 
-/* The CPU that the calling thread is on, or -1. */
-int32_t dart_present_cpu(void);
-
 #endif

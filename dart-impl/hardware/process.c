@@ -1,13 +1,17 @@
 #include "hardware/process.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/intern.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -71,11 +75,9 @@ dart_ret_t dart_process_mask(dart_cpuset_t *mask) {
   cpu_set_t sets[DART_LIMIT_CPUS / CPU_SETSIZE];
   if (sched_getaffinity(getpid(), sizeof sets, sets) != 0)
     return DART_FAIL(DART_ERR_OTHER, "cannot read this process's CPU mask: %s", strerror(errno));
-  for (int32_t cpu = 0, left = CPU_COUNT_S(sizeof sets, sets); left > 0; cpu++)
-    if (CPU_ISSET_S((size_t)cpu, sizeof sets, sets)) {
+  for (int32_t cpu = 0; cpu < DART_LIMIT_CPUS; cpu++)
+    if (CPU_ISSET_S((size_t)cpu, sizeof sets, sets))
       dart_cpuset_add(mask, cpu);
-      left--;
-    }
   return DART_OK;
 }
 
@@ -92,6 +94,31 @@ static dart_ret_t read_allowed_memories(dart_cpuset_t *memories) {
     dart_cpuset_clear(memories);
   dart_buffer_release(&status);
   return result;
+}
+
+dart_ret_t dart_read_boot_id(uint32_t *boot_id) {
+  dart_buffer_t text = {0};
+  const dart_ret_t result = dart_file_read_optional("/proc/sys/kernel/random/boot_id", &text);
+  *boot_id = text.size > 0 ? (uint32_t)(dart_hash(text.data, text.size) >> 38) | 1 : 0;
+  dart_buffer_release(&text);
+  return result;
+}
+
+dart_ret_t dart_read_cray_names(const char *root, dart_buffer_t *xname, dart_buffer_t *cname) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/etc/cray/xname", root);
+  DART_TRY(dart_file_read_optional(path, xname));
+  snprintf(path, sizeof path, "%s/proc/cray_xt/cname", root);
+  return dart_file_read_optional(path, cname);
+}
+
+bool dart_runs_on_gemini(void) {
+#if defined(__CRAYXE)
+  return true;
+#else
+  struct utsname system;
+  return uname(&system) == 0 && strstr(system.release, "cray_gem") != NULL;
+#endif
 }
 
 dart_ret_t dart_process_inspect(int32_t unit, dart_process_t *process) {

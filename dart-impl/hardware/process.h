@@ -1,4 +1,4 @@
-/* What each unit finds out about itself, without loading hwloc, and sends to its host's leader. */
+/* What each unit finds out about itself and its host, without loading hwloc. */
 #ifndef DART_HARDWARE_PROCESS_H
 #define DART_HARDWARE_PROCESS_H
 
@@ -21,6 +21,13 @@ bool dart_openmp_binds(void);
 
 /* The main thread's CPUs, or all of OpenMP's places if its runtime binds threads. */
 dart_ret_t dart_process_mask(dart_cpuset_t *mask);
+
+/* A short hash that is equal on hosts that share a kernel. 0 if unknown. */
+dart_ret_t dart_read_boot_id(uint32_t *boot_id);
+
+/* The node's location on a Cray EX, and on an XC or XE. Each is "" on other systems. */
+dart_ret_t dart_read_cray_names(const char *root, dart_buffer_t *xname, dart_buffer_t *cname);
+bool dart_runs_on_gemini(void);
 
 dart_ret_t dart_process_inspect(int32_t unit, dart_process_t *process);
 void dart_process_pack(const dart_process_t *process, dart_buffer_t *out);

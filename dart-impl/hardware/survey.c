@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/intern.h"
-#include "hardware/identity.h"
 #include "hardware/process.h"
 #include "hardware/topology.h"
 #include "job/io/layout_pack.h"
@@ -88,13 +87,11 @@ static dart_ret_t survey_with(survey_t *survey, hwloc_topology_t topology,
   survey->is_real = hwloc_topology_is_thissystem(topology);
   survey->obeys_cpusets = survey->is_real && !dart_topology_is_replaced();
   /* hwloc's allowed sets are the leader's own, and other units' may differ. */
-  DART_TRY(dart_cpuset_from_hwloc(survey->obeys_cpusets
-                                      ? hwloc_topology_get_topology_cpuset(topology)
-                                      : hwloc_topology_get_allowed_cpuset(topology),
-                                  &survey->all_cpus));
-  DART_TRY(dart_cpuset_from_hwloc(survey->obeys_cpusets
-                                      ? hwloc_topology_get_topology_nodeset(topology)
-                                      : hwloc_topology_get_allowed_nodeset(topology),
+  hwloc_const_cpuset_t cpus = hwloc_topology_get_allowed_cpuset(topology);
+  hwloc_const_nodeset_t memories = hwloc_topology_get_allowed_nodeset(topology);
+  const struct hwloc_obj *root = hwloc_get_root_obj(topology);
+  DART_TRY(dart_cpuset_from_hwloc(survey->obeys_cpusets ? root->cpuset : cpus, &survey->all_cpus));
+  DART_TRY(dart_cpuset_from_hwloc(survey->obeys_cpusets ? root->nodeset : memories,
                                   &survey->all_memories));
   report->unit_ids = DART_NEW(int32_t, count);
   if (!report->unit_ids)

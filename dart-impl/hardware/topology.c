@@ -7,7 +7,6 @@
 
 #include "base/document.h"
 #include "base/number.h"
-#include "hardware/topology_limits.h"
 
 dart_ret_t dart_cpuset_from_hwloc(hwloc_const_bitmap_t bitmap, dart_cpuset_t *cpus) {
   dart_cpuset_clear(cpus);

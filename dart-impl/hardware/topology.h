@@ -12,6 +12,9 @@
  */
 dart_ret_t dart_topology_load(const char *source, hwloc_topology_t *topology);
 
+dart_ret_t dart_check_synthetic_limits(const char *description);
+dart_ret_t dart_check_xml_limits(const char *path, const char *xml);
+
 /* Whether one of hwloc's variables puts a described machine in place of this one. */
 bool dart_topology_is_replaced(void);
 

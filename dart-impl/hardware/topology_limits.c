@@ -1,5 +1,7 @@
-#include "hardware/topology_limits.h"
-
+/*
+ * The limits of doc/limits.md on a described machine. hwloc does all the parsing, but it has no
+ * limits and cannot be asked for a size before it loads, so these checks come first.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +9,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "hardware/topology.h"
 
 /* hwloc builds a synthetic machine of any size, which would take it hours. */
 static bool has_too_many_cpus(const char *description) {

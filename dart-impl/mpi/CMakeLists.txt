@@ -16,5 +16,4 @@ target_sources(dart_mpi_internal PRIVATE
   team.c
   team_split.c
   team_table.c
-  transport.c
 )

@@ -63,7 +63,6 @@ static dart_ret_t move_threads(rebinding_t *rebinding) {
 }
 
 static void commit(rebinding_t *rebinding) {
-  dart_affinity_keep(&rebinding->threads);
   for (team_update_t *update = rebinding->teams; update < rebinding->teams + rebinding->num_teams;
        update++)
     dart_locality_commit_job(update->locality, rebinding->job, &update->outline);
@@ -72,13 +71,6 @@ static void commit(rebinding_t *rebinding) {
   else
     dart_runtime.launched_job = dart_runtime.job;
   dart_runtime.job = rebinding->job;
-}
-
-static void roll_back(rebinding_t *rebinding) {
-  dart_affinity_undo(&rebinding->threads);
-  for (int32_t i = 0; i < rebinding->num_teams; i++)
-    dart_outline_release(&rebinding->teams[i].outline);
-  dart_job_destroy(rebinding->job);
 }
 
 /* Every unit works out the same plan, from the masks that the job was launched with. */
@@ -91,11 +83,14 @@ static dart_ret_t rebind(MPI_Comm all, dart_bind_policy_t policy, dart_binding_s
   result = dart_agree(all, result);
   if (result == DART_OK && state == DART_BINDING_DONE)
     result = dart_agree(all, move_threads(&rebinding));
+  dart_affinity_finish(&rebinding.threads, result == DART_OK);
   if (result == DART_OK) {
     commit(&rebinding);
     dart_runtime.binding = state;
   } else {
-    roll_back(&rebinding);
+    for (int32_t i = 0; i < rebinding.num_teams; i++)
+      dart_outline_release(&rebinding.teams[i].outline);
+    dart_job_destroy(rebinding.job);
   }
   free(rebinding.teams);
   return result;

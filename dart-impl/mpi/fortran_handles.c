@@ -13,7 +13,7 @@ static dart_ret_t comm_of(int handle, MPI_Comm *comm) {
 }
 
 static dart_ret_t yield_handle(dart_ret_t result, MPI_Comm comm, int *handle) {
-  if (dart_mpi_is_running())
+  if (handle && dart_mpi_is_running())
     *handle = (int)MPI_Comm_c2f(result == DART_OK ? comm : MPI_COMM_NULL);
   return result;
 }
@@ -44,7 +44,7 @@ dart_ret_t dart_fortran_cart_create(int comm_old, int ndims, const int dims[], c
   DART_TRY(comm_of(comm_old, &old));
   const dart_ret_t result =
       dart_cart_create(old, ndims, dims, periods, reorder, comm_out ? &cart : NULL);
-  return comm_out ? yield_handle(result, cart, comm_out) : result;
+  return yield_handle(result, cart, comm_out);
 }
 
 dart_ret_t dart_fortran_cart_create_mesh(int comm_old, const dart_mesh_t *mesh,
@@ -55,7 +55,7 @@ dart_ret_t dart_fortran_cart_create_mesh(int comm_old, const dart_mesh_t *mesh,
   DART_TRY(comm_of(comm_old, &old));
   const dart_ret_t result =
       dart_cart_create_mesh(old, mesh, effort, comm_out ? &cart : NULL, report_out);
-  return comm_out ? yield_handle(result, cart, comm_out) : result;
+  return yield_handle(result, cart, comm_out);
 }
 
 dart_ret_t dart_fortran_dims_create(int comm, int ndims, const int64_t extents[],

@@ -7,7 +7,6 @@
 #include "base/log.h"
 #include "domain/scope.h"
 #include "mpi/runtime.h"
-#include "mpi/sharing.h"
 
 /* MPI stays up after a failed dart_init, for a retry. This finalizes it if none succeeds. */
 static void end_abandoned_mpi(void) {
@@ -15,15 +14,14 @@ static void end_abandoned_mpi(void) {
     MPI_Finalize();
 }
 
-static dart_ret_t check_not_initialized(void) {
+static dart_ret_t check_can_start(void) {
   if (dart_initialized())
     return DART_FAIL(DART_ERR_OTHER, "dart_init has been called already, and dart_exit has not");
-  return DART_OK;
+  return dart_check_mpi_library();
 }
 
 static dart_ret_t start_mpi(int *argc, char ***argv, int thread_level) {
-  DART_TRY(check_not_initialized());
-  DART_TRY(dart_check_mpi_library());
+  DART_TRY(check_can_start());
   int has_started = 0;
   MPI_Initialized(&has_started);
   if (has_started && !dart_mpi_is_running())
@@ -38,27 +36,19 @@ static dart_ret_t start_mpi(int *argc, char ***argv, int thread_level) {
   return DART_OK;
 }
 
-typedef struct {
-  unsigned flags;
-  dart_sharing_t sharing;
-} tree_settings_t;
-
-/* Launchers do not always forward the environment, so unit 0's settings hold for all. */
-static dart_ret_t share_tree_settings(MPI_Comm comm, tree_settings_t *settings) {
-  dart_ret_t result = DART_OK;
-  if (dart_rank_in(comm) == 0)
-    result = dart_tree_flags_from_environment(&settings->flags);
-  if (dart_rank_in(comm) == 0 && result == DART_OK)
-    result = dart_sharing_from_environment(&settings->sharing);
-  DART_TRY(DART_MPI(MPI_Bcast, settings, sizeof *settings, MPI_BYTE, 0, comm));
-  return result;
-}
-
 static dart_ret_t find_job(MPI_Comm comm, dart_ret_t so_far) {
-  tree_settings_t settings = {0};
+  struct {
+    unsigned flags;
+    dart_sharing_t sharing;
+  } settings = {0};
+  /* Launchers do not always forward the environment, so unit 0's settings hold for all. */
+  if (so_far == DART_OK && dart_runtime.my_id == 0)
+    so_far = dart_tree_flags_from_environment(&settings.flags);
+  if (so_far == DART_OK && dart_runtime.my_id == 0)
+    so_far = dart_sharing_from_environment(&settings.sharing);
+  const dart_ret_t sent = DART_MPI(MPI_Bcast, &settings, sizeof settings, MPI_BYTE, 0, comm);
   dart_discovery_t found = {.keeps_host = true};
-  const dart_ret_t result = share_tree_settings(comm, &settings);
-  DART_TRY(dart_discover(dart_mpi_transport(comm), so_far == DART_OK ? result : so_far, &found));
+  DART_TRY(dart_discover(dart_mpi_transport(comm), so_far == DART_OK ? sent : so_far, &found));
   MPI_Comm host = dart_comm_of(found.host);
   dart_runtime.job = found.job;
   dart_runtime.origin = found.origin;
@@ -125,8 +115,7 @@ dart_ret_t dart_init_thread(int *argc, char ***argv, dart_thread_support_level_t
 }
 
 dart_ret_t dart_init_comm(MPI_Comm comm) {
-  DART_TRY(check_not_initialized());
-  DART_TRY(dart_check_mpi_library());
+  DART_TRY(check_can_start());
   if (!dart_mpi_is_running())
     return DART_FAIL(DART_ERR_OTHER, "dart_init_comm needs MPI to be running");
   DART_TRY(dart_check_callers_comm(comm));

@@ -59,17 +59,6 @@ static dart_ret_t work_until_all_are_done(MPI_Comm comm, dart_benchmark_t *bench
   }
 }
 
-static dart_ret_t share_rates(MPI_Comm comm, double rate, double *weights) {
-  DART_TRY(DART_MPI(MPI_Allgather, &rate, 1, MPI_DOUBLE, weights, 1, MPI_DOUBLE, comm));
-  const int count = dart_size_of(comm);
-  double sum = 0;
-  for (int unit = 0; unit < count; unit++)
-    sum += weights[unit];
-  for (int unit = 0; unit < count; unit++)
-    weights[unit] /= sum / count;
-  return DART_OK;
-}
-
 static dart_ret_t measure(dart_team_t team, dart_ret_t so_far, dart_benchmark_spec_t spec,
                           double *weights, dart_measurement_t *own) {
   dart_team_state_t *state = NULL;
@@ -90,7 +79,14 @@ static dart_ret_t measure(dart_team_t team, dart_ret_t so_far, dart_benchmark_sp
   }
   dart_benchmark_end(benchmark);
   DART_TRY(result);
-  DART_TRY(share_rates(state->comm, measured.rate, weights));
+  DART_TRY(
+      DART_MPI(MPI_Allgather, &measured.rate, 1, MPI_DOUBLE, weights, 1, MPI_DOUBLE, state->comm));
+  const int count = state->locality.members.count;
+  double sum = 0;
+  for (int unit = 0; unit < count; unit++)
+    sum += weights[unit];
+  for (int unit = 0; unit < count; unit++)
+    weights[unit] /= sum / count;
   if (own)
     *own = measured;
   return DART_OK;

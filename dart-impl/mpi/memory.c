@@ -1,4 +1,5 @@
 /* Allocating in a domain's memories, and replicas. */
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,10 +16,6 @@ typedef struct {
   int32_t host; /* that has the CPUs; -1 until one is found */
   dart_cpuset_t cpus;
 } location_t;
-
-static dart_place_t own_place(void) {
-  return dart_job_locate(dart_runtime.job, dart_runtime.my_id);
-}
 
 static const dart_layout_t *layout_of(const location_t *location) {
   return dart_job_host_class(location->job, location->host)->layout;
@@ -46,15 +43,15 @@ static dart_ret_t consider_host(void *context, int32_t host, const dart_cpuset_t
   return DART_OK;
 }
 
-static void find_own_location(location_t *location) {
-  const dart_place_t place = own_place();
-  *location = (location_t){.job = dart_runtime.job, .own_host = place.host, .host = place.host};
-  dart_cpulist_add_to(dart_job_binding(location->job, place)->mask, &location->cpus);
-}
-
+/* Without a domain, they are the unit's own CPUs. */
 static dart_ret_t find_location(const dart_domain_t *domain, location_t *location) {
-  *location =
-      (location_t){.job = domain->private_store->job, .own_host = own_place().host, .host = -1};
+  const dart_place_t place = dart_job_locate(dart_runtime.job, dart_runtime.my_id);
+  if (!domain) {
+    *location = (location_t){.job = dart_runtime.job, .own_host = place.host, .host = place.host};
+    dart_cpulist_add_to(dart_job_binding(location->job, place)->mask, &location->cpus);
+    return DART_OK;
+  }
+  *location = (location_t){.job = domain->private_store->job, .own_host = place.host, .host = -1};
   DART_TRY(dart_domain_visit_hosts(domain, consider_host, location));
   if (location->host < 0)
     return DART_FAIL(DART_ERR_INVAL, "the domain %s has no hardware on the host of unit %d",
@@ -69,13 +66,10 @@ dart_ret_t dart_memory_alloc(const dart_domain_t *domain, dart_alloc_policy_t po
   DART_TRY(dart_runtime_check());
   if ((unsigned)policy > DART_ALLOC_FASTEST)
     return DART_FAIL(DART_ERR_INVAL, "%d is none of the DART_ALLOC_ policies", (int)policy);
-  location_t location;
-  if (domain) {
+  if (domain)
     DART_TRY(dart_domain_check(domain, __func__));
-    DART_TRY(find_location(domain, &location));
-  } else {
-    find_own_location(&location);
-  }
+  location_t location;
+  DART_TRY(find_location(domain, &location));
   /* An empty share of a partition is no error. */
   bytes = DART_MAX(bytes, 1);
   DART_TRY(dart_pages_map(bytes, memory_out));
@@ -131,7 +125,7 @@ static dart_ret_t add_copy(dart_replica_t *replica, const void *data, size_t byt
 
 static dart_ret_t fill_replica(dart_replica_t *replica, const void *data, size_t bytes) {
   location_t location;
-  find_own_location(&location);
+  DART_TRY(find_location(NULL, &location));
   const dart_layout_t *layout = layout_of(&location);
   dart_cpuset_t memories = {0};
   if (is_real(&location))
@@ -165,7 +159,7 @@ dart_ret_t dart_replica_create(const void *data, size_t bytes, dart_replica_t **
 dart_ret_t dart_replica_nearest(const dart_replica_t *replica, const void **data_out) {
   DART_REQUIRE(replica);
   DART_REQUIRE(data_out);
-  const int32_t cpu = dart_present_cpu();
+  const int32_t cpu = sched_getcpu();
   *data_out = replica->copies[cpu >= 0 && cpu < replica->os_limit ? replica->copy_of_cpu[cpu] : 0];
   return DART_OK;
 }

@@ -13,8 +13,9 @@
 #include "discover/network_detect.h"
 #include "job/job.h"
 #include "job/network.h"
-#include "mpi/transport.h"
+#include "mpi/collective.h"
 #include "network/probe/probe.h"
+#include "network/wiring.h"
 
 enum {
   TAG_COMMAND = 1,
@@ -138,16 +139,15 @@ static dart_ret_t ping_pong(const session_t *session, command_t command, double 
 }
 
 static dart_ret_t send_command(const session_t *session, int to, role_t role, int partner) {
-  const int words[] = {(int)role, partner};
-  return DART_MPI(MPI_Send, words, 2, MPI_INT, to, TAG_COMMAND, session->comm);
+  const command_t command = {(int)role, partner};
+  return DART_MPI(MPI_Send, &command, 2, MPI_INT, to, TAG_COMMAND, session->comm);
 }
 
 static dart_ret_t follow_commands(const session_t *session) {
   for (;;) {
-    int words[2] = {ROLE_STOP};
+    command_t command = {ROLE_STOP};
     double times[NUM_TIMES] = {0};
-    DART_TRY(sleeping_receive(session, words, 2, MPI_INT, 0, TAG_COMMAND));
-    const command_t command = {words[0], words[1]};
+    DART_TRY(sleeping_receive(session, &command, 2, MPI_INT, 0, TAG_COMMAND));
     if (command.role == ROLE_STOP)
       return DART_OK;
     DART_TRY(ping_pong(session, command, times));
@@ -252,9 +252,5 @@ dart_ret_t dart_probe_job(dart_transport_t transport, const dart_job_t *job,
     result = dart_peers_agree(&all, result == DART_OK ? waited : result);
   }
   free(session.payload);
-  if (result != DART_OK) {
-    dart_network_destroy(*network);
-    *network = NULL;
-  }
-  return result;
+  return dart_network_keep_if(result, network);
 }

@@ -151,10 +151,10 @@ static dart_ret_t choose_dims(const call_t *call, int ndims, const int64_t *exte
   DART_TRY(dart_buffer_status(choice));
   int *units = NULL;
   int *numbers = (int *)(void *)choice->data;
-  DART_TRY(dart_translate_ranks(call->comm, call->live.comm, &units));
-  const dart_ret_t result =
-      dart_mesh_dims_create(call->live.job, dart_size_of(call->comm), units, ndims, extents,
-                            periods, numbers, numbers + ndims);
+  dart_ret_t result = dart_translate_ranks(call->comm, call->live.comm, &units);
+  if (result == DART_OK)
+    result = dart_mesh_dims_create(call->live.job, dart_size_of(call->comm), units, ndims, extents,
+                                   periods, numbers, numbers + ndims);
   free(units);
   return result;
 }

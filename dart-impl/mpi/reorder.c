@@ -33,38 +33,26 @@ bool dart_live_job_holds(dart_live_job_t live, MPI_Comm comm) {
   return count == 0;
 }
 
-static dart_ret_t translate(MPI_Comm from, int count, const int *ranks, MPI_Comm to, int *others) {
-  MPI_Group groups[2];
-  dart_ret_t result = groups_of(from, to, groups);
-  if (result == DART_OK)
-    result = DART_MPI(MPI_Group_translate_ranks, groups[0], count, ranks, groups[1], others);
-  free_group(&groups[0]);
-  free_group(&groups[1]);
-  return result;
-}
-
 dart_ret_t dart_translate_ranks(MPI_Comm from, MPI_Comm to, int **ranks) {
   const int size = dart_size_of(from);
   int relation = MPI_UNEQUAL;
-  *ranks = NULL;
   DART_TRY(DART_MPI(MPI_Comm_compare, from, to, &relation));
-  int *own = DART_NEW(int, size);
-  if (!own)
+  /* Some MPIs search for each rank in turn, which is worth saving in the usual case. */
+  const bool is_same = relation == MPI_IDENT || relation == MPI_CONGRUENT;
+  *ranks = DART_NEW(int, is_same ? size : 2 * (int64_t)size);
+  if (!*ranks)
     return DART_ERR_NOMEM;
+  int *own = is_same ? *ranks : *ranks + size;
   for (int rank = 0; rank < size; rank++)
     own[rank] = rank;
-  /* Some MPIs search for each rank in turn, which is worth saving in the usual case. */
-  if (relation == MPI_IDENT || relation == MPI_CONGRUENT) {
-    *ranks = own;
+  if (is_same)
     return DART_OK;
-  }
-  int *others = DART_NEW(int, size);
-  const dart_ret_t result = others ? translate(from, size, own, to, others) : DART_ERR_NOMEM;
-  free(own);
+  MPI_Group groups[2];
+  dart_ret_t result = groups_of(from, to, groups);
   if (result == DART_OK)
-    *ranks = others;
-  else
-    free(others);
+    result = DART_MPI(MPI_Group_translate_ranks, groups[0], size, own, groups[1], *ranks);
+  free_group(&groups[0]);
+  free_group(&groups[1]);
   return result;
 }
 
@@ -80,23 +68,17 @@ dart_ret_t dart_place_on_mesh(dart_live_job_t live, MPI_Comm comm, const dart_me
                               dart_mesh_effort_t effort, int **places, dart_mesh_report_t *report) {
   const int size = dart_size_of(comm);
   int32_t num_positions = 0;
-  int *units = NULL;
-  *places = NULL;
   DART_TRY(dart_mesh_measure(mesh, &num_positions));
-  DART_TRY(dart_translate_ranks(comm, live.comm, &units));
+  /* The array first holds each rank's unit. */
+  DART_TRY(dart_translate_ranks(comm, live.comm, places));
   int *rank_at = DART_NEW(int, num_positions);
   const dart_ret_t result =
-      rank_at ? dart_mesh_map(live.job, size, units, mesh, effort, rank_at, report)
+      rank_at ? dart_mesh_map(live.job, size, *places, mesh, effort, rank_at, report)
               : DART_ERR_NOMEM;
-  if (result == DART_OK) {
-    *places = units;
-    for (int rank = 0; rank < size; rank++)
-      (*places)[rank] = MPI_UNDEFINED;
-    for (int position = 0; position < num_positions; position++)
-      (*places)[rank_at[position]] = position;
-  } else {
-    free(units);
-  }
+  for (int rank = 0; rank < size; rank++)
+    (*places)[rank] = MPI_UNDEFINED;
+  for (int position = 0; result == DART_OK && position < num_positions; position++)
+    (*places)[rank_at[position]] = position;
   free(rank_at);
   return result;
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* Local. Whether all of the intracommunicator's ranks are in the job: the same on each of them. */
 bool dart_live_job_holds(dart_live_job_t live, MPI_Comm comm);
 
-/* Local. Each rank's place in the mesh or MPI_UNDEFINED, to free. `report` may be NULL. */
+/* Local. Each rank's place or MPI_UNDEFINED, to free even after a failure. `report` may be NULL. */
 dart_ret_t dart_place_on_mesh(dart_live_job_t live, MPI_Comm comm, const dart_mesh_t *mesh,
                               dart_mesh_effort_t effort, int **places, dart_mesh_report_t *report);
 
@@ -33,7 +33,7 @@ dart_ret_t dart_reorder_along_network(dart_live_job_t live, MPI_Comm comm, MPI_C
 /* Gives `to` the error handler of `from`, as a communicator that MPI derives would have it. */
 dart_ret_t dart_inherit_errhandler(MPI_Comm from, MPI_Comm to);
 
-/* Local. The rank in `to` of each rank of `from`, to free. */
+/* Local. The rank in `to` of each rank of `from`, to free even after a failure. */
 dart_ret_t dart_translate_ranks(MPI_Comm from, MPI_Comm to, int **ranks);
 
 #endif

@@ -72,6 +72,22 @@ dart_ret_t dart_team_add(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm, dart
 dart_ret_t dart_team_split_off(const dart_team_state_t *parent, dart_ret_t so_far,
                                const int32_t *ids, int32_t count, dart_team_t *team);
 
+typedef enum {
+  DART_SHARE_AUTO, /* the trees that are large enough to gain from it */
+  DART_SHARE_NEVER,
+  DART_SHARE_ALWAYS
+} dart_sharing_t;
+
+/* Reads DART_SHARE_TREES. */
+dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing);
+
+/*
+ * Collective over `host`, the units that share memory on the real machine. `flags` are the trees'.
+ * It cannot fail: a unit that gets NULL builds trees of its own. The caller destroys the pool.
+ */
+dart_pool_t *dart_share_pool(MPI_Comm host, dart_sharing_t sharing, const dart_job_t *job,
+                             unsigned flags);
+
 /* Collective over all units, once DART_TEAM_ALL exists. Does what unit 0's DART_BIND asks. */
 dart_ret_t dart_bind_as_environment_asks(MPI_Comm all);
 

@@ -1,11 +1,11 @@
-#include "mpi/sharing.h"
-
+/* Setting up the pool in which the units of a host share their trees. */
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "domain/build.h"
+#include "mpi/runtime.h"
 
 dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing) {
   static const char *const names[] = {

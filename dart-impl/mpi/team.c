@@ -7,22 +7,16 @@
 #include "domain/unit_set.h"
 #include "mpi/runtime.h"
 
-static dart_ret_t list_group(const dart_team_state_t *parent, const dart_unit_set_t *group,
-                             int32_t **ids) {
-  DART_TRY(dart_unit_set_list(group, ids));
-  for (int32_t i = 0; i < group->count; i++)
-    if (dart_members_index(&parent->locality.members, (*ids)[i]) < 0)
-      return DART_FAIL(DART_ERR_INVAL, "unit %d of the group is not in the parent team", (*ids)[i]);
-  return DART_OK;
-}
-
 dart_ret_t dart_team_create(dart_team_t parent, dart_group_t group, dart_team_t *team_out) {
   dart_team_state_t *state = NULL;
   DART_TRY(dart_team_find(parent, &state));
   int32_t *ids = NULL;
   dart_ret_t result = DART_CHECK_POINTER(team_out);
   if (result == DART_OK && group)
-    result = list_group(state, group, &ids);
+    result = dart_unit_set_list(group, &ids);
+  for (int32_t i = 0; ids && i < group->count && result == DART_OK; i++)
+    if (dart_members_index(&state->locality.members, ids[i]) < 0)
+      result = DART_FAIL(DART_ERR_INVAL, "unit %d of the group is not in the parent team", ids[i]);
   const bool is_member = group && dart_unit_set_has(group, dart_runtime.my_id);
   result = dart_team_split_off(state, result, is_member ? ids : NULL, is_member ? group->count : 0,
                                team_out);

@@ -88,13 +88,6 @@ static dart_ret_t split_evenly(const dart_locality_t *parent, int num_parts, dar
   return result;
 }
 
-static int find_own_part(const dart_split_t *split) {
-  int32_t place = 0;
-  while (split->units[place] != dart_runtime.my_id)
-    place++;
-  return dart_ids_lower_bound(split->starts, split->num_parts, place + 1) - 1;
-}
-
 dart_ret_t dart_team_split_balanced(dart_team_t parent, int num_parts, dart_team_t *team_out,
                                     int *part_out) {
   dart_team_state_t *state = NULL;
@@ -107,7 +100,9 @@ dart_ret_t dart_team_split_balanced(dart_team_t parent, int num_parts, dart_team
   int32_t count = 0;
   dart_ret_t result = split_evenly(&state->locality, num_parts, &split);
   if (result == DART_OK) {
-    part = find_own_part(&split);
+    for (int32_t place = 0; place < split.starts[split.num_parts]; place++)
+      if (split.units[place] == dart_runtime.my_id)
+        part = dart_ids_lower_bound(split.starts, split.num_parts, place + 1) - 1;
     ids = split.units + split.starts[part];
     count = split.starts[part + 1] - split.starts[part];
     result = dart_ids_sort(ids, count);

@@ -103,9 +103,7 @@ void dart_team_remove(dart_team_t team) {
   if (!state)
     return;
   atomic_store(&dart_runtime.teams[team], NULL);
-  int has_ended = 0;
-  MPI_Finalized(&has_ended);
-  if (!has_ended) {
+  if (dart_mpi_is_running()) {
     dart_free_comm(&state->callers_comm);
     dart_free_comm(&state->comm);
   }

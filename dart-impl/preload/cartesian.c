@@ -83,14 +83,15 @@ DART_API int MPI_Cart_map(MPI_Comm comm, int ndims, const int dims[], const int 
   int *places = NULL;
   const dart_ret_t result = dart_place_on_mesh(world_job(), comm, &mesh, DART_MESH_EFFORT_DEFAULT,
                                                &places, reports ? &report : NULL);
+  if (result == DART_OK)
+    *newrank = places[rank];
+  free(places);
   if (result != DART_OK) {
     /* Only a lack of memory can affect one rank and not the others. */
     if (rank == 0 || result == DART_ERR_NOMEM)
       dart_preload_warn("MPI_Cart_map gives MPI's own answer");
     return PMPI_Cart_map(comm, ndims, dims, periods, newrank);
   }
-  *newrank = places[rank];
-  free(places);
   if (reports)
     print_gain(&mesh, &report);
   return MPI_SUCCESS;

@@ -8,48 +8,45 @@
 #include "base/array.h"
 #include "preload/preload.h"
 
-void dart_preload_release_collectives(void) {
-  if (dart_preload.new_ranks)
-    dart_free_comm(&dart_preload.ordered);
-  free(dart_preload.new_ranks);
-  free(dart_preload.old_ranks);
-  free(dart_preload.single_blocks);
-  dart_preload.new_ranks = dart_preload.old_ranks = dart_preload.single_blocks = NULL;
-}
+/* Set within MPI_Init and cleared within MPI_Finalize, so threads only ever read it. */
+static struct route {
+  MPI_Comm ordered;
+  bool is_used;
+  int *new_ranks;     /* in `ordered`, of each world rank */
+  int *old_ranks;     /* the inverse of `new_ranks` */
+  int *single_blocks; /* a 1 for each rank */
+} route = {MPI_COMM_NULL};
 
-static dart_ret_t make_tables(MPI_Comm ordered, int **new_ranks, bool *moves) {
-  const int size = dart_size_of(MPI_COMM_WORLD);
-  DART_TRY(dart_translate_ranks(MPI_COMM_WORLD, ordered, new_ranks));
-  dart_preload.old_ranks = DART_NEW(int, size);
-  dart_preload.single_blocks = DART_NEW(int, size);
-  if (!dart_preload.old_ranks || !dart_preload.single_blocks)
-    return DART_ERR_NOMEM;
-  for (int rank = 0; rank < size; rank++) {
-    dart_preload.old_ranks[(*new_ranks)[rank]] = rank;
-    dart_preload.single_blocks[rank] = 1;
-    *moves = *moves || (*new_ranks)[rank] != rank;
-  }
-  return DART_OK;
+void dart_preload_release_collectives(void) {
+  dart_free_comm(&route.ordered);
+  free(route.new_ranks);
+  free(route.old_ranks);
+  free(route.single_blocks);
+  route = (struct route){MPI_COMM_NULL};
 }
 
 dart_ret_t dart_preload_prepare_collectives(void) {
   const dart_live_job_t world = {dart_preload.job, MPI_COMM_WORLD};
-  MPI_Comm ordered = MPI_COMM_NULL;
-  DART_TRY(dart_reorder_along_network(world, MPI_COMM_WORLD, &ordered));
-  int *new_ranks = NULL;
-  bool moves = false;
-  const dart_ret_t result = dart_agree(MPI_COMM_WORLD, make_tables(ordered, &new_ranks, &moves));
-  dart_preload.ordered = ordered;
-  dart_preload.new_ranks = new_ranks;
-  if (!new_ranks)
-    dart_free_comm(&ordered);
-  if (result != DART_OK || !moves)
+  const int size = dart_size_of(MPI_COMM_WORLD);
+  DART_TRY(dart_reorder_along_network(world, MPI_COMM_WORLD, &route.ordered));
+  route.old_ranks = DART_NEW(int, size);
+  route.single_blocks = DART_NEW(int, size);
+  dart_ret_t result = DART_ERR_NOMEM;
+  if (route.old_ranks && route.single_blocks)
+    result = dart_translate_ranks(MPI_COMM_WORLD, route.ordered, &route.new_ranks);
+  result = dart_agree(MPI_COMM_WORLD, result);
+  for (int rank = 0; result == DART_OK && rank < size; rank++) {
+    route.old_ranks[route.new_ranks[rank]] = rank;
+    route.single_blocks[rank] = 1;
+    route.is_used |= route.new_ranks[rank] != rank;
+  }
+  if (!route.is_used)
     dart_preload_release_collectives();
   return result;
 }
 
 static bool is_routed(MPI_Comm comm) {
-  return comm == MPI_COMM_WORLD && dart_preload.new_ranks && !dart_preload_is_busy;
+  return comm == MPI_COMM_WORLD && route.is_used && !dart_preload_is_busy;
 }
 
 static bool is_rank(int root) {
@@ -71,24 +68,22 @@ static int raise_on_world(int code) {
 DART_API int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
   if (!is_routed(comm) || !is_rank(root))
     return PMPI_Bcast(buffer, count, datatype, root, comm);
-  return raise_on_world(
-      PMPI_Bcast(buffer, count, datatype, dart_preload.new_ranks[root], dart_preload.ordered));
+  return raise_on_world(PMPI_Bcast(buffer, count, datatype, route.new_ranks[root], route.ordered));
 }
 
 DART_API int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
                         MPI_Op op, int root, MPI_Comm comm) {
   if (!is_routed(comm) || !is_rank(root) || !commutes(op))
     return PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, root, comm);
-  return raise_on_world(PMPI_Reduce(sendbuf, recvbuf, count, datatype, op,
-                                    dart_preload.new_ranks[root], dart_preload.ordered));
+  return raise_on_world(
+      PMPI_Reduce(sendbuf, recvbuf, count, datatype, op, route.new_ranks[root], route.ordered));
 }
 
 DART_API int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype,
                            MPI_Op op, MPI_Comm comm) {
   if (!is_routed(comm) || !commutes(op))
     return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
-  return raise_on_world(
-      PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, dart_preload.ordered));
+  return raise_on_world(PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, route.ordered));
 }
 
 /* One rank's contribution as one item, so that displacements are ranks and cannot overflow. */
@@ -106,8 +101,8 @@ static int gather_blocks(const void *mine, MPI_Datatype sent, void *all, MPI_Dat
   if (mine == MPI_IN_PLACE && PMPI_Type_get_extent(received, &lower_bound, &extent) == MPI_SUCCESS)
     mine = (const char *)all + extent * dart_rank_in(MPI_COMM_WORLD);
 #endif
-  return raise_on_world(PMPI_Allgatherv(mine, 1, sent, all, dart_preload.single_blocks,
-                                        dart_preload.old_ranks, received, dart_preload.ordered));
+  return raise_on_world(PMPI_Allgatherv(mine, 1, sent, all, route.single_blocks, route.old_ranks,
+                                        received, route.ordered));
 }
 
 /* The bytes in a block are the same on all ranks, however each describes them. */

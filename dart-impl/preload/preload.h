@@ -8,11 +8,6 @@
 typedef struct {
   dart_job_t *job; /* NULL unless the preload is active */
   bool wants_report;
-
-  MPI_Comm ordered;   /* valid if there are `new_ranks` */
-  int *new_ranks;     /* in `ordered`, of each world rank; NULL unless collectives are routed */
-  int *old_ranks;     /* the inverse of `new_ranks` */
-  int *single_blocks; /* a 1 for each rank */
 } dart_preload_t;
 
 extern dart_preload_t dart_preload;

@@ -201,7 +201,7 @@ static dart_ret_t send_long_messages(dart_transport_t transport, outcome_t *outc
   (void)outcome;
   dart_peer_set_t all = dart_peers_of(transport);
   dart_peer_set_t odd;
-  dart_gathered_t gathered;
+  dart_messages_t gathered;
   dart_buffer_t bytes = {0};
   dart_buffer_t expected = {0};
   DART_TRY(dart_fallback_start(&all));

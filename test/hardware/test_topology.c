@@ -55,6 +55,7 @@ static void cores_are_sorted_into_kinds(void **state) {
     const char *expected; /* cores, base clock, top clock and source of each kind */
   } rows[] = {
       {"X @ 2.70GHz", {{0}}, "8 2700 -1 cpu_model;"},
+      {"X @ 2.01GHz", {{0}}, "8 2010 -1 cpu_model;"},
       {"X @ 900MHz", {{0}}, "8 900 -1 cpu_model;"},
       {"X 2.70GHz", {{0}}, "8 -1 -1 unknown;"},
       {"X @ 2.70GHz", {{"0-7", "", "2100", "3000"}}, "8 2100 3000 base_frequency;"},

@@ -113,8 +113,7 @@ static void survey_node(cluster_t *cluster, int32_t node, leader_t *leader) {
 }
 
 static dart_messages_t messages_of(const exchange_t *exchange, const gathered_t *gathered) {
-  return (dart_messages_t){exchange->num_nodes, dart_buffer_text(&gathered->bytes),
-                           gathered->starts};
+  return (dart_messages_t){exchange->num_nodes, gathered->bytes.data, gathered->starts};
 }
 
 static dart_ret_t ask_leaders(cluster_t *cluster, exchange_t *exchange) {

@@ -1,9 +1,12 @@
-/* Counting the calling thread's cycles with PAPI, where its counters work. */
-#ifndef DART_HARDWARE_PAPI_CYCLES_H
-#define DART_HARDWARE_PAPI_CYCLES_H
+/* What PAPI is asked, in a build that has it: the clock rate, and the calling thread's cycles. */
+#ifndef DART_HARDWARE_PAPI_CALLS_H
+#define DART_HARDWARE_PAPI_CALLS_H
 
 #include <stdbool.h>
 #include <stdint.h>
+
+/* -1 without PAPI, or if it cannot start. PAPI is asked once a process, and left as it was. */
+int32_t dart_papi_mhz(void);
 
 /* {0} is a counter that does not count. */
 typedef struct {
