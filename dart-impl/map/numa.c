@@ -1,3 +1,4 @@
+/* The last step of a map: which of a node's ranks gets which of its vertices. */
 #include "map/map.h"
 
 #include "base/array.h"

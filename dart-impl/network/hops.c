@@ -16,11 +16,11 @@ enum {
 
 struct dart_router {
   int32_t *depths, *queue; /* of each switch in a forest; otherwise room for a search */
-  int32_t *parents;        /* -1 for a root; NULL unless the graph is a forest */
+  int32_t *parents;        /* in a forest: -1 for a root */
 
   pthread_mutex_t lock; /* guards searches, and also the table if attachments share its rows */
   int32_t num_rows;
-  uint16_t *rows;
+  uint16_t *rows;         /* NULL for a forest */
   atomic_int *row_owners; /* an attachment's number plus 1, or 0 */
 };
 
@@ -48,21 +48,6 @@ void dart_attachment_search(const dart_network_t *network, int32_t attachment, i
   dart_switches_search(&network->neighbors, queue, num_starts, distances);
 }
 
-static dart_ret_t find_parents(struct dart_router *router, const dart_lists_t *neighbors,
-                               dart_arena_t *arena) {
-  router->parents = DART_ARENA_NEW(arena, int32_t, neighbors->count);
-  if (!router->parents)
-    return DART_ERR_NOMEM;
-  for (int32_t number = 0; number < neighbors->count; number++) {
-    router->parents[number] = -1;
-    DART_LIST_EACH(next, neighbors, number) {
-      if (router->depths[*next] < router->depths[number])
-        router->parents[number] = *next;
-    }
-  }
-  return DART_OK;
-}
-
 dart_ret_t dart_network_add_router(dart_network_t *network) {
   struct dart_router *router = DART_ARENA_NEW(&network->arena, struct dart_router, 1);
   if (!router)
@@ -72,17 +57,24 @@ dart_ret_t dart_network_add_router(dart_network_t *network) {
   const dart_lists_t *neighbors = &network->neighbors;
   router->depths = DART_ARENA_NEW(&network->arena, int32_t, neighbors->count);
   router->queue = DART_ARENA_NEW(&network->arena, int32_t, neighbors->count);
-  if (!router->depths || !router->queue)
+  router->parents = DART_ARENA_NEW(&network->arena, int32_t, neighbors->count);
+  if (!router->depths || !router->queue || !router->parents)
     return DART_ERR_NOMEM;
   memset(router->depths, -1, (size_t)neighbors->count * sizeof *router->depths);
   int32_t tree_links = 0;
-  for (int32_t number = 0; number < neighbors->count; number++)
+  for (int32_t number = 0; number < neighbors->count; number++) {
     if (router->depths[number] < 0) {
       router->queue[0] = number;
       tree_links += dart_switches_search(neighbors, router->queue, 1, router->depths) - 1;
     }
+    router->parents[number] = -1;
+    DART_LIST_EACH(next, neighbors, number) {
+      if (router->depths[*next] < router->depths[number])
+        router->parents[number] = *next;
+    }
+  }
   if (2 * tree_links == neighbors->first[neighbors->count])
-    return find_parents(router, neighbors, &network->arena);
+    return DART_OK;
 
   /* Allocated now, so that no query can fail. Rows cost no pages until they are filled. */
   const int32_t num_attachments = network->attachments.count;
@@ -174,7 +166,7 @@ int32_t dart_network_hops_between(const dart_network_t *network, int32_t a, int3
     return 2;
   const int32_t from = network->attachment_of[a];
   const int32_t to = network->attachment_of[b];
-  const int32_t links = network->router->parents ? links_in_forest(network, from, to)
-                                                 : links_in_graph(network, from, to);
+  const int32_t links = network->router->rows ? links_in_graph(network, from, to)
+                                              : links_in_forest(network, from, to);
   return links == DART_NO_PATH ? DART_NO_PATH : links + 2;
 }

@@ -119,8 +119,16 @@ static dart_ret_t copy_needed(const dart_network_t *network, const int32_t *host
   return DART_OK;
 }
 
-static dart_ret_t select_on_grid(const dart_network_t *network, const int32_t *hosts, int32_t count,
-                                 dart_network_t **part) {
+dart_ret_t dart_network_select(const dart_network_t *network, const int32_t *hosts, int32_t count,
+                               dart_network_t **part) {
+  *part = NULL;
+  if (network->kind == DART_NETWORK_FLAT)
+    return dart_network_new(DART_NETWORK_FLAT, network->source, count, part);
+  if (network->kind == DART_NETWORK_SWITCHES) {
+    dart_wiring_t wiring = {0};
+    return dart_wiring_finish(&wiring, copy_needed(network, hosts, count, &wiring), network->source,
+                              part);
+  }
   int32_t *positions = DART_NEW(int32_t, count);
   if (!positions)
     return DART_ERR_NOMEM;
@@ -130,16 +138,4 @@ static dart_ret_t select_on_grid(const dart_network_t *network, const int32_t *h
       dart_network_new_grid(network->source, &network->grid, count, positions, part);
   free(positions);
   return result;
-}
-
-dart_ret_t dart_network_select(const dart_network_t *network, const int32_t *hosts, int32_t count,
-                               dart_network_t **part) {
-  *part = NULL;
-  if (network->kind == DART_NETWORK_FLAT)
-    return dart_network_new(DART_NETWORK_FLAT, network->source, count, part);
-  if (dart_network_is_grid(network))
-    return select_on_grid(network, hosts, count, part);
-  dart_wiring_t wiring = {0};
-  return dart_wiring_finish(&wiring, copy_needed(network, hosts, count, &wiring), network->source,
-                            part);
 }

@@ -14,20 +14,6 @@ dart_ret_t dart_pairs_add(dart_pairs_t *pairs, int32_t from, int32_t to) {
   return DART_OK;
 }
 
-static dart_ret_t sort_and_drop_repeats(dart_lists_t *lists) {
-  int32_t kept = 0;
-  for (int32_t list = 0; list < lists->count; list++) {
-    const int32_t start = lists->first[list];
-    DART_TRY(dart_ids_sort(lists->at + start, lists->first[list + 1] - start));
-    lists->first[list] = kept;
-    for (int32_t i = start; i < lists->first[list + 1]; i++)
-      if (i == start || lists->at[i] != lists->at[kept - 1])
-        lists->at[kept++] = lists->at[i];
-  }
-  lists->first[lists->count] = kept;
-  return DART_OK;
-}
-
 dart_ret_t dart_lists_from_pairs(dart_arena_t *arena, const dart_pairs_t *pairs, int32_t num_lists,
                                  bool both_ways, dart_lists_t *lists) {
   int32_t *first = DART_ARENA_NEW(arena, int32_t, (int64_t)num_lists + 1);
@@ -47,7 +33,19 @@ dart_ret_t dart_lists_from_pairs(dart_arena_t *arena, const dart_pairs_t *pairs,
       at[--first[pairs->at[i].to]] = pairs->at[i].from;
   }
   *lists = (dart_lists_t){num_lists, first, at};
-  return sort_and_drop_repeats(lists);
+
+  /* Sort each list, and drop its repeats. */
+  int32_t kept = 0;
+  for (int32_t list = 0; list < num_lists; list++) {
+    const int32_t start = first[list];
+    DART_TRY(dart_ids_sort(at + start, first[list + 1] - start));
+    first[list] = kept;
+    for (int32_t i = start; i < first[list + 1]; i++)
+      if (i == start || at[i] != at[kept - 1])
+        at[kept++] = at[i];
+  }
+  first[num_lists] = kept;
+  return DART_OK;
 }
 
 static dart_ret_t add_name(dart_intern_t *names, const char *name, const char *what, int32_t limit,

@@ -8,7 +8,7 @@
 
 #include "base/array.h"
 #include "map/cost.h"
-#include "map/mesh/graph.h"
+#include "map/mesh/lattice.h"
 
 _Static_assert(sizeof(SCOTCH_Num) == sizeof(int32_t), "this needs Scotch with 32-bit numbers");
 

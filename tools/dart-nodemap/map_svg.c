@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/escape.h"
-#include "map/mesh/graph.h"
+#include "map/mesh/lattice.h"
 
 enum {
   MAX_LABELLED = 1 << 14, /* larger meshes get one shape for each run of a node's positions */

@@ -57,14 +57,6 @@ static void paint_boxes(const dart_lattice_t *lattice, const int32_t *box, int32
   }
 }
 
-/* With one axis, nothing is better than one part after another. */
-static void offer_rows(dart_cutting_t *cutting, const dart_parts_t *parts) {
-  dart_part_cursor_t cursor = {.sizes = parts->sizes, .part = -1};
-  for (int32_t cell = 0; cell < cutting->lattice->num_cells; cell++)
-    cutting->candidate[cell] = dart_part_cursor_next(&cursor);
-  dart_cutting_offer(cutting, parts);
-}
-
 /* Spends up to `allowed`, and subtracts that from `work`. */
 static dart_ret_t cut_in_order(dart_cutting_t *cutting, const dart_parts_t *parts, int64_t allowed,
                                int64_t *work) {
@@ -93,8 +85,11 @@ static dart_ret_t construct(dart_cutting_t *cutting, const int32_t *sorted, int3
       break;
     dart_parts_t parts;
     DART_TRY(dart_parts_init(&parts, sorted, count, rotation_eighths[o] * count / 8, arena));
-    if (cutting->lattice->num_axes == 1) {
-      offer_rows(cutting, &parts);
+    if (cutting->lattice->num_axes == 1) { /* nothing is better than one part after another */
+      dart_part_cursor_t cursor = {.sizes = parts.sizes, .part = -1};
+      for (int32_t cell = 0; cell < cutting->lattice->num_cells; cell++)
+        cutting->candidate[cell] = dart_part_cursor_next(&cursor);
+      dart_cutting_offer(cutting, &parts);
       break;
     }
     taken = *work;

@@ -6,7 +6,7 @@
  */
 #include "map/mesh/place.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "map/random.h"
@@ -141,8 +141,7 @@ static void mutate(folding_t *state, fold_t *fold) {
 
 static void first_fold(const folding_t *state, fold_t *fold) {
   int32_t room[MAX_DIMS];
-  for (int32_t d = 0; d < state->num_dims; d++)
-    room[d] = state->nodes->extent[d];
+  memcpy(room, state->nodes->extent, sizeof room);
   for (int32_t a = 0; a < state->num_axes; a++) {
     int32_t rest = state->lattice->axes[a].size;
     for (int32_t d = 0; d < state->num_dims; d++) {
@@ -251,8 +250,8 @@ static void place_nodes(const dart_map_nodes_t *nodes, int32_t *by_position, int
 }
 
 dart_ret_t dart_mesh_fold(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,
-                          int64_t work, int64_t goal, int32_t *node_at) {
-  int32_t *by_position = DART_NEW(int32_t, 2 * (int64_t)nodes->count);
+                          int64_t work, int64_t goal, dart_arena_t *scratch, int32_t *node_at) {
+  int32_t *by_position = DART_ARENA_NEW(scratch, int32_t, 2 * (int64_t)nodes->count);
   if (!by_position)
     return DART_ERR_NOMEM;
   place_nodes(nodes, by_position, by_position + nodes->count);
@@ -261,6 +260,5 @@ dart_ret_t dart_mesh_fold(const dart_lattice_t *lattice, const dart_map_nodes_t 
   search(&state, goal, &fold);
   count_hops(&state, &fold);
   apply_fold(&state, &fold, by_position, node_at);
-  free(by_position);
   return DART_OK;
 }

@@ -1,4 +1,5 @@
-#include "map/mesh/graph.h"
+/* Cells of a lattice, single or merged into parts, as the vertices of a graph with coordinates. */
+#include "map/mesh/lattice.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -37,6 +37,18 @@ int64_t dart_lattice_weight(const dart_lattice_t *lattice);
 /* The graph of the cells, with a stencil. It borrows the lattice. */
 dart_graph_t dart_lattice_graph(const dart_lattice_t *lattice);
 
+/*
+ * The graph with a vertex for each part. `by_axis` gets, for each axis in turn, the vertices sorted
+ * by their centres along it.
+ */
+dart_ret_t dart_mesh_graph_of_parts(const dart_lattice_t *lattice, const int32_t *part_at,
+                                    int32_t num_parts, dart_arena_t *arena, dart_graph_t *graph,
+                                    int32_t **by_axis);
+
+/* `by_axis` for a graph whose vertex v is cells[v]. */
+dart_ret_t dart_mesh_sort_cells(const dart_lattice_t *lattice, const int32_t *cells, int32_t count,
+                                dart_arena_t *arena, int32_t **by_axis);
+
 /* The cell one step (1 or -1) away from a cell with that coordinate, or -1 at the boundary. */
 static inline int32_t dart_axis_step(const dart_axis_t *axis, int32_t cell, int32_t coordinate,
                                      int32_t step) {

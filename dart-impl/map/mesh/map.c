@@ -4,7 +4,7 @@
 #include "map/cost.h"
 #include "map/map.h"
 #include "map/mesh/bound.h"
-#include "map/mesh/graph.h"
+#include "map/mesh/lattice.h"
 #include "map/mesh/place.h"
 
 _Static_assert(sizeof(int) == sizeof(int32_t), "the public arrays of int are used as they are");

@@ -7,7 +7,7 @@
 #include "map/cost.h"
 #include "map/mesh/bound.h"
 #include "map/mesh/cut.h"
-#include "map/mesh/graph.h"
+#include "map/mesh/lattice.h"
 
 enum {
   /* Work, in instructions. */
@@ -200,7 +200,7 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
     DART_TRY(dart_mesh_lower_bound(lattice, nodes->sizes, nodes->count, &goal));
   if (state->cost->hops > goal && dart_mesh_can_fold(nodes)) {
     DART_TRY(dart_mesh_fold(lattice, nodes, DART_MIN(work / 4, MOST_WORK_OF_FOLD), goal,
-                            state->candidate));
+                            &state->arena, state->candidate));
     offer_candidate(state);
     work /= 2; /* the other methods seldom beat a fold */
   }

@@ -16,7 +16,7 @@ bool dart_mesh_can_fold(const dart_map_nodes_t *nodes);
 
 /* Searches for about `work` instructions, or until the hops are down to `goal`. */
 dart_ret_t dart_mesh_fold(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,
-                          int64_t work, int64_t goal, int32_t *node_at);
+                          int64_t work, int64_t goal, dart_arena_t *scratch, int32_t *node_at);
 
 /* Bisection, for any network: halving both the graph and the nodes, again and again. */
 
@@ -28,7 +28,7 @@ typedef struct {
 
 /*
  * Takes the best of several variants, for up to `eighths` of `work`, and subtracts what it spends.
- * The graph and `by_axis` are those of mesh/graph.h. A variant that suits whole parts tends to suit
+ * The graph and `by_axis` are those of lattice.h. A variant that suits whole parts tends to suit
  * their cells, which cost more to try, so the best of the earlier `variants` come first.
  */
 dart_ret_t dart_mesh_bisect(const dart_graph_t *graph, const int32_t *by_axis,

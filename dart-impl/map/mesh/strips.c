@@ -32,7 +32,7 @@ typedef struct block {
   int32_t num_widths;
   int32_t widths[MAX_WIDTHS]; /* ascending */
   struct block *slices[MAX_WIDTHS];
-  dart_section_t section; /* only of a strip */
+  dart_section_t section; /* only of a strip; otherwise its area is 0 */
 
   struct block *reordered; /* the same box with its last two axes swapped, once it is made */
 } block_t;
@@ -112,10 +112,6 @@ static void choose_widths(const search_t *search, block_t *block) {
   }
 }
 
-static bool is_strip(const search_t *search, const block_t *block) {
-  return block->level == search->lattice->num_axes - 1;
-}
-
 static dart_ret_t new_block(search_t *search, const block_t *model, block_t **block_out) {
   const int32_t num_axes = search->lattice->num_axes;
   block_t *block = DART_ARENA_NEW(&search->arena, block_t, 1);
@@ -130,7 +126,7 @@ static dart_ret_t new_block(search_t *search, const block_t *model, block_t **bl
     block->volume *= model->extent[a];
   }
   *block_out = block;
-  if (!is_strip(search, block)) {
+  if (block->level < num_axes - 1) {
     search->work -= WORK_OF_BLOCK;
     choose_widths(search, block);
     return DART_OK;
@@ -285,7 +281,7 @@ static dart_ret_t plan_in_order(search_t *search, block_t *block, int32_t start,
   search->work -= WORK_OF_PLAN;
   plan->block = block;
   *plan_out = plan;
-  if (!is_strip(search, block))
+  if (block->section.area == 0)
     return choose_slices(search, block, start, plan);
   plan->kept = kept_by_strip(search, block, start);
   return DART_OK;

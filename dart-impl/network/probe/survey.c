@@ -144,18 +144,6 @@ static int compare_by_spread(const void *a, const void *b) {
   return DART_COMPARE(((const point_t *)a)->spread, ((const point_t *)b)->spread);
 }
 
-/* Waiting for a CPU swamps the time of a small message, so those samples are left out. */
-static int32_t collect_points(const dart_survey_t *survey, int metric, point_t *points) {
-  int32_t count = 0;
-  for (int32_t i = 0; i < survey->num_calibrated; i++) {
-    const dart_sample_t *sample = &survey->samples[i];
-    if (metric != DART_BY_LATENCY || !sample->is_crowded)
-      points[count++] = (point_t){sample->times[metric][0], sample->times[metric][1],
-                                  spread(sample, metric), sample->is_crowded};
-  }
-  return count;
-}
-
 /* A slow link makes pairs slow every time. Pairs that are slow by chance are erratic. */
 static bool are_truly_slow(const point_t *points, int32_t count, double gap) {
   int32_t alike = 0;
@@ -170,7 +158,14 @@ static bool are_truly_slow(const point_t *points, int32_t count, double gap) {
  * wider than both the typical noise and the band below it.
  */
 static void find_bands(dart_survey_t *survey, int metric, point_t *points) {
-  const int32_t count = collect_points(survey, metric, points);
+  int32_t count = 0;
+  for (int32_t i = 0; i < survey->num_calibrated; i++) {
+    const dart_sample_t *sample = &survey->samples[i];
+    /* Waiting for a CPU swamps the time of a small message, so those samples are left out. */
+    if (metric != DART_BY_LATENCY || !sample->is_crowded)
+      points[count++] = (point_t){sample->times[metric][0], sample->times[metric][1],
+                                  spread(sample, metric), sample->is_crowded};
+  }
   if (count == 0)
     return;
   qsort(points, (size_t)count, sizeof *points, compare_by_spread);

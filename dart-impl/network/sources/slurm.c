@@ -109,15 +109,6 @@ static dart_ret_t split_fields(char *text, const char *values[NUM_KEYS]) {
   return DART_OK;
 }
 
-static dart_ret_t define(reader_t *reader, const char *name) {
-  DART_TRY(mention(reader, name, &reader->current));
-  mention_t *defined = &reader->mentions[reader->current];
-  if (defined->is_defined)
-    return DART_FAIL(DART_ERR_INVAL, "'%s' is already defined on line %d", name, defined->line);
-  *defined = (mention_t){.line = reader->document->line, .is_defined = true};
-  return DART_OK;
-}
-
 /* The file says nothing of what joins the blocks, but a job may span them. */
 static dart_ret_t join_block(reader_t *reader) {
   int32_t top = 0;
@@ -135,7 +126,11 @@ static dart_ret_t read_statement(reader_t *reader, char *text) {
     return has_members ? DART_FAIL(DART_ERR_INVAL, "the line has no SwitchName") : DART_OK;
   if (!has_members && values[KEY_SWITCH_NAME])
     return DART_FAIL(DART_ERR_INVAL, "the switch '%.80s' has neither Nodes nor Switches", name);
-  DART_TRY(define(reader, name));
+  DART_TRY(mention(reader, name, &reader->current));
+  mention_t *defined = &reader->mentions[reader->current];
+  if (defined->is_defined)
+    return DART_FAIL(DART_ERR_INVAL, "'%s' is already defined on line %d", name, defined->line);
+  *defined = (mention_t){.line = reader->document->line, .is_defined = true};
   if (values[KEY_NODES])
     DART_TRY(dart_hostlist_expand(values[KEY_NODES], add_node, reader));
   if (values[KEY_SWITCHES])
