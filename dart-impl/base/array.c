@@ -78,6 +78,17 @@ dart_ret_t dart_ids_sort(int32_t *ids, int32_t count) {
   return DART_OK;
 }
 
+static int compare_keyed(const void *left, const void *right) {
+  const dart_keyed_t *a = left;
+  const dart_keyed_t *b = right;
+  return a->key != b->key ? DART_COMPARE(a->key, b->key) : DART_COMPARE(a->index, b->index);
+}
+
+void dart_keyed_sort(dart_keyed_t *items, int32_t count) {
+  if (count > 1)
+    qsort(items, (size_t)count, sizeof *items, compare_keyed);
+}
+
 int32_t dart_ids_lower_bound(const int32_t *ids, int32_t count, int32_t id) {
   int32_t low = 0;
   while (low < count) {

@@ -27,6 +27,13 @@ dart_ret_t dart_array_reserve(void *items_at, int32_t *capacity, int64_t needed,
 /* Sorts non-negative ids in linear time. */
 dart_ret_t dart_ids_sort(int32_t *ids, int32_t count);
 
+typedef struct {
+  int32_t key, index;
+} dart_keyed_t;
+
+/* Sorts by key, and then by index. */
+void dart_keyed_sort(dart_keyed_t *items, int32_t count);
+
 /* The first index in ascending `ids` that holds `id` or more; `count` if there is none. */
 int32_t dart_ids_lower_bound(const int32_t *ids, int32_t count, int32_t id);
 

@@ -64,7 +64,10 @@ static int write_all(int file, const dart_buffer_t *contents) {
 }
 
 /* Writing to a closed pipe must not raise SIGPIPE in the caller's process. */
-static int write_without_signal(int file, const dart_buffer_t *contents) {
+static int write_directly(const char *path, const dart_buffer_t *contents) {
+  const int file = open(path, O_WRONLY | O_CLOEXEC);
+  if (file < 0)
+    return errno;
   sigset_t broken_pipe;
   sigset_t usual;
   sigemptyset(&broken_pipe);
@@ -74,14 +77,6 @@ static int write_without_signal(int file, const dart_buffer_t *contents) {
   if (cause == EPIPE && !sigismember(&usual, SIGPIPE))
     sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
   pthread_sigmask(SIG_SETMASK, &usual, NULL);
-  return cause;
-}
-
-static int write_directly(const char *path, const dart_buffer_t *contents) {
-  const int file = open(path, O_WRONLY | O_CLOEXEC);
-  if (file < 0)
-    return errno;
-  const int cause = write_without_signal(file, contents);
   return close(file) != 0 && cause == 0 ? errno : cause;
 }
 

@@ -7,7 +7,9 @@
 
 struct dart_intern_entry {
   uint64_t hash;
-  size_t offset, size;
+  size_t offset;
+  uint32_t size;
+  int32_t value;
 };
 
 static uint64_t mix(uint64_t bits) {
@@ -69,7 +71,8 @@ dart_ret_t dart_intern_add(dart_intern_t *table, const void *key, size_t size, i
   int32_t *bucket = find_bucket(table, hash, key, size);
   if (*bucket == 0) {
     DART_TRY(DART_RESERVE(table->entries, table->entry_capacity, table->count + 1));
-    table->entries[table->count] = (struct dart_intern_entry){hash, table->keys.size, size};
+    table->entries[table->count] =
+        (struct dart_intern_entry){hash, table->keys.size, (uint32_t)size, -1};
     dart_buffer_append(&table->keys, key, size);
     dart_buffer_append(&table->keys, "", 1);
     DART_TRY(dart_buffer_status(&table->keys));
@@ -85,6 +88,10 @@ int32_t dart_intern_find(const dart_intern_t *table, const void *key, size_t siz
 
 const char *dart_intern_key(const dart_intern_t *table, int32_t number) {
   return table->keys.data + table->entries[number].offset;
+}
+
+int32_t *dart_intern_value(const dart_intern_t *table, int32_t number) {
+  return &table->entries[number].value;
 }
 
 void dart_intern_release(dart_intern_t *table) {

@@ -25,6 +25,9 @@ int32_t dart_intern_find(const dart_intern_t *table, const void *key, size_t siz
 /* The key, followed by a NUL. Valid until the next add. */
 const char *dart_intern_key(const dart_intern_t *table, int32_t number);
 
+/* A number that the caller may keep with the key, at first -1. Valid until the next add. */
+int32_t *dart_intern_value(const dart_intern_t *table, int32_t number);
+
 void dart_intern_release(dart_intern_t *table);
 
 #endif

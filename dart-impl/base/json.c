@@ -223,34 +223,28 @@ dart_ret_t dart_json_get_real(const dart_json_t *json, const json_t *object, con
 
 dart_ret_t dart_json_get_bool(const dart_json_t *json, const json_t *object, const char *key,
                               bool *flag) {
-  const json_t *value = json_object_get(object, key);
-  if (is_absent(value))
-    return DART_OK;
-  if (!json_is_boolean(value))
+  const json_t *value = dart_json_field(object, key);
+  if (value && !json_is_boolean(value))
     return DART_JSON_FAIL(json, value, "\"%s\" must be true or false", key);
-  *flag = json_is_true(value);
+  *flag = value ? json_is_true(value) : *flag;
   return DART_OK;
 }
 
 dart_ret_t dart_json_get_text(const dart_json_t *json, const json_t *object, const char *key,
                               const char **text) {
-  const json_t *value = json_object_get(object, key);
-  if (is_absent(value))
-    return DART_OK;
-  if (!json_is_string(value))
+  const json_t *value = dart_json_field(object, key);
+  if (value && !json_is_string(value))
     return DART_JSON_FAIL(json, culprit(object, value), "\"%s\" must be a string", key);
-  *text = json_string_value(value);
+  *text = value ? json_string_value(value) : *text;
   return DART_OK;
 }
 
 dart_ret_t dart_json_get_array(const dart_json_t *json, const json_t *object, const char *key,
                                json_t **array) {
-  json_t *value = json_object_get(object, key);
-  if (is_absent(value))
-    return DART_OK;
-  if (!json_is_array(value))
+  json_t *value = dart_json_field(object, key);
+  if (value && !json_is_array(value))
     return DART_JSON_FAIL(json, culprit(object, value), "\"%s\" must be an array", key);
-  *array = value;
+  *array = value ? value : *array;
   return DART_OK;
 }
 

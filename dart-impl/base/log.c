@@ -6,9 +6,11 @@
 
 #include <dash/dart/if/dart_config.h>
 
+#include "base/array.h"
 #include "base/text.h"
 
-static const char *const level_names[] = {"error", "warn", "info", "debug"};
+/* The last is DART's name for the most verbose level. */
+static const char *const level_names[] = {"error", "warn", "info", "debug", "trace"};
 
 void dart_config(dart_config_t **config_out) {
   static dart_config_t config = {.log_enabled = 1};
@@ -18,17 +20,11 @@ void dart_config(dart_config_t **config_out) {
 
 static bool is_wanted(dart_log_level_t level) {
   const char *wanted = getenv("DART_LOG_LEVEL");
-  if (!wanted)
-    return false;
   dart_config_t *config = NULL;
   dart_config(&config);
-  if (!config->log_enabled)
-    return false;
-  if (dart_is_word(wanted, "trace")) /* DART's name for the most verbose level */
-    return true;
-  for (int named = (int)level; named <= DART_LOG_DEBUG; named++)
+  for (size_t named = level; wanted && named < DART_COUNT_OF(level_names); named++)
     if (dart_is_word(wanted, level_names[named]))
-      return true;
+      return config->log_enabled;
   return false;
 }
 

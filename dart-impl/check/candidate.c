@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "job/share.h"
+#include "job/host_class.h"
 #include "launch/request.h"
 
 enum {

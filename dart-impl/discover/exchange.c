@@ -8,7 +8,6 @@
 #include "base/intern.h"
 #include "base/ranges.h"
 #include "job/builder.h"
-#include "job/io/layout_pack.h"
 #include "job/io/wire.h"
 
 /*

@@ -18,7 +18,6 @@ target_sources(dart_core_internal PRIVATE
   prune.c
   regroup.c
   scope.c
-  selection.c
   split.c
   store.c
   tag.c

@@ -122,6 +122,8 @@ static dart_ret_t prepare(dart_edit_t *edit) {
 }
 
 dart_ret_t dart_edit_finish(dart_edit_t *edit, dart_ret_t so_far) {
+  dart_intern_release(&edit->marks);
+  dart_arena_release(&edit->scratch);
   const dart_ret_t result = so_far == DART_OK ? prepare(edit) : so_far;
   if (result == DART_OK)
     commit(edit);

@@ -79,29 +79,27 @@ static dart_ret_t copy_subtree(dart_store_t *store, const dart_domain_t *source,
 /* Fills `copy` with the paths from `source` to each of `kept`, and their subtrees. */
 static dart_ret_t copy_pruned(dart_edit_t *edit, dart_domain_t *copy, const dart_domain_t *source,
                               dart_domain_t *const *kept, int32_t count) {
-  dart_domain_list_t children = {0};
-  dart_ret_t result = DART_OK;
-  for (int32_t first = 0, end = 0; first < count && result == DART_OK; first = end) {
+  dart_domain_t **children =
+      DART_ARENA_NEW(&edit->scratch, dart_domain_t *, DART_MIN(count, source->num_domains));
+  if (!children)
+    return DART_ERR_NOMEM;
+  int num_children = 0;
+  for (int32_t first = 0, end = 0; first < count; first = end) {
     const dart_domain_t *model = dart_domain_at_level(kept[first], source->level + 1);
     while (end < count && dart_domain_at_level(kept[end], model->level) == model)
       end++;
-    dart_domain_t *child = NULL;
     if (model == kept[first]) {
-      result = copy_subtree(edit->store, model, &child);
-    } else if ((child = dart_store_alloc(edit->store, sizeof *child))) {
-      dart_domain_init_like(child, model, edit->store);
-      child->parent = copy;
-      result = copy_pruned(edit, child, model, kept + first, end - first);
-    } else {
-      result = DART_ERR_NOMEM;
+      DART_TRY(copy_subtree(edit->store, model, &children[num_children++]));
+      continue;
     }
-    if (result == DART_OK)
-      result = dart_domain_list_add(&children, child);
+    dart_domain_t *child = children[num_children++] = dart_store_alloc(edit->store, sizeof *child);
+    if (!child)
+      return DART_ERR_NOMEM;
+    dart_domain_init_like(child, model, edit->store);
+    child->parent = copy;
+    DART_TRY(copy_pruned(edit, child, model, kept + first, end - first));
   }
-  if (result == DART_OK)
-    result = dart_edit_set_children(edit, copy, children.at, children.count);
-  free(children.at);
-  return result;
+  return dart_edit_set_children(edit, copy, children, num_children);
 }
 
 /* A new tree with `kept`, which are in pre-order, their ancestors and their descendants. */

@@ -23,6 +23,24 @@ dart_ret_t dart_edit_begin(dart_edit_t *edit, dart_domain_t *domain) {
   return DART_OK;
 }
 
+dart_ret_t dart_edit_select(dart_edit_t *edit, const dart_domain_t *top,
+                            const dart_domain_t *domain) {
+  for (int32_t mark = DART_MARK_NAMED;; mark = DART_MARK_ABOVE, domain = domain->parent) {
+    int32_t number = 0;
+    DART_TRY(dart_intern_add(&edit->marks, &domain, sizeof domain, &number));
+    int32_t *stored = dart_intern_value(&edit->marks, number);
+    const bool was_marked = *stored >= 0;
+    *stored = DART_MAX(*stored, mark);
+    if (was_marked || domain == top)
+      return DART_OK;
+  }
+}
+
+dart_mark_t dart_edit_mark_of(const dart_edit_t *edit, const dart_domain_t *domain) {
+  const int32_t number = dart_intern_find(&edit->marks, &domain, sizeof domain);
+  return number < 0 ? DART_MARK_NONE : (dart_mark_t)*dart_intern_value(&edit->marks, number);
+}
+
 dart_ret_t dart_edit_save(dart_edit_t *edit, dart_domain_t *domain) {
   if (dart_domain_has(domain, DART_IS_SAVED))
     return DART_OK;

@@ -5,6 +5,7 @@
 #ifndef DART_DOMAIN_EDIT_H
 #define DART_DOMAIN_EDIT_H
 
+#include "base/intern.h"
 #include "domain/store.h"
 
 typedef struct {
@@ -20,13 +21,26 @@ typedef struct {
   int32_t num_saved, capacity;
   bool changes_aliases;
   const dart_domain_t *unchanged; /* it and its ancestors keep their units and hardware */
+  dart_intern_t marks;            /* by address, since the tree may not be written to yet */
+  dart_arena_t scratch;
 } dart_edit_t;
+
+typedef enum {
+  DART_MARK_NONE,
+  DART_MARK_ABOVE, /* a named domain is below it */
+  DART_MARK_NAMED
+} dart_mark_t;
 
 /* Refuses a domain that is no longer in its tree. Otherwise the edit must be finished. */
 dart_ret_t dart_edit_begin(dart_edit_t *edit, dart_domain_t *domain);
 
 /* The same for a new store, which needs no check. */
 dart_edit_t dart_edit_of(dart_store_t *store);
+
+/* Marks a domain that the caller named by tag, and its ancestors up to `top`. */
+dart_ret_t dart_edit_select(dart_edit_t *edit, const dart_domain_t *top,
+                            const dart_domain_t *domain);
+dart_mark_t dart_edit_mark_of(const dart_edit_t *edit, const dart_domain_t *domain);
 
 /* Call it before writing to a domain. */
 dart_ret_t dart_edit_save(dart_edit_t *edit, dart_domain_t *domain);
@@ -46,18 +60,6 @@ dart_ret_t dart_edit_relink_aliases(dart_edit_t *edit);
 
 /* Makes `copy` a domain of the store like `model`, with no parent, children, units or aliases. */
 void dart_domain_init_like(dart_domain_t *copy, const dart_domain_t *model, dart_store_t *store);
-
-/* A growing list of domains. Start it as {0}, and free `at`. */
-typedef struct {
-  dart_domain_t **at;
-  int32_t count, capacity;
-} dart_domain_list_t;
-
-dart_ret_t dart_domain_list_add(dart_domain_list_t *list, const dart_domain_t *domain);
-
-/* Appends the domains of a scope, as dart_domain_scope_domains lists them. */
-dart_ret_t dart_domain_list_scope(dart_domain_list_t *list, const dart_domain_t *domain,
-                                  dart_locality_scope_t scope);
 
 /* The ancestor of `domain` at that level, or itself. */
 static inline dart_domain_t *dart_domain_at_level(dart_domain_t *domain, int level) {

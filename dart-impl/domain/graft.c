@@ -1,5 +1,4 @@
 /* Giving a subtree a new parent: add and move. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -8,7 +7,8 @@
 /* Removes `leaving`, and puts `coming` at `index` (last if negative). Either may be NULL. */
 static dart_ret_t swap_child(dart_edit_t *edit, dart_domain_t *parent, const dart_domain_t *leaving,
                              dart_domain_t *coming, int index) {
-  dart_domain_t **children = DART_NEW(dart_domain_t *, (int64_t)parent->num_domains + 1);
+  dart_domain_t **children =
+      DART_ARENA_NEW(&edit->scratch, dart_domain_t *, (int64_t)parent->num_domains + 1);
   if (!children)
     return DART_ERR_NOMEM;
   int count = 0;
@@ -20,9 +20,15 @@ static dart_ret_t swap_child(dart_edit_t *edit, dart_domain_t *parent, const dar
     memmove(children + index + 1, children + index, (size_t)(count++ - index) * sizeof *children);
     children[index] = coming;
   }
-  const dart_ret_t result = dart_edit_set_children(edit, parent, children, count);
-  free(children);
-  return result;
+  return dart_edit_set_children(edit, parent, children, count);
+}
+
+static dart_ret_t move(dart_edit_t *edit, dart_domain_t *domain, dart_domain_t *parent, int index) {
+  if (domain->parent && domain->parent != parent)
+    DART_TRY(swap_child(edit, domain->parent, domain, NULL, 0));
+  if (domain->parent != parent)
+    DART_TRY(dart_edit_attach(edit, parent, domain));
+  return swap_child(edit, parent, domain, domain, index);
 }
 
 static dart_ret_t check_place(const dart_domain_t *parent, int index) {
@@ -47,15 +53,7 @@ dart_ret_t dart_domain_move_subdomain(dart_domain_t *domain, dart_domain_t *new_
   if (dart_domain_at_level(new_parent, domain->level) == domain)
     return DART_FAIL(DART_ERR_INVAL, "moving %s under %s would make a cycle", domain->domain_tag,
                      new_parent->domain_tag);
-  dart_ret_t result = DART_OK;
-  if (domain->parent != new_parent) {
-    result = swap_child(&edit, domain->parent, domain, NULL, 0);
-    if (result == DART_OK)
-      result = dart_edit_attach(&edit, new_parent, domain);
-  }
-  if (result == DART_OK)
-    result = swap_child(&edit, new_parent, domain, domain, index);
-  return dart_edit_finish(&edit, result);
+  return dart_edit_finish(&edit, move(&edit, domain, new_parent, index));
 }
 
 static dart_ret_t check_units(const dart_domain_t *root, const dart_domain_t *added) {
@@ -121,12 +119,8 @@ dart_ret_t dart_domain_add_subdomain(dart_domain_t *domain, dart_domain_t *subdo
   edit.job = store->job ? store->job : from->job;
   edit.changes_aliases = true;
   dart_domain_t *added = subdomain;
-  dart_ret_t result = take_over(&edit, &added);
-  if (result == DART_OK)
-    result = dart_edit_attach(&edit, domain, added);
-  if (result == DART_OK)
-    result = swap_child(&edit, domain, NULL, added, index);
-  DART_TRY(dart_edit_finish(&edit, result));
+  const dart_ret_t result = take_over(&edit, &added);
+  DART_TRY(dart_edit_finish(&edit, result == DART_OK ? move(&edit, added, domain, index) : result));
 
   if (added != subdomain)
     memset(subdomain, 0, sizeof *subdomain);

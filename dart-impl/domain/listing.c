@@ -3,25 +3,27 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "domain/edit.h"
 #include "domain/scope.h"
+#include "domain/store.h"
 
-dart_ret_t dart_domain_list_add(dart_domain_list_t *list, const dart_domain_t *domain) {
-  DART_TRY(DART_RESERVE(list->at, list->capacity, (int64_t)list->count + 1));
-  list->at[list->count++] = dart_domain_writable(domain);
-  return DART_OK;
-}
+typedef struct {
+  dart_domain_t **at;
+  int32_t count, capacity;
+} list_t;
 
-dart_ret_t dart_domain_list_scope(dart_domain_list_t *list, const dart_domain_t *domain,
-                                  dart_locality_scope_t scope) {
-  if (domain->scope == scope)
-    return dart_domain_list_add(list, domain);
+static dart_ret_t list_scope(list_t *list, const dart_domain_t *domain,
+                             dart_locality_scope_t scope) {
+  if (domain->scope == scope) {
+    DART_TRY(DART_RESERVE(list->at, list->capacity, (int64_t)list->count + 1));
+    list->at[list->count++] = dart_domain_writable(domain);
+    return DART_OK;
+  }
   /* An unedited leaf parent has only leaves below it, all of one scope. */
   if (dart_domain_has(domain, DART_IS_LEAF_PARENT) && dart_domain_has(domain, DART_IS_INTACT) &&
       domain->num_domains > 0 && domain->children[0]->scope != scope)
     return DART_OK;
   for (int i = 0; i < domain->num_domains; i++)
-    DART_TRY(dart_domain_list_scope(list, domain->children[i], scope));
+    DART_TRY(list_scope(list, domain->children[i], scope));
   return DART_OK;
 }
 
@@ -33,8 +35,8 @@ dart_ret_t dart_domain_scope_domains(const dart_domain_t *domain, dart_locality_
   *domains_out = NULL;
   DART_REQUIRE(domain);
   DART_TRY(dart_scope_check(scope));
-  dart_domain_list_t list = {0};
-  const dart_ret_t result = dart_domain_list_scope(&list, domain, scope);
+  list_t list = {0};
+  const dart_ret_t result = list_scope(&list, domain, scope);
   if (result != DART_OK) {
     free(list.at);
     return result;

@@ -1,25 +1,20 @@
 /* Removing domains: select and exclude. */
-#include <stdlib.h>
-
 #include "domain/edit.h"
-#include "domain/selection.h"
 #include "domain/tag.h"
 
-static dart_ret_t prune(dart_edit_t *edit, const dart_selection_t *selection, dart_domain_t *domain,
-                        dart_mark_t removed) {
-  dart_domain_list_t kept = {0};
-  dart_ret_t result = DART_OK;
-  for (int i = 0; i < domain->num_domains && result == DART_OK; i++) {
-    const dart_mark_t mark = dart_selection_of(selection, domain->children[i]);
+static dart_ret_t prune(dart_edit_t *edit, dart_domain_t *domain, dart_mark_t removed) {
+  dart_domain_t **kept = DART_ARENA_NEW(&edit->scratch, dart_domain_t *, domain->num_domains);
+  if (!kept)
+    return DART_ERR_NOMEM;
+  int count = 0;
+  for (int i = 0; i < domain->num_domains; i++) {
+    const dart_mark_t mark = dart_edit_mark_of(edit, domain->children[i]);
     if (mark != removed)
-      result = dart_domain_list_add(&kept, domain->children[i]);
-    if (mark == DART_MARK_ABOVE && result == DART_OK)
-      result = prune(edit, selection, domain->children[i], removed);
+      kept[count++] = domain->children[i];
+    if (mark == DART_MARK_ABOVE)
+      DART_TRY(prune(edit, domain->children[i], removed));
   }
-  if (result == DART_OK && kept.count < domain->num_domains)
-    result = dart_edit_set_children(edit, domain, kept.at, kept.count);
-  free(kept.at);
-  return result;
+  return count < domain->num_domains ? dart_edit_set_children(edit, domain, kept, count) : DART_OK;
 }
 
 static dart_ret_t prune_by_tags(dart_domain_t *domain, int count, const char *const *tags,
@@ -27,17 +22,13 @@ static dart_ret_t prune_by_tags(dart_domain_t *domain, int count, const char *co
   dart_edit_t edit;
   DART_TRY(dart_edit_begin(&edit, domain));
   edit.changes_aliases = edit.store->may_have_aliases;
-  dart_selection_t selection = {0};
   dart_ret_t result = DART_OK;
   for (int i = 0; i < count && result == DART_OK; i++) {
     const dart_domain_t *named = dart_domain_lookup(domain, tags[i]);
     if (named)
-      result = dart_selection_add(&selection, domain, named);
+      result = dart_edit_select(&edit, domain, named);
   }
-  if (result == DART_OK)
-    result = prune(&edit, &selection, domain, removed);
-  dart_selection_release(&selection);
-  return dart_edit_finish(&edit, result);
+  return dart_edit_finish(&edit, result == DART_OK ? prune(&edit, domain, removed) : result);
 }
 
 dart_ret_t dart_domain_select(dart_domain_t *domain, int num_tags, const char **tags) {

@@ -1,12 +1,10 @@
 /* Gathering domains under a new GROUP domain. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "domain/edit.h"
-#include "domain/selection.h"
 #include "domain/tag.h"
 
-static dart_ret_t select_all(dart_selection_t *selection, dart_domain_t *top, int count,
+static dart_ret_t select_all(dart_edit_t *edit, dart_domain_t *top, int count,
                              const char *const *tags, dart_domain_t **ancestor) {
   *ancestor = NULL;
   for (int i = 0; i < count; i++) {
@@ -15,7 +13,7 @@ static dart_ret_t select_all(dart_selection_t *selection, dart_domain_t *top, in
     if (named == top)
       return DART_FAIL(DART_ERR_INVAL, "the domain %s cannot be put in a group below itself",
                        tags[i]);
-    DART_TRY(dart_selection_add(selection, top, named));
+    DART_TRY(dart_edit_select(edit, top, named));
     if (!*ancestor)
       *ancestor = named->parent;
     while (dart_domain_at_level(named->parent, (*ancestor)->level) != *ancestor)
@@ -36,34 +34,34 @@ static dart_domain_t *new_child(dart_edit_t *edit, dart_domain_t *parent,
 }
 
 /* Moves the selected domains from `source` to `target`. `source` also gains `extra`, if any. */
-static dart_ret_t move_marked(dart_edit_t *edit, const dart_selection_t *selection,
-                              dart_domain_t *source, dart_domain_t *target, dart_domain_t *extra) {
-  dart_domain_list_t staying = {0};
-  dart_domain_list_t going = {0};
-  dart_ret_t result = DART_OK;
-  for (int i = 0; i < source->num_domains && result == DART_OK; i++) {
+static dart_ret_t move_marked(dart_edit_t *edit, dart_domain_t *source, dart_domain_t *target,
+                              dart_domain_t *extra) {
+  const int count = source->num_domains;
+  dart_domain_t **staying = DART_ARENA_NEW(&edit->scratch, dart_domain_t *, (int64_t)count + 1);
+  dart_domain_t **going = DART_ARENA_NEW(&edit->scratch, dart_domain_t *, count);
+  if (!staying || !going)
+    return DART_ERR_NOMEM;
+  int num_staying = 0;
+  int num_going = 0;
+  for (int i = 0; i < count; i++) {
     dart_domain_t *child = source->children[i];
-    const dart_mark_t mark = dart_selection_of(selection, child);
-    result = mark == DART_MARK_NAMED ? dart_edit_attach(edit, target, child)
-                                     : dart_domain_list_add(&staying, child);
-    if (result == DART_OK && mark == DART_MARK_ABOVE) {
-      dart_domain_t *copy = new_child(edit, target, child);
-      result = copy ? move_marked(edit, selection, child, copy, NULL) : DART_ERR_NOMEM;
-      edit->changes_aliases = true;
-      child = copy;
+    const dart_mark_t mark = dart_edit_mark_of(edit, child);
+    if (mark == DART_MARK_NAMED) {
+      DART_TRY(dart_edit_attach(edit, target, child));
+      going[num_going++] = child;
+    } else {
+      staying[num_staying++] = child;
     }
-    if (result == DART_OK && mark != DART_MARK_NONE)
-      result = dart_domain_list_add(&going, child);
+    if (mark == DART_MARK_ABOVE) {
+      dart_domain_t *copy = going[num_going++] = new_child(edit, target, child);
+      DART_TRY(copy ? move_marked(edit, child, copy, NULL) : DART_ERR_NOMEM);
+      edit->changes_aliases = true;
+    }
   }
-  if (result == DART_OK && extra)
-    result = dart_domain_list_add(&staying, extra);
-  if (result == DART_OK)
-    result = dart_edit_set_children(edit, source, staying.at, staying.count);
-  if (result == DART_OK)
-    result = dart_edit_set_children(edit, target, going.at, going.count);
-  free(staying.at);
-  free(going.at);
-  return result;
+  if (extra)
+    staying[num_staying++] = extra;
+  DART_TRY(dart_edit_set_children(edit, source, staying, num_staying));
+  return dart_edit_set_children(edit, target, going, num_going);
 }
 
 dart_ret_t dart_domain_group(dart_domain_t *domain, int num_tags, const char **tags,
@@ -79,16 +77,14 @@ dart_ret_t dart_domain_group(dart_domain_t *domain, int num_tags, const char **t
                                .global_index = edit.store->next_group_index,
                                .private_host = DART_NO_HOST,
                                .private_part = DART_PART_NONE};
-  dart_selection_t selection = {0};
   dart_domain_t *ancestor = NULL;
   dart_domain_t *group = NULL;
-  dart_ret_t result = select_all(&selection, domain, num_tags, tags, &ancestor);
+  dart_ret_t result = select_all(&edit, domain, num_tags, tags, &ancestor);
   if (result == DART_OK) {
     edit.unchanged = ancestor;
     group = new_child(&edit, ancestor, &model);
-    result = group ? move_marked(&edit, &selection, ancestor, group, group) : DART_ERR_NOMEM;
+    result = group ? move_marked(&edit, ancestor, group, group) : DART_ERR_NOMEM;
   }
-  dart_selection_release(&selection);
   result = dart_edit_finish(&edit, result);
   if (result == DART_OK && group) {
     edit.store->next_group_index++;

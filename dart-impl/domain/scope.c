@@ -76,27 +76,20 @@ dart_ret_t dart_levels_parse(const char *text, unsigned *flags) {
   return DART_OK;
 }
 
-dart_ret_t dart_leaf_scope_parse(const char *text, unsigned *flags) {
-  text = dart_skip_spaces(text);
-  size_t length = strlen(text);
-  while (length > 0 && dart_is_space(text[length - 1]))
-    length--;
-  if (is_word(text, length, "core"))
-    *flags |= DART_TREE_CORE_LEAVES;
-  else if (length > 0 && !is_word(text, length, "unit"))
-    return DART_FAIL(DART_ERR_INVAL, "'%.80s' is no scope for leaves; those are unit and core",
-                     text);
-  return DART_OK;
-}
-
 dart_ret_t dart_tree_flags_from_environment(unsigned *flags) {
+  static const char *const leaf_scopes[] = {"core", "unit", ""};
   const char *levels = getenv("DART_TREE_LEVELS");
   const char *leaves = getenv("DART_LEAF_SCOPE");
   *flags = 0;
   if (levels && dart_levels_parse(levels, flags) != DART_OK)
     return DART_FAIL_WITHIN(DART_ERR_INVAL, "DART_TREE_LEVELS");
-  if (leaves && dart_leaf_scope_parse(leaves, flags) != DART_OK)
-    return DART_FAIL_WITHIN(DART_ERR_INVAL, "DART_LEAF_SCOPE");
+  const int leaf_scope =
+      dart_name_index(leaves ? leaves : "", leaf_scopes, DART_COUNT_OF(leaf_scopes));
+  if (leaves && leaf_scope < 0)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "DART_LEAF_SCOPE: '%.80s' is no scope for leaves; those are unit and core",
+                     dart_skip_spaces(leaves));
+  *flags |= leaf_scope == 0 ? DART_TREE_CORE_LEAVES : 0;
   return DART_OK;
 }
 

@@ -9,9 +9,8 @@ const char *dart_scope_name(dart_locality_scope_t scope);
 dart_ret_t dart_scope_check(dart_locality_scope_t scope);
 dart_ret_t dart_scope_parse(const char *name, dart_locality_scope_t *scope);
 
-/* These add the DART_TREE_ flags of a text such as "network,cache", and of "core" or "unit". */
+/* Adds the DART_TREE_ flags of a text such as "network,cache". */
 dart_ret_t dart_levels_parse(const char *text, unsigned *flags);
-dart_ret_t dart_leaf_scope_parse(const char *text, unsigned *flags);
 
 /* The flags that DART_TREE_LEVELS and DART_LEAF_SCOPE ask for. */
 dart_ret_t dart_tree_flags_from_environment(unsigned *flags);

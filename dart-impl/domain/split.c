@@ -19,6 +19,7 @@ typedef struct {
   int32_t *matches; /* for each unit, the number of its domain of the scope, or the last one */
   int32_t border;   /* for the next member */
   int32_t num_matches;
+  dart_arena_t scratch;
 } order_t;
 
 static void list_units(order_t *order, const dart_domain_t *domain, bool is_in_match) {
@@ -47,17 +48,12 @@ static dart_ret_t start_split(order_t *order, const dart_domain_t *domain, int32
                               dart_split_t *split) {
   *split = (dart_split_t){.units = order->units = DART_NEW(int32_t, domain->num_units),
                           .starts = DART_NEW(int32_t, DART_MIN(most_parts, domain->num_units) + 1)};
-  order->borders = DART_NEW(int32_t, domain->num_units);
-  order->matches = DART_NEW(int32_t, domain->num_units);
+  order->borders = DART_ARENA_NEW(&order->scratch, int32_t, domain->num_units);
+  order->matches = DART_ARENA_NEW(&order->scratch, int32_t, domain->num_units);
   if (!split->units || !split->starts || !order->borders || !order->matches)
     return DART_ERR_NOMEM;
   list_units(order, domain, false);
   return DART_OK;
-}
-
-static void release_order(order_t *order) {
-  free(order->borders);
-  free(order->matches);
 }
 
 static dart_ret_t check_units(const dart_job_t *job, const order_t *order) {
@@ -80,8 +76,12 @@ static int compare_classes(const void *left, const void *right) {
 }
 
 /* Puts the units in the order of their hardware, with hosts in order of first appearance. */
-static void order_by_class(const dart_job_t *job, order_t *order, classed_unit_t *classed,
-                           int32_t *next_of_host) {
+static dart_ret_t order_by_class(const dart_job_t *job, order_t *order) {
+  DART_TRY(check_units(job, order));
+  classed_unit_t *classed = DART_ARENA_NEW(&order->scratch, classed_unit_t, order->count);
+  int32_t *next_of_host = DART_ARENA_NEW(&order->scratch, int32_t, job ? job->num_hosts : 0);
+  if (!classed || !next_of_host)
+    return DART_ERR_NOMEM;
   int32_t *hosts = order->borders;
   for (int32_t i = 0; i < order->count; i++)
     next_of_host[hosts[i] = dart_job_locate(job, order->units[i]).host]--;
@@ -104,18 +104,7 @@ static void order_by_class(const dart_job_t *job, order_t *order, classed_unit_t
     order->units[i] = classed[i].unit;
     order->matches[i] = order->num_matches - 1;
   }
-}
-
-static dart_ret_t match_hardware(const dart_job_t *job, order_t *order) {
-  DART_TRY(check_units(job, order));
-  classed_unit_t *classed = DART_NEW(classed_unit_t, order->count);
-  int32_t *next_of_host = DART_NEW(int32_t, job ? job->num_hosts : 0);
-  const bool is_allocated = classed && next_of_host;
-  if (is_allocated)
-    order_by_class(job, order, classed, next_of_host);
-  free(classed);
-  free(next_of_host);
-  return is_allocated ? DART_OK : DART_ERR_NOMEM;
+  return DART_OK;
 }
 
 dart_ret_t dart_split_by_scope(const dart_unit_set_t *set, const dart_domain_t *domain,
@@ -126,7 +115,7 @@ dart_ret_t dart_split_by_scope(const dart_unit_set_t *set, const dart_domain_t *
   if (result == DART_OK &&
       (scope == DART_LOCALITY_SCOPE_PACKAGE || scope == DART_LOCALITY_SCOPE_CACHE ||
        scope == DART_LOCALITY_SCOPE_CORE))
-    result = match_hardware(domain->private_store->job, &order);
+    result = order_by_class(domain->private_store->job, &order);
   if (result == DART_OK && order.count > 0) {
     const int32_t matches = DART_MAX(order.num_matches, 1);
     split->num_parts = DART_MIN(most_parts, matches);
@@ -137,7 +126,7 @@ dart_ret_t dart_split_by_scope(const dart_unit_set_t *set, const dart_domain_t *
       split->starts[part + 1] = end;
     }
   }
-  release_order(&order);
+  dart_arena_release(&order.scratch);
   return result;
 }
 
@@ -161,9 +150,9 @@ static const dart_capacity_t *capacity_of(const dart_job_t *job, int32_t unit) {
   return &dart_job_share(job, dart_job_locate(job, unit))->figures.capacity;
 }
 
-static dart_ret_t cut_evenly(const dart_job_t *job, const order_t *order, dart_split_t *split) {
+static dart_ret_t cut_evenly(const dart_job_t *job, order_t *order, dart_split_t *split) {
   DART_TRY(check_units(job, order));
-  double *sums = DART_NEW(double, order->count + 1);
+  double *sums = DART_ARENA_NEW(&order->scratch, double, order->count + 1);
   if (!sums)
     return DART_ERR_NOMEM;
   dart_capacity_t all = {0};
@@ -179,7 +168,6 @@ static dart_ret_t cut_evenly(const dart_job_t *job, const order_t *order, dart_s
                                      order->count - (parts - part), part * each, tolerance * each);
   }
   split->starts[parts] = order->count;
-  free(sums);
   return DART_OK;
 }
 
@@ -190,7 +178,7 @@ dart_ret_t dart_split_balanced(const dart_unit_set_t *set, const dart_domain_t *
   split->num_parts = DART_MIN(most_parts, order.count);
   if (result == DART_OK)
     result = cut_evenly(domain->private_store->job, &order, split);
-  release_order(&order);
+  dart_arena_release(&order.scratch);
   return result;
 }
 

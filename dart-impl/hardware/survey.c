@@ -6,7 +6,7 @@
 #include "base/intern.h"
 #include "hardware/process.h"
 #include "hardware/topology.h"
-#include "job/io/layout_pack.h"
+#include "job/io/wire.h"
 
 typedef struct {
   dart_messages_t processes;

@@ -15,10 +15,11 @@ static bool list_equals_set(dart_cpulist_t list, const dart_cpuset_t *set) {
 /* Reuses the previous list if it is equal, so that unbound units share one stored mask. */
 static dart_ret_t store_cpus(dart_host_bindings_t *bindings, const dart_cpuset_t *set,
                              dart_cpulist_t previous, dart_cpulist_t *list) {
-  if (!list_equals_set(previous, set))
-    return dart_cpulist_from_set(&bindings->arena, set, list);
   *list = previous;
-  return DART_OK;
+  if (list_equals_set(previous, set))
+    return DART_OK;
+  bindings->stored_cpus += dart_cpuset_count(set);
+  return dart_cpulist_from_set(&bindings->arena, set, list);
 }
 
 static dart_ret_t make_room(dart_host_bindings_t *bindings) {
@@ -45,8 +46,6 @@ dart_ret_t dart_host_bindings_add(dart_host_bindings_t *bindings, const dart_cpu
   DART_TRY(store_cpus(bindings, mask, previous->mask, &binding.mask));
   if (cpuset)
     DART_TRY(store_cpus(bindings, cpuset, previous->cpuset, &binding.cpuset));
-  bindings->stored_cpus += (binding.mask.at == previous->mask.at ? 0 : binding.mask.count) +
-                           (binding.cpuset.at == previous->cpuset.at ? 0 : binding.cpuset.count);
   if (bindings->stored_cpus > DART_LIMIT_DISTINCT_CPUS)
     return DART_FAIL(DART_ERR_INVAL, "the units' distinct masks are past the limit of %d CPUs",
                      DART_LIMIT_DISTINCT_CPUS);
@@ -54,13 +53,22 @@ dart_ret_t dart_host_bindings_add(dart_host_bindings_t *bindings, const dart_cpu
   return DART_OK;
 }
 
-dart_ret_t dart_host_bindings_add_copy(dart_host_bindings_t *bindings,
-                                       const dart_binding_t *binding) {
-  dart_cpuset_t mask = {0};
-  dart_cpuset_t cpuset = {0};
-  dart_cpulist_add_to(binding->mask, &mask);
-  dart_cpulist_add_to(binding->cpuset, &cpuset);
-  return dart_host_bindings_add(bindings, &mask, &cpuset, binding->settings);
+dart_ret_t dart_host_bindings_copy(dart_host_bindings_t *copy,
+                                   const dart_host_bindings_t *bindings) {
+  DART_TRY(DART_RESERVE(copy->at, copy->capacity, bindings->count));
+  for (int32_t index = 0; index < bindings->count; index++) {
+    const dart_binding_t *binding = &bindings->at[index];
+    if (index > 0 && dart_bindings_are_equal(binding, binding - 1)) {
+      DART_TRY(dart_host_bindings_repeat_last(copy));
+      continue;
+    }
+    dart_cpuset_t mask = {0};
+    dart_cpuset_t cpuset = {0};
+    dart_cpulist_add_to(binding->mask, &mask);
+    dart_cpulist_add_to(binding->cpuset, &cpuset);
+    DART_TRY(dart_host_bindings_add(copy, &mask, &cpuset, binding->settings));
+  }
+  return DART_OK;
 }
 
 void dart_host_bindings_release(dart_host_bindings_t *bindings) {

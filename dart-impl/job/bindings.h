@@ -29,8 +29,10 @@ typedef struct {
 /* Appends a binding. `cpuset` may be NULL. */
 dart_ret_t dart_host_bindings_add(dart_host_bindings_t *bindings, const dart_cpuset_t *mask,
                                   const dart_cpuset_t *cpuset, dart_unit_settings_t settings);
-dart_ret_t dart_host_bindings_add_copy(dart_host_bindings_t *bindings,
-                                       const dart_binding_t *binding);
+
+/* `copy` must be empty. Release it after a failure too. */
+dart_ret_t dart_host_bindings_copy(dart_host_bindings_t *copy,
+                                   const dart_host_bindings_t *bindings);
 
 /* Appends the last binding again, sharing its CPU lists. */
 dart_ret_t dart_host_bindings_repeat_last(dart_host_bindings_t *bindings);

@@ -9,7 +9,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "job/builder_state.h"
-#include "job/io/layout_pack.h"
+#include "job/io/wire.h"
 
 static dart_ret_t check_name(const char *name, const char *what) {
   if (strlen(name) > DART_LIMIT_HOST_NAME_BYTES)
@@ -22,7 +22,7 @@ dart_ret_t dart_job_builder_new(const char *name, dart_job_builder_t **builder) 
   *builder = NULL;
   DART_TRY(check_name(name ? name : "", "job name"));
   dart_job_builder_t *made = DART_NEW(dart_job_builder_t, 1);
-  if (!made || dart_job_new(&made->job) != DART_OK) {
+  if (!made || !(made->job = DART_NEW(dart_job_t, 1))) {
     free(made);
     return DART_ERR_NOMEM;
   }
@@ -42,8 +42,8 @@ void dart_job_builder_destroy(dart_job_builder_t *builder) {
   free(builder->hosts);
   free(builder->unit_ids);
   free(builder->memory_mib);
-  free(builder->first_equal_layout);
-  free(builder->binding_orders);
+  free(builder->sorted);
+  dart_buffer_release(&builder->key);
   dart_buffer_release(&builder->names);
   dart_intern_release(&builder->layout_keys);
   dart_intern_release(&builder->binding_keys);
@@ -60,9 +60,12 @@ static dart_ret_t count_distinct_cpus(dart_job_builder_t *builder, int32_t count
   return DART_OK;
 }
 
-static dart_ret_t intern_buffer(dart_intern_t *table, const dart_buffer_t *key, int32_t *number) {
-  DART_TRY(dart_buffer_status(key));
-  return dart_intern_add(table, dart_buffer_text(key), key->size, number);
+/* Adds the builder's scratch key to one of its tables, and empties it. */
+static dart_ret_t add_key(dart_job_builder_t *builder, dart_intern_t *table, int32_t *number) {
+  DART_TRY(dart_buffer_status(&builder->key));
+  DART_TRY(dart_intern_add(table, builder->key.data, builder->key.size, number));
+  dart_buffer_truncate(&builder->key, 0);
+  return DART_OK;
 }
 
 /* Reserves `count` more sizes, and returns the index of the first. */
@@ -76,65 +79,45 @@ static dart_ret_t reserve_memory_sizes(dart_job_builder_t *builder, int32_t coun
 
 dart_ret_t dart_job_builder_add_layout(dart_job_builder_t *builder, dart_layout_t *layout,
                                        int32_t *layout_number) {
-  const int32_t known = builder->layout_keys.count;
   if (builder->num_layouts == DART_LIMIT_LAYOUTS)
     return DART_FAIL(DART_ERR_INVAL,
                      "the job is past the limit of %d layouts; hosts that are alike can name one",
                      DART_LIMIT_LAYOUTS);
   DART_TRY(count_distinct_cpus(builder, DART_MAX(layout->os_limit, layout->memory_cpus)));
   DART_TRY(DART_RESERVE(builder->layouts, builder->capacity.layouts, builder->num_layouts + 1));
-  DART_TRY(
-      DART_RESERVE(builder->first_equal_layout, builder->capacity.first_equal_layout, known + 1));
   dart_builder_layout_t entry = {0};
   DART_TRY(reserve_memory_sizes(builder, layout->num_memories, &entry.typical_memory));
   for (int32_t memory = 0; memory < layout->num_memories; memory++)
     builder->memory_mib[entry.typical_memory + memory] = layout->memories[memory].typical_mib;
 
-  dart_buffer_t key = {0};
-  dart_layout_pack(layout, false, &key);
-  const dart_ret_t result = intern_buffer(&builder->layout_keys, &key, &entry.distinct);
-  dart_buffer_release(&key);
-  DART_TRY(result);
-  if (entry.distinct == known)
-    builder->first_equal_layout[known] = builder->num_layouts;
+  int32_t key = 0;
+  dart_layout_pack(layout, false, &builder->key);
+  DART_TRY(add_key(builder, &builder->layout_keys, &key));
+  int32_t *first_equal = dart_intern_value(&builder->layout_keys, key);
+  entry.first_equal = *first_equal = *first_equal < 0 ? builder->num_layouts : *first_equal;
   entry.layout = dart_layout_retain(layout);
   builder->layouts[builder->num_layouts] = entry;
   *layout_number = builder->num_layouts++;
   return DART_OK;
 }
 
-typedef struct {
-  int32_t key, index;
-} keyed_binding_t;
-
-static int compare_keyed_bindings(const void *left, const void *right) {
-  const keyed_binding_t *a = left;
-  const keyed_binding_t *b = right;
-  return a->key != b->key ? DART_COMPARE(a->key, b->key) : DART_COMPARE(a->index, b->index);
-}
-
 /* Sorts the bindings, so that hosts with the same ones in another order share a host class. */
-static dart_ret_t sort_bindings(dart_job_builder_t *builder, const dart_host_bindings_t *bindings,
-                                keyed_binding_t *sorted, dart_buffer_t *scratch) {
-  for (int32_t index = 0; index < bindings->count; index++) {
-    sorted[index].index = index;
-    if (index > 0 && dart_bindings_are_equal(&bindings->at[index], &bindings->at[index - 1])) {
-      sorted[index].key = sorted[index - 1].key;
-      continue;
+static dart_ret_t sort_bindings(dart_job_builder_t *builder, const dart_host_bindings_t *bindings) {
+  DART_TRY(DART_RESERVE(builder->sorted, builder->capacity.sorted, bindings->count));
+  for (int32_t index = 0, key = 0; index < bindings->count; index++) {
+    if (index == 0 || !dart_bindings_are_equal(&bindings->at[index], &bindings->at[index - 1])) {
+      dart_binding_pack(&bindings->at[index], &builder->key);
+      DART_TRY(add_key(builder, &builder->binding_keys, &key));
     }
-    dart_buffer_truncate(scratch, 0);
-    dart_binding_pack(&bindings->at[index], scratch);
-    DART_TRY(intern_buffer(&builder->binding_keys, scratch, &sorted[index].key));
+    builder->sorted[index] = (dart_keyed_t){key, index};
   }
-  qsort(sorted, (size_t)bindings->count, sizeof *sorted, compare_keyed_bindings);
+  dart_keyed_sort(builder->sorted, bindings->count);
   return DART_OK;
 }
 
-static dart_ret_t add_host_class(dart_job_builder_t *builder, int32_t distinct_layout,
-                                 const dart_host_bindings_t *bindings,
-                                 const keyed_binding_t *sorted) {
+static dart_ret_t add_host_class(dart_job_builder_t *builder, dart_layout_t *layout,
+                                 const dart_host_bindings_t *bindings) {
   dart_job_t *job = builder->job;
-  dart_layout_t *layout = builder->layouts[builder->first_equal_layout[distinct_layout]].layout;
   if (job->num_host_classes == DART_LIMIT_LAYOUTS)
     return DART_FAIL(DART_ERR_INVAL,
                      "the job is past the limit of %d hosts that differ in their layouts or masks",
@@ -142,56 +125,22 @@ static dart_ret_t add_host_class(dart_job_builder_t *builder, int32_t distinct_l
   DART_TRY(count_distinct_cpus(builder, layout->num_cpus + bindings->stored_cpus));
   DART_TRY(
       DART_RESERVE(job->host_classes, builder->capacity.host_classes, job->num_host_classes + 1));
-  DART_TRY(DART_RESERVE(builder->binding_orders, builder->capacity.binding_orders,
-                        job->num_host_classes + 1));
-  int32_t *order = DART_ARENA_NEW(&builder->arena, int32_t, bindings->count);
-  if (!order)
-    return DART_ERR_NOMEM;
-  for (int32_t i = 0; i < bindings->count; i++)
-    order[i] = sorted[i].index;
-  builder->binding_orders[job->num_host_classes] = order;
-
   dart_host_class_t *host_class = &job->host_classes[job->num_host_classes++];
   *host_class = (dart_host_class_t){.layout = dart_layout_retain(layout)};
-  DART_TRY(DART_RESERVE(host_class->bindings.at, host_class->bindings.capacity, bindings->count));
-  for (int32_t index = 0; index < bindings->count; index++)
-    if (index > 0 && dart_bindings_are_equal(&bindings->at[index], &bindings->at[index - 1]))
-      DART_TRY(dart_host_bindings_repeat_last(&host_class->bindings));
-    else
-      DART_TRY(dart_host_bindings_add_copy(&host_class->bindings, &bindings->at[index]));
+  DART_TRY(dart_host_bindings_copy(&host_class->bindings, bindings));
   return dart_host_class_derive(host_class);
 }
 
-static dart_ret_t match_bindings(dart_job_builder_t *builder, const keyed_binding_t *sorted,
+/* Matches the bindings last sorted to those of their host class. */
+static dart_ret_t match_bindings(dart_job_builder_t *builder, const dart_keyed_t *of_class,
                                  int32_t count, dart_builder_bindings_t *entry) {
-  const int32_t *class_order = builder->binding_orders[entry->host_class];
-  int32_t same = 0;
-  while (same < count && sorted[same].index == class_order[same])
-    same++;
-  if (same == count)
+  if (count == 0 || memcmp(builder->sorted, of_class, (size_t)count * sizeof *of_class) == 0)
     return DART_OK;
-  int32_t *bindings = DART_ARENA_NEW(&builder->arena, int32_t, count);
-  if (!bindings)
-    return DART_ERR_NOMEM;
-  for (int32_t i = 0; i < count; i++)
-    bindings[sorted[i].index] = class_order[i];
-  entry->index_in_class = bindings;
-  return DART_OK;
-}
-
-static dart_ret_t find_host_class(dart_job_builder_t *builder, const dart_host_bindings_t *bindings,
-                                  keyed_binding_t *sorted, dart_buffer_t *key,
-                                  dart_builder_bindings_t *entry) {
-  const int32_t distinct_layout = builder->layouts[entry->layout].distinct;
-  DART_TRY(sort_bindings(builder, bindings, sorted, key));
-  dart_buffer_truncate(key, 0);
-  dart_pack_int(key, distinct_layout);
-  for (int32_t i = 0; i < bindings->count; i++)
-    dart_pack_int(key, sorted[i].key);
-  DART_TRY(intern_buffer(&builder->host_class_keys, key, &entry->host_class));
-  if (entry->host_class == builder->job->num_host_classes)
-    DART_TRY(add_host_class(builder, distinct_layout, bindings, sorted));
-  return match_bindings(builder, sorted, bindings->count, entry);
+  int32_t *indices = DART_ARENA_NEW(&builder->arena, int32_t, count);
+  for (int32_t i = 0; indices && i < count; i++)
+    indices[builder->sorted[i].index] = of_class[i].index;
+  entry->index_in_class = indices;
+  return indices ? DART_OK : DART_ERR_NOMEM;
 }
 
 dart_ret_t dart_job_builder_add_bindings(dart_job_builder_t *builder, int32_t layout_number,
@@ -199,16 +148,24 @@ dart_ret_t dart_job_builder_add_bindings(dart_job_builder_t *builder, int32_t la
                                          int32_t *bindings_number) {
   DART_TRY(DART_RESERVE(builder->binding_sets, builder->capacity.binding_sets,
                         builder->num_binding_sets + 1));
-  keyed_binding_t *sorted = DART_NEW(keyed_binding_t, bindings->count);
-  if (!sorted)
-    return DART_ERR_NOMEM;
-  dart_builder_bindings_t entry = {.layout = layout_number};
-  dart_buffer_t key = {0};
-  const dart_ret_t result = find_host_class(builder, bindings, sorted, &key, &entry);
-  dart_buffer_release(&key);
-  free(sorted);
-  DART_TRY(result);
-  builder->binding_sets[builder->num_binding_sets] = entry;
+  dart_builder_bindings_t *entry = &builder->binding_sets[builder->num_binding_sets];
+  *entry = (dart_builder_bindings_t){.layout = layout_number};
+  const int32_t layout = builder->layouts[layout_number].first_equal;
+  DART_TRY(sort_bindings(builder, bindings));
+  dart_pack_int(&builder->key, layout);
+  for (int32_t i = 0; i < bindings->count; i++)
+    dart_pack_int(&builder->key, builder->sorted[i].key);
+  DART_TRY(add_key(builder, &builder->host_class_keys, &entry->host_class));
+  int32_t *first = dart_intern_value(&builder->host_class_keys, entry->host_class);
+  if (*first < 0) {
+    DART_TRY(add_host_class(builder, builder->layouts[layout].layout, bindings));
+    entry->sorted =
+        dart_arena_copy(&builder->arena, builder->sorted, bindings->count, sizeof(dart_keyed_t));
+    if (!entry->sorted)
+      return DART_ERR_NOMEM;
+    *first = builder->num_binding_sets;
+  }
+  DART_TRY(match_bindings(builder, builder->binding_sets[*first].sorted, bindings->count, entry));
   *bindings_number = builder->num_binding_sets++;
   return DART_OK;
 }
@@ -262,21 +219,26 @@ dart_ret_t dart_job_builder_add_host(dart_job_builder_t *builder, const dart_hos
   DART_TRY(DART_RESERVE(builder->unit_ids, builder->capacity.unit_ids,
                         (int64_t)builder->num_units + count + 1));
   char owner[DART_LOCALITY_HOST_MAX_SIZE];
-  dart_builder_host_t entry = {.host_class = bindings->host_class,
-                               .name = (int32_t)builder->names.size,
+  dart_builder_host_t entry = {.host = {.host_class = bindings->host_class,
+                                        .name = (int32_t)builder->names.size,
+                                        .card = dart_card_number(host->name, owner)},
                                .first_unit = builder->num_units,
-                               .card = dart_card_number(host->name, owner),
-                               .boot_id = host->boot_id};
+                               .boot_id = host->boot_id,
+                               .lowest_unit = INT32_MAX,
+                               .owner = builder->num_hosts,
+                               .number = builder->num_hosts};
   DART_TRY(store_memory_sizes(builder, &builder->layouts[bindings->layout], host->memory_mib,
-                              &entry.memory));
+                              &entry.host.memory));
   dart_pack_text(&builder->names, host->name);
   DART_TRY(dart_buffer_status(&builder->names));
   DART_TRY(dart_check_all_name_bytes(builder->names.size));
 
   int32_t *units = builder->unit_ids + builder->num_units;
-  for (int32_t index = 0; index < count; index++)
-    units[bindings->index_in_class ? bindings->index_in_class[index] : index] =
-        host->unit_ids ? host->unit_ids[index] : builder->num_units + index;
+  for (int32_t index = 0; index < count; index++) {
+    const int32_t unit = host->unit_ids ? host->unit_ids[index] : builder->num_units + index;
+    units[bindings->index_in_class ? bindings->index_in_class[index] : index] = unit;
+    entry.lowest_unit = DART_MIN(entry.lowest_unit, unit);
+  }
   builder->num_units += count;
   builder->total_cpus += host_class->layout->num_cpus;
   builder->hosts[builder->num_hosts++] = entry;

@@ -1,4 +1,5 @@
-#include "job/devices.h"
+/* Which of a host's devices each of its units should use. */
+#include "job/host_class.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "job/devices.h"
-#include "job/share.h"
 
 static const dart_locality_scope_t level_scopes[DART_NUM_LEVELS] = {
     DART_LOCALITY_SCOPE_PROC_GROUP, DART_LOCALITY_SCOPE_NUMA, DART_LOCALITY_SCOPE_CACHE};
@@ -108,33 +106,23 @@ static dart_ret_t add_part(splitter_t *splitter, int32_t parent, dart_locality_s
   return DART_OK;
 }
 
-typedef struct {
-  int32_t rank, core; /* cores of one child share a rank, the sort key */
-} ranked_core_t;
-
-static int compare_ranked(const void *left, const void *right) {
-  const ranked_core_t *a = left;
-  const ranked_core_t *b = right;
-  return a->rank != b->rank ? DART_COMPARE(a->rank, b->rank) : DART_COMPARE(a->core, b->core);
-}
-
-/* Processor groups are ordered by their fastest kind, and other domains by their first core. */
+/* Cores of one child get one key: a processor group's fastest kind, or else the first core. */
 static void rank_cores(splitter_t *splitter, const int32_t *cores, int32_t count,
-                       dart_level_t level, ranked_core_t *ranked) {
+                       dart_level_t level, dart_keyed_t *ranked) {
   for (int32_t i = 0; i < count; i++)
-    ranked[i] = (ranked_core_t){find_leader(splitter->leader, cores[i]), cores[i]};
+    ranked[i] = (dart_keyed_t){find_leader(splitter->leader, cores[i]), cores[i]};
   if (level == DART_LEVEL_GROUP) {
     const dart_core_t *all = splitter->host_class->layout->cores;
     int32_t *fastest = splitter->first_owned;
     for (int32_t i = 0; i < count; i++) {
-      const int32_t leader = ranked[i].rank;
+      const int32_t leader = ranked[i].key;
       const int32_t kind = all[cores[i]].kind;
       fastest[leader] = cores[i] == leader ? kind : DART_MIN(fastest[leader], kind);
     }
     for (int32_t i = 0; i < count; i++)
-      ranked[i].rank = fastest[ranked[i].rank];
+      ranked[i].key = fastest[ranked[i].key];
   }
-  qsort(ranked, (size_t)count, sizeof *ranked, compare_ranked);
+  dart_keyed_sort(ranked, count);
 }
 
 /* Adds the parts below `parent`, and reorders its `cores` to match. */
@@ -144,15 +132,15 @@ static dart_ret_t split(splitter_t *splitter, int32_t parent, int32_t *cores, in
   if (level == DART_NUM_LEVELS ||
       (level == DART_LEVEL_CACHE && host_class->layout->num_caches == 0))
     return DART_OK;
-  ranked_core_t *ranked = DART_ARENA_NEW(&splitter->arena, ranked_core_t, count);
+  dart_keyed_t *ranked = DART_ARENA_NEW(&splitter->arena, dart_keyed_t, count);
   if (!ranked)
     return DART_ERR_NOMEM;
   unite_by_owner(splitter, cores, count, level_scopes[level]);
   unite_by_masks(splitter, parent);
   rank_cores(splitter, cores, count, level, ranked);
   for (int32_t first = 0, end = 0; first < count; first = end) {
-    for (; end < count && ranked[end].rank == ranked[first].rank; end++)
-      cores[end] = ranked[end].core;
+    for (; end < count && ranked[end].key == ranked[first].key; end++)
+      cores[end] = ranked[end].index;
     DART_TRY(add_part(splitter, parent, level_scopes[level], cores + first, end - first));
     host_class->parts_at[level]++;
     DART_TRY(split(splitter, host_class->num_parts - 1, cores + first, end - first, level + 1));

@@ -69,4 +69,16 @@ dart_figures_t dart_host_class_measure(const dart_host_class_t *host_class,
 int32_t dart_host_class_domain(const dart_host_class_t *host_class, int32_t index,
                                dart_locality_scope_t scope);
 
+/* The first step of dart_host_class_derive: `set_mhz`, `capacity`, and `shares` without domains. */
+dart_ret_t dart_host_class_derive_shares(dart_host_class_t *host_class);
+
+/*
+ * Whether the device is assigned to units at all. It must be usable. Of GPUs, only those of the
+ * vendor with the most are assigned, and Ethernet cards only if the host has no fabric card.
+ */
+bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_t *device);
+
+/* The last step of dart_host_class_derive: fills in the devices of each share. */
+dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class);
+
 #endif

@@ -5,18 +5,14 @@
 #include "base/array.h"
 #include "network/network.h"
 
-dart_ret_t dart_job_new(dart_job_t **job) {
-  *job = DART_NEW(dart_job_t, 1);
-  if (!*job)
-    return DART_ERR_NOMEM;
-  atomic_init(&(*job)->references, 1);
-  return DART_OK;
-}
-
-void dart_job_sum_capacity(dart_job_t *job) {
-  job->capacity = (dart_capacity_t){0};
-  for (int32_t host = 0; host < job->num_hosts; host++)
-    dart_capacity_add(&job->capacity, &dart_job_host_class(job, host)->capacity);
+int32_t *dart_job_sum_hosts(dart_job_t *job) {
+  int32_t *first_binding = DART_NEW(int32_t, job->num_hosts + 1);
+  for (int32_t host = 0; first_binding && host < job->num_hosts; host++) {
+    const dart_host_class_t *host_class = dart_job_host_class(job, host);
+    dart_capacity_add(&job->capacity, &host_class->capacity);
+    first_binding[host + 1] = job->num_units += host_class->bindings.count;
+  }
+  return first_binding;
 }
 
 dart_job_t *dart_job_retain(const dart_job_t *job) {
@@ -25,12 +21,12 @@ dart_job_t *dart_job_retain(const dart_job_t *job) {
     const dart_job_t *borrowed;
     dart_job_t *owned;
   } same = {job};
-  atomic_fetch_add(&same.owned->references, 1);
+  atomic_fetch_add(&same.owned->extra_owners, 1);
   return same.owned;
 }
 
 void dart_job_destroy(dart_job_t *job) {
-  if (!job || atomic_fetch_sub(&job->references, 1) > 1)
+  if (!job || atomic_fetch_sub(&job->extra_owners, 1) > 0)
     return;
   for (int32_t host_class = 0; host_class < job->num_host_classes; host_class++)
     dart_host_class_release(&job->host_classes[host_class]);

@@ -36,12 +36,14 @@ struct dart_job {
   int32_t *memory_mib;          /* -1 where unknown */
   struct dart_network *network; /* NULL if unknown; its host n is node n */
   dart_capacity_t capacity;     /* of all units */
-  atomic_int references;
+  atomic_int extra_owners;      /* besides the first, so that a zeroed job has one */
 };
 
-/* The first and last steps of making a job, for the builder and the wire format only. */
-dart_ret_t dart_job_new(dart_job_t **job);
-void dart_job_sum_capacity(dart_job_t *job);
+/*
+ * Sums `num_units` and `capacity` over the hosts, for the builder and the wire format only. Returns
+ * the `first_binding` that the unit map takes over, or NULL if out of memory.
+ */
+int32_t *dart_job_sum_hosts(dart_job_t *job);
 
 /* Adds a reference, which dart_job_destroy drops. */
 dart_job_t *dart_job_retain(const dart_job_t *job);

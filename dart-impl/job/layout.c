@@ -78,8 +78,7 @@ dart_ret_t dart_layout_check_cpus(const dart_layout_t *layout, const dart_cpuset
     if (dart_layout_cpu_index(layout, cpu) >= 0)
       continue;
     dart_cpuset_t all = {0};
-    for (int32_t i = 0; i < layout->num_cpus; i++)
-      dart_cpuset_add(&all, layout->cpus[i].os_index);
+    dart_layout_slice(layout, 0, 1, &all);
     dart_buffer_t text = {0};
     dart_cpuset_format(&all, &text);
     dart_error_set("the machine has no CPU %d; its CPUs are %.200s", cpu, dart_buffer_text(&text));
@@ -285,8 +284,7 @@ dart_ret_t dart_layout_finish(dart_layout_t *layout) {
   find_nearest_memories(layout);
   DART_TRY(finish_devices(layout));
   dart_cpuset_t all = {0};
-  for (int32_t core = 0; core < layout->num_cores; core++)
-    dart_layout_core_cpus(layout, core, &all);
+  dart_layout_slice(layout, 0, 1, &all);
   return dart_cpulist_from_set(&layout->arena, &all, &layout->all_cpus);
 }
 
@@ -375,8 +373,7 @@ dart_ret_t dart_layout_add_cores(dart_layout_t *layout, int32_t count, int32_t t
 
 dart_ret_t dart_layout_parse_cpus(const dart_layout_t *layout, const char *text,
                                   dart_cpuset_t *cpus) {
-  const char *rest = dart_skip_word(dart_skip_spaces(text), "all");
-  if (rest && *dart_skip_spaces(rest) == '\0') {
+  if (dart_name_index(text, (const char *[]){"all"}, 1) == 0) {
     dart_layout_slice(layout, 0, 1, cpus);
     return DART_OK;
   }

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "job/builder.h"
-#include "job/io/layout_pack.h"
+#include "job/io/wire.h"
 #include "network/network.h"
 
 typedef struct {

@@ -1,4 +1,5 @@
-#include "job/share.h"
+/* Each unit's share of the CPUs that it may use. */
+#include "job/host_class.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,16 +48,6 @@ static double value_of(const fraction_sum_t *sum) {
                          : (double)sum->whole + (double)sum->numerator / (double)sum->denominator;
 }
 
-/* One CPU's clocks. `set_mhz`, unless 0, replaces the base clock. */
-static dart_kind_t clocks_of(const dart_layout_t *layout, int32_t cpu, int32_t set_mhz) {
-  dart_kind_t kind = layout->kinds[layout->cores[layout->cpus[cpu].core].kind];
-  if (set_mhz > 0) {
-    kind.base_mhz = set_mhz;
-    kind.source = DART_MHZ_SETTING;
-  }
-  return kind;
-}
-
 /* How many of the core's CPUs are in the set, if `cpu` is the first of them; otherwise 0. */
 static int32_t threads_if_first(const dart_layout_t *layout, int32_t cpu,
                                 const dart_cpuset_t *cpus) {
@@ -93,7 +84,11 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
     const int32_t cpu = layout->cpu_of_os[os_index];
     const dart_core_t *core = &layout->cores[layout->cpus[cpu].core];
     const int32_t set_mhz = sharers || !host_class->set_mhz ? own_mhz : host_class->set_mhz[cpu];
-    const dart_kind_t kind = clocks_of(layout, cpu, set_mhz);
+    dart_kind_t kind = layout->kinds[core->kind];
+    if (set_mhz > 0) {
+      kind.base_mhz = set_mhz;
+      kind.source = DART_MHZ_SETTING;
+    }
     const long double divisor = sharers ? sharers[cpu] : 1;
     sums[DART_BASIS_BASE_CLOCK] += DART_MAX(kind.base_mhz, 0) / divisor;
     sums[DART_BASIS_TOP_CLOCK] += DART_MAX(kind.top_mhz, 0) / divisor;

@@ -12,7 +12,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "job/io/layout_pack.h"
+#include "job/io/wire.h"
 #include "job/job.h"
 #include "scale/init_meter.h"
 

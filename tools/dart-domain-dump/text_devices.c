@@ -7,7 +7,7 @@
 #include "base/ranges.h"
 #include "domain/build.h"
 #include "domain/devices.h"
-#include "job/devices.h"
+#include "job/host_class.h"
 
 enum {
   LIST_COLUMNS = 32

@@ -1,4 +1,3 @@
-#include "job/io/bindings_json.h"
 
 #include "base/array.h"
 #include "base/json_write.h"

@@ -4,32 +4,19 @@
 #include "base/array.h"
 #include "base/hostlist.h"
 #include "base/ranges.h"
-#include "job/builder.h"
-#include "job/io/bindings_json.h"
+#include "job/builder_state.h"
 #include "job/io/job_file.h"
 #include "job/io/layout_json.h"
 #include "job/job.h"
 #include "job/network.h"
 
 typedef struct {
-  dart_layout_t *layout;
-  int32_t number; /* the builder's */
-} known_layout_t;
-
-typedef struct {
-  int32_t number, num_bindings;
-} known_bindings_t;
-
-typedef struct {
   const dart_json_t *json;
   dart_job_builder_t *builder;
-  int32_t num_units; /* so far */
 
-  /* Layouts and bindings that entries share are read once, keyed by the JSON value's address. */
-  dart_intern_t layout_keys, bindings_keys;
-  known_layout_t *layouts;
-  known_bindings_t *binding_sets;
-  int32_t num_layouts, layout_capacity, bindings_capacity;
+  /* What entries share is read once. These number JSON values by address, in the builder's order.
+   */
+  dart_intern_t layouts, binding_sets;
 
   /* The present entry of "nodes". */
   dart_buffer_t names;
@@ -51,45 +38,35 @@ static json_t *look_up(const reader_t *reader, const char *table, json_t *value)
   return named ? named : value;
 }
 
-static dart_ret_t find_layout(reader_t *reader, json_t *value, const known_layout_t **found) {
+static dart_ret_t find_layout(reader_t *reader, json_t *value, int32_t *found) {
   value = look_up(reader, "layouts", value);
   if (json_is_string(value))
     return DART_JSON_FAIL(reader->json, value, "\"layouts\" has none named \"%.80s\"",
                           json_string_value(value));
-  int32_t number = 0;
-  DART_TRY(DART_RESERVE(reader->layouts, reader->layout_capacity, reader->num_layouts + 1));
-  DART_TRY(dart_intern_add(&reader->layout_keys, &value, sizeof value, &number));
-  known_layout_t *known = &reader->layouts[number];
-  *found = known;
-  if (number < reader->num_layouts)
+  DART_TRY(dart_intern_add(&reader->layouts, &value, sizeof value, found));
+  if (*found < reader->builder->num_layouts)
     return DART_OK;
-  DART_TRY(dart_layout_read(reader->json, value, &known->layout));
-  reader->num_layouts++;
-  return blame(reader, value,
-               dart_job_builder_add_layout(reader->builder, known->layout, &known->number));
+  dart_layout_t *layout = NULL;
+  DART_TRY(dart_layout_read(reader->json, value, &layout));
+  const dart_ret_t result = dart_job_builder_add_layout(reader->builder, layout, found);
+  dart_layout_release(layout);
+  return blame(reader, value, result);
 }
 
-static dart_ret_t find_bindings(reader_t *reader, const known_layout_t *layout, json_t *value,
-                                known_bindings_t *found) {
+static dart_ret_t find_bindings(reader_t *reader, int32_t layout, json_t *value, int32_t *found) {
+  dart_job_builder_t *builder = reader->builder;
   value = look_up(reader, "seatings", value);
-  const void *const key[2] = {layout->layout, value};
-  const int32_t known = reader->bindings_keys.count;
-  int32_t number = 0;
-  DART_TRY(DART_RESERVE(reader->binding_sets, reader->bindings_capacity, known + 1));
-  DART_TRY(dart_intern_add(&reader->bindings_keys, key, sizeof key, &number));
-  if (number == known) {
-    dart_host_bindings_t bindings = {0};
-    dart_ret_t result = dart_host_bindings_read(reader->json, value, layout->layout, &bindings);
-    reader->binding_sets[number].num_bindings = bindings.count;
-    if (result == DART_OK)
-      result = blame(reader, value,
-                     dart_job_builder_add_bindings(reader->builder, layout->number, &bindings,
-                                                   &reader->binding_sets[number].number));
-    dart_host_bindings_release(&bindings);
-    DART_TRY(result);
-  }
-  *found = reader->binding_sets[number];
-  return DART_OK;
+  const void *const key[2] = {builder->layouts[layout].layout, value};
+  DART_TRY(dart_intern_add(&reader->binding_sets, key, sizeof key, found));
+  if (*found < builder->num_binding_sets)
+    return DART_OK;
+  dart_host_bindings_t bindings = {0};
+  dart_ret_t result =
+      dart_host_bindings_read(reader->json, value, builder->layouts[layout].layout, &bindings);
+  if (result == DART_OK)
+    result = blame(reader, value, dart_job_builder_add_bindings(builder, layout, &bindings, found));
+  dart_host_bindings_release(&bindings);
+  return result;
 }
 
 static dart_ret_t add_name(const char *name, void *context) {
@@ -159,9 +136,14 @@ static dart_ret_t read_memory_sizes(reader_t *reader, const json_t *sizes, int32
   return DART_OK;
 }
 
-static dart_ret_t add_hosts(reader_t *reader, const json_t *entry, int32_t num_memories,
-                            known_bindings_t bindings) {
+static dart_ret_t add_hosts(reader_t *reader, const json_t *entry, int32_t bindings) {
   static const char *const orders[] = {"block", "cyclic"};
+  const dart_job_builder_t *builder = reader->builder;
+  const dart_host_class_t *host_class =
+      &builder->job->host_classes[builder->binding_sets[bindings].host_class];
+  const int32_t num_units = host_class->bindings.count;
+  const int32_t num_memories = host_class->layout->num_memories;
+  const int32_t first_unit = builder->num_units;
   json_t *ids = NULL;
   json_t *sizes = NULL;
   int is_cyclic = 0;
@@ -172,39 +154,38 @@ static dart_ret_t add_hosts(reader_t *reader, const json_t *entry, int32_t num_m
   DART_TRY(dart_json_get_int(reader->json, entry, "machine", 1, INT32_MAX, &machine));
   if (ids && is_cyclic)
     return DART_JSON_FAIL(reader->json, entry, "give \"order\" or \"unit_ids\", not both");
-  if (reader->num_units + (int64_t)reader->num_names * bindings.num_bindings > DART_LIMIT_UNITS)
+  if (first_unit + (int64_t)reader->num_names * num_units > DART_LIMIT_UNITS)
     return DART_JSON_FAIL(reader->json, entry, "the job is past the limit of %d units",
                           DART_LIMIT_UNITS);
-  DART_TRY(DART_RESERVE(reader->unit_ids, reader->id_capacity, bindings.num_bindings));
+  DART_TRY(DART_RESERVE(reader->unit_ids, reader->id_capacity, num_units));
   DART_TRY(DART_RESERVE(reader->memory_mib, reader->memory_capacity, num_memories));
   dart_host_spec_t host = {.name = reader->names.data,
-                           .bindings = bindings.number,
+                           .bindings = bindings,
                            .unit_ids = ids || is_cyclic ? reader->unit_ids : NULL,
                            .memory_mib = sizes ? reader->memory_mib : NULL,
                            .boot_id = (uint64_t)machine};
   for (int32_t i = 0; i < reader->num_names; i++, host.name += strlen(host.name) + 1) {
-    for (int32_t index = 0; is_cyclic && index < bindings.num_bindings; index++)
-      reader->unit_ids[index] = reader->num_units + index * reader->num_names + i;
+    for (int32_t index = 0; is_cyclic && index < num_units; index++)
+      reader->unit_ids[index] = first_unit + index * reader->num_names + i;
     if (ids)
-      DART_TRY(read_unit_ids(reader, json_array_get(ids, (size_t)i), bindings.num_bindings));
+      DART_TRY(read_unit_ids(reader, json_array_get(ids, (size_t)i), num_units));
     if (sizes)
       DART_TRY(read_memory_sizes(reader, json_array_get(sizes, (size_t)i), num_memories));
     DART_TRY(blame(reader, entry, dart_job_builder_add_host(reader->builder, &host)));
   }
-  reader->num_units += reader->num_names * bindings.num_bindings;
   return DART_OK;
 }
 
 static dart_ret_t read_entry(reader_t *reader, json_t *entry) {
   static const char *const keys[] = {"!hosts",   "!layout",    "units",   "order",
                                      "unit_ids", "memory_mib", "machine", NULL};
-  const known_layout_t *layout = NULL;
-  known_bindings_t bindings = {0};
+  int32_t layout = 0;
+  int32_t bindings = 0;
   DART_TRY(dart_json_check_object(reader->json, entry, "an entry of \"nodes\"", keys));
   DART_TRY(read_names(reader, json_object_get(entry, "hosts")));
   DART_TRY(find_layout(reader, json_object_get(entry, "layout"), &layout));
   DART_TRY(find_bindings(reader, layout, json_object_get(entry, "units"), &bindings));
-  return add_hosts(reader, entry, layout->layout->num_memories, bindings);
+  return add_hosts(reader, entry, bindings);
 }
 
 static dart_ret_t read_network(const reader_t *reader, dart_job_t *job) {
@@ -253,15 +234,11 @@ dart_ret_t dart_job_read(const dart_document_t *document, dart_job_t **job) {
     *job = made;
   else
     dart_job_destroy(made);
-  for (int32_t i = 0; i < reader.num_layouts; i++)
-    dart_layout_release(reader.layouts[i].layout);
-  free(reader.layouts);
-  free(reader.binding_sets);
   free(reader.unit_ids);
   free(reader.memory_mib);
   dart_buffer_release(&reader.names);
-  dart_intern_release(&reader.layout_keys);
-  dart_intern_release(&reader.bindings_keys);
+  dart_intern_release(&reader.layouts);
+  dart_intern_release(&reader.binding_sets);
   dart_job_builder_destroy(reader.builder);
   dart_json_release(&json);
   return result;

@@ -7,7 +7,6 @@
 #include "base/hostlist.h"
 #include "base/json_write.h"
 #include "base/ranges.h"
-#include "job/io/bindings_json.h"
 #include "job/io/job_file.h"
 #include "job/io/layout_json.h"
 #include "job/job.h"

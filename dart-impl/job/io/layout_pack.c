@@ -1,4 +1,5 @@
-#include "job/io/layout_pack.h"
+/* A layout's wire format. Every unit reads it at start-up, where JSON would be ten times slower. */
+#include "job/io/wire.h"
 
 #include <stdio.h>
 #include <stdlib.h>

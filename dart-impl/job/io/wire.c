@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "job/io/layout_pack.h"
 #include "job/job.h"
 #include "network/network.h"
 
@@ -20,26 +19,22 @@ enum {
 };
 
 static void pack_host_classes(const dart_job_t *job, dart_buffer_t *out) {
-  dart_intern_t layouts = {0};
-  int32_t *first_host_classes = DART_NEW(int32_t, job->num_host_classes); /* of each layout */
-  out->failed |= !first_host_classes;
+  dart_intern_t layouts = {0}; /* the first host class with each */
   dart_pack_int(out, job->num_host_classes);
-  for (int32_t number = 0; first_host_classes && number < job->num_host_classes && !out->failed;
-       number++) {
+  for (int32_t number = 0, layout = 0; number < job->num_host_classes; number++) {
     const dart_host_class_t *host_class = &job->host_classes[number];
-    const int32_t known = layouts.count;
-    int32_t layout = 0;
     out->failed |= dart_intern_add(&layouts, &host_class->layout, sizeof host_class->layout,
                                    &layout) != DART_OK;
-    if (layout == known)
-      first_host_classes[layout] = number;
-    dart_pack_int(out, first_host_classes[layout]);
-    if (layout == known)
+    if (out->failed)
+      break;
+    int32_t *first = dart_intern_value(&layouts, layout);
+    *first = *first < 0 ? number : *first;
+    dart_pack_int(out, *first);
+    if (*first == number)
       dart_layout_pack(host_class->layout, true, out);
     dart_host_bindings_pack(&host_class->bindings, out);
   }
   dart_intern_release(&layouts);
-  free(first_host_classes);
 }
 
 static void pack_host(const dart_job_t *job, int32_t number, dart_buffer_t *out) {
@@ -97,7 +92,7 @@ typedef struct {
   char name[DART_LOCALITY_HOST_MAX_SIZE]; /* of the last host */
   dart_buffer_t names;
   int32_t *sizes, *typical_sizes; /* `typical_sizes` indexes `sizes`, by host class */
-  int32_t num_sizes, size_capacity;
+  int32_t num_sizes, size_capacity, num_units;
 } decoder_t;
 
 static dart_ret_t add_sizes(decoder_t *decoder, const dart_layout_t *layout, bool has_own,
@@ -149,6 +144,8 @@ static dart_ret_t unpack_host(decoder_t *decoder, int32_t number) {
   dart_host_t *host = &job->hosts[number];
   const int32_t flags = dart_unpack_within(in, 0, HOST_ALL_FLAGS);
   host->host_class = dart_unpack_within(in, 0, job->num_host_classes - 1);
+  decoder->num_units += dart_job_host_class(job, number)->bindings.count;
+  in->failed |= decoder->num_units > DART_LIMIT_UNITS;
   dart_name_unpack(in, decoder->name);
   host->name = add_name(decoder, decoder->name);
   host->card = (int16_t)(flags & HOST_IS_CARD ? dart_unpack_within(in, 0, DART_LIMIT_CARDS) : -1);
@@ -192,25 +189,17 @@ static dart_ret_t unpack_job(decoder_t *decoder) {
   snprintf(job->name, sizeof job->name, "%s", dart_unpack_text(decoder->in));
   DART_TRY(unpack_host_classes(decoder));
   DART_TRY(unpack_hosts(decoder));
-  int32_t *first_binding = DART_NEW(int32_t, job->num_hosts + 1);
+  int32_t *first_binding = dart_job_sum_hosts(job);
   if (!first_binding)
     return DART_ERR_NOMEM;
-  for (int32_t host = 0; host < job->num_hosts; host++) {
-    const int32_t end = first_binding[host] + dart_job_host_class(job, host)->bindings.count;
-    decoder->in->failed |= end > DART_LIMIT_UNITS;
-    first_binding[host + 1] = DART_MIN(end, DART_LIMIT_UNITS);
-  }
-  job->num_units = first_binding[job->num_hosts];
   DART_TRY(dart_unit_map_unpack(&job->map, decoder->in, job->num_hosts, first_binding));
   DART_TRY(dart_network_unpack(decoder->in, &job->network));
-  dart_job_sum_capacity(job);
   return dart_unpack_status(decoder->in);
 }
 
 dart_ret_t dart_job_unpack(dart_unpacker_t *in, dart_job_t **job) {
-  decoder_t decoder = {.in = in};
-  DART_TRY(dart_job_new(&decoder.job));
-  const dart_ret_t result = unpack_job(&decoder);
+  decoder_t decoder = {.in = in, .job = DART_NEW(dart_job_t, 1)};
+  const dart_ret_t result = decoder.job ? unpack_job(&decoder) : DART_ERR_NOMEM;
   if (result == DART_OK)
     *job = decoder.job;
   else
