@@ -32,6 +32,16 @@ void dart_name_pack(const char *name, const char *like, dart_buffer_t *out);
 /* On entry, `name` holds the `like` that was used for packing. */
 void dart_name_unpack(dart_unpacker_t *in, char name[DART_LOCALITY_HOST_MAX_SIZE]);
 
+/*
+ * Packs numbers that mostly go up in steps, such as 0,1,2,3 or 0,64,1,65. Those take a few bytes at
+ * any length, and others little more than they would one by one.
+ */
+void dart_series_pack(const int32_t *numbers, int32_t count, dart_buffer_t *out);
+
+/* The numbers are from `low` to `high`, also if it fails. */
+void dart_series_unpack(dart_unpacker_t *in, int32_t low, int32_t high, int32_t *numbers,
+                        int32_t count);
+
 /* One message from each of several senders: sender r's is from starts[r] to starts[r + 1]. */
 typedef struct {
   int32_t count;

@@ -1,5 +1,5 @@
 /* Each number is stored as its difference from the one `lag` earlier, run-length encoded. */
-#include "base/series.h"
+#include "base/pack.h"
 
 enum {
   MOST_LAG = 8 /* threads in a core, or sockets that ranks cycle over */

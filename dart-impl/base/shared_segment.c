@@ -136,7 +136,7 @@ static dart_ret_t check_size_limit(uint64_t end) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_FSIZE, &limit) != 0)
     return fail("getrlimit");
-  if (limit.rlim_cur != RLIM_INFINITY && end > limit.rlim_cur)
+  if (end > limit.rlim_cur)
     return DART_FAIL(DART_ERR_OTHER, "%" PRIu64 " bytes are past the limit on the size of files",
                      end);
   return DART_OK;

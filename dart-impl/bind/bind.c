@@ -76,7 +76,7 @@ static dart_ret_t plan_job(planner_t *planner, dart_job_t **bound) {
   for (int32_t host = 0; host < job->num_hosts; host++)
     if (job->hosts[host].machine == host)
       DART_TRY(plan_machine(planner, host));
-  return dart_job_rebind_alike(job, planner->class_of_host, take_mask, planner, bound);
+  return dart_job_rebind(job, planner->class_of_host, take_mask, planner, bound);
 }
 
 dart_ret_t dart_job_bind(const dart_job_t *job, dart_bind_policy_t policy, dart_job_t **bound_out) {

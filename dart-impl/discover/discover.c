@@ -136,7 +136,7 @@ static dart_ret_t take_settings(state_t *state, dart_ret_t so_far) {
   dart_job_t *from_file = state->job;
   if (result == DART_OK && from_file) {
     state->job = NULL;
-    result = dart_job_rebind(from_file, apply_settings, &all, &state->job);
+    result = dart_job_rebind(from_file, NULL, apply_settings, &all, &state->job);
     dart_job_destroy(from_file);
   }
   dart_buffer_release(&mine);

@@ -8,7 +8,6 @@
 #include "discover/fallback.h"
 #include "hardware/process.h"
 #include "job/job.h"
-#include "job/network.h"
 #include "network/sources/address.h"
 #include "network/sources/site.h"
 #include "network/wiring.h"

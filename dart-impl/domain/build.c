@@ -58,15 +58,6 @@ typedef struct {
   part_cursor_t *parts; /* of the host that is being built */
 } builder_t;
 
-static bool is_leaf_parent(const dart_part_t *part, unsigned flags) {
-  return part->num_children == 0 ||
-         (part->scope == DART_LOCALITY_SCOPE_NUMA && !(flags & DART_TREE_CACHE));
-}
-
-static bool is_shown(const dart_part_t *part, unsigned flags) {
-  return part->scope != DART_LOCALITY_SCOPE_CACHE || flags & DART_TREE_CACHE;
-}
-
 static int32_t count_hosts(const dart_job_t *job, int32_t node) {
   return job->nodes[node + 1].first_host - job->nodes[node].first_host;
 }
@@ -307,12 +298,11 @@ static int32_t add_part(builder_t *builder, dart_domain_t *parent, int32_t host,
   dart_domain_set_totals(domain, &totals);
 
   int32_t next = number + 1;
-  if (is_card || is_leaf_parent(part, builder->outline->flags)) {
+  const bool hides_caches =
+      scope == DART_LOCALITY_SCOPE_NUMA && !(builder->outline->flags & DART_TREE_CACHE);
+  if (is_card || part->num_children == 0 || hides_caches) {
     add_leaves(builder, domain);
-    while (next < host_class->num_parts &&
-           !is_shown(&host_class->parts[next], builder->outline->flags))
-      next++;
-    return next;
+    return next + part->num_children;
   }
   reserve_children(builder, domain, part->num_children);
   for (int32_t i = 0; i < part->num_children; i++)

@@ -17,7 +17,7 @@ struct dart_record_page {
 
 struct dart_team_tree {
   dart_store_t *store;
-  bool is_from_source;
+  bool is_shared;
 };
 
 static void weigh_members(dart_locality_t *locality) {
@@ -82,8 +82,8 @@ static void close_trees(dart_locality_t *locality) {
   retire_tree(locality);
   while (locality->num_trees > 0) {
     const struct dart_team_tree *tree = &locality->trees[--locality->num_trees];
-    if (tree->is_from_source)
-      locality->source->close(locality->source->context, tree->store);
+    if (tree->is_shared)
+      dart_pool_close_tree(locality->pool, tree->store);
     else
       dart_store_destroy(tree->store);
   }
@@ -145,15 +145,15 @@ static dart_ret_t ensure_tree(dart_locality_t *locality) {
     return DART_OK;
   DART_TRY(ensure_outline(locality));
   DART_TRY(DART_RESERVE(locality->trees, locality->tree_capacity, locality->num_trees + 1));
-  const dart_tree_source_t *source = locality->source;
   dart_store_t *store =
-      source ? source->open(source->context, &locality->outline, locality->team) : NULL;
-  const bool is_from_source = store != NULL;
-  if (!is_from_source)
+      locality->pool ? dart_pool_open_tree(locality->pool, &locality->outline, locality->team)
+                     : NULL;
+  const bool is_shared = store != NULL;
+  if (!is_shared)
     DART_TRY(dart_tree_build(&locality->outline, locality->team, &store));
   store->root_kind = DART_ROOT_BORROWED;
   store->watcher = (dart_tree_watcher_t){prepare_for_edit, follow_leaf, locality};
-  locality->trees[locality->num_trees++] = (struct dart_team_tree){store, is_from_source};
+  locality->trees[locality->num_trees++] = (struct dart_team_tree){store, is_shared};
   atomic_store(&locality->tree, store);
   return DART_OK;
 }

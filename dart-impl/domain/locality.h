@@ -5,17 +5,7 @@
 #ifndef DART_DOMAIN_LOCALITY_H
 #define DART_DOMAIN_LOCALITY_H
 
-#include <pthread.h>
-
-#include "domain/outline.h"
-
-/* An optional provider of a team's trees, such as the pool in shared memory. */
-typedef struct {
-  /* A store with a root that is DART_ROOT_BORROWED, or NULL to have a private tree built. */
-  dart_store_t *(*open)(void *context, const dart_outline_t *outline, dart_team_t team);
-  void (*close)(void *context, dart_store_t *store);
-  void *context;
-} dart_tree_source_t;
+#include "domain/pool.h"
 
 typedef struct {
   dart_job_t *job; /* retained */
@@ -24,7 +14,7 @@ typedef struct {
   dart_team_t team;
   dart_basis_t basis;
   double mean_capacity;
-  const dart_tree_source_t *source; /* may be NULL */
+  dart_pool_t *pool; /* borrowed; NULL if all trees are private */
 
   pthread_mutex_t lock; /* held while building the fields below */
   _Atomic(dart_store_t *) tree;

@@ -57,26 +57,34 @@ static uint64_t whole_pages(uint64_t bytes) {
 }
 
 /* An address is a hint and never MAP_FIXED, so that no existing mapping is replaced. */
-static dart_ret_t map_at(uint64_t address, size_t bytes, int protection, int flags, int fd,
-                         uint64_t offset, void **mapped) {
+static void *map_at(uint64_t address, size_t bytes, int protection, int flags, int fd,
+                    uint64_t offset) {
   void *const wanted = (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
   void *const got = mmap(wanted, bytes, protection, flags, fd, (off_t)offset);
-  if (got == MAP_FAILED)
-    return DART_FAIL(DART_ERR_OTHER, "mmap: %s", strerror(errno));
-  if (got != wanted) {
+  if (got == wanted)
+    return got;
+  if (got == MAP_FAILED) {
+    dart_error_set("mmap: %s", strerror(errno));
+  } else {
     munmap(got, bytes);
-    return DART_FAIL(DART_ERR_OTHER, "the address %p is in use", wanted);
+    dart_error_set("the address %p is in use", wanted);
   }
-  *mapped = got;
-  return DART_OK;
+  return NULL;
 }
 
-static dart_ret_t map_slot(const directory_t *directory, int32_t number, int flags, view_t **view) {
+/* Maps a slot's tree, and starts this process's store for it. */
+static dart_ret_t map_slot(const directory_t *directory, int32_t number, int flags,
+                           const dart_outline_t *outline, view_t **mapped) {
   const slot_t *slot = &directory->slots[number];
-  void *mapped = NULL;
-  DART_TRY(map_at(directory->pool->address + slot->offset, slot->bytes, PROT_READ | PROT_WRITE,
-                  flags, directory->fd, slot->offset, &mapped));
-  *view = mapped;
+  view_t *view = *mapped = map_at(directory->pool->address + slot->offset, slot->bytes,
+                                  PROT_READ | PROT_WRITE, flags, directory->fd, slot->offset);
+  if (!view)
+    return DART_ERR_OTHER;
+  dart_store_init(&view->store, outline->job, DART_ROOT_BORROWED);
+  view->store.root = &view->root;
+  view->store.flags = outline->flags;
+  view->slot = number;
+  view->bytes = slot->bytes;
   return DART_OK;
 }
 
@@ -150,19 +158,12 @@ static dart_ret_t claim_slot(directory_t *directory, slot_t slot, int32_t *claim
   return write_slot(directory, *claimed, &slot);
 }
 
-static void start_store(view_t *view, const dart_outline_t *outline) {
-  dart_store_init(&view->store, outline->job, DART_ROOT_BORROWED);
-  view->store.root = &view->root;
-  view->store.flags = outline->flags;
-}
-
 static dart_ret_t build_tree(const directory_t *directory, int32_t number,
                              const dart_outline_t *outline, dart_team_t team) {
   const slot_t *slot = &directory->slots[number];
   view_t *view = NULL;
   DART_TRY(dart_segment_allocate(directory->fd, slot->offset, slot->bytes));
-  DART_TRY(map_slot(directory, number, MAP_SHARED | MAP_POPULATE, &view));
-  start_store(view, outline);
+  DART_TRY(map_slot(directory, number, MAP_SHARED | MAP_POPULATE, outline, &view));
   const dart_ret_t result = dart_tree_build_in(outline, team, &view->store, view->block);
   dart_store_release(&view->store);
   munmap(view, slot->bytes);
@@ -181,19 +182,6 @@ static dart_ret_t hash_job(dart_pool_t *pool, const dart_job_t *job, uint64_t *h
   return result;
 }
 
-static dart_ret_t make_key(dart_pool_t *pool, const dart_outline_t *outline, dart_team_t team,
-                           tree_key_t *key) {
-  const dart_members_t *members = outline->members;
-  *key = (tree_key_t){.count = members->count,
-                      .first = members->first,
-                      .stride = members->stride,
-                      .team = team,
-                      .flags = outline->flags};
-  if (members->ids)
-    key->ids_hash = dart_hash(members->ids, (size_t)members->count * sizeof *members->ids);
-  return hash_job(pool, outline->job, &key->job_hash);
-}
-
 static dart_ret_t map_tree(directory_t *directory, const slot_t *wanted,
                            const dart_outline_t *outline, dart_team_t team, view_t **view) {
   int32_t number = find_tree(directory, wanted);
@@ -205,22 +193,26 @@ static dart_ret_t map_tree(directory_t *directory, const slot_t *wanted,
   if (result == DART_OK)
     result = dart_segment_lock(directory->fd, number, DART_LOCK_SHARED, 0);
   if (result == DART_OK)
-    result = map_slot(directory, number, MAP_PRIVATE | MAP_NORESERVE, view);
+    result = map_slot(directory, number, MAP_PRIVATE | MAP_NORESERVE, outline, view);
   if (result != DART_OK) {
     dart_segment_unlock(directory->fd, number);
     clear_if_unused(directory, number);
-    return result;
   }
-  start_store(*view, outline);
-  (*view)->slot = number;
-  (*view)->bytes = wanted->bytes;
-  return DART_OK;
+  return result;
 }
 
 static dart_ret_t share_tree(dart_pool_t *pool, const dart_outline_t *outline, dart_team_t team,
                              size_t bytes, view_t **view) {
-  slot_t wanted = {.bytes = whole_pages(sizeof(view_t) + bytes)};
-  DART_TRY(make_key(pool, outline, team, &wanted.key));
+  const dart_members_t *members = outline->members;
+  slot_t wanted = {.key = {.count = members->count,
+                           .first = members->first,
+                           .stride = members->stride,
+                           .team = team,
+                           .flags = outline->flags},
+                   .bytes = whole_pages(sizeof(view_t) + bytes)};
+  if (members->ids)
+    wanted.key.ids_hash = dart_hash(members->ids, (size_t)members->count * sizeof *members->ids);
+  DART_TRY(hash_job(pool, outline->job, &wanted.key.job_hash));
   directory_t directory;
   DART_TRY(open_directory(pool, outline->job->num_units, &directory));
   const dart_ret_t result = map_tree(&directory, &wanted, outline, team, view);
@@ -228,8 +220,8 @@ static dart_ret_t share_tree(dart_pool_t *pool, const dart_outline_t *outline, d
   return result;
 }
 
-static dart_store_t *open_tree(void *context, const dart_outline_t *outline, dart_team_t team) {
-  dart_pool_t *pool = context;
+dart_store_t *dart_pool_open_tree(dart_pool_t *pool, const dart_outline_t *outline,
+                                  dart_team_t team) {
   const size_t bytes = dart_tree_bytes(outline);
   view_t *view = NULL;
   if (bytes < pool->offer.least_bytes)
@@ -242,8 +234,7 @@ static dart_store_t *open_tree(void *context, const dart_outline_t *outline, dar
   return &view->store;
 }
 
-static void close_tree(void *context, dart_store_t *store) {
-  const dart_pool_t *pool = context;
+void dart_pool_close_tree(const dart_pool_t *pool, dart_store_t *store) {
   view_t *view = (view_t *)store;
   const int32_t number = view->slot;
   dart_store_release(store);
@@ -261,10 +252,8 @@ static dart_ret_t new_pool(dart_pool_offer_t offer, dart_pool_t **pool) {
     dart_segment_release(&offer.file);
     return DART_ERR_NOMEM;
   }
-  **pool = (dart_pool_t){.source = {open_tree, close_tree, *pool},
-                         .offer = offer,
-                         .timeout_ms = TIMEOUT_MS,
-                         .lock = PTHREAD_MUTEX_INITIALIZER};
+  **pool =
+      (dart_pool_t){.offer = offer, .timeout_ms = TIMEOUT_MS, .lock = PTHREAD_MUTEX_INITIALIZER};
   return DART_OK;
 }
 
@@ -305,9 +294,9 @@ unsigned dart_pool_free_addresses(const dart_pool_t *pool) {
   const size_t probed = 1 << 20;
   unsigned free_here = 0;
   for (int i = 0; i < DART_POOL_ADDRESSES; i++) {
-    void *mapped = NULL;
-    if (map_at(pool->offer.addresses[i], probed, PROT_NONE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0, &mapped) != DART_OK)
+    void *mapped = map_at(pool->offer.addresses[i], probed, PROT_NONE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (!mapped)
       continue;
     munmap(mapped, probed);
     free_here |= 1U << i;

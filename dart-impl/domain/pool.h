@@ -6,8 +6,10 @@
 #ifndef DART_DOMAIN_POOL_H
 #define DART_DOMAIN_POOL_H
 
+#include <pthread.h>
+
 #include "base/shared_segment.h"
-#include "domain/locality.h"
+#include "domain/outline.h"
 
 enum {
   DART_POOL_SLOTS = 256,       /* trees at one time; more are private */
@@ -23,10 +25,9 @@ typedef struct {
 } dart_pool_offer_t;
 
 typedef struct {
-  dart_tree_source_t source; /* for the locality of each team */
-  dart_pool_offer_t offer;   /* with this process's own handle for the file */
-  uint64_t address;          /* of the file's first byte; 0 until it is chosen */
-  int32_t timeout_ms;        /* the wait for a process that is building; longer in a large job */
+  dart_pool_offer_t offer; /* with this process's own handle for the file */
+  uint64_t address;        /* of the file's first byte; 0 until it is chosen */
+  int32_t timeout_ms;      /* the wait for a process that is building; longer in a large job */
 
   pthread_mutex_t lock; /* guards the fields below */
   dart_job_t *hashed_job;
@@ -43,6 +44,11 @@ dart_ret_t dart_pool_join(const dart_pool_offer_t *offer, dart_pool_t **pool);
  */
 unsigned dart_pool_free_addresses(const dart_pool_t *pool);
 dart_ret_t dart_pool_choose_address(dart_pool_t *pool, unsigned free_for_all);
+
+/* A store with a root that is DART_ROOT_BORROWED, or NULL if the tree must be private. */
+dart_store_t *dart_pool_open_tree(dart_pool_t *pool, const dart_outline_t *outline,
+                                  dart_team_t team);
+void dart_pool_close_tree(const dart_pool_t *pool, dart_store_t *store);
 
 /* Call it after this process has closed its trees. Accepts NULL. */
 void dart_pool_destroy(dart_pool_t *pool);

@@ -210,31 +210,25 @@ static void assign_kinds(assignment_t *work, unsigned kinds) {
       assign_leftover(work, device);
 }
 
-static dart_ret_t assign(assignment_t *work) {
-  dart_host_class_t *host_class = work->host_class;
-  assign_kinds(work, DART_DEVICE_GPU);
-  assign_kinds(work, DART_DEVICE_NETWORK);
+dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class, dart_arena_t *scratch) {
+  if (host_class->layout->num_devices == 0)
+    return DART_OK;
+  assignment_t work = {.host_class = host_class,
+                       .requests = DART_ARENA_NEW(scratch, request_t, host_class->bindings.count),
+                       .taken = DART_ARENA_NEW(scratch, device_set_t, host_class->bindings.count)};
+  if (!work.requests || !work.taken)
+    return DART_ERR_NOMEM;
+  assign_kinds(&work, DART_DEVICE_GPU);
+  assign_kinds(&work, DART_DEVICE_NETWORK);
   for (int32_t index = 0; index < host_class->bindings.count; index++) {
     dart_share_t *share = &host_class->shares[index];
-    int32_t *devices = DART_ARENA_NEW(&host_class->arena, int32_t, count_of(&work->taken[index]));
+    int32_t *devices = DART_ARENA_NEW(&host_class->arena, int32_t, count_of(&work.taken[index]));
     if (!devices)
       return DART_ERR_NOMEM;
     for (int32_t device = 0; device < host_class->layout->num_devices; device++)
-      if (has(&work->taken[index], device))
+      if (has(&work.taken[index], device))
         devices[share->num_devices++] = device;
     share->devices = devices;
   }
   return DART_OK;
-}
-
-dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class) {
-  if (host_class->layout->num_devices == 0)
-    return DART_OK;
-  assignment_t work = {.host_class = host_class,
-                       .requests = DART_NEW(request_t, host_class->bindings.count),
-                       .taken = DART_NEW(device_set_t, host_class->bindings.count)};
-  const dart_ret_t result = work.requests && work.taken ? assign(&work) : DART_ERR_NOMEM;
-  free(work.requests);
-  free(work.taken);
-  return result;
 }

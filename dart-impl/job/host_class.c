@@ -59,20 +59,6 @@ static void unite_by_masks(splitter_t *splitter, int32_t part) {
   }
 }
 
-static dart_ret_t list_memories(dart_host_class_t *host_class, const dart_cpuset_t *cpus,
-                                dart_part_t *part) {
-  const dart_layout_t *layout = host_class->layout;
-  dart_cpuset_t local = {0};
-  for (int32_t memory = 0; memory < layout->num_memories; memory++)
-    if (part->parent < 0 || dart_cpulist_meets(layout->memories[memory].cpus, cpus))
-      dart_cpuset_add(&local, memory);
-  dart_cpulist_t list;
-  DART_TRY(dart_cpulist_from_set(&host_class->arena, &local, &list));
-  part->num_memories = list.count;
-  part->memories = list.at;
-  return DART_OK;
-}
-
 static dart_ret_t measure_part(dart_host_class_t *host_class, const int32_t *cores, int32_t count,
                                dart_part_t *part) {
   dart_cpuset_t cpus = {0};
@@ -86,7 +72,15 @@ static dart_ret_t measure_part(dart_host_class_t *host_class, const int32_t *cor
     part->figures = dart_host_class_measure(host_class, &cpus);
     DART_TRY(dart_cpulist_from_set(&host_class->arena, &cpus, &part->cpus));
   }
-  return list_memories(host_class, &cpus, part);
+  dart_cpuset_t local = {0};
+  for (int32_t memory = 0; memory < host_class->layout->num_memories; memory++)
+    if (!parent || dart_cpulist_meets(host_class->layout->memories[memory].cpus, &cpus))
+      dart_cpuset_add(&local, memory);
+  dart_cpulist_t list;
+  DART_TRY(dart_cpulist_from_set(&host_class->arena, &local, &list));
+  part->num_memories = list.count;
+  part->memories = list.at;
+  return DART_OK;
 }
 
 static dart_ret_t add_part(splitter_t *splitter, int32_t parent, dart_locality_scope_t scope,
@@ -202,7 +196,7 @@ static dart_ret_t split_host(splitter_t *splitter) {
   DART_TRY(add_part(splitter, -1, DART_LOCALITY_SCOPE_NODE, cores, count));
   DART_TRY(split(splitter, DART_PART_WHOLE, cores, count, DART_LEVEL_GROUP));
   assign_units_to_parts(splitter);
-  return DART_OK;
+  return dart_host_class_assign_devices(splitter->host_class, &splitter->arena);
 }
 
 dart_ret_t dart_host_class_derive(dart_host_class_t *host_class) {
@@ -210,7 +204,7 @@ dart_ret_t dart_host_class_derive(dart_host_class_t *host_class) {
   splitter_t splitter = {.host_class = host_class};
   const dart_ret_t result = split_host(&splitter);
   dart_arena_release(&splitter.arena);
-  return result == DART_OK ? dart_host_class_assign_devices(host_class) : result;
+  return result;
 }
 
 void dart_host_class_release(dart_host_class_t *host_class) {

@@ -79,6 +79,6 @@ dart_ret_t dart_host_class_derive_shares(dart_host_class_t *host_class);
 bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_t *device);
 
 /* The last step of dart_host_class_derive: fills in the devices of each share. */
-dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class);
+dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class, dart_arena_t *scratch);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "job/host_class.h"
 #include "job/unit_map.h"
+#include "network/network.h"
 
 typedef struct {
   int32_t host_class, node;
@@ -33,10 +34,10 @@ struct dart_job {
   dart_host_class_t *host_classes;
   dart_unit_map_t map;
   char *names;
-  int32_t *memory_mib;          /* -1 where unknown */
-  struct dart_network *network; /* NULL if unknown; its host n is node n */
-  dart_capacity_t capacity;     /* of all units */
-  atomic_int extra_owners;      /* besides the first, so that a zeroed job has one */
+  int32_t *memory_mib;      /* -1 where unknown */
+  dart_network_t *network;  /* NULL if unknown; its host n is node n */
+  dart_capacity_t capacity; /* of all units */
+  atomic_int extra_owners;  /* besides the first, so that a zeroed job has one */
 };
 
 /*
@@ -96,5 +97,12 @@ static inline int64_t dart_job_part_bytes(const dart_job_t *job, int32_t host,
 
 /* Refuses a unit that the job does not have. */
 dart_ret_t dart_job_check_unit(const dart_job_t *job, int32_t unit);
+
+/* The node names. Free the array but not the names. NULL if out of memory. */
+const char **dart_job_node_names(const dart_job_t *job);
+
+/* dart_network_bind, to the nodes of a job. It does not change the job. */
+dart_ret_t dart_network_bind_to_job(const dart_network_t *network, const dart_job_t *job,
+                                    dart_network_t **bound);
 
 #endif

@@ -288,13 +288,6 @@ dart_ret_t dart_layout_finish(dart_layout_t *layout) {
   return dart_cpulist_from_set(&layout->arena, &all, &layout->all_cpus);
 }
 
-static int32_t last_level_cache(const dart_core_t *core) {
-  for (int level = DART_LOCALITY_MAX_CACHE_LEVELS - 1; level >= 0; level--)
-    if (core->caches[level] >= 0)
-      return core->caches[level];
-  return -1;
-}
-
 int32_t dart_layout_owner(const dart_layout_t *layout, int32_t core, dart_locality_scope_t scope) {
   switch (scope) {
   case DART_LOCALITY_SCOPE_PROC_GROUP:
@@ -304,7 +297,10 @@ int32_t dart_layout_owner(const dart_layout_t *layout, int32_t core, dart_locali
   case DART_LOCALITY_SCOPE_NUMA:
     return layout->cores[core].numa;
   case DART_LOCALITY_SCOPE_CACHE:
-    return last_level_cache(&layout->cores[core]);
+    for (int level = DART_LOCALITY_MAX_CACHE_LEVELS - 1; level >= 0; level--)
+      if (layout->cores[core].caches[level] >= 0)
+        return layout->cores[core].caches[level];
+    return -1;
   case DART_LOCALITY_SCOPE_CORE:
     return core;
   default:

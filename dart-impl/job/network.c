@@ -1,4 +1,3 @@
-#include "job/network.h"
 
 #include <stdlib.h>
 

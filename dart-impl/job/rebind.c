@@ -115,13 +115,8 @@ static dart_ret_t rebind(rebinding_t work, dart_job_t **changed) {
   return result;
 }
 
-dart_ret_t dart_job_rebind(const dart_job_t *job, dart_rebinder_t *change, void *context,
-                           dart_job_t **changed) {
-  return dart_job_rebind_alike(job, NULL, change, context, changed);
-}
-
-dart_ret_t dart_job_rebind_alike(const dart_job_t *job, const int32_t *class_of_host,
-                                 dart_rebinder_t *change, void *context, dart_job_t **changed) {
+dart_ret_t dart_job_rebind(const dart_job_t *job, const int32_t *class_of_host,
+                           dart_rebinder_t *change, void *context, dart_job_t **changed) {
   return rebind((rebinding_t){job, change, context, .class_of_host = class_of_host}, changed);
 }
 

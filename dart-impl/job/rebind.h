@@ -8,16 +8,13 @@
 typedef dart_ret_t dart_rebinder_t(void *context, int32_t unit, dart_cpuset_t *mask,
                                    dart_unit_settings_t *settings);
 
-/* The hosts, nodes, unit ids and network stay. The caller destroys the new job. */
-dart_ret_t dart_job_rebind(const dart_job_t *job, dart_rebinder_t *change, void *context,
-                           dart_job_t **changed);
-
 /*
- * The same, but `change` is called only for the first host of each class, and the others get the
+ * The hosts, nodes, unit ids and network stay. The caller destroys the new job. If `class_of_host`
+ * is not NULL, `change` is called only for the first host of each class, and the others get the
  * same bindings. Class numbers are below num_hosts, and a class must lie within one host class.
  */
-dart_ret_t dart_job_rebind_alike(const dart_job_t *job, const int32_t *class_of_host,
-                                 dart_rebinder_t *change, void *context, dart_job_t **changed);
+dart_ret_t dart_job_rebind(const dart_job_t *job, const int32_t *class_of_host,
+                           dart_rebinder_t *change, void *context, dart_job_t **changed);
 
 /* The same, with `stated` overriding every unit's settings, and idle hosts' clocks. */
 dart_ret_t dart_job_restate(const dart_job_t *job, dart_unit_settings_t stated,

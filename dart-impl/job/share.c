@@ -61,16 +61,6 @@ static int32_t threads_if_first(const dart_layout_t *layout, int32_t cpu,
   return threads;
 }
 
-static dart_figures_t core_figures(const dart_kind_t *kind, int32_t threads) {
-  const int32_t max_mhz = DART_MAX(kind->top_mhz, kind->base_mhz);
-  return (dart_figures_t){.num_cores = 1,
-                          .min_threads = threads,
-                          .max_threads = threads,
-                          .min_mhz = kind->base_mhz,
-                          .max_mhz = max_mhz,
-                          .lowest_max_mhz = max_mhz};
-}
-
 /* `sharers`, unless NULL, divides each CPU's capacity. `own_mhz`, unless 0, is every base clock. */
 static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cpuset_t *cpus,
                               const int32_t *sharers, int32_t own_mhz) {
@@ -99,7 +89,13 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
     const int32_t threads = threads_if_first(layout, cpu, cpus);
     if (threads == 0)
       continue;
-    const dart_figures_t one = core_figures(&kind, threads);
+    const int32_t max_mhz = DART_MAX(kind.top_mhz, kind.base_mhz);
+    const dart_figures_t one = {.num_cores = 1,
+                                .min_threads = threads,
+                                .max_threads = threads,
+                                .min_mhz = kind.base_mhz,
+                                .max_mhz = max_mhz,
+                                .lowest_max_mhz = max_mhz};
     dart_figures_add(&figures, &one);
     first_kind = first_kind < 0 ? core->kind : first_kind;
     figures.is_mixed |= core->kind != first_kind;

@@ -12,7 +12,6 @@
 #include "base/number.h"
 #include "discover/network_detect.h"
 #include "job/job.h"
-#include "job/network.h"
 #include "mpi/collective.h"
 #include "network/probe/probe.h"
 #include "network/wiring.h"

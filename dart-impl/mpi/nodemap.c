@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "discover/network_detect.h"
 #include "job/job.h"
-#include "job/network.h"
 #include "map/mesh/map.h"
 #include "mpi/network_probe.h"
 #include "mpi/reorder.h"

@@ -5,7 +5,7 @@
 #include <dash/dart/if/dart_bind.h>
 
 #include "discover/discover.h"
-#include "domain/pool.h"
+#include "domain/locality.h"
 #include "mpi/collective.h"
 
 typedef struct {

@@ -70,7 +70,7 @@ dart_ret_t dart_team_add(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm, dart
   state->callers_comm = callers_comm;
   state->my_id = dart_rank_in(comm);
   dart_locality_init(&state->locality, dart_runtime.job, members, dart_runtime.tree_flags, id);
-  state->locality.source = dart_runtime.pool ? &dart_runtime.pool->source : NULL;
+  state->locality.pool = dart_runtime.pool;
   atomic_store(&dart_runtime.teams[id], state);
   *team = id;
   return DART_OK;

@@ -14,7 +14,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "domain/build.h"
-#include "domain/pool.h"
+#include "domain/locality.h"
 #include "scale.h"
 
 enum {
@@ -36,7 +36,7 @@ static const dart_domain_t *open_tree(dart_locality_t *team, const dart_job_t *j
                                       const dart_pool_t *pool) {
   dart_domain_t *root = NULL;
   dart_locality_init(team, job, dart_members_all(job->num_units), 0, DART_TEAM_ALL);
-  team->source = pool ? &pool->source : NULL;
+  team->pool = pool;
   must(dart_locality_root(team, &root));
   return root;
 }

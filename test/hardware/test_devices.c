@@ -8,7 +8,6 @@
 #include "base/json_write.h"
 #include "hardware/describe.h"
 #include "job/io/job_file.h"
-#include "job/io/layout_json.h"
 #include "job/io/wire.h"
 #include "support/tree.h"
 

@@ -117,7 +117,7 @@ static void rebinding_keeps_all_else(void **state) {
   dart_job_t *job = load_version_1();
   dart_job_t *same = NULL;
   int sum = 0;
-  assert_ok(dart_job_rebind(job, change_nothing, &sum, &same));
+  assert_ok(dart_job_rebind(job, NULL, change_nothing, &sum, &same));
   assert_int_equal(sum, 55);
   dart_job_destroy(job);
   check_version_1(same);

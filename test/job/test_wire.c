@@ -1,5 +1,5 @@
 /* Series, host bindings and layouts as they are sent. */
-#include "base/series.h"
+#include "base/pack.h"
 #include "job/io/wire.h"
 #include "support/tree.h"
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "domain/build.h"
-#include "domain/pool.h"
+#include "domain/locality.h"
 #include "scale/generated_job.h"
 #include "support/test.h"
 
@@ -91,7 +91,7 @@ static dart_domain_t *open_team(dart_locality_t *team, const dart_job_t *of_job,
                                 dart_members_t members, unsigned flags, dart_team_t id) {
   dart_domain_t *root = NULL;
   dart_locality_init(team, of_job, members, flags, id);
-  team->source = &pool->source;
+  team->pool = pool;
   return dart_locality_root(team, &root) == DART_OK ? root : NULL;
 }
 

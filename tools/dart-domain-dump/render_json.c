@@ -7,7 +7,7 @@
 #include "domain/scope.h"
 #include "domain/totals.h"
 #include "internal/cli.h"
-#include "job/io/layout_json.h"
+#include "job/io/job_file.h"
 #include "render.h"
 
 /* Enough digits for the 9 decimals of a weight, and too few to show binary rounding. */

@@ -12,7 +12,6 @@
 #include "dart-nodemap/map_view.h"
 #include "internal/cli.h"
 #include "job/job.h"
-#include "job/network.h"
 #include "launch/hosts/hostfile.h"
 
 static const char usage[] =

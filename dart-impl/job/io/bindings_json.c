@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "base/json_write.h"
 #include "base/text.h"
-#include "job/io/layout_json.h"
+#include "job/io/job_file.h"
 
 static const char *const keywords[] = {"cpu", "core", "cache", "numa", "package"};
 static const dart_locality_scope_t keyword_scopes[] = {

@@ -6,9 +6,7 @@
 #include "base/ranges.h"
 #include "job/builder_state.h"
 #include "job/io/job_file.h"
-#include "job/io/layout_json.h"
 #include "job/job.h"
-#include "job/network.h"
 
 typedef struct {
   const dart_json_t *json;
@@ -47,10 +45,12 @@ static dart_ret_t find_layout(reader_t *reader, json_t *value, int32_t *found) {
   if (*found < reader->builder->num_layouts)
     return DART_OK;
   dart_layout_t *layout = NULL;
-  DART_TRY(dart_layout_read(reader->json, value, &layout));
-  const dart_ret_t result = dart_job_builder_add_layout(reader->builder, layout, found);
+  DART_TRY(dart_layout_new(&layout));
+  dart_ret_t result = dart_layout_read(reader->json, value, layout);
+  if (result == DART_OK)
+    result = blame(reader, value, dart_job_builder_add_layout(reader->builder, layout, found));
   dart_layout_release(layout);
-  return blame(reader, value, result);
+  return result;
 }
 
 static dart_ret_t find_bindings(reader_t *reader, int32_t layout, json_t *value, int32_t *found) {

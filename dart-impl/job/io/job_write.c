@@ -8,7 +8,6 @@
 #include "base/json_write.h"
 #include "base/ranges.h"
 #include "job/io/job_file.h"
-#include "job/io/layout_json.h"
 #include "job/job.h"
 #include "network/network.h"
 
@@ -194,20 +193,18 @@ dart_ret_t dart_job_write(const dart_job_t *job, dart_buffer_t *text) {
   int32_t most_units = 0;
   for (int32_t host_class = 0; host_class < job->num_host_classes; host_class++)
     most_units = DART_MAX(most_units, job->host_classes[host_class].bindings.count);
+  dart_arena_t arena = {0};
   writer_t writer = {.job = job,
                      .out.text = text,
-                     .saved_host_class = DART_NEW(int32_t, job->num_host_classes),
-                     .is_split = DART_NEW(bool, job->num_hosts),
-                     .ids = DART_NEW(int32_t, most_units),
-                     .names = DART_NEW(const char *, job->num_hosts)};
+                     .saved_host_class = DART_ARENA_NEW(&arena, int32_t, job->num_host_classes),
+                     .is_split = DART_ARENA_NEW(&arena, bool, job->num_hosts),
+                     .ids = DART_ARENA_NEW(&arena, int32_t, most_units),
+                     .names = DART_ARENA_NEW(&arena, const char *, job->num_hosts)};
   const dart_ret_t result = writer.saved_host_class && writer.is_split && writer.ids && writer.names
                                 ? write_job(&writer)
                                 : DART_ERR_NOMEM;
   dart_intern_release(&writer.layouts);
-  free(writer.saved_host_class);
-  free(writer.is_split);
-  free(writer.ids);
-  free(writer.names);
+  dart_arena_release(&arena);
   return result;
 }
 

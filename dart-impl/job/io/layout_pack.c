@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/series.h"
+#include "base/pack.h"
 
 /* The fields of a core that refer to its caches, kind and package. Each is sent as a series. */
 enum {
@@ -32,13 +32,6 @@ static void pack_cores(const dart_layout_t *layout, int32_t *series, dart_buffer
       series[core] = *owner_of(&layout->cores[core], owner);
     dart_series_pack(series, layout->num_cores, out);
   }
-}
-
-static void pack_kind(const dart_kind_t *kind, dart_buffer_t *out) {
-  dart_pack_text(out, kind->core_type);
-  dart_pack_int(out, kind->base_mhz);
-  dart_pack_int(out, kind->top_mhz);
-  dart_pack_int(out, kind->source);
 }
 
 static void pack_caches(const dart_layout_t *layout, dart_buffer_t *out) {
@@ -76,8 +69,12 @@ void dart_layout_pack(const dart_layout_t *layout, bool with_sizes, dart_buffer_
   dart_pack_int(out, layout->num_packages);
   dart_pack_int(out, layout->num_kinds);
   dart_pack_int(out, layout->num_caches);
-  for (int32_t i = 0; i < layout->num_kinds; i++)
-    pack_kind(&layout->kinds[i], out);
+  for (int32_t i = 0; i < layout->num_kinds; i++) {
+    dart_pack_text(out, layout->kinds[i].core_type);
+    dart_pack_int(out, layout->kinds[i].base_mhz);
+    dart_pack_int(out, layout->kinds[i].top_mhz);
+    dart_pack_int(out, layout->kinds[i].source);
+  }
   pack_caches(layout, out);
   int32_t *series = DART_NEW(int32_t, layout->num_cpus);
   if (series)

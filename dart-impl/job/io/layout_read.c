@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/json.h"
-#include "job/io/layout_json.h"
+#include "job/io/job_file.h"
 
 typedef struct {
   const dart_json_t *json;
@@ -33,8 +33,7 @@ dart_ret_t dart_layout_read_cpus(const dart_json_t *json, const json_t *value,
   char number[24];
   const char *text = NULL;
   DART_TRY(read_cpu_text(json, value, number, &text));
-  const dart_ret_t result = dart_layout_parse_cpus(layout, text, cpus);
-  return result == DART_OK ? result : DART_JSON_FAIL_WITHIN(result, json, value);
+  return dart_json_blame_if_invalid(json, value, dart_layout_parse_cpus(layout, text, cpus));
 }
 
 static dart_ret_t read_cpus(reader_t *reader, const json_t *value) {
@@ -251,7 +250,6 @@ static dart_ret_t read_each(reader_t *reader, const json_t *object, const char *
 }
 
 static dart_ret_t read_memories(reader_t *reader, const json_t *object) {
-  reader->memory_mib = -1;
   DART_TRY(dart_json_get_int(reader->json, object, "memory_mib", 0, DART_LIMIT_MEMORY_MIB,
                              &reader->memory_mib));
   DART_TRY(refuse_both(reader, object, "numa", "memories"));
@@ -264,11 +262,12 @@ static dart_ret_t read_memories(reader_t *reader, const json_t *object) {
   return add_plain_memory(reader);
 }
 
-static dart_ret_t read_layout(reader_t *reader, json_t *object) {
+dart_ret_t dart_layout_read(const dart_json_t *json, json_t *object, dart_layout_t *layout) {
   static const char *const keys[] = {"!cores", "threads", "packages", "numa",   "memory_mib",
                                      "mhz",    "top_mhz", "kinds",    "caches", "memories",
                                      "cards",  "devices", NULL};
-  DART_TRY(dart_json_check_object(reader->json, object, "a layout", keys));
+  reader_t *reader = &(reader_t){.json = json, .layout = layout, .memory_mib = -1};
+  DART_TRY(dart_json_check_object(json, object, "a layout", keys));
   DART_TRY(read_cores(reader, object));
   DART_TRY(read_sets(reader, object, "packages", add_package));
   DART_TRY(refuse_both(reader, object, "mhz", "kinds"));
@@ -283,15 +282,4 @@ static dart_ret_t read_layout(reader_t *reader, json_t *object) {
   DART_TRY(read_each(reader, object, "cards", read_card));
   DART_TRY(read_each(reader, object, "devices", read_device));
   return blame(reader, object, dart_layout_finish(reader->layout));
-}
-
-dart_ret_t dart_layout_read(const dart_json_t *json, json_t *value, dart_layout_t **layout) {
-  reader_t reader = {.json = json};
-  DART_TRY(dart_layout_new(&reader.layout));
-  const dart_ret_t result = read_layout(&reader, value);
-  if (result == DART_OK)
-    *layout = reader.layout;
-  else
-    dart_layout_release(reader.layout);
-  return result;
 }

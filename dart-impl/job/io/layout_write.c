@@ -1,5 +1,5 @@
 #include "base/json_write.h"
-#include "job/io/layout_json.h"
+#include "job/io/job_file.h"
 
 json_t *dart_cpuset_to_json(const dart_cpuset_t *cpus) {
   dart_buffer_t text = {0};

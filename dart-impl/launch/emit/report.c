@@ -8,7 +8,7 @@
 #include "base/json_write.h"
 #include "base/ranges.h"
 #include "base/text.h"
-#include "job/io/layout_json.h"
+#include "job/io/job_file.h"
 #include "launch/binding.h"
 #include "launch/emit/columns.h"
 #include "launch/emit/forms.h"

@@ -15,7 +15,7 @@
 #include "domain/scope.h"
 #include "domain/totals.h"
 #include "internal/cli.h"
-#include "job/io/layout_json.h"
+#include "job/io/job_file.h"
 
 typedef struct {
   const dump_scene_t *scene;
