@@ -116,6 +116,15 @@ static void a_failure_sticks_to_a_buffer(void **state) {
   dart_buffer_release(&buffer);
 }
 
+static void keyed_items_sort_by_key_and_then_index(void **state) {
+  (void)state;
+  dart_keyed_t items[] = {{2, 0}, {-1, 3}, {2, -4}, {-1, 1}};
+  const dart_keyed_t sorted[] = {{-1, 1}, {-1, 3}, {2, -4}, {2, 0}};
+  dart_keyed_sort(NULL, 0);
+  dart_keyed_sort(items, 4);
+  assert_memory_equal(items, sorted, sizeof sorted);
+}
+
 static void keys_are_numbered_as_they_first_come(void **state) {
   (void)state;
   /* Each is a prefix of the next, and the first is empty. */
@@ -126,6 +135,8 @@ static void keys_are_numbered_as_they_first_come(void **state) {
     int32_t number = -1;
     assert_ok(dart_intern_add(&table, zeros, (size_t)i % sizeof zeros, &number));
     assert_int_equal(number, i % 300);
+    assert_int_equal(*dart_intern_value(&table, number), i < 300 ? -1 : i - 300);
+    *dart_intern_value(&table, number) = i;
   }
   int32_t number = -1;
   assert_int_equal(dart_intern_find(&table, zeros, 17), 17);
@@ -170,6 +181,7 @@ int main(void) {
       cmocka_unit_test(the_lower_bound_is_the_first_place_that_is_not_less),
       cmocka_unit_test(a_buffer_prints_across_each_border_of_its_memory),
       cmocka_unit_test(a_failure_sticks_to_a_buffer),
+      cmocka_unit_test(keyed_items_sort_by_key_and_then_index),
       cmocka_unit_test(keys_are_numbered_as_they_first_come),
       cmocka_unit_test(a_message_reads_back_whole_and_fails_when_cut),
   };
