@@ -4,6 +4,7 @@ target_sources(dart_core_internal PRIVATE
   buffer.c
   cpuset.c
   document.c
+  environment.c
   error.c
   escape.c
   file.c

@@ -45,6 +45,12 @@ void *dart_arena_new(dart_arena_t *arena, int64_t count, size_t item_size) {
   return block->words + block->used - words;
 }
 
+dart_ret_t dart_arena_alloc(dart_arena_t *arena, void *items_at, int64_t count, size_t item_size) {
+  void *items = dart_arena_new(arena, count, item_size);
+  memcpy(items_at, &items, sizeof items);
+  return items ? DART_OK : DART_ERR_NOMEM;
+}
+
 void *dart_arena_copy(dart_arena_t *arena, const void *items, int64_t count, size_t item_size) {
   void *copy = dart_arena_new(arena, count, item_size);
   if (copy && count > 0)

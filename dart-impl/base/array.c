@@ -10,6 +10,12 @@ void *dart_array_new(int64_t count, size_t item_size) {
   return items;
 }
 
+dart_ret_t dart_array_alloc(void *items_at, int64_t count, size_t item_size) {
+  void *items = dart_array_new(count, item_size);
+  memcpy(items_at, &items, sizeof items);
+  return items ? DART_OK : DART_ERR_NOMEM;
+}
+
 void *dart_array_copy(const void *items, int64_t count, size_t item_size) {
   void *copy = dart_array_new(count, item_size);
   if (copy && count > 0)
@@ -67,9 +73,8 @@ dart_ret_t dart_ids_sort(int32_t *ids, int32_t count) {
     insertion_sort(ids, count);
     return DART_OK;
   }
-  int32_t *spare = DART_NEW(int32_t, count);
-  if (!spare)
-    return DART_ERR_NOMEM;
+  int32_t *spare = NULL;
+  DART_TRY(DART_ALLOC(spare, count));
   for (int shift = 0; shift < 32; shift += 16) {
     sort_by_byte(ids, spare, count, shift);
     sort_by_byte(spare, ids, count, shift + 8);

@@ -13,6 +13,10 @@
 void *dart_array_new(int64_t count, size_t item_size);
 #define DART_NEW(type, count) ((type *)dart_array_new((count), sizeof(type)))
 
+/* The same into the pointer `items`, for DART_TRY. */
+dart_ret_t dart_array_alloc(void *items_at, int64_t count, size_t item_size);
+#define DART_ALLOC(items, count) dart_array_alloc(&(items), (count), sizeof *(items))
+
 /* A copy of just the right size, to free(). */
 void *dart_array_copy(const void *items, int64_t count, size_t item_size);
 

@@ -24,13 +24,13 @@ size_t dart_utf8_length(const char *text) {
 typedef bool escape_t(dart_buffer_t *buffer, const uint8_t *text);
 
 static void append_escaped(dart_buffer_t *buffer, const char *text, escape_t *escape) {
-  while (*text) {
-    const size_t length = dart_utf8_length(text);
+  for (size_t length = 0; *text; text += length > 0 ? length : 1) {
+    const size_t plain = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789.,-_ ");
+    length = plain > 0 ? plain : dart_utf8_length(text);
     if (length == 0)
       dart_buffer_append_text(buffer, "\xef\xbf\xbd");
-    else if (!escape || !escape(buffer, (const uint8_t *)text))
+    else if (plain > 0 || !escape || !escape(buffer, (const uint8_t *)text))
       dart_buffer_append(buffer, text, length);
-    text += length > 0 ? length : 1;
   }
 }
 

@@ -51,9 +51,8 @@ static dart_ret_t grow_buckets(dart_intern_t *table) {
   if (table->num_buckets > INT32_MAX / 2)
     return DART_FAIL_NOMEM();
   const int32_t num_buckets = DART_MAX(DART_GROWN(table->num_buckets), 16);
-  int32_t *buckets = DART_NEW(int32_t, num_buckets);
-  if (!buckets)
-    return DART_ERR_NOMEM;
+  int32_t *buckets = NULL;
+  DART_TRY(DART_ALLOC(buckets, num_buckets));
   free(table->buckets);
   table->buckets = buckets;
   table->num_buckets = num_buckets;

@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/limits.h"
+#include "base/number.h"
 #include "base/text.h"
 
 /*
@@ -252,16 +253,7 @@ dart_ret_t dart_json_get_choice(const dart_json_t *json, const json_t *object, c
                                 const char *const *names, size_t count, int *choice) {
   const char *name = NULL;
   DART_TRY(dart_json_get_text(json, object, key, &name));
-  if (!name)
-    return DART_OK;
-  const int index = dart_name_index(name, names, count);
-  if (index >= 0) {
-    *choice = index;
-    return DART_OK;
-  }
-  dart_error_set("\"%s\" is \"%.80s\", and must be one of:", key, name);
-  for (size_t i = 0; i < count; i++)
-    if (names[i])
-      dart_error_set("%s %s", dart_last_error(), names[i]);
-  return DART_JSON_FAIL_WITHIN(DART_ERR_INVAL, json, json_object_get(object, key));
+  if (name && dart_parse_choice(name, "the value", names, count, choice) != DART_OK)
+    return DART_JSON_FAIL_WITHIN(DART_ERR_INVAL, json, json_object_get(object, key));
+  return DART_OK;
 }

@@ -29,6 +29,20 @@ dart_ret_t dart_parse_int(const char *text, const char *what, int32_t low, int32
   return DART_OK;
 }
 
+dart_ret_t dart_parse_choice(const char *text, const char *what, const char *const *names,
+                             size_t count, int *choice) {
+  const int index = dart_name_index(text, names, count);
+  if (index >= 0) {
+    *choice = index;
+    return DART_OK;
+  }
+  dart_error_set("%s is \"%.80s\", and must be one of:", what, text);
+  for (size_t i = 0; i < count; i++)
+    if (names[i])
+      dart_error_set("%s %s", dart_last_error(), names[i]);
+  return DART_ERR_INVAL;
+}
+
 double dart_round(double number, int decimals) {
   const double scale = pow(10, decimals);
   return round(number * scale) / scale + 0.0; /* adding 0 turns -0 into 0 */

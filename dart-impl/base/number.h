@@ -11,6 +11,10 @@ bool dart_scan_digits(const char **cursor, int64_t *number);
 dart_ret_t dart_parse_int(const char *text, const char *what, int32_t low, int32_t high,
                           int32_t *number);
 
+/* Reads one of `names`, as dart_name_index does. The error lists them. */
+dart_ret_t dart_parse_choice(const char *text, const char *what, const char *const *names,
+                             size_t count, int *choice);
+
 double dart_round(double number, int decimals);
 
 /* Appends a finite number with a decimal point and at most `decimals` digits after it. */

@@ -5,6 +5,5 @@ target_sources(dart_core_internal PRIVATE
   divide.c
   fair.c
   machine.c
-  setting.c
   threads.c
 )

@@ -1,9 +1,8 @@
 /* The binding plan of a whole job. Machines that are alike are planned once. */
-#include <stdlib.h>
 
+#include "bind/bind.h"
 #include "base/array.h"
-#include "base/intern.h"
-#include "bind/machine.h"
+#include "base/environment.h"
 #include "job/rebind.h"
 
 typedef struct {
@@ -63,9 +62,7 @@ static dart_ret_t plan_job(planner_t *planner, dart_job_t **bound) {
   for (size_t i = 0; i < DART_COUNT_OF(arrays); i++)
     if (!(*arrays[i] = DART_ARENA_NEW(&planner->arena, int32_t, job->num_hosts)))
       return DART_ERR_NOMEM;
-  planner->masks_of_class = DART_ARENA_NEW(&planner->arena, const dart_cpulist_t *, job->num_hosts);
-  if (!planner->masks_of_class)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&planner->arena, planner->masks_of_class, job->num_hosts));
   for (int32_t host = job->num_hosts - 1; host >= 0; host--) {
     const int32_t first = job->hosts[host].machine;
     if (first != host) {
@@ -106,4 +103,11 @@ dart_ret_t dart_job_unit_cpus(const dart_job_t *job, dart_global_unit_t unit, in
     cpus_out[i] = mask.at[i];
   *count_out = mask.count;
   return DART_OK;
+}
+
+dart_ret_t dart_bind_policy_from_environment(int *policy) {
+  static const char *const names[] = {
+      [DART_BIND_COMPACT] = "compact", [DART_BIND_SPREAD] = "spread", [DART_BIND_UNASKED] = "none"};
+  *policy = DART_BIND_UNASKED;
+  return dart_getenv_choice("DART_BIND", names, DART_COUNT_OF(names), policy);
 }

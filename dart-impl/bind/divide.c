@@ -76,9 +76,8 @@ static dart_ret_t cut(cutter_t *cutter, region_t whole, dart_border_t border) {
   }
   const dart_pu_t *pus = cutter->pus + whole.first;
   int32_t num_objects = dart_pus_count_runs(pus, whole.count, border);
-  region_t *objects = DART_NEW(region_t, num_objects);
-  if (!objects)
-    return DART_ERR_NOMEM;
+  region_t *objects = NULL;
+  DART_TRY(DART_ALLOC(objects, num_objects));
   whole.numa_domains = 0;
   whole.cores = 0; /* within one core, each of its CPUs counts as one */
   for (int32_t i = 0, first = 0; i < num_objects; i++) {

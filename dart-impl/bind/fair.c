@@ -1,7 +1,5 @@
 #include "bind/fair.h"
 
-#include "base/array.h"
-
 typedef struct {
   int32_t first, end; /* in `pus` */
   int32_t owner;

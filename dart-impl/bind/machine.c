@@ -1,9 +1,9 @@
-#include "bind/machine.h"
-
+/* The binding plan of one machine: which units overlap, and which CPUs they may be given. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "bind/bind.h"
 #include "bind/divide.h"
 #include "bind/fair.h"
 
@@ -189,10 +189,9 @@ static dart_ret_t survey(machine_t *machine, const dart_job_t *job, const int32_
   int32_t os_limit = 0;
   for (int32_t i = 0; i < num_hosts; i++)
     os_limit = DART_MAX(os_limit, dart_job_host_class(job, hosts[i])->layout->os_limit);
-  int32_t *first_user = DART_ARENA_NEW(&machine->scratch, int32_t, os_limit);
-  machine->core_of = DART_ARENA_NEW(&machine->scratch, int32_t, os_limit);
-  if (!first_user || !machine->core_of)
-    return DART_ERR_NOMEM;
+  int32_t *first_user = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, first_user, os_limit));
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, machine->core_of, os_limit));
   dart_cpuset_t used = {0};
   for (int32_t i = 0; i < num_hosts; i++)
     add_members(machine, dart_job_host_class(job, hosts[i]), first_user, &used);
@@ -239,9 +238,8 @@ static dart_ret_t try_as_one_group(machine_t *machine) {
   const sharing_t before = worst_sharing(machine);
   if (before == SHARES_NOTHING || machine->members[0].num_units == machine->num_members)
     return DART_OK;
-  dart_cpulist_t *kept = DART_ARENA_NEW(&machine->scratch, dart_cpulist_t, machine->num_members);
-  if (!kept)
-    return DART_ERR_NOMEM;
+  dart_cpulist_t *kept = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, kept, machine->num_members));
   const size_t bytes = (size_t)machine->num_members * sizeof *kept;
   memcpy(kept, machine->masks, bytes);
   for (int32_t unit = 1; unit < machine->num_members; unit++)
@@ -255,15 +253,12 @@ static dart_ret_t try_as_one_group(machine_t *machine) {
 static dart_ret_t plan(machine_t *machine) {
   if (worst_sharing(machine) != SHARES_CPUS)
     return DART_OK;
-  machine->pool = DART_ARENA_NEW(&machine->scratch, dart_pu_t, machine->pus.count);
-  machine->share = DART_ARENA_NEW(&machine->scratch, dart_pu_t, machine->pus.count);
-  machine->cpusets = DART_ARENA_NEW(&machine->scratch, dart_cpuset_users_t, machine->num_members);
-  machine->threads = DART_ARENA_NEW(&machine->scratch, int32_t, machine->num_members);
-  machine->pieces = DART_ARENA_NEW(&machine->scratch, dart_piece_t, machine->num_members);
-  machine->order = DART_ARENA_NEW(&machine->scratch, dart_pu_t, machine->num_members);
-  if (!machine->pool || !machine->share || !machine->cpusets || !machine->threads ||
-      !machine->pieces || !machine->order)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, machine->pool, machine->pus.count));
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, machine->share, machine->pus.count));
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, machine->cpusets, machine->num_members));
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, machine->threads, machine->num_members));
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, machine->pieces, machine->num_members));
+  DART_TRY(DART_ARENA_ALLOC(&machine->scratch, machine->order, machine->num_members));
   for (int32_t unit = 0; unit < machine->num_members; unit++)
     if (machine->members[unit].group == unit && machine->members[unit].num_units > 1)
       DART_TRY(divide_group(machine, unit));

@@ -1,10 +1,9 @@
-#include "bind/threads.h"
-
+/* Which of a unit's CPUs each of its threads gets. */
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "bind/bind.h"
 #include "bind/cpus.h"
-#include "bind/machine.h"
 
 /* Adds the CPUs that dart_bind_units would give the unit. */
 static dart_ret_t add_own_piece(const dart_job_t *job, dart_place_t place, dart_cpuset_t *cpus) {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "job/host_class.h"
 #include "launch/request.h"
 
 enum {

@@ -87,9 +87,8 @@ static dart_ret_t list_units(examiner_t *examiner, const extent_t *extent,
                              dart_finding_t *finding) {
   const dart_job_t *job = examiner->job;
   const dart_faults_t bit = DART_FAULT_BIT(extent->fault);
-  int32_t *ids = DART_ARENA_NEW(&examiner->diagnosis->arena, int32_t, extent->num_units);
-  if (!ids)
-    return DART_ERR_NOMEM;
+  int32_t *ids = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&examiner->diagnosis->arena, ids, extent->num_units));
   int32_t count = 0;
   for (int32_t unit = 0; unit < job->num_units; unit++) {
     const dart_place_t place = dart_job_locate(job, unit);
@@ -208,9 +207,7 @@ static dart_ret_t write_fix(examiner_t *examiner, const dart_fix_t *fix, dart_fi
   dart_fix_write_advice(fix, &examiner->text);
   DART_TRY(keep_text(examiner, &finding->advice));
   const int index = diagnosis->count - 1;
-  diagnosis->fixes[index] = DART_ARENA_NEW(&diagnosis->arena, const char *, dart_num_launchers);
-  if (!diagnosis->fixes[index])
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&diagnosis->arena, diagnosis->fixes[index], dart_num_launchers));
   for (int i = 0; i < dart_num_launchers; i++)
     if (dart_launchers[i]->fix_key) {
       dart_fix_write_flags(fix, i, &examiner->text);

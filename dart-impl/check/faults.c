@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "job/host_class.h"
 
 const char *const dart_fault_ids[DART_NUM_FAULTS] = {
     [DART_FAULT_SPLIT_HOST] = "split-host",

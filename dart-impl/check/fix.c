@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "check/fix_masks.h"
 
 enum {
   MOST_LISTED_HOSTS = 32
@@ -60,9 +59,8 @@ static dart_ret_t set_target(dart_fix_t *fix) {
 }
 
 static dart_ret_t find_masks(dart_fix_t *fix) {
-  int32_t *threads = DART_NEW(int32_t, fix->target.ranks_per_host);
-  if (!threads)
-    return DART_ERR_NOMEM;
+  int32_t *threads = NULL;
+  DART_TRY(DART_ALLOC(threads, fix->target.ranks_per_host));
   list_threads(fix, threads);
   const dart_ret_t result = dart_fix_find_masks(&fix->goals, threads, &fix->masks);
   free(threads);

@@ -18,6 +18,10 @@ dart_ret_t dart_fix_find(dart_fix_t *fix, const dart_node_loads_t *loads, dart_f
                          int32_t model, dart_faults_t known);
 void dart_fix_release(dart_fix_t *fix);
 
+/* Its first step. `threads` has what each unit of the model host is to run. */
+dart_ret_t dart_fix_find_masks(const dart_goals_t *goals, const int32_t *threads,
+                               dart_candidate_t *best);
+
 /* What the fix uses under a launcher, by its place in the table. */
 static inline const dart_candidate_t *dart_fix_choice(const dart_fix_t *fix, int launcher) {
   return fix->flags[launcher].is_possible ? &fix->flags[launcher] : &fix->masks;

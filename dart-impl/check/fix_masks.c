@@ -1,9 +1,9 @@
-#include "check/fix_masks.h"
-
+/* The masks of a fix: the divider's, on the best choice of a host's CPUs. */
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "bind/divide.h"
+#include "check/fix.h"
 
 /* The ways to narrow the choice. A pool is all cores that are alike in the first three. */
 enum {
@@ -85,10 +85,8 @@ static dart_ret_t try_division(search_t *search, unsigned ways, dart_candidate_t
   if (search->pus.count < search->division.num_ranks)
     return DART_OK;
   DART_TRY(dart_divide(search->pus.at, search->pus.count, &search->division, search->pieces));
-  dart_binding_t *masks =
-      DART_ARENA_NEW(&search->arena, dart_binding_t, search->division.num_ranks);
-  if (!masks)
-    return DART_ERR_NOMEM;
+  dart_binding_t *masks = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&search->arena, masks, search->division.num_ranks));
   for (int32_t unit = 0; unit < search->division.num_ranks; unit++)
     DART_TRY(
         dart_piece_mask(search->pus.at, search->pieces[unit], &search->arena, &masks[unit].mask));

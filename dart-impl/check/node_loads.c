@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/intern.h"
 
 /* Numbers the layouts, and fills in the load of each host class. */
 static dart_ret_t weigh_host_classes(dart_node_loads_t *loads, dart_intern_t *layouts,

@@ -6,8 +6,6 @@
 #ifndef DART_DISCOVER_EXCHANGE_H
 #define DART_DISCOVER_EXCHANGE_H
 
-#include <dash/dart/if/dart_job.h>
-
 #include "hardware/survey.h"
 
 /* The steps, in order. The first, third and last are the root's. */

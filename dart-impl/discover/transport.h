@@ -5,7 +5,6 @@
 #ifndef DART_DISCOVER_TRANSPORT_H
 #define DART_DISCOVER_TRANSPORT_H
 
-#include <dash/dart/if/dart_job.h>
 #include <dash/dart/if/dart_network.h>
 
 typedef struct dart_transport dart_transport_t;

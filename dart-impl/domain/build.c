@@ -1,12 +1,10 @@
 #include "domain/build.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "domain/totals.h"
-#include "network/network.h"
 
 enum {
   INDEX_NETWORK,

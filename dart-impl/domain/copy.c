@@ -79,10 +79,8 @@ static dart_ret_t copy_subtree(dart_store_t *store, const dart_domain_t *source,
 /* Fills `copy` with the paths from `source` to each of `kept`, and their subtrees. */
 static dart_ret_t copy_pruned(dart_edit_t *edit, dart_domain_t *copy, const dart_domain_t *source,
                               dart_domain_t *const *kept, int32_t count) {
-  dart_domain_t **children =
-      DART_ARENA_NEW(&edit->scratch, dart_domain_t *, DART_MIN(count, source->num_domains));
-  if (!children)
-    return DART_ERR_NOMEM;
+  dart_domain_t **children = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&edit->scratch, children, DART_MIN(count, source->num_domains)));
   int num_children = 0;
   for (int32_t first = 0, end = 0; first < count; first = end) {
     const dart_domain_t *model = dart_domain_at_level(kept[first], source->level + 1);

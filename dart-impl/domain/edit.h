@@ -5,7 +5,6 @@
 #ifndef DART_DOMAIN_EDIT_H
 #define DART_DOMAIN_EDIT_H
 
-#include "base/intern.h"
 #include "domain/store.h"
 
 typedef struct {

@@ -7,10 +7,8 @@
 /* Removes `leaving`, and puts `coming` at `index` (last if negative). Either may be NULL. */
 static dart_ret_t swap_child(dart_edit_t *edit, dart_domain_t *parent, const dart_domain_t *leaving,
                              dart_domain_t *coming, int index) {
-  dart_domain_t **children =
-      DART_ARENA_NEW(&edit->scratch, dart_domain_t *, (int64_t)parent->num_domains + 1);
-  if (!children)
-    return DART_ERR_NOMEM;
+  dart_domain_t **children = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&edit->scratch, children, (int64_t)parent->num_domains + 1));
   int count = 0;
   for (int i = 0; i < parent->num_domains; i++)
     if (parent->children[i] != leaving)

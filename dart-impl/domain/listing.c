@@ -1,6 +1,5 @@
 /* Listing the domains of one scope. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "domain/scope.h"

@@ -180,8 +180,7 @@ static dart_ret_t ensure_record(dart_locality_t *locality, int32_t unit) {
   dart_unit_locality_t **record = &(*page)->records[unit % PAGE_RECORDS];
   if (*record)
     return DART_OK;
-  if (!(*record = DART_NEW(dart_unit_locality_t, 1)))
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(*record, 1));
   write_record(locality, *record, unit);
   return DART_OK;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "network/network.h"
 
 bool dart_switch_group_is_shown(const dart_network_t *network, int32_t group) {
   return group >= 0 && (network->groups[group].num_children == 0 ||
@@ -72,9 +71,7 @@ static dart_ret_t add_nodes(dart_outline_t *outline, int32_t *branch_of_group) {
 
 static dart_ret_t link_branches(dart_outline_t *outline) {
   dart_branch_t *branches = outline->branches;
-  outline->children = DART_NEW(int32_t, outline->num_branches);
-  if (!outline->children)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(outline->children, outline->num_branches));
   for (int32_t i = 1; i < outline->num_branches; i++)
     branches[i].first_child = branches[i - 1].first_child + branches[i - 1].num_children;
   for (int32_t i = outline->num_branches - 1; i > 0; i--) {

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/intern.h"
 #include "base/log.h"
 #include "domain/build.h"
 #include "job/io/wire.h"

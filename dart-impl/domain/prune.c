@@ -3,9 +3,8 @@
 #include "domain/tag.h"
 
 static dart_ret_t prune(dart_edit_t *edit, dart_domain_t *domain, dart_mark_t removed) {
-  dart_domain_t **kept = DART_ARENA_NEW(&edit->scratch, dart_domain_t *, domain->num_domains);
-  if (!kept)
-    return DART_ERR_NOMEM;
+  dart_domain_t **kept = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&edit->scratch, kept, domain->num_domains));
   int count = 0;
   for (int i = 0; i < domain->num_domains; i++) {
     const dart_mark_t mark = dart_edit_mark_of(edit, domain->children[i]);

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/environment.h"
 #include "base/text.h"
 #include "domain/outline.h"
-#include "network/network.h"
 
 /* The first name of a scope is the one that is printed. */
 static const struct {
@@ -77,19 +77,15 @@ dart_ret_t dart_levels_parse(const char *text, unsigned *flags) {
 }
 
 dart_ret_t dart_tree_flags_from_environment(unsigned *flags) {
-  static const char *const leaf_scopes[] = {"core", "unit", ""};
+  static const char *const leaf_scopes[] = {"unit", "core"};
   const char *levels = getenv("DART_TREE_LEVELS");
-  const char *leaves = getenv("DART_LEAF_SCOPE");
   *flags = 0;
   if (levels && dart_levels_parse(levels, flags) != DART_OK)
     return DART_FAIL_WITHIN(DART_ERR_INVAL, "DART_TREE_LEVELS");
-  const int leaf_scope =
-      dart_name_index(leaves ? leaves : "", leaf_scopes, DART_COUNT_OF(leaf_scopes));
-  if (leaves && leaf_scope < 0)
-    return DART_FAIL(DART_ERR_INVAL,
-                     "DART_LEAF_SCOPE: '%.80s' is no scope for leaves; those are unit and core",
-                     dart_skip_spaces(leaves));
-  *flags |= leaf_scope == 0 ? DART_TREE_CORE_LEAVES : 0;
+  int is_core = 0;
+  DART_TRY(
+      dart_getenv_choice("DART_LEAF_SCOPE", leaf_scopes, DART_COUNT_OF(leaf_scopes), &is_core));
+  *flags |= is_core ? DART_TREE_CORE_LEAVES : 0;
   return DART_OK;
 }
 

@@ -152,9 +152,8 @@ static const dart_capacity_t *capacity_of(const dart_job_t *job, int32_t unit) {
 
 static dart_ret_t cut_evenly(const dart_job_t *job, order_t *order, dart_split_t *split) {
   DART_TRY(check_units(job, order));
-  double *sums = DART_ARENA_NEW(&order->scratch, double, order->count + 1);
-  if (!sums)
-    return DART_ERR_NOMEM;
+  double *sums = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&order->scratch, sums, order->count + 1));
   dart_capacity_t all = {0};
   for (int32_t i = 0; i < order->count; i++)
     dart_capacity_add(&all, capacity_of(job, order->units[i]));

@@ -21,9 +21,8 @@ void dart_store_release(dart_store_t *store) {
 }
 
 dart_ret_t dart_store_new(const dart_job_t *job, dart_store_t **store) {
-  dart_store_t *made = DART_NEW(dart_store_t, 1);
-  if (!made)
-    return DART_ERR_NOMEM;
+  dart_store_t *made = NULL;
+  DART_TRY(DART_ALLOC(made, 1));
   dart_store_init(made, job, DART_ROOT_OWNED);
   made->root = dart_store_alloc(made, sizeof *made->root);
   if (!made->root) {

@@ -28,9 +28,7 @@ static dart_ret_t reserve(dart_unit_set_t *set, int32_t count) {
     return DART_OK;
   dart_unit_set_t grown = {.count = set->count,
                            .num_slots = DART_MAX(2 * (uint32_t)count, DART_GROWN(set->num_slots))};
-  grown.slots = DART_NEW(int32_t, grown.num_slots);
-  if (!grown.slots)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(grown.slots, grown.num_slots));
   for (uint32_t slot = 0; slot < set->num_slots; slot++)
     if (set->slots[slot] != 0)
       grown.slots[find_slot(&grown, set->slots[slot] - 1)] = set->slots[slot];
@@ -90,9 +88,8 @@ void dart_unit_set_fill(const dart_unit_set_t *set, int32_t *ids) {
 }
 
 dart_ret_t dart_unit_set_list(const dart_unit_set_t *set, int32_t **ids) {
-  int32_t *list = DART_NEW(int32_t, set->count);
-  if (!list)
-    return DART_ERR_NOMEM;
+  int32_t *list = NULL;
+  DART_TRY(DART_ALLOC(list, set->count));
   dart_unit_set_fill(set, list);
   const dart_ret_t result = dart_ids_sort(list, set->count);
   if (result == DART_OK)

@@ -169,9 +169,7 @@ dart_ret_t dart_benchmark_prepare(const dart_benchmark_spec_t *spec, dart_benchm
     made->half_bytes = (spec->bytes / 2 / CHUNK_BYTES + 1) * CHUNK_BYTES;
   sem_init(&made->ready, 0, 0);
   sem_init(&made->may_start, 0, 0);
-  made->workers = DART_NEW(worker_t, spec->num_threads);
-  if (!made->workers)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(made->workers, spec->num_threads));
   DART_TRY(start_workers(made));
   if (spec->counts_cycles)
     made->counter = dart_cycles_start();

@@ -298,9 +298,8 @@ static int compare_addresses(const void *left, const void *right) {
 
 static dart_ret_t examine_all(finder_t *finder) {
   const int count = hwloc_get_nbobjs_by_type(finder->topology, HWLOC_OBJ_PCI_DEVICE);
-  hwloc_obj_t *functions = DART_NEW(hwloc_obj_t, count);
-  if (!functions)
-    return DART_ERR_NOMEM;
+  hwloc_obj_t *functions = NULL;
+  DART_TRY(DART_ALLOC(functions, count));
   for (int i = 0; i < count; i++)
     functions[i] = hwloc_get_next_pcidev(finder->topology, i > 0 ? functions[i - 1] : NULL);
   qsort(functions, (size_t)count, sizeof(hwloc_obj_t), compare_addresses);

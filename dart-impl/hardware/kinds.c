@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "hardware/papi_calls.h"
 #include "hardware/topology.h"
@@ -119,9 +118,8 @@ static dart_ret_t add_kinds(const core_facts_t *cores, const dart_topology_view_
 
 dart_ret_t dart_layout_add_kinds_of(hwloc_topology_t topology, const dart_topology_view_t *view,
                                     dart_layout_t *layout) {
-  core_facts_t *cores = DART_NEW(core_facts_t, layout->num_cores);
-  if (!cores)
-    return DART_ERR_NOMEM;
+  core_facts_t *cores = NULL;
+  DART_TRY(DART_ALLOC(cores, layout->num_cores));
   for (int32_t core = 0; core < layout->num_cores; core++)
     cores[core] = (core_facts_t){core, "", -1, -1, -1, -1};
   gather_facts(topology, layout, cores);

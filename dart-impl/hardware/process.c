@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/number.h"
-#include "base/text.h"
 
 /* These are NULL in a program without OpenMP. */
 extern int omp_get_proc_bind(void) __attribute__((weak));
@@ -21,42 +21,31 @@ extern int omp_get_num_places(void) __attribute__((weak));
 extern int omp_get_place_num_procs(int place) __attribute__((weak));
 extern void omp_get_place_proc_ids(int place, int *ids) __attribute__((weak));
 
-static const char *setting(const char *name) {
-  const char *value = getenv(name);
-  return value && *dart_skip_spaces(value) ? dart_skip_spaces(value) : NULL;
-}
-
-static dart_ret_t read_count(const char *name, int32_t highest, int32_t *count) {
-  const char *value = setting(name);
-  return value ? dart_parse_int(value, name, 1, highest, count) : DART_OK;
-}
-
 dart_ret_t dart_unit_settings_from_environment(dart_unit_settings_t *settings) {
   *settings = (dart_unit_settings_t){0};
   /* A bad value is left for OpenMP to report. The first number is for the outermost level. */
-  const char *threads = setting("OMP_NUM_THREADS");
+  const char *threads = dart_getenv("OMP_NUM_THREADS");
   int64_t count = 0;
   if (threads && dart_scan_digits(&threads, &count) && count <= INT32_MAX)
     settings->omp_threads = (int32_t)count;
-  DART_TRY(read_count("DART_CPU_MHZ", DART_LIMIT_MHZ, &settings->mhz));
-  return read_count("DART_MAX_UNIT_THREADS", INT32_MAX, &settings->max_threads);
+  DART_TRY(dart_getenv_count("DART_CPU_MHZ", DART_LIMIT_MHZ, &settings->mhz));
+  return dart_getenv_count("DART_MAX_UNIT_THREADS", INT32_MAX, &settings->max_threads);
 }
 
 /* LLVM's runtime starts when it is first asked, so it is asked only if it may have places. */
 bool dart_openmp_binds(void) {
   return omp_get_proc_bind && omp_get_num_places && omp_get_place_num_procs &&
          omp_get_place_proc_ids &&
-         (setting("OMP_PROC_BIND") || setting("OMP_PLACES") || setting("GOMP_CPU_AFFINITY") ||
-          setting("KMP_AFFINITY")) &&
+         (dart_getenv("OMP_PROC_BIND") || dart_getenv("OMP_PLACES") ||
+          dart_getenv("GOMP_CPU_AFFINITY") || dart_getenv("KMP_AFFINITY")) &&
          omp_get_proc_bind() != 0;
 }
 
 static dart_ret_t add_openmp_places(dart_cpuset_t *mask) {
   for (int place = 0; place < omp_get_num_places(); place++) {
     const int count = omp_get_place_num_procs(place);
-    int *cpus = DART_NEW(int, count);
-    if (!cpus)
-      return DART_ERR_NOMEM;
+    int *cpus = NULL;
+    DART_TRY(DART_ALLOC(cpus, count));
     omp_get_place_proc_ids(place, cpus);
     for (int i = 0; i < count; i++)
       if (cpus[i] >= 0 && cpus[i] < DART_LIMIT_CPUS)

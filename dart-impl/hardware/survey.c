@@ -93,9 +93,7 @@ static dart_ret_t survey_with(survey_t *survey, hwloc_topology_t topology,
   DART_TRY(dart_cpuset_from_hwloc(survey->obeys_cpusets ? root->cpuset : cpus, &survey->all_cpus));
   DART_TRY(dart_cpuset_from_hwloc(survey->obeys_cpusets ? root->nodeset : memories,
                                   &survey->all_memories));
-  report->unit_ids = DART_NEW(int32_t, count);
-  if (!report->unit_ids)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(report->unit_ids, count));
   bool lacks_clock = false;
   for (int32_t i = 0; i < count; i++) {
     DART_TRY(read_process(survey, i));

@@ -1,11 +1,11 @@
 #include "hardware/topology.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/document.h"
+#include "base/environment.h"
 #include "base/number.h"
 
 dart_ret_t dart_cpuset_from_hwloc(hwloc_const_bitmap_t bitmap, dart_cpuset_t *cpus) {
@@ -57,13 +57,8 @@ static dart_ret_t load_synthetic(hwloc_topology_t topology, const char *descript
   return DART_OK;
 }
 
-static const char *replacement(const char *name) {
-  const char *value = getenv(name);
-  return value && *value ? value : NULL;
-}
-
 bool dart_topology_is_replaced(void) {
-  return replacement("HWLOC_SYNTHETIC") || replacement("HWLOC_XMLFILE");
+  return dart_getenv("HWLOC_SYNTHETIC") || dart_getenv("HWLOC_XMLFILE");
 }
 
 static dart_ret_t load_from(hwloc_topology_t topology, const char *source) {
@@ -71,9 +66,9 @@ static dart_ret_t load_from(hwloc_topology_t topology, const char *source) {
     return access(source, F_OK) == 0 ? load_xml(topology, source)
                                      : load_synthetic(topology, source);
   if (dart_topology_is_replaced()) {
-    const char *synthetic = replacement("HWLOC_SYNTHETIC");
+    const char *synthetic = dart_getenv("HWLOC_SYNTHETIC");
     const dart_ret_t result = synthetic ? load_synthetic(topology, synthetic)
-                                        : load_xml(topology, replacement("HWLOC_XMLFILE"));
+                                        : load_xml(topology, dart_getenv("HWLOC_XMLFILE"));
     return result == DART_OK
                ? result
                : DART_FAIL_WITHIN(result, "%s", synthetic ? "HWLOC_SYNTHETIC" : "HWLOC_XMLFILE");

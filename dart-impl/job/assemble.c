@@ -23,9 +23,8 @@ static const char *name_of(const dart_job_builder_t *builder, int32_t host) {
 }
 
 static dart_ret_t check_unit_ids(const dart_job_builder_t *builder) {
-  bool *is_taken = DART_NEW(bool, builder->num_units);
-  if (!is_taken)
-    return DART_ERR_NOMEM;
+  bool *is_taken = NULL;
+  DART_TRY(DART_ALLOC(is_taken, builder->num_units));
   dart_ret_t result = DART_OK;
   for (int32_t i = 0; i < builder->num_units && result == DART_OK; i++) {
     const int32_t unit = builder->unit_ids[i];
@@ -185,10 +184,8 @@ static int32_t name_node(dart_job_builder_t *builder, int32_t first_host) {
 static dart_ret_t fill_hosts(assembly_t *assembly, dart_job_t *job) {
   dart_job_builder_t *builder = assembly->builder;
   job->num_hosts = builder->num_hosts;
-  job->hosts = DART_NEW(dart_host_t, job->num_hosts);
-  job->nodes = DART_NEW(dart_node_t, job->num_hosts + 1);
-  if (!job->hosts || !job->nodes)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(job->hosts, job->num_hosts));
+  DART_TRY(DART_ALLOC(job->nodes, job->num_hosts + 1));
   for (int32_t host = 0; host < job->num_hosts; host++) {
     if (host == 0 || builder->hosts[host].owner != builder->hosts[host - 1].owner)
       job->nodes[job->num_nodes++] = (dart_node_t){host, name_node(builder, host)};

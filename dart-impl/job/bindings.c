@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/pack.h"
 
 static bool list_equals_set(dart_cpulist_t list, const dart_cpuset_t *set) {
   for (int32_t i = 0; i < list.count; i++)

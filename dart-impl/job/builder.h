@@ -2,8 +2,6 @@
 #ifndef DART_JOB_BUILDER_H
 #define DART_JOB_BUILDER_H
 
-#include <dash/dart/if/dart_job.h>
-
 #include "job/bindings.h"
 #include "job/layout.h"
 

@@ -3,7 +3,6 @@
 #define DART_JOB_BUILDER_STATE_H
 
 #include "base/array.h"
-#include "base/intern.h"
 #include "job/builder.h"
 #include "job/job.h"
 

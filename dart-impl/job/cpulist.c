@@ -7,9 +7,8 @@
 
 dart_ret_t dart_cpulist_from_set(dart_arena_t *arena, const dart_cpuset_t *set,
                                  dart_cpulist_t *list) {
-  int32_t *cpus = DART_ARENA_NEW(arena, int32_t, dart_cpuset_count(set));
-  if (!cpus)
-    return DART_ERR_NOMEM;
+  int32_t *cpus = NULL;
+  DART_TRY(DART_ARENA_ALLOC(arena, cpus, dart_cpuset_count(set)));
   *list = (dart_cpulist_t){.at = cpus};
   DART_CPUSET_EACH(cpu, set)
     cpus[list->count++] = cpu;

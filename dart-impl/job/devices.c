@@ -222,9 +222,8 @@ dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class, dart_ar
   assign_kinds(&work, DART_DEVICE_NETWORK);
   for (int32_t index = 0; index < host_class->bindings.count; index++) {
     dart_share_t *share = &host_class->shares[index];
-    int32_t *devices = DART_ARENA_NEW(&host_class->arena, int32_t, count_of(&work.taken[index]));
-    if (!devices)
-      return DART_ERR_NOMEM;
+    int32_t *devices = NULL;
+    DART_TRY(DART_ARENA_ALLOC(&host_class->arena, devices, count_of(&work.taken[index])));
     for (int32_t device = 0; device < host_class->layout->num_devices; device++)
       if (has(&work.taken[index], device))
         devices[share->num_devices++] = device;

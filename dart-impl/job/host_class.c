@@ -126,9 +126,8 @@ static dart_ret_t split(splitter_t *splitter, int32_t parent, int32_t *cores, in
   if (level == DART_NUM_LEVELS ||
       (level == DART_LEVEL_CACHE && host_class->layout->num_caches == 0))
     return DART_OK;
-  dart_keyed_t *ranked = DART_ARENA_NEW(&splitter->arena, dart_keyed_t, count);
-  if (!ranked)
-    return DART_ERR_NOMEM;
+  dart_keyed_t *ranked = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&splitter->arena, ranked, count));
   unite_by_owner(splitter, cores, count, level_scopes[level]);
   unite_by_masks(splitter, parent);
   rank_cores(splitter, cores, count, level, ranked);
@@ -182,12 +181,11 @@ static dart_ret_t split_host(splitter_t *splitter) {
   const dart_layout_t *layout = splitter->host_class->layout;
   const int32_t count = layout->num_cores;
   const int32_t most_owners = count + layout->num_memories + layout->num_caches + 1;
-  int32_t *cores = DART_ARENA_NEW(&splitter->arena, int32_t, count);
-  splitter->leader = DART_ARENA_NEW(&splitter->arena, int32_t, count);
-  splitter->part_of_core = DART_ARENA_NEW(&splitter->arena, int32_t, count);
-  splitter->first_owned = DART_ARENA_NEW(&splitter->arena, int32_t, most_owners);
-  if (!cores || !splitter->leader || !splitter->part_of_core || !splitter->first_owned)
-    return DART_ERR_NOMEM;
+  int32_t *cores = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&splitter->arena, cores, count));
+  DART_TRY(DART_ARENA_ALLOC(&splitter->arena, splitter->leader, count));
+  DART_TRY(DART_ARENA_ALLOC(&splitter->arena, splitter->part_of_core, count));
+  DART_TRY(DART_ARENA_ALLOC(&splitter->arena, splitter->first_owned, most_owners));
   for (int32_t core = 0; core < count; core++)
     cores[core] = core;
   group_units(splitter, cores, DART_LOCALITY_SCOPE_PACKAGE);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "network/network.h"
 
 int32_t *dart_job_sum_hosts(dart_job_t *job) {
   int32_t *first_binding = DART_NEW(int32_t, job->num_hosts + 1);

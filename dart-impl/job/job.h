@@ -6,8 +6,6 @@
 #ifndef DART_JOB_JOB_H
 #define DART_JOB_JOB_H
 
-#include <dash/dart/if/dart_job.h>
-
 #include "job/host_class.h"
 #include "job/unit_map.h"
 #include "network/network.h"

@@ -20,9 +20,7 @@ const char *const dart_device_kind_names[DART_NUM_DEVICE_KINDS] = {[DART_DEVICE_
 const char *const dart_vendor_names[DART_NUM_VENDORS] = {"other", "nvidia", "amd", "intel"};
 
 dart_ret_t dart_layout_new(dart_layout_t **layout) {
-  *layout = DART_NEW(dart_layout_t, 1);
-  if (!*layout)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(*layout, 1));
   atomic_init(&(*layout)->references, 1);
   return DART_OK;
 }

@@ -9,7 +9,6 @@
 
 #include <dash/dart/if/dart_device.h>
 
-#include "base/arena.h"
 #include "job/cpulist.h"
 
 typedef enum {

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "job/builder.h"
 #include "job/io/wire.h"
-#include "network/network.h"
 
 typedef struct {
   const dart_job_t *job;

@@ -134,9 +134,7 @@ static dart_ret_t count_sharers(dart_host_class_t *host_class, const dart_bindin
   DART_TRY(dart_layout_check_cpus(layout, &cpus));
   const int32_t mhz = binding->settings.mhz;
   if (mhz > 0 && !host_class->set_mhz) {
-    host_class->set_mhz = DART_ARENA_NEW(&host_class->arena, int32_t, layout->num_cpus);
-    if (!host_class->set_mhz)
-      return DART_ERR_NOMEM;
+    DART_TRY(DART_ARENA_ALLOC(&host_class->arena, host_class->set_mhz, layout->num_cpus));
   }
   for (int32_t i = 0; i < binding->mask.count; i++) {
     const int32_t cpu = layout->cpu_of_os[binding->mask.at[i]];

@@ -17,9 +17,7 @@ static dart_ret_t index_intervals(dart_intervals_t *intervals, int32_t *starts, 
   while (total >> intervals->shift > count)
     intervals->shift++;
   const int32_t entries = (total >> intervals->shift) + 2;
-  intervals->directory = DART_NEW(int32_t, entries);
-  if (!intervals->directory)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(intervals->directory, entries));
   for (int32_t entry = 0, interval = 0; entry < entries; entry++) {
     while (interval + 1 < count && starts[interval + 1] <= (int64_t)entry << intervals->shift)
       interval++;
@@ -94,9 +92,7 @@ static dart_ret_t init_tables(dart_unit_map_t *map, int32_t *first_binding,
                               int32_t *unit_of_binding) {
   map->unit_of_binding = unit_of_binding;
   DART_TRY(index_intervals(&map->intervals, first_binding, map->num_hosts));
-  map->binding_of_unit = DART_NEW(int32_t, map->num_units);
-  if (!map->binding_of_unit)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(map->binding_of_unit, map->num_units));
   for (int32_t index = 0; index < map->num_units; index++)
     map->binding_of_unit[unit_of_binding[index]] = index;
   return DART_OK;
@@ -110,9 +106,8 @@ static int compare_links(const void *left, const void *right, void *runs) {
 
 /* Builds both directions of lookup from `runs`. */
 static dart_ret_t index_runs(dart_unit_map_t *map) {
-  int32_t *starts = DART_NEW(int32_t, map->num_runs + 1);
-  if (!starts)
-    return DART_ERR_NOMEM;
+  int32_t *starts = NULL;
+  DART_TRY(DART_ALLOC(starts, map->num_runs + 1));
   for (int32_t run = 0; run < map->num_runs; run++)
     starts[run + 1] = starts[run] + map->runs[run].count;
   DART_TRY(index_intervals(&map->intervals, starts, map->num_runs));
@@ -128,9 +123,7 @@ static dart_ret_t index_runs(dart_unit_map_t *map) {
       first[map->runs[run].first_host + i + 2]++;
   for (int32_t host = 0; host < map->num_hosts; host++)
     first[host + 2] += first[host + 1];
-  map->links = DART_NEW(int32_t, first[map->num_hosts + 1]);
-  if (!map->links)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(map->links, first[map->num_hosts + 1]));
   for (int32_t run = 0; run < map->num_runs; run++)
     for (int32_t i = 0; i < map->runs[run].num_hosts; i++)
       map->links[first[map->runs[run].first_host + i + 1]++] = run;
@@ -252,9 +245,7 @@ dart_ret_t dart_unit_map_unpack(dart_unit_map_t *map, dart_unpacker_t *in, int32
   if (map->num_runs == 0)
     return unpack_tables(map, in, first_binding);
   free(first_binding);
-  map->runs = DART_NEW(dart_run_t, map->num_runs);
-  if (!map->runs)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(map->runs, map->num_runs));
   int32_t unit = 0;
   for (int32_t i = 0; i < map->num_runs; i++) {
     dart_run_t *run = &map->runs[i];

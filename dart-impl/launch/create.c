@@ -1,5 +1,4 @@
 /* Making a plan from its words, step by step. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -50,9 +49,8 @@ static dart_ret_t read_words(dart_plan_t *plan, const char *const *words) {
   int32_t count = 0;
   while (words[count])
     count++;
-  const char **copies = DART_ARENA_NEW(&plan->arena, const char *, count + 1);
-  if (!copies)
-    return DART_ERR_NOMEM;
+  const char **copies = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, copies, count + 1));
   for (int32_t i = 0; i < count; i++)
     if (!(copies[i] = dart_arena_copy_text(&plan->arena, words[i])))
       return DART_ERR_NOMEM;
@@ -151,9 +149,8 @@ static dart_ret_t fill_plan(dart_plan_t *plan, const char *const *words) {
 static dart_ret_t make_plan(const char *const *words,
                             dart_ret_t (*fill)(dart_plan_t *, const char *const *),
                             dart_plan_t **plan_out, char **warnings_out) {
-  dart_plan_t *plan = DART_NEW(dart_plan_t, 1);
-  if (!plan)
-    return DART_ERR_NOMEM;
+  dart_plan_t *plan = NULL;
+  DART_TRY(DART_ALLOC(plan, 1));
   dart_ret_t result = fill(plan, words);
   if (warnings_out && plan->warnings.size > 0) {
     *warnings_out = dart_array_copy(plan->warnings.data, (int64_t)plan->warnings.size + 1, 1);

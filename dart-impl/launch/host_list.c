@@ -136,10 +136,8 @@ dart_ret_t dart_plan_list_hosts(dart_plan_t *plan) {
   const int32_t most_hosts =
       plan->launcher->splits_repeated_hosts ? num_entries : plan->file.names.count + 1;
   plan->local_host = -1;
-  plan->hosts = DART_ARENA_NEW(&plan->arena, dart_plan_host_t, most_hosts);
-  plan->host_of_entry = DART_ARENA_NEW(&plan->arena, int32_t, num_entries);
-  if (!plan->hosts || !plan->host_of_entry)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->hosts, most_hosts));
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->host_of_entry, num_entries));
 
   if (plan->launcher->local_use == DART_LOCAL_FIRST && !plan->rules.skips_local)
     DART_TRY(put_local_host_first(plan));

@@ -166,9 +166,8 @@ static dart_ret_t count_per_resource(dart_placer_t *placer, int32_t *room, int64
 
 static dart_ret_t place_per_resource(dart_placer_t *placer) {
   dart_plan_t *plan = placer->plan;
-  int32_t *room = DART_ARENA_NEW(&plan->arena, int32_t, plan->num_topologies);
-  if (!room)
-    return DART_ERR_NOMEM;
+  int32_t *room = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, room, plan->num_topologies));
   int64_t total = 0;
   DART_TRY(count_per_resource(placer, room, &total));
   const int64_t slots = dart_plan_total_quota(plan);
@@ -254,10 +253,8 @@ dart_ret_t dart_place_by_rules(dart_placer_t *placer) {
 }
 
 static dart_ret_t group_by_host(dart_plan_t *plan) {
-  plan->binding_of_rank = DART_ARENA_NEW(&plan->arena, int32_t, plan->num_ranks);
-  plan->ranks_by_host = DART_ARENA_NEW(&plan->arena, int32_t, plan->num_ranks);
-  if (!plan->binding_of_rank || !plan->ranks_by_host)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->binding_of_rank, plan->num_ranks));
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->ranks_by_host, plan->num_ranks));
   for (int32_t rank = 0; rank < plan->num_ranks; rank++)
     plan->binding_of_rank[rank] = plan->hosts[plan->host_of_rank[rank]].num_ranks++;
   for (int32_t host = 0, first = 0; host < plan->num_hosts; host++) {

@@ -78,9 +78,8 @@ static dart_ret_t choose_round_robin(chooser_t *chooser) {
   num_blocks = DART_MAX(num_blocks, DART_MIN(num_ranks, layout->num_cores / chooser->size));
   int32_t *cores = NULL;
   DART_TRY(make_blocks(chooser, host, num_blocks, &cores));
-  int32_t *cursors = DART_ARENA_NEW(&chooser->arena, int32_t, chooser->objects.count);
-  if (!cursors)
-    return DART_ERR_NOMEM;
+  int32_t *cursors = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&chooser->arena, cursors, chooser->objects.count));
   for (int32_t before = -1; before < chooser->num_chosen;) {
     before = chooser->num_chosen;
     for (int32_t object = 0; object < chooser->objects.count; object++)

@@ -40,9 +40,8 @@ static int64_t set_quotas(dart_plan_t *plan, const int32_t *num_local, bool fill
 
 dart_ret_t dart_plan_fit_threads(dart_plan_t *plan, bool may_pass_slots) {
   const int32_t num_ranks = plan->request.num_ranks;
-  int32_t *num_local = DART_ARENA_NEW(&plan->arena, int32_t, plan->num_topologies);
-  if (!num_local)
-    return DART_ERR_NOMEM;
+  int32_t *num_local = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, num_local, plan->num_topologies));
   int32_t most_cores = 0;
   for (int32_t i = 0; i < plan->num_topologies; i++) {
     const dart_layout_t *layout = plan->topologies[i].layout;

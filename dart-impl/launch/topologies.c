@@ -72,11 +72,9 @@ static dart_ret_t set_slots(dart_plan_t *plan, dart_plan_host_t *host) {
 }
 
 dart_ret_t dart_plan_assign_topologies(dart_plan_t *plan) {
-  plan->topologies =
-      DART_ARENA_NEW(&plan->arena, dart_plan_topology_t, plan->request.num_flags + 1);
-  int32_t *topology_of_name = DART_ARENA_NEW(&plan->arena, int32_t, plan->names.count);
-  if (!plan->topologies || !topology_of_name)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->topologies, plan->request.num_flags + 1));
+  int32_t *topology_of_name = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, topology_of_name, plan->names.count));
   plan->num_topologies = 1;
   for (int32_t i = 0; i < plan->request.num_flags; i++)
     if (dart_option_is(plan->request.flags[i].name, "topology"))

@@ -155,12 +155,10 @@ dart_ret_t dart_map_anneal(const dart_graph_t *graph, const dart_map_nodes_t *no
   if (work < (int64_t)graph->count * WORK_OF_FAST_COOLING)
     return DART_OK;
   annealing_t state = {.graph = graph, .nodes = nodes, .best = node_of};
-  state.node_of = DART_ARENA_NEW(scratch, int32_t, graph->count);
-  state.members = DART_ARENA_NEW(scratch, int32_t, graph->count);
-  state.place_of = DART_ARENA_NEW(scratch, int32_t, graph->count);
-  state.first_member = DART_ARENA_NEW(scratch, int32_t, nodes->count + 1);
-  if (!state.node_of || !state.members || !state.place_of || !state.first_member)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(scratch, state.node_of, graph->count));
+  DART_TRY(DART_ARENA_ALLOC(scratch, state.members, graph->count));
+  DART_TRY(DART_ARENA_ALLOC(scratch, state.place_of, graph->count));
+  DART_TRY(DART_ARENA_ALLOC(scratch, state.first_member, nodes->count + 1));
   if (nodes->num_dims > 0)
     DART_TRY(link_grid(&state, scratch));
   state.window = nodes->count / DART_MAX(nodes->num_sites, 1) / 2 + 1;

@@ -43,11 +43,9 @@ static dart_ret_t map_targets(mapping_t *m) {
   dart_mesh_report_t *report = &m->report;
   dart_map_target_t target;
   DART_TRY(dart_map_select_first(ranks, count, &m->arena, &target));
-  m->node_of = DART_ARENA_NEW(&m->arena, int32_t, count);
-  m->candidate = DART_ARENA_NEW(&m->arena, int32_t, count);
-  m->rank_of = DART_ARENA_NEW(&m->arena, int32_t, count);
-  if (!m->node_of || !m->candidate || !m->rank_of)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&m->arena, m->node_of, count));
+  DART_TRY(DART_ARENA_ALLOC(&m->arena, m->candidate, count));
+  DART_TRY(DART_ARENA_ALLOC(&m->arena, m->rank_of, count));
 
   for (int32_t v = 0; v < count; v++) {
     m->rank_of[v] = v;

@@ -44,9 +44,8 @@ static dart_ret_t locate_on_grid(dart_map_nodes_t *nodes, dart_arena_t *arena) {
   for (int32_t n = 1; n < nodes->count; n++)
     nodes->share_positions |= positions[n] == positions[n - 1];
   for (int32_t d = 0; d < num_dims; d++) {
-    bool *is_used = DART_ARENA_NEW(arena, bool, grid->dims[d]);
-    if (!is_used)
-      return DART_ERR_NOMEM;
+    bool *is_used = NULL;
+    DART_TRY(DART_ARENA_ALLOC(arena, is_used, grid->dims[d]));
     for (int32_t i = d; i < total; i += num_dims)
       is_used[coordinates[i]] = true;
     const int32_t origin = find_origin(is_used, grid->dims[d], grid->wraps[d]);
@@ -62,9 +61,8 @@ static dart_ret_t locate_on_grid(dart_map_nodes_t *nodes, dart_arena_t *arena) {
 }
 
 static dart_ret_t locate_on_switches(dart_map_nodes_t *nodes, dart_arena_t *arena) {
-  int32_t *site_after = DART_ARENA_NEW(arena, int32_t, nodes->network->attachments.count);
-  if (!site_after)
-    return DART_ERR_NOMEM;
+  int32_t *site_after = NULL;
+  DART_TRY(DART_ARENA_ALLOC(arena, site_after, nodes->network->attachments.count));
   for (int32_t n = 0; n < nodes->count; n++) {
     const int32_t attachment = nodes->network->attachment_of[nodes->hosts[n]];
     if (site_after[attachment] == 0)
@@ -79,9 +77,7 @@ dart_ret_t dart_map_nodes_locate(dart_map_nodes_t *nodes, dart_arena_t *arena) {
     nodes->network = NULL;
     return DART_OK;
   }
-  nodes->site_of = DART_ARENA_NEW(arena, int32_t, nodes->count);
-  if (!nodes->site_of)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(arena, nodes->site_of, nodes->count));
   DART_TRY(dart_network_is_grid(nodes->network) ? locate_on_grid(nodes, arena)
                                                 : locate_on_switches(nodes, arena));
   if (nodes->num_sites > MAX_TABLE_SITES)

@@ -73,9 +73,7 @@ static dart_ret_t assign_node(numa_step_t *step, int32_t node, int32_t *rank_of)
     divisions_left = DART_MIN(divisions_left, 8 + number);
   }
   if (!step->slots_for[number]) {
-    step->slots_for[number] = DART_ARENA_NEW(&step->arena, int32_t, count);
-    if (!step->slots_for[number])
-      return DART_ERR_NOMEM;
+    DART_TRY(DART_ARENA_ALLOC(&step->arena, step->slots_for[number], count));
     const int64_t work =
         DART_MIN(step->work / divisions_left, (int64_t)count * count * MAX_WORK_OF_PAIR);
     step->work -= work;
@@ -102,12 +100,10 @@ static dart_ret_t assign_ranks(numa_step_t *step, const int32_t *node_of, int32_
   if (!has_domains)
     return DART_OK;
 
-  step->vertices = DART_ARENA_NEW(&step->arena, int32_t, count);
-  step->index_of = DART_ARENA_NEW(&step->arena, int32_t, count);
-  step->pattern = DART_ARENA_NEW(&step->arena, int32_t, 2 * (int64_t)count);
-  step->slots_for = DART_ARENA_NEW(&step->arena, int32_t *, num_nodes);
-  if (!step->vertices || !step->index_of || !step->pattern || !step->slots_for)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&step->arena, step->vertices, count));
+  DART_TRY(DART_ARENA_ALLOC(&step->arena, step->index_of, count));
+  DART_TRY(DART_ARENA_ALLOC(&step->arena, step->pattern, 2 * (int64_t)count));
+  DART_TRY(DART_ARENA_ALLOC(&step->arena, step->slots_for, num_nodes));
   for (int32_t v = count - 1; v >= 0; v--) {
     step->vertices[--next[node_of[v]]] = v;
     step->index_of[v] = -1;

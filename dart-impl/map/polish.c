@@ -240,20 +240,16 @@ static int64_t keep_patch(polishing_t *state) {
 static dart_ret_t prepare(polishing_t *state, dart_arena_t *arena) {
   const dart_graph_t *graph = state->graph;
   patch_t *patch = &state->patch;
-  patch->vertices = DART_ARENA_NEW(arena, int32_t, graph->count);
-  patch->first_link = DART_ARENA_NEW(arena, int32_t, graph->count + 1);
-  patch->affinity = DART_ARENA_NEW(arena, int64_t, graph->count + 1);
-  patch->label = DART_ARENA_NEW(arena, uint8_t, graph->count + 1);
-  patch->best = DART_ARENA_NEW(arena, uint8_t, graph->count + 1);
-  state->first_vertex = DART_ARENA_NEW(arena, int32_t, state->num_parts + 1);
-  state->vertices = DART_ARENA_NEW(arena, int32_t, graph->count);
-  state->index_of = DART_ARENA_NEW(arena, int32_t, graph->count);
-  state->kept = DART_ARENA_NEW(arena, int64_t, state->num_parts);
-  state->label_of = DART_ARENA_NEW(arena, uint8_t, state->num_parts);
-  if (!patch->vertices || !patch->first_link || !patch->affinity || !patch->label || !patch->best ||
-      !state->first_vertex || !state->vertices || !state->index_of || !state->kept ||
-      !state->label_of)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(arena, patch->vertices, graph->count));
+  DART_TRY(DART_ARENA_ALLOC(arena, patch->first_link, graph->count + 1));
+  DART_TRY(DART_ARENA_ALLOC(arena, patch->affinity, graph->count + 1));
+  DART_TRY(DART_ARENA_ALLOC(arena, patch->label, graph->count + 1));
+  DART_TRY(DART_ARENA_ALLOC(arena, patch->best, graph->count + 1));
+  DART_TRY(DART_ARENA_ALLOC(arena, state->first_vertex, state->num_parts + 1));
+  DART_TRY(DART_ARENA_ALLOC(arena, state->vertices, graph->count));
+  DART_TRY(DART_ARENA_ALLOC(arena, state->index_of, graph->count));
+  DART_TRY(DART_ARENA_ALLOC(arena, state->kept, state->num_parts));
+  DART_TRY(DART_ARENA_ALLOC(arena, state->label_of, state->num_parts));
 
   memset(state->label_of, OUTSIDE, (size_t)state->num_parts);
   dart_map_group_by_label(state->part_of, graph->count, state->num_parts, state->first_vertex,

@@ -55,11 +55,9 @@ static dart_ret_t list_nodes(const dart_map_ranks_t *ranks, int32_t count, dart_
     num_hosts = DART_MAX(num_hosts, ranks->node_of[r] + 1);
   dart_map_nodes_t *nodes = &target->nodes;
   nodes->network = network;
-  nodes->sizes = DART_ARENA_NEW(arena, int32_t, DART_MIN(num_hosts, count));
-  nodes->hosts = DART_ARENA_NEW(arena, int32_t, DART_MIN(num_hosts, count));
-  target->node_index = DART_ARENA_NEW(arena, int32_t, num_hosts);
-  if (!nodes->sizes || !nodes->hosts || !target->node_index)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(arena, nodes->sizes, DART_MIN(num_hosts, count)));
+  DART_TRY(DART_ARENA_ALLOC(arena, nodes->hosts, DART_MIN(num_hosts, count)));
+  DART_TRY(DART_ARENA_ALLOC(arena, target->node_index, num_hosts));
 
   int32_t *size_then_index = target->node_index;
   for (int32_t r = 0; r < count; r++)
@@ -80,10 +78,8 @@ dart_ret_t dart_map_select_first(const dart_map_ranks_t *ranks, int32_t count, d
   *target = (dart_map_target_t){.numa_of = ranks->numa_of};
   DART_TRY(list_nodes(ranks, count, arena, target));
   const dart_map_nodes_t *nodes = &target->nodes;
-  target->first_rank = DART_ARENA_NEW(arena, int32_t, nodes->count + 1);
-  target->ranks = DART_ARENA_NEW(arena, int32_t, count);
-  if (!target->first_rank || !target->ranks)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(arena, target->first_rank, nodes->count + 1));
+  DART_TRY(DART_ARENA_ALLOC(arena, target->ranks, count));
   int32_t *next_place = target->first_rank + 1;
   for (int32_t n = 1; n < nodes->count; n++)
     next_place[n] = next_place[n - 1] + nodes->sizes[n - 1];
@@ -115,9 +111,8 @@ dart_ret_t dart_map_select_closest(const dart_map_ranks_t *ranks, int32_t count,
                                    dart_arena_t *arena, dart_map_target_t *target) {
   DART_TRY(dart_map_select_first(ranks, ranks->count, arena, target));
   const dart_map_nodes_t all = target->nodes;
-  int32_t *keys = DART_ARENA_NEW(arena, int32_t, 3 * (int64_t)all.count);
-  if (!keys)
-    return DART_ERR_NOMEM;
+  int32_t *keys = NULL;
+  DART_TRY(DART_ARENA_ALLOC(arena, keys, 3 * (int64_t)all.count));
   int32_t *closest = keys + all.count;
   int32_t *largest = closest + all.count; /* indices into `closest`, which breaks the ties */
   rate_nodes(&all, keys);

@@ -3,8 +3,7 @@
 
 #include "base/array.h"
 #include "base/log.h"
-#include "bind/setting.h"
-#include "bind/threads.h"
+#include "bind/bind.h"
 #include "hardware/affinity.h"
 #include "hardware/process.h"
 #include "mpi/runtime.h"

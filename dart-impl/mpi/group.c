@@ -33,9 +33,8 @@ dart_ret_t dart_group_union(dart_group_t a, dart_group_t b, dart_group_t *group_
   DART_REQUIRE(a);
   DART_REQUIRE(b);
   DART_REQUIRE(group_out);
-  int32_t *ids = DART_NEW(int32_t, a->count + b->count);
-  if (!ids)
-    return DART_ERR_NOMEM;
+  int32_t *ids = NULL;
+  DART_TRY(DART_ALLOC(ids, a->count + b->count));
   dart_unit_set_fill(a, ids);
   dart_unit_set_fill(b, ids + a->count);
   const dart_ret_t result = dart_unit_set_new(ids, a->count + b->count, group_out);
@@ -47,9 +46,8 @@ dart_ret_t dart_group_intersect(dart_group_t a, dart_group_t b, dart_group_t *gr
   DART_REQUIRE(a);
   DART_REQUIRE(b);
   DART_REQUIRE(group_out);
-  int32_t *ids = DART_NEW(int32_t, a->count);
-  if (!ids)
-    return DART_ERR_NOMEM;
+  int32_t *ids = NULL;
+  DART_TRY(DART_ALLOC(ids, a->count));
   dart_unit_set_fill(a, ids);
   int32_t count = 0;
   for (int32_t i = 0; i < a->count; i++)

@@ -132,10 +132,8 @@ static dart_ret_t fill_replica(dart_replica_t *replica, const void *data, size_t
     dart_choose_memories(layout, &location.cpus, DART_ALLOC_LOCAL, &memories);
   replica->bytes = DART_MAX(bytes, 1);
   replica->os_limit = layout->os_limit;
-  replica->copies = DART_NEW(void *, dart_cpuset_count(&memories) + 1);
-  replica->copy_of_cpu = DART_NEW(int32_t, layout->os_limit);
-  if (!replica->copies || !replica->copy_of_cpu)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(replica->copies, dart_cpuset_count(&memories) + 1));
+  DART_TRY(DART_ALLOC(replica->copy_of_cpu, layout->os_limit));
   DART_CPUSET_EACH(memory, &memories)
     DART_TRY(add_copy(replica, data, bytes, layout, memory));
   return replica->num_copies > 0 ? DART_OK : add_copy(replica, data, bytes, layout, -1);

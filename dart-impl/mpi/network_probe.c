@@ -8,8 +8,8 @@
 #include <time.h>
 
 #include "base/array.h"
+#include "base/environment.h"
 #include "base/log.h"
-#include "base/number.h"
 #include "discover/network_detect.h"
 #include "job/job.h"
 #include "mpi/collective.h"
@@ -187,10 +187,8 @@ static dart_ret_t choose_budget(double *seconds) {
     return DART_OK;
   if (*seconds != 0)
     return DART_FAIL(DART_ERR_INVAL, "the probe's budget must not be negative");
-  const char *setting = getenv("DART_PROBE_SECONDS");
   int32_t whole = DEFAULT_SECONDS;
-  if (setting && *setting)
-    DART_TRY(dart_parse_int(setting, "DART_PROBE_SECONDS", 1, MAX_SECONDS, &whole));
+  DART_TRY(dart_getenv_count("DART_PROBE_SECONDS", MAX_SECONDS, &whole));
   *seconds = whole;
   return DART_OK;
 }

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "discover/network_detect.h"
 #include "job/job.h"
 #include "map/mesh/map.h"

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "job/job.h"
 #include "map/mesh/map.h"
-#include "network/network.h"
 
 static void free_group(MPI_Group *group) {
   if (*group != MPI_GROUP_NULL && *group != MPI_GROUP_EMPTY)
@@ -39,9 +38,7 @@ dart_ret_t dart_translate_ranks(MPI_Comm from, MPI_Comm to, int **ranks) {
   DART_TRY(DART_MPI(MPI_Comm_compare, from, to, &relation));
   /* Some MPIs search for each rank in turn, which is worth saving in the usual case. */
   const bool is_same = relation == MPI_IDENT || relation == MPI_CONGRUENT;
-  *ranks = DART_NEW(int, is_same ? size : 2 * (int64_t)size);
-  if (!*ranks)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(*ranks, is_same ? size : 2 * (int64_t)size));
   int *own = is_same ? *ranks : *ranks + size;
   for (int rank = 0; rank < size; rank++)
     own[rank] = rank;

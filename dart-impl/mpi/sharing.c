@@ -1,26 +1,18 @@
 /* Setting up the pool in which the units of a host share their trees. */
-#include <stdlib.h>
 
 #include "base/array.h"
+#include "base/environment.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "domain/build.h"
 #include "mpi/runtime.h"
 
 dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing) {
   static const char *const names[] = {
       [DART_SHARE_AUTO] = "auto", [DART_SHARE_NEVER] = "never", [DART_SHARE_ALWAYS] = "always"};
-  const char *value = getenv("DART_SHARE_TREES");
-  *sharing = DART_SHARE_AUTO;
-  if (!value || !*value)
-    return DART_OK;
-  for (size_t i = 0; i < DART_COUNT_OF(names); i++)
-    if (dart_is_word(value, names[i])) {
-      *sharing = (dart_sharing_t)i;
-      return DART_OK;
-    }
-  return DART_FAIL(DART_ERR_INVAL, "DART_SHARE_TREES: '%.80s' is none of auto, always and never",
-                   value);
+  int choice = DART_SHARE_AUTO;
+  DART_TRY(dart_getenv_choice("DART_SHARE_TREES", names, DART_COUNT_OF(names), &choice));
+  *sharing = (dart_sharing_t)choice;
+  return DART_OK;
 }
 
 /* No team has a larger tree than that of all units. */

@@ -112,9 +112,8 @@ dart_ret_t dart_team_get_group(dart_team_t team, dart_group_t *group_out) {
   DART_TRY(dart_team_find(team, &state));
   DART_REQUIRE(group_out);
   const dart_members_t *members = &state->locality.members;
-  int32_t *ids = DART_NEW(int32_t, members->count);
-  if (!ids)
-    return DART_ERR_NOMEM;
+  int32_t *ids = NULL;
+  DART_TRY(DART_ALLOC(ids, members->count));
   for (int32_t i = 0; i < members->count; i++)
     ids[i] = dart_members_at(members, i);
   const dart_ret_t result = dart_unit_set_new(ids, members->count, group_out);

@@ -127,13 +127,11 @@ dart_ret_t dart_network_form_groups(dart_network_t *network, const int32_t *load
   forest_t forest = {.network = network};
   const int32_t count = network->neighbors.count;
   const int32_t most_lowest = DART_MIN(count, network->attachments.count);
-  forest.groups = DART_ARENA_NEW(scratch, candidate_t, 2 * (int64_t)most_lowest);
-  forest.tops = DART_ARENA_NEW(scratch, int32_t, most_lowest);
-  forest.joined_to = DART_ARENA_NEW(scratch, int32_t, count);
-  forest.group_at = DART_ARENA_NEW(scratch, int32_t, count);
-  network->group_of = DART_ARENA_NEW(&network->arena, int32_t, network->num_hosts);
-  if (!forest.groups || !forest.tops || !forest.joined_to || !forest.group_at || !network->group_of)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(scratch, forest.groups, 2 * (int64_t)most_lowest));
+  DART_TRY(DART_ARENA_ALLOC(scratch, forest.tops, most_lowest));
+  DART_TRY(DART_ARENA_ALLOC(scratch, forest.joined_to, count));
+  DART_TRY(DART_ARENA_ALLOC(scratch, forest.group_at, count));
+  DART_TRY(DART_ARENA_ALLOC(&network->arena, network->group_of, network->num_hosts));
   for (int32_t number = 0; number < count; number++) {
     forest.joined_to[number] = number;
     forest.group_at[number] = -1;
@@ -144,9 +142,7 @@ dart_ret_t dart_network_form_groups(dart_network_t *network, const int32_t *load
     join_tops(&forest, level);
   }
 
-  network->groups = DART_ARENA_NEW(&network->arena, dart_switch_group_t, forest.num_groups);
-  if (!network->groups)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&network->arena, network->groups, forest.num_groups));
   candidate_t all = {.first_child = -1, .last_child = -1, .number = -1};
   for (int32_t i = 0; i < forest.num_tops; i++)
     add_child(&forest, &all, forest.tops[i]);

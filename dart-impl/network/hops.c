@@ -55,11 +55,9 @@ dart_ret_t dart_network_add_router(dart_network_t *network) {
   pthread_mutex_init(&router->lock, NULL);
   network->router = router;
   const dart_lists_t *neighbors = &network->neighbors;
-  router->depths = DART_ARENA_NEW(&network->arena, int32_t, neighbors->count);
-  router->queue = DART_ARENA_NEW(&network->arena, int32_t, neighbors->count);
-  router->parents = DART_ARENA_NEW(&network->arena, int32_t, neighbors->count);
-  if (!router->depths || !router->queue || !router->parents)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&network->arena, router->depths, neighbors->count));
+  DART_TRY(DART_ARENA_ALLOC(&network->arena, router->queue, neighbors->count));
+  DART_TRY(DART_ARENA_ALLOC(&network->arena, router->parents, neighbors->count));
   memset(router->depths, -1, (size_t)neighbors->count * sizeof *router->depths);
   int32_t tree_links = 0;
   for (int32_t number = 0; number < neighbors->count; number++) {

@@ -102,9 +102,8 @@ static dart_ret_t select_hosts(const dart_network_t *network, const char *const 
   if (!names && count > network->num_hosts && network->kind != DART_NETWORK_FLAT)
     return DART_FAIL(DART_ERR_NOTFOUND, "%s: the network has %d hosts, and the job has %d nodes",
                      network->origin, network->num_hosts, count);
-  int32_t *hosts = DART_NEW(int32_t, count);
-  if (!hosts)
-    return DART_ERR_NOMEM;
+  int32_t *hosts = NULL;
+  DART_TRY(DART_ALLOC(hosts, count));
   for (int32_t i = 0; i < count; i++)
     hosts[i] = i;
   dart_ret_t result = names ? dart_network_find_hosts(network, names, count, hosts) : DART_OK;

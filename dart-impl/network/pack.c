@@ -93,9 +93,8 @@ static dart_ret_t unpack_grid(dart_unpacker_t *in, const char *source, int32_t n
   }
   int32_t num_positions = 0;
   DART_TRY(dart_grid_measure(&grid, &num_positions));
-  int32_t *positions = DART_NEW(int32_t, num_hosts);
-  if (!positions)
-    return DART_ERR_NOMEM;
+  int32_t *positions = NULL;
+  DART_TRY(DART_ALLOC(positions, num_hosts));
   int32_t last = 0;
   for (int32_t host = 0; host < num_hosts; host++)
     positions[host] = unpack_step(in, num_positions, &last);

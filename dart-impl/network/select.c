@@ -73,12 +73,11 @@ static dart_ret_t prune(pruning_t *pruning, const int32_t *hosts, int32_t count,
                         dart_arena_t *scratch) {
   const dart_network_t *network = pruning->network;
   const int32_t num_switches = network->neighbors.count;
-  bool *is_used = DART_ARENA_NEW(scratch, bool, network->attachments.count);
-  pruning->attachments = DART_ARENA_NEW(scratch, int32_t, network->attachments.count);
-  pruning->is_kept = DART_ARENA_NEW(scratch, bool, num_switches);
-  pruning->queue = DART_ARENA_NEW(scratch, int32_t, 3 * (int64_t)num_switches);
-  if (!is_used || !pruning->attachments || !pruning->is_kept || !pruning->queue)
-    return DART_ERR_NOMEM;
+  bool *is_used = NULL;
+  DART_TRY(DART_ARENA_ALLOC(scratch, is_used, network->attachments.count));
+  DART_TRY(DART_ARENA_ALLOC(scratch, pruning->attachments, network->attachments.count));
+  DART_TRY(DART_ARENA_ALLOC(scratch, pruning->is_kept, num_switches));
+  DART_TRY(DART_ARENA_ALLOC(scratch, pruning->queue, 3 * (int64_t)num_switches));
   pruning->distances = pruning->queue + num_switches;
   pruning->marks = pruning->distances + num_switches;
   for (int32_t i = 0; i < count; i++) {
@@ -129,9 +128,8 @@ dart_ret_t dart_network_select(const dart_network_t *network, const int32_t *hos
     return dart_wiring_finish(&wiring, copy_needed(network, hosts, count, &wiring), network->source,
                               part);
   }
-  int32_t *positions = DART_NEW(int32_t, count);
-  if (!positions)
-    return DART_ERR_NOMEM;
+  int32_t *positions = NULL;
+  DART_TRY(DART_ALLOC(positions, count));
   for (int32_t i = 0; i < count; i++)
     positions[i] = network->positions[hosts[i]];
   const dart_ret_t result =

@@ -3,7 +3,7 @@
 #include <dash/dart/if/dart_mpi.h>
 
 #include "base/array.h"
-#include "bind/setting.h"
+#include "bind/bind.h"
 #include "hardware/process.h"
 #include "internal/cli.h"
 #include "job/rebind.h"

@@ -2,8 +2,6 @@
 #ifndef DART_JOB_IO_JOB_FILE_H
 #define DART_JOB_IO_JOB_FILE_H
 
-#include <dash/dart/if/dart_job.h>
-
 #include "base/json.h"
 #include "job/bindings.h"
 #include "job/layout.h"

@@ -210,9 +210,7 @@ static dart_ret_t unpack_layout(decoder_t *decoder) {
   layout->num_kinds = dart_unpack_within(in, 1, decoder->num_cores);
   layout->num_caches =
       dart_unpack_within(in, 0, DART_LOCALITY_MAX_CACHE_LEVELS * decoder->num_cores);
-  decoder->series = DART_NEW(int32_t, decoder->num_cpus + decoder->num_cores);
-  if (!decoder->series)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(decoder->series, decoder->num_cpus + decoder->num_cores));
   DART_TRY(unpack_kinds(in, layout));
   DART_TRY(unpack_caches(in, layout));
   DART_TRY(unpack_cores(decoder));

@@ -113,10 +113,8 @@ static dart_ret_t add_sizes(decoder_t *decoder, const dart_layout_t *layout, boo
 static dart_ret_t unpack_host_classes(decoder_t *decoder) {
   dart_job_t *job = decoder->job;
   const int32_t count = dart_unpack_within(decoder->in, 1, DART_LIMIT_DISTINCT_CPUS);
-  job->host_classes = DART_NEW(dart_host_class_t, count);
-  decoder->typical_sizes = DART_NEW(int32_t, count);
-  if (!job->host_classes || !decoder->typical_sizes)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(job->host_classes, count));
+  DART_TRY(DART_ALLOC(decoder->typical_sizes, count));
   for (int32_t number = 0; number < count; number++) {
     dart_host_class_t *host_class = &job->host_classes[job->num_host_classes++];
     const int32_t first = dart_unpack_within(decoder->in, 0, number);
@@ -171,10 +169,8 @@ static dart_ret_t unpack_host(decoder_t *decoder, int32_t number) {
 static dart_ret_t unpack_hosts(decoder_t *decoder) {
   dart_job_t *job = decoder->job;
   job->num_hosts = dart_unpack_within(decoder->in, 1, DART_LIMIT_HOSTS);
-  job->hosts = DART_NEW(dart_host_t, job->num_hosts);
-  job->nodes = DART_NEW(dart_node_t, job->num_hosts + 1);
-  if (!job->hosts || !job->nodes)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(job->hosts, job->num_hosts));
+  DART_TRY(DART_ALLOC(job->nodes, job->num_hosts + 1));
   for (int32_t host = 0; host < job->num_hosts; host++)
     DART_TRY(unpack_host(decoder, host));
   job->nodes[job->num_nodes].first_host = job->num_hosts;

@@ -2,8 +2,6 @@
 #ifndef DART_JOB_IO_WIRE_H
 #define DART_JOB_IO_WIRE_H
 
-#include <dash/dart/if/dart_job.h>
-
 #include "job/layout.h"
 
 /* Writes each distinct layout and host class once, and then a few bytes per host. */

@@ -11,14 +11,12 @@ enum {
 };
 
 dart_ret_t dart_emit_check_names(const dart_emission_t *emission) {
-  for (int32_t i = 0; i < emission->num_used; i++) {
-    const char *name = dart_plan_host_name(emission->plan, emission->used_hosts[i]);
-    if (!dart_is_plain_name(name))
+  for (int32_t i = 0; i < emission->num_names; i++)
+    if (!dart_is_plain_name(emission->used_names[i]))
       return DART_FAIL(DART_ERR_INVAL,
                        "the host name '%s' is not safe to hand to a launcher; use only letters, "
                        "digits, dots and hyphens",
-                       name);
-  }
+                       emission->used_names[i]);
   return DART_OK;
 }
 

@@ -14,6 +14,9 @@ typedef struct {
   dart_buffer_t notes;           /* lines on how the text must be used */
   dart_buffer_t lines;           /* scratch, for a file that a command writes first */
   int32_t *used_hosts, num_used; /* the hosts that have ranks, by their first rank */
+  const char **used_names;       /* theirs, without repeats */
+  int32_t num_names;
+  dart_arena_t arena;
 } dart_emission_t;
 
 /* Appends to `text`, or fails if the form cannot express the plan. */

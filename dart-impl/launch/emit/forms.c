@@ -58,25 +58,38 @@ static dart_ret_t find_form(const char *name, const dart_form_t **form) {
   return DART_ERR_INVAL;
 }
 
+static dart_ret_t list_used_hosts(dart_emission_t *emission) {
+  const dart_plan_t *plan = emission->plan;
+  bool *is_listed = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&emission->arena, is_listed, plan->names.count));
+  DART_TRY(DART_ARENA_ALLOC(&emission->arena, emission->used_hosts, plan->num_hosts));
+  DART_TRY(DART_ARENA_ALLOC(&emission->arena, emission->used_names, plan->names.count));
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++) {
+    const int32_t host = plan->host_of_rank[rank];
+    if (plan->binding_of_rank[rank] == 0)
+      emission->used_hosts[emission->num_used++] = host;
+    if (!is_listed[plan->hosts[host].name])
+      emission->used_names[emission->num_names++] = dart_plan_host_name(plan, host);
+    is_listed[plan->hosts[host].name] = true;
+  }
+  return DART_OK;
+}
+
 dart_ret_t dart_form_write(const dart_plan_t *plan, const char *form, const char *const *program,
                            json_t *findings, char **text_out, char **notes_out) {
   const dart_form_t *found = NULL;
   DART_TRY(find_form(form, &found));
-  dart_emission_t emission = {plan, program, findings,
-                              .used_hosts = DART_NEW(int32_t, plan->num_hosts)};
-  if (!emission.used_hosts)
-    return DART_ERR_NOMEM;
-  for (int32_t rank = 0; rank < plan->num_ranks; rank++)
-    if (plan->binding_of_rank[rank] == 0)
-      emission.used_hosts[emission.num_used++] = plan->host_of_rank[rank];
-  dart_ret_t result = found->emit(&emission);
+  dart_emission_t emission = {plan, program, .findings = findings};
+  dart_ret_t result = list_used_hosts(&emission);
+  if (result == DART_OK)
+    result = found->emit(&emission);
   emission.text.failed |= emission.notes.failed || emission.lines.failed;
   result = dart_buffer_hand_over(&emission.text, result, text_out);
   if (notes_out)
     dart_buffer_hand_over(&emission.notes, result, notes_out);
   dart_buffer_release(&emission.notes);
   dart_buffer_release(&emission.lines);
-  free(emission.used_hosts);
+  dart_arena_release(&emission.arena);
   return result;
 }
 

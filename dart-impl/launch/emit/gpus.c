@@ -44,16 +44,12 @@ static void write_command(const dart_host_class_t *host_class, int32_t local,
 
 static dart_ret_t number_commands(wrapper_t *wrapper) {
   const dart_job_t *job = wrapper->job;
-  wrapper->of_binding = DART_ARENA_NEW(&wrapper->arena, int32_t *, job->num_host_classes);
-  if (!wrapper->of_binding)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&wrapper->arena, wrapper->of_binding, job->num_host_classes));
   bool has_gpu = false;
   for (int32_t number = 0; number < job->num_host_classes; number++) {
     const dart_host_class_t *host_class = &job->host_classes[number];
-    wrapper->of_binding[number] =
-        DART_ARENA_NEW(&wrapper->arena, int32_t, host_class->bindings.count);
-    if (!wrapper->of_binding[number])
-      return DART_ERR_NOMEM;
+    DART_TRY(
+        DART_ARENA_ALLOC(&wrapper->arena, wrapper->of_binding[number], host_class->bindings.count));
     for (int32_t local = 0; local < host_class->bindings.count; local++) {
       write_command(host_class, local, &wrapper->command);
       has_gpu |= wrapper->command.size > 0;
@@ -96,9 +92,8 @@ static void write_local_rank_fallback(const dart_job_t *job, int32_t block, dart
 static dart_ret_t write_branches(const wrapper_t *wrapper, bool by_local_rank,
                                  dart_buffer_t *text) {
   const dart_job_t *job = wrapper->job;
-  dart_buffer_t *ranks = DART_NEW(dart_buffer_t, wrapper->commands.count);
-  if (!ranks)
-    return DART_ERR_NOMEM;
+  dart_buffer_t *ranks = NULL;
+  DART_TRY(DART_ALLOC(ranks, wrapper->commands.count));
   const int32_t count =
       by_local_rank ? job->host_classes[wrapper->largest].bindings.count : job->num_units;
   for (int32_t rank = 0; rank < count; rank++) {

@@ -1,6 +1,5 @@
 /* The plan as a table for people, and as JSON for programs. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/escape.h"
@@ -9,7 +8,6 @@
 #include "base/ranges.h"
 #include "base/text.h"
 #include "job/io/job_file.h"
-#include "launch/binding.h"
 #include "launch/emit/columns.h"
 #include "launch/emit/forms.h"
 #include "launch/launcher.h"
@@ -25,16 +23,6 @@ static const char *state_of(const dart_plan_host_t *host) {
   return host->num_ranks > host->slots   ? "oversubscribed"
          : host->num_ranks < host->slots ? "undersubscribed"
                                          : "full";
-}
-
-static int32_t count_used_names(const dart_emission_t *emission, bool *is_seen) {
-  int32_t count = 0;
-  for (int32_t i = 0; i < emission->num_used; i++) {
-    bool *seen = &is_seen[emission->plan->hosts[emission->used_hosts[i]].name];
-    count += !*seen;
-    *seen = true;
-  }
-  return count;
 }
 
 static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
@@ -66,14 +54,10 @@ static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
   dart_buffer_append_text(text, "\n");
 }
 
-static dart_ret_t write_heading(dart_emission_t *emission) {
+static void write_heading(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
   dart_buffer_t *text = &emission->text;
-  bool *is_seen = DART_NEW(bool, plan->names.count);
-  if (!is_seen)
-    return DART_ERR_NOMEM;
-  const int32_t num_names = count_used_names(emission, is_seen);
-  free(is_seen);
+  const int32_t num_names = emission->num_names;
   dart_buffer_printf(text, "Plan:     %d rank%s", plan->num_ranks, dart_plural(plan->num_ranks));
   if (plan->threads > 0)
     dart_buffer_printf(text, " of %d thread%s", plan->threads, dart_plural(plan->threads));
@@ -97,7 +81,6 @@ static dart_ret_t write_heading(dart_emission_t *emission) {
   if (num_names < emission->num_used)
     dart_buffer_append_text(text, "Note:     a host that is listed again further down counts as "
                                   "another node, and shares no memory with itself\n");
-  return DART_OK;
 }
 
 void dart_emit_topology(const dart_plan_topology_t *topology, dart_buffer_t *text) {
@@ -128,9 +111,8 @@ static void add_host_row(const dart_plan_t *plan, int32_t first, int32_t count, 
 
 static dart_ret_t write_hosts(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
-  const char **names = DART_NEW(const char *, plan->num_hosts);
-  if (!names)
-    return DART_ERR_NOMEM;
+  const char **names = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&emission->arena, names, plan->num_hosts));
   dart_columns_t columns = dart_columns_start("HOST\tSLOTS\tRANKS\tSTATE\tRANK IDS");
   for (int32_t first = 0, count = 0; first < plan->num_hosts; first += count) {
     count = 1;
@@ -139,7 +121,6 @@ static dart_ret_t write_hosts(dart_emission_t *emission) {
       count++;
     add_host_row(plan, first, count, names, &columns);
   }
-  free(names);
   dart_buffer_append_text(&emission->text, "\n");
   return dart_columns_finish(&columns, &emission->text);
 }
@@ -188,7 +169,7 @@ static dart_ret_t write_ranks(dart_emission_t *emission) {
 }
 
 dart_ret_t dart_emit_table(dart_emission_t *emission) {
-  DART_TRY(write_heading(emission));
+  write_heading(emission);
   DART_TRY(write_hosts(emission));
   return write_ranks(emission);
 }

@@ -1,7 +1,7 @@
 /* The allocation that a scheduler describes in the environment. */
-#include <stdlib.h>
 
 #include "base/array.h"
+#include "base/environment.h"
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -20,11 +20,6 @@ static const source_t sources[] = {
     {"LSB_DJOB_HOSTFILE", .names_file = true},    {"LSB_MCPU_HOSTS", .names_file = false},
     {"LSB_HOSTS", .names_file = false},           {"PE_HOSTFILE", .names_file = true},
 };
-
-static const char *value_of(const char *variable) {
-  const char *value = getenv(variable);
-  return value && *dart_skip_spaces(value) ? value : NULL;
-}
 
 /* Reads one "2" or "2(x3)", and the comma after it. */
 static bool scan_run(const char **cursor, int64_t *count, int64_t *repeats) {
@@ -46,7 +41,7 @@ static bool scan_run(const char **cursor, int64_t *count, int64_t *repeats) {
 }
 
 static dart_ret_t apply_slurm_counts(dart_hostfile_t *file, const char *variable) {
-  const char *counts = value_of(variable);
+  const char *counts = dart_getenv(variable);
   int32_t done = 0;
   for (const char *cursor = counts; cursor && *cursor;) {
     int64_t count = 0;
@@ -81,8 +76,9 @@ static dart_ret_t read_source(dart_hostfile_t *file, const source_t *source, con
   file->origin = DART_HOSTS_FROM_SCHEDULER;
   dart_quirks_forget_syntax(&file->quirks);
   if (source->has_slurm_counts)
-    return apply_slurm_counts(file, value_of("SLURM_TASKS_PER_NODE") ? "SLURM_TASKS_PER_NODE"
-                                                                     : "SLURM_JOB_CPUS_PER_NODE");
+    return apply_slurm_counts(file, dart_getenv("SLURM_TASKS_PER_NODE")
+                                        ? "SLURM_TASKS_PER_NODE"
+                                        : "SLURM_JOB_CPUS_PER_NODE");
   /* The others name a host once for each rank, unless they give a count. */
   for (int32_t i = 0; i < file->num_entries; i++)
     file->entries[i].slots = dart_host_entry_count(&file->entries[i], 1);
@@ -92,7 +88,7 @@ static dart_ret_t read_source(dart_hostfile_t *file, const source_t *source, con
 dart_ret_t dart_hostfile_from_scheduler(dart_hostfile_t *file) {
   *file = (dart_hostfile_t){0};
   for (size_t i = 0; i < DART_COUNT_OF(sources); i++) {
-    const char *value = value_of(sources[i].variable);
+    const char *value = dart_getenv(sources[i].variable);
     if (value)
       return read_source(file, &sources[i], value);
   }

@@ -1,7 +1,6 @@
 /* Hydra deals ranks round the domains of -map-by, and takes -bind-to's objects in turn in each. */
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "launch/launchers/hydra.h"
 
 typedef struct {

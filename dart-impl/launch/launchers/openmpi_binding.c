@@ -128,9 +128,7 @@ static dart_ret_t bind_all(binder_t *binder, dart_host_bindings_t *bindings) {
   const dart_object_t object = order->rules.binding.object;
   DART_TRY(map(binder));
   DART_TRY(dart_objects_require(order->layout, object, "--bind-to", &binder->targets));
-  binder->loads = DART_NEW(int32_t, binder->targets.count);
-  if (!binder->loads)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ALLOC(binder->loads, binder->targets.count));
   for (int32_t rank = 0; rank < order->num_ranks && !binder->is_overloaded; rank++)
     DART_TRY(bind_rank(binder, rank));
   if (binder->is_overloaded && order->unbinds_on_overload)

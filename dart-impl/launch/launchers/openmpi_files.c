@@ -9,34 +9,27 @@ enum {
   RANKFILE_ENTRY_BYTES = 63 /* Open MPI aborts on a longer "HOST slot=LIST" */
 };
 
-/* `shortened` holds the names so far as Open MPI cuts them, and `owners` the whole name of each. */
-static dart_ret_t check_openmpi_name(const dart_plan_t *plan, int32_t host,
-                                     dart_intern_t *shortened, int32_t *owners) {
-  const char *name = dart_plan_host_name(plan, host);
+/* `shortened` has the earlier names, as Open MPI cuts them. */
+static dart_ret_t check_name(const char *const *names, int32_t index, dart_intern_t *shortened) {
+  const char *name = names[index];
   const size_t length = dart_short_name_length(name);
   if (memchr(name, '_', length))
     return DART_FAIL(DART_ERR_INVAL, "Open MPI refuses the underscore in '%s'; use its address",
                      name);
-  const int32_t num_known = shortened->count;
-  int32_t number = 0;
-  DART_TRY(dart_intern_add(shortened, name, length, &number));
-  if (number == num_known)
-    owners[number] = plan->hosts[host].name;
-  if (owners[number] != plan->hosts[host].name)
+  int32_t first = 0;
+  DART_TRY(dart_intern_add(shortened, name, length, &first));
+  if (first != index)
     return DART_FAIL(DART_ERR_INVAL,
-                     "Open MPI would take '%s' and '%s' for one host; use addresses",
-                     dart_intern_key(&plan->names, owners[number]), name);
+                     "Open MPI would take '%s' and '%s' for one host; use addresses", names[first],
+                     name);
   return DART_OK;
 }
 
 dart_ret_t dart_openmpi_check_names(const dart_emission_t *emission) {
-  DART_TRY(dart_emit_check_names(emission));
   dart_intern_t shortened = {0};
-  int32_t *owners = DART_NEW(int32_t, emission->num_used);
-  dart_ret_t result = owners ? DART_OK : DART_ERR_NOMEM;
-  for (int32_t i = 0; i < emission->num_used && result == DART_OK; i++)
-    result = check_openmpi_name(emission->plan, emission->used_hosts[i], &shortened, owners);
-  free(owners);
+  dart_ret_t result = dart_emit_check_names(emission);
+  for (int32_t i = 0; i < emission->num_names && result == DART_OK; i++)
+    result = check_name(emission->used_names, i, &shortened);
   dart_intern_release(&shortened);
   return result;
 }

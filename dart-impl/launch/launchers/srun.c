@@ -16,24 +16,6 @@ static void append_hex_mask(dart_cpulist_t mask, dart_buffer_t *text) {
   }
 }
 
-static dart_ret_t append_node_list(dart_emission_t *emission) {
-  const dart_plan_t *plan = emission->plan;
-  const char **names = DART_NEW(const char *, emission->num_used);
-  bool *is_listed = DART_NEW(bool, plan->names.count);
-  int32_t count = 0;
-  for (int32_t i = 0; i < emission->num_used && names && is_listed; i++) {
-    const int32_t name = plan->hosts[emission->used_hosts[i]].name;
-    if (!is_listed[name])
-      names[count++] = dart_intern_key(&plan->names, name);
-    is_listed[name] = true;
-  }
-  dart_buffer_printf(&emission->text, "#SBATCH --nodes=%d --nodelist=", count);
-  dart_hostlist_fold(names, count, &emission->text);
-  free(is_listed);
-  free(names);
-  return count > 0 ? DART_OK : DART_ERR_NOMEM;
-}
-
 static void append_binding(const dart_host_bindings_t *bindings, dart_buffer_t *text) {
   dart_buffer_append_text(text, bindings ? " --cpu-bind=mask_cpu" : " --cpu-bind=none");
   for (int32_t rank = 0; bindings && rank < bindings->count; rank++) {
@@ -56,8 +38,8 @@ static dart_ret_t emit_slurm(dart_emission_t *emission) {
   if (plan->extra_flags.size > 0)
     dart_buffer_append_text(&emission->notes, "this script leaves out the launcher's other flags "
                                               "and variables; export those before sbatch\n");
-  dart_buffer_append_text(text, "#!/bin/sh\n");
-  DART_TRY(append_node_list(emission));
+  dart_buffer_printf(text, "#!/bin/sh\n#SBATCH --nodes=%d --nodelist=", emission->num_names);
+  dart_hostlist_fold(emission->used_names, emission->num_names, text);
   dart_buffer_append_text(text, " --exclusive\n"
                                 "SLURM_HOSTFILE=$(mktemp) || exit\n"
                                 "export SLURM_HOSTFILE\n"

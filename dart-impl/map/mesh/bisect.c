@@ -343,10 +343,9 @@ dart_ret_t dart_mesh_bisect(const dart_graph_t *graph, const int32_t *by_axis,
                             int32_t eighths, int64_t *work, dart_arena_t *arena, int32_t *node_of) {
   const int32_t num_variants = DART_MIN(4 * nodes->count, MAX_VARIANTS);
   if (!variants->at)
-    variants->at = DART_ARENA_NEW(arena, struct dart_mesh_variant, num_variants);
-  int32_t *candidate = DART_ARENA_NEW(arena, int32_t, graph->count);
-  if (!variants->at || !candidate)
-    return DART_ERR_NOMEM;
+    DART_TRY(DART_ARENA_ALLOC(arena, variants->at, num_variants));
+  int32_t *candidate = NULL;
+  DART_TRY(DART_ARENA_ALLOC(arena, candidate, graph->count));
   int64_t least = INT64_MAX;
   int64_t done = 0;
   int32_t t = 0;

@@ -45,9 +45,8 @@ static void stack_layers(const dart_axis_t *axis, int32_t layer_cells, int32_t l
 static dart_ret_t tabulate(dart_lattice_t *lattice, int32_t largest) {
   const int32_t last_layer = lattice->num_cells / lattice->axes[lattice->num_axes - 1].size;
   const int64_t columns = DART_MIN(last_layer, largest / 2) + 1;
-  int64_t *in_layer = DART_NEW(int64_t, (largest + 1) * (columns + 1));
-  if (!in_layer)
-    return DART_ERR_NOMEM;
+  int64_t *in_layer = NULL;
+  DART_TRY(DART_ALLOC(in_layer, (largest + 1) * (columns + 1)));
   int32_t layer_cells = 1;
   for (int32_t a = 0; a < lattice->num_axes; a++) {
     stack_layers(&lattice->axes[a], layer_cells, largest, in_layer, in_layer + largest + 1,
@@ -128,9 +127,8 @@ dart_ret_t dart_mesh_most_kept(dart_lattice_t *lattice, const int32_t *sizes, in
 
 dart_ret_t dart_mesh_lower_bound(dart_lattice_t *lattice, const int32_t *sizes, int32_t count,
                                  int64_t *lower_bound) {
-  int64_t *most_kept = DART_NEW(int64_t, count);
-  if (!most_kept)
-    return DART_ERR_NOMEM;
+  int64_t *most_kept = NULL;
+  DART_TRY(DART_ALLOC(most_kept, count));
   const dart_ret_t result = dart_mesh_most_kept(lattice, sizes, count, most_kept);
   int64_t bound = dart_lattice_weight(lattice);
   for (int32_t p = 0; p < count; p++)

@@ -129,9 +129,8 @@ dart_ret_t dart_mesh_cut(dart_lattice_t *lattice, const int32_t *sizes, int32_t 
   work += held_back;
   const bool polishes = work > cells * WORK_OF_POLISH && cutting->cut > cutting->lower_bound;
   if (polishes) {
-    int64_t *most_kept = DART_ARENA_NEW(arena, int64_t, count);
-    if (!most_kept)
-      return DART_ERR_NOMEM;
+    int64_t *most_kept = NULL;
+    DART_TRY(DART_ARENA_ALLOC(arena, most_kept, count));
     DART_TRY(dart_mesh_most_kept(lattice, cutting->sizes, count, most_kept));
     const dart_graph_t graph = dart_lattice_graph(lattice);
     DART_TRY(dart_map_polish(&graph, count, most_kept, cutting->lower_bound, work, cutting->part_at,

@@ -2,7 +2,6 @@
 #ifndef DART_MAP_MESH_CUT_H
 #define DART_MAP_MESH_CUT_H
 
-#include "base/arena.h"
 #include "map/mesh/lattice.h"
 
 /* Consecutive parts of one size, which take the positions from `start` to `end`. */

@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-#include "base/array.h"
 #include "map/random.h"
 
 enum {
@@ -251,9 +250,8 @@ static void place_nodes(const dart_map_nodes_t *nodes, int32_t *by_position, int
 
 dart_ret_t dart_mesh_fold(const dart_lattice_t *lattice, const dart_map_nodes_t *nodes,
                           int64_t work, int64_t goal, dart_arena_t *scratch, int32_t *node_at) {
-  int32_t *by_position = DART_ARENA_NEW(scratch, int32_t, 2 * (int64_t)nodes->count);
-  if (!by_position)
-    return DART_ERR_NOMEM;
+  int32_t *by_position = NULL;
+  DART_TRY(DART_ARENA_ALLOC(scratch, by_position, 2 * (int64_t)nodes->count));
   place_nodes(nodes, by_position, by_position + nodes->count);
   folding_t state = {lattice, nodes, lattice->num_axes, nodes->num_dims, .work = work};
   fold_t fold = {0};

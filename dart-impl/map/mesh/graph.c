@@ -26,9 +26,8 @@ static dart_ret_t add_vertex(builder_t *builder, int32_t vertex, const int32_t *
   const int64_t most = DART_MIN((int64_t)graph->stencil_degree * size, graph->count);
   if (first + most > builder->edge_capacity) {
     builder->edge_capacity = 2 * (first + most);
-    dart_edge_t *edges = DART_ARENA_NEW(arena, dart_edge_t, builder->edge_capacity);
-    if (!edges)
-      return DART_ERR_NOMEM;
+    dart_edge_t *edges = NULL;
+    DART_TRY(DART_ARENA_ALLOC(arena, edges, builder->edge_capacity));
     graph->edges = first > 0 ? memcpy(edges, graph->edges, (size_t)first * sizeof *edges) : edges;
   }
 
@@ -68,9 +67,8 @@ static dart_ret_t sort_along(const int32_t *centres, const int32_t *vertices, in
     low = DART_MIN(low, centres[v]);
     high = DART_MAX(high, centres[v]);
   }
-  int32_t *places = DART_NEW(int32_t, high - low + 2);
-  if (!places)
-    return DART_ERR_NOMEM;
+  int32_t *places = NULL;
+  DART_TRY(DART_ALLOC(places, high - low + 2));
   for (int32_t v = 0; v < count; v++)
     places[centres[v] - low + 1]++;
   for (int32_t c = 0; c <= high - low; c++)
@@ -86,9 +84,7 @@ static dart_ret_t sort_along(const int32_t *centres, const int32_t *vertices, in
 /* Two rounds over the axes leave the ties along each axis in the order of the following axes. */
 static dart_ret_t sort_vertices(const int32_t *centres, int32_t num_axes, int32_t count,
                                 dart_arena_t *arena, int32_t **by_axis) {
-  *by_axis = DART_ARENA_NEW(arena, int32_t, (int64_t)count * num_axes);
-  if (!*by_axis)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(arena, *by_axis, (int64_t)count * num_axes));
   const int32_t *previous = NULL;
   for (int32_t turn = 2 * num_axes - 2; turn >= 0; turn--) {
     const ptrdiff_t start = (ptrdiff_t)(turn % num_axes) * count;
@@ -120,9 +116,8 @@ dart_ret_t dart_mesh_graph_of_parts(const dart_lattice_t *lattice, const int32_t
 
 dart_ret_t dart_mesh_sort_cells(const dart_lattice_t *lattice, const int32_t *cells, int32_t count,
                                 dart_arena_t *arena, int32_t **by_axis) {
-  int32_t *centres = DART_ARENA_NEW(arena, int32_t, (int64_t)count * lattice->num_axes);
-  if (!centres)
-    return DART_ERR_NOMEM;
+  int32_t *centres = NULL;
+  DART_TRY(DART_ARENA_ALLOC(arena, centres, (int64_t)count * lattice->num_axes));
   for (int32_t a = 0; a < lattice->num_axes; a++)
     for (int32_t v = 0; v < count; v++)
       centres[(ptrdiff_t)a * count + v] = dart_axis_coordinate(&lattice->axes[a], cells[v]);

@@ -1,7 +1,5 @@
 #include "map/mesh/lattice.h"
 
-#include "base/array.h"
-
 dart_ret_t dart_mesh_check_num_dims(int num_dims, const int *dims) {
   if (num_dims < 0 || num_dims > DART_LIMIT_MESH_DIMS)
     return DART_FAIL(DART_ERR_INVAL, "a mesh has from 0 to the limit of %d dimensions, not %d",

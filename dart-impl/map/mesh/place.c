@@ -7,7 +7,6 @@
 #include "map/cost.h"
 #include "map/mesh/bound.h"
 #include "map/mesh/cut.h"
-#include "map/mesh/lattice.h"
 
 enum {
   /* Work, in instructions. */
@@ -59,9 +58,8 @@ static dart_ret_t match_in_order(placing_t *state, const int32_t *part_sizes, in
 }
 
 static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, int64_t work) {
-  int32_t *node_of = DART_ARENA_NEW(&state->arena, int32_t, state->nodes->count);
-  if (!node_of)
-    return DART_ERR_NOMEM;
+  int32_t *node_of = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&state->arena, node_of, state->nodes->count));
   dart_graph_t graph;
   int32_t *by_axis = NULL;
   DART_TRY(dart_mesh_graph_of_parts(state->lattice, part_at, state->nodes->count, &state->arena,
@@ -149,9 +147,8 @@ static dart_ret_t place_by_cut(placing_t *state, int64_t work) {
   DART_TRY(
       dart_mesh_cut(state->lattice, nodes->sizes, nodes->count, work, &state->arena, &cutting));
   state->candidate = cutting.candidate;
-  int32_t *node_of = DART_ARENA_NEW(&state->arena, int32_t, nodes->count);
-  if (!node_of)
-    return DART_ERR_NOMEM;
+  int32_t *node_of = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&state->arena, node_of, nodes->count));
   DART_TRY(match_in_order(state, cutting.sizes, node_of));
   offer_parts(state, cutting.part_at, node_of);
   if (nodes->num_sites < 2)
@@ -190,9 +187,7 @@ static dart_ret_t move_cells(placing_t *state, int64_t work) {
 static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   dart_lattice_t *lattice = state->lattice;
   const dart_map_nodes_t *nodes = state->nodes;
-  state->candidate = DART_ARENA_NEW(&state->arena, int32_t, lattice->num_cells);
-  if (!state->candidate)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&state->arena, state->candidate, lattice->num_cells));
 
   /* Each edge between nodes takes at least one hop, unless some nodes share a position. */
   int64_t goal = 0;

@@ -1,7 +1,5 @@
 #include "map/mesh/section.h"
 
-#include "base/array.h"
-
 /* Appends the cells of a box, row-major, and returns the new end. */
 static int32_t *list_box(const dart_axis_t *axes, int32_t num_axes, int32_t corner,
                          const int32_t *extent, int32_t *cells) {

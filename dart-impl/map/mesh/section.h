@@ -2,7 +2,6 @@
 #ifndef DART_MAP_MESH_SECTION_H
 #define DART_MAP_MESH_SECTION_H
 
-#include "base/arena.h"
 #include "map/mesh/lattice.h"
 
 /* Its cells are numbered row-major over `axes`. */

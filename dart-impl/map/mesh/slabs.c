@@ -4,7 +4,6 @@
  * chooses how many parts each slice gets.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/intern.h"
@@ -168,9 +167,7 @@ static dart_ret_t collect_slices(search_t *search, const task_t *task, const ste
   plan->kept = steps[task->end].kept;
   for (int32_t at = task->end; at > task->first; at -= steps[at].slice->num_parts)
     plan->num_slices++;
-  plan->slices = DART_ARENA_NEW(&search->arena, const plan_t *, plan->num_slices);
-  if (!plan->slices)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&search->arena, plan->slices, plan->num_slices));
   for (int32_t at = task->end, s = plan->num_slices; s > 0; at -= steps[at].slice->num_parts)
     plan->slices[--s] = steps[at].slice;
   return DART_OK;
@@ -287,9 +284,8 @@ static dart_ret_t plan_task(search_t *search, const task_t *task, const plan_t *
     *plan = search->plans[number];
     return DART_OK;
   }
-  plan_t *best = DART_ARENA_NEW(&search->arena, plan_t, 1);
-  if (!best)
-    return DART_ERR_NOMEM;
+  plan_t *best = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&search->arena, best, 1));
   DART_TRY(DART_RESERVE(search->plans, search->plan_capacity, number + 1));
   *plan = search->plans[number] = best;
   best->kept = IMPOSSIBLE;
@@ -340,12 +336,10 @@ static dart_ret_t search_at_reach(search_t *search) {
 
 static dart_ret_t prepare(search_t *search, dart_arena_t *arena) {
   const dart_parts_t *parts = search->parts;
-  search->starts = DART_ARENA_NEW(arena, int32_t, parts->count + 1);
-  search->most_kept = DART_ARENA_NEW(arena, int64_t, parts->count + 1);
-  search->steps =
-      DART_ARENA_NEW(arena, step_t, (int64_t)(parts->count + 1) * search->lattice->num_axes);
-  if (!search->starts || !search->most_kept || !search->steps)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(arena, search->starts, parts->count + 1));
+  DART_TRY(DART_ARENA_ALLOC(arena, search->most_kept, parts->count + 1));
+  DART_TRY(DART_ARENA_ALLOC(arena, search->steps,
+                            (int64_t)(parts->count + 1) * search->lattice->num_axes));
   DART_TRY(dart_mesh_most_kept(search->lattice, parts->sizes, parts->count, search->most_kept + 1));
   for (int32_t p = 0; p < parts->count; p++) {
     search->starts[p + 1] = search->starts[p] + parts->sizes[p];

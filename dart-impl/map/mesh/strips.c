@@ -114,9 +114,8 @@ static void choose_widths(const search_t *search, block_t *block) {
 
 static dart_ret_t new_block(search_t *search, const block_t *model, block_t **block_out) {
   const int32_t num_axes = search->lattice->num_axes;
-  block_t *block = DART_ARENA_NEW(&search->arena, block_t, 1);
-  if (!block)
-    return DART_ERR_NOMEM;
+  block_t *block = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&search->arena, block, 1));
   block->number = ++search->num_blocks;
   block->level = model->level;
   block->volume = 1;
@@ -177,9 +176,8 @@ static dart_ret_t grow_memos(search_t *search) {
   memo_t *former = search->memos;
   const int32_t former_capacity = search->memo_capacity;
   const int32_t capacity = DART_MAX(4 * former_capacity, 256);
-  memo_t *memos = DART_NEW(memo_t, capacity);
-  if (!memos)
-    return DART_ERR_NOMEM;
+  memo_t *memos = NULL;
+  DART_TRY(DART_ALLOC(memos, capacity));
   search->memos = memos;
   search->memo_capacity = capacity;
   for (int32_t m = 0; m < former_capacity; m++)
@@ -223,9 +221,7 @@ static dart_ret_t collect_slices(search_t *search, const step_t *steps, int32_t 
   plan->kept = steps[length].kept;
   for (int32_t at = length; at > 0; at -= steps[at].width)
     plan->num_slices++;
-  plan->slices = DART_ARENA_NEW(&search->arena, const plan_t *, plan->num_slices);
-  if (!plan->slices)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&search->arena, plan->slices, plan->num_slices));
   for (int32_t at = length, s = plan->num_slices; at > 0; at -= steps[at].width)
     plan->slices[--s] = steps[at].slice;
   return DART_OK;
@@ -275,9 +271,8 @@ static dart_ret_t choose_slices(search_t *search, block_t *block, int32_t start,
 
 static dart_ret_t plan_in_order(search_t *search, block_t *block, int32_t start,
                                 const plan_t **plan_out) {
-  plan_t *plan = DART_ARENA_NEW(&search->arena, plan_t, 1);
-  if (!plan)
-    return DART_ERR_NOMEM;
+  plan_t *plan = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&search->arena, plan, 1));
   search->work -= WORK_OF_PLAN;
   plan->block = block;
   *plan_out = plan;

@@ -50,9 +50,7 @@ static dart_ret_t measure_hops(const grid_search_t *search, int32_t a, int32_t b
 }
 
 static dart_ret_t measure_row(grid_search_t *search, int32_t from, int32_t **row) {
-  *row = DART_ARENA_NEW(&search->survey->arena, int32_t, search->count);
-  if (!*row)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&search->survey->arena, *row, search->count));
   for (int32_t host = 0; host < search->count; host++)
     DART_TRY(measure_hops(search, from, host, &(*row)[host]));
   return DART_OK;
@@ -149,10 +147,9 @@ static dart_ret_t find_coordinates(grid_search_t *search, const int32_t *line, a
 
 static dart_ret_t add_axis(grid_search_t *search, int32_t up, int32_t down) {
   axis_t *axis = &search->axes[search->num_axes++];
-  int32_t *line = DART_ARENA_NEW(&search->survey->arena, int32_t, search->count);
-  axis->coordinates = DART_ARENA_NEW(&search->survey->arena, int32_t, search->count);
-  if (!line || !axis->coordinates)
-    return DART_ERR_NOMEM;
+  int32_t *line = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&search->survey->arena, line, search->count));
+  DART_TRY(DART_ARENA_ALLOC(&search->survey->arena, axis->coordinates, search->count));
   DART_TRY(trace_line(search, up, down, line, &axis->size));
   int32_t between_ends = 0;
   DART_TRY(measure_hops(search, line[0], line[axis->size - 1], &between_ends));

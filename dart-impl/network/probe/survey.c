@@ -189,17 +189,14 @@ static void find_bands(dart_survey_t *survey, int metric, point_t *points) {
 
 dart_ret_t dart_survey_calibrate(dart_survey_t *survey) {
   const int32_t count = survey->prober->num_hosts;
-  survey->hosts = DART_ARENA_NEW(&survey->arena, int32_t, count);
-  if (!survey->hosts)
-    return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&survey->arena, survey->hosts, count));
   for (int32_t host = 0; host < count; host++)
     survey->hosts[host] = host;
   qsort_r(survey->hosts, (size_t)count, sizeof *survey->hosts, compare_names, survey);
   DART_TRY(choose_samples(survey));
   DART_TRY(measure_samples(survey));
-  point_t *points = DART_ARENA_NEW(&survey->arena, point_t, survey->num_calibrated);
-  if (!points)
-    return DART_ERR_NOMEM;
+  point_t *points = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&survey->arena, points, survey->num_calibrated));
   for (int metric = 0; metric < DART_NUM_METRICS; metric++)
     find_bands(survey, metric, points);
   return DART_OK;

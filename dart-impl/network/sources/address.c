@@ -127,9 +127,8 @@ static dart_ret_t add_addresses(path_reader_t *reader, const char *source,
                                 const char *const *addresses, const char *const *names,
                                 int32_t count) {
   /* The first node with each distinct address. */
-  int32_t *first_with = DART_ARENA_NEW(&reader->wiring.scratch, int32_t, count);
-  if (!first_with)
-    return DART_ERR_NOMEM;
+  int32_t *first_with = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&reader->wiring.scratch, first_with, count));
   for (int32_t node = 0; node < count; node++) {
     if (*addresses[node] == '\0')
       return DART_FAIL(DART_ERR_NOTFOUND, "the source '%s' has no address for the host '%s'",

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "network/sources/formats.h"
 
 enum {
@@ -15,8 +16,7 @@ enum {
 };
 
 bool dart_site_has_file(void) {
-  const char *path = getenv("DART_NETWORK_FILE");
-  return path && *path;
+  return dart_getenv("DART_NETWORK_FILE") != NULL;
 }
 
 dart_ret_t dart_site_load_file(dart_network_t **network) {

@@ -176,9 +176,8 @@ static dart_ret_t refuse_cycle(const reader_t *reader, int32_t *child_of) {
 static dart_ret_t assign_levels(const reader_t *reader, dart_arena_t *scratch) {
   const int32_t count = reader->wiring->switch_names.count;
   int32_t *levels = reader->wiring->levels;
-  int32_t *queue = DART_ARENA_NEW(scratch, int32_t, count);
-  if (!queue)
-    return DART_ERR_NOMEM;
+  int32_t *queue = NULL;
+  DART_TRY(DART_ARENA_ALLOC(scratch, queue, count));
   dart_lists_t parents;
   DART_TRY(dart_lists_from_pairs(scratch, &reader->wiring->links, count, false, &parents));
   for (int32_t i = 0; i < parents.first[count]; i++)
