@@ -24,26 +24,13 @@ static inline bool make_room(dart_buffer_t *buffer, size_t extra) {
   return !buffer->failed && (buffer->capacity - buffer->size > extra || grow(buffer, extra));
 }
 
-/* Adds `size` bytes and returns their address, or NULL. */
-static inline char *extend(dart_buffer_t *buffer, size_t size) {
-  if (!make_room(buffer, size))
-    return NULL;
-  char *const place = buffer->data + buffer->size;
-  buffer->size += size;
-  place[size] = '\0';
-  return place;
-}
-
 void dart_buffer_append(dart_buffer_t *buffer, const void *bytes, size_t size) {
-  char *const place = extend(buffer, size);
-  if (place && size > 0)
-    memcpy(place, bytes, size);
-}
-
-void dart_buffer_append_spaces(dart_buffer_t *buffer, size_t count) {
-  char *const place = extend(buffer, count);
-  if (place)
-    memset(place, ' ', count);
+  if (!make_room(buffer, size))
+    return;
+  if (size > 0)
+    memcpy(buffer->data + buffer->size, bytes, size);
+  buffer->size += size;
+  buffer->data[buffer->size] = '\0';
 }
 
 void dart_buffer_append_text(dart_buffer_t *buffer, const char *text) {

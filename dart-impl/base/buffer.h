@@ -13,7 +13,6 @@ typedef struct {
 
 void dart_buffer_append(dart_buffer_t *buffer, const void *bytes, size_t size);
 void dart_buffer_append_text(dart_buffer_t *buffer, const char *text);
-void dart_buffer_append_spaces(dart_buffer_t *buffer, size_t count);
 void dart_buffer_printf(dart_buffer_t *buffer, const char *format, ...) DART_PRINTF(2, 3);
 
 /* Appends a number in decimal, much faster than printf does. */

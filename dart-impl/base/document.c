@@ -16,7 +16,7 @@ static dart_ret_t decode(dart_document_t *document, const char *bytes, size_t si
     return DART_OK;
   }
   size_t room = 2 * size;
-  dart_buffer_append_spaces(&document->text, room);
+  dart_buffer_printf(&document->text, "%*s", (int)room, "");
   DART_TRY(dart_buffer_status(&document->text));
   union {
     const char *bytes;

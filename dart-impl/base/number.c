@@ -36,7 +36,7 @@ dart_ret_t dart_parse_choice(const char *text, const char *what, const char *con
     *choice = index;
     return DART_OK;
   }
-  dart_error_set("%s is \"%.80s\", and must be one of:", what, text);
+  dart_error_set("%s is '%.80s', and must be one of:", what, text);
   for (size_t i = 0; i < count; i++)
     if (names[i])
       dart_error_set("%s %s", dart_last_error(), names[i]);

@@ -1,6 +1,6 @@
-#include "bind/blocks.h"
-
+/* Packing blocks of given sizes, first within the narrowest domains. */
 #include "base/array.h"
+#include "bind/divide.h"
 
 /* Sets of borders. */
 enum {

@@ -82,18 +82,12 @@ static void gather(division_t *division) {
 }
 
 dart_ret_t dart_share_among_cpusets(dart_pu_t *pus, int32_t count, dart_border_t grain,
-                                    const dart_cpuset_users_t *cpusets, int32_t num_cpusets) {
-  dart_arena_t arena = {0};
-  division_t division = {.pus = pus,
-                         .cpusets = cpusets,
-                         .holdings = DART_ARENA_NEW(&arena, holding_t, num_cpusets),
-                         .queue = DART_ARENA_NEW(&arena, int32_t, num_cpusets),
-                         .runs = DART_ARENA_NEW(&arena, run_t, count),
-                         .num_cpusets = num_cpusets};
-  if (!division.holdings || !division.queue || !division.runs) {
-    dart_arena_release(&arena);
-    return DART_ERR_NOMEM;
-  }
+                                    const dart_cpuset_users_t *cpusets, int32_t num_cpusets,
+                                    dart_arena_t *scratch) {
+  division_t division = {.pus = pus, .cpusets = cpusets, .num_cpusets = num_cpusets};
+  DART_TRY(DART_ARENA_ALLOC(scratch, division.holdings, num_cpusets));
+  DART_TRY(DART_ARENA_ALLOC(scratch, division.queue, num_cpusets));
+  DART_TRY(DART_ARENA_ALLOC(scratch, division.runs, count));
   for (int32_t first = 0, end = 0; first < count; first = end) {
     end = dart_pus_run_end(pus, count, first, grain);
     division.runs[division.num_runs++] = (run_t){first, end, -1};
@@ -107,6 +101,5 @@ dart_ret_t dart_share_among_cpusets(dart_pu_t *pus, int32_t count, dart_border_t
   for (const run_t *run = division.runs; run < division.runs + division.num_runs; run++)
     for (int32_t pu = run->first; pu < run->end; pu++)
       pus[pu].item = run->owner;
-  dart_arena_release(&arena);
   return DART_OK;
 }

@@ -14,6 +14,7 @@ typedef struct {
  * go to one group. The division is max-min fair in objects a unit.
  */
 dart_ret_t dart_share_among_cpusets(dart_pu_t *pus, int32_t count, dart_border_t grain,
-                                    const dart_cpuset_users_t *cpusets, int32_t num_cpusets);
+                                    const dart_cpuset_users_t *cpusets, int32_t num_cpusets,
+                                    dart_arena_t *scratch);
 
 #endif

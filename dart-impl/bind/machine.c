@@ -157,7 +157,7 @@ static dart_ret_t divide_among(const machine_t *machine, int32_t group, int32_t 
   return DART_OK;
 }
 
-static dart_ret_t divide_group(const machine_t *machine, int32_t group) {
+static dart_ret_t divide_group(machine_t *machine, int32_t group) {
   const int32_t pool_size = fill_pool(machine, group);
   const int32_t num_cpusets = form_cpusets(machine, group);
   if (!is_restricted(machine, num_cpusets, pool_size))
@@ -165,8 +165,8 @@ static dart_ret_t divide_group(const machine_t *machine, int32_t group) {
 
   /* Whole cores, unless that leaves some unit without one. */
   for (dart_border_t grain = DART_BORDER_CORE; grain <= DART_BORDER_CPU; grain++) {
-    DART_TRY(
-        dart_share_among_cpusets(machine->pool, pool_size, grain, machine->cpusets, num_cpusets));
+    DART_TRY(dart_share_among_cpusets(machine->pool, pool_size, grain, machine->cpusets,
+                                      num_cpusets, &machine->scratch));
     bool has_enough = true;
     for (int32_t cpuset = 0; cpuset < num_cpusets; cpuset++) {
       int32_t count = 0;

@@ -10,21 +10,16 @@ static dart_ret_t add_own_piece(const dart_job_t *job, dart_place_t place, dart_
   const int32_t machine = job->hosts[place.host].machine;
   int32_t *hosts = NULL;
   int32_t count = 0;
-  int32_t capacity = 0;
   int32_t binding = place.binding;
-  dart_ret_t result = DART_OK;
-  for (int32_t host = machine; host < job->num_hosts && result == DART_OK; host++) {
-    if (job->hosts[host].machine != machine)
-      continue;
-    result = DART_RESERVE(hosts, capacity, count + 1);
-    if (result == DART_OK)
+  DART_TRY(DART_ALLOC(hosts, job->num_hosts - machine));
+  for (int32_t host = machine; host < job->num_hosts; host++)
+    if (job->hosts[host].machine == machine) {
       hosts[count++] = host;
-    binding += host < place.host ? dart_job_host_class(job, host)->bindings.count : 0;
-  }
+      binding += host < place.host ? dart_job_host_class(job, host)->bindings.count : 0;
+    }
   dart_arena_t arena = {0};
   dart_cpulist_t *masks = NULL;
-  if (result == DART_OK)
-    result = dart_bind_machine(job, hosts, count, DART_BIND_COMPACT, &arena, &masks);
+  const dart_ret_t result = dart_bind_machine(job, hosts, count, DART_BIND_COMPACT, &arena, &masks);
   if (result == DART_OK)
     dart_cpulist_add_to(masks[binding], cpus);
   dart_arena_release(&arena);

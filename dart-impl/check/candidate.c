@@ -40,7 +40,9 @@ static dart_ret_t bind_units(const tester_t *tester, const dart_goal_t *goal,
                              dart_host_class_t *host_class) {
   dart_bind_order_t order = {host_class->layout, tester->rules, goal->num_units,
                              .job_size = tester->goals->num_units};
-  DART_TRY(tester->bind(&order, &host_class->bindings));
+  const dart_ret_t result = tester->bind(&order, &host_class->bindings);
+  dart_arena_release(&order.scratch);
+  DART_TRY(result);
   for (int32_t unit = 0; unit < goal->num_units; unit++)
     host_class->bindings.at[unit].settings = (dart_unit_settings_t){
         .quota = goal->quota, .omp_threads = dart_goal_threads(tester->goals, goal, unit)};

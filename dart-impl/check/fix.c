@@ -9,8 +9,10 @@ enum {
 };
 
 /* Where the CPUs or the quota cannot hold all threads, the units get equal parts. */
-static void list_threads(dart_fix_t *fix, int32_t *threads) {
+static dart_ret_t find_masks(dart_fix_t *fix) {
   const dart_goal_t *goal = fix->goals.goals;
+  int32_t *threads = NULL;
+  DART_TRY(DART_ALLOC(threads, goal->num_units));
   const int32_t num_cpus = goal->sample->layout->num_cpus;
   int64_t total = 0;
   for (int32_t unit = 0; unit < goal->num_units; unit++) {
@@ -24,6 +26,12 @@ static void list_threads(dart_fix_t *fix, int32_t *threads) {
       threads[unit] = num_cpus / goal->num_units;
     fix->target.most_threads = DART_MAX(fix->target.most_threads, threads[unit]);
   }
+  const dart_ret_t result = dart_fix_find_masks(&fix->goals, threads, &fix->masks);
+  free(threads);
+  if (result == DART_OK && !fix->masks.is_possible)
+    return DART_FAIL(DART_ERR_OTHER, "found no placement of %d units on %d CPUs", goal->num_units,
+                     num_cpus);
+  return result;
 }
 
 static bool can_list_hosts(const dart_node_loads_t *loads) {
@@ -58,18 +66,6 @@ static dart_ret_t set_target(dart_fix_t *fix) {
   return dart_buffer_status(&fix->hosts);
 }
 
-static dart_ret_t find_masks(dart_fix_t *fix) {
-  int32_t *threads = NULL;
-  DART_TRY(DART_ALLOC(threads, fix->target.ranks_per_host));
-  list_threads(fix, threads);
-  const dart_ret_t result = dart_fix_find_masks(&fix->goals, threads, &fix->masks);
-  free(threads);
-  if (result == DART_OK && !fix->masks.is_possible)
-    return DART_FAIL(DART_ERR_OTHER, "found no placement of %d units on %d CPUs",
-                     fix->target.ranks_per_host, fix->target.layout->num_cpus);
-  return result;
-}
-
 typedef struct {
   dart_fix_search_t base;
   const dart_goals_t *goals;
@@ -101,6 +97,7 @@ static dart_ret_t find_flags(const dart_fix_t *fix, const dart_launcher_t *launc
   search_t search = {{&fix->target, .try_flags = try_flags}, &fix->goals, launcher, best};
   const dart_ret_t result = launcher->propose_fixes(&search.base);
   dart_buffer_release(&search.base.flags);
+  dart_arena_release(&search.base.scratch);
   if (!are_good_enough(fix, launcher, known, best))
     dart_candidate_release(best);
   return result;

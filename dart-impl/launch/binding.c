@@ -1,8 +1,5 @@
 #include "launch/binding.h"
 
-#include <stdlib.h>
-
-#include "base/array.h"
 #include "base/number.h"
 
 dart_ret_t dart_order_add(const dart_bind_order_t *order, const dart_cpuset_t *cpus,
@@ -45,7 +42,7 @@ static void rank_round_objects(int32_t num_ranks, const dart_span_t *locales,
       sequence[done++] = i;
 }
 
-dart_ret_t dart_order_rank(const dart_bind_order_t *order, const dart_span_t *locales,
+dart_ret_t dart_order_rank(dart_bind_order_t *order, const dart_span_t *locales,
                            int32_t *sequence) {
   const dart_rule_t rule = order->rules.ranking;
   for (int32_t i = 0; i < order->num_ranks; i++)
@@ -53,17 +50,14 @@ dart_ret_t dart_order_rank(const dart_bind_order_t *order, const dart_span_t *lo
   if (rule.way != DART_WAY_OBJECT || order->rules.mapping.way == DART_WAY_SEQ)
     return DART_OK;
   dart_objects_t objects;
-  dart_ret_t result = dart_objects_require(order->layout, rule.object, "--rank-by", &objects);
-  int32_t *cursors = DART_NEW(int32_t, objects.count);
-  bool *is_ranked = DART_NEW(bool, order->num_ranks);
-  if (!cursors || !is_ranked)
-    result = DART_ERR_NOMEM;
-  if (result == DART_OK)
-    rank_round_objects(order->num_ranks, locales, objects, cursors, is_ranked, sequence);
-  free(is_ranked);
-  free(cursors);
-  free(objects.at);
-  return result;
+  int32_t *cursors = NULL;
+  bool *is_ranked = NULL;
+  DART_TRY(dart_objects_list(order->layout, rule.object, DART_NUMA_ALL, "--rank-by",
+                             &order->scratch, &objects));
+  DART_TRY(DART_ARENA_ALLOC(&order->scratch, cursors, objects.count));
+  DART_TRY(DART_ARENA_ALLOC(&order->scratch, is_ranked, order->num_ranks));
+  rank_round_objects(order->num_ranks, locales, objects, cursors, is_ranked, sequence);
+  return DART_OK;
 }
 
 /* Reads one rank's "0-3+8", and the comma after it. As in Hydra, CPUs that the host lacks are

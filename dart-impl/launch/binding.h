@@ -13,6 +13,7 @@ typedef struct {
   bool is_oversubscribed;   /* some host has more ranks than slots */
   bool is_remote;           /* not the launching host; stated only under --map-by seq */
   bool unbinds_on_overload; /* Open MPI gives up its default binding rather than fail */
+  dart_arena_t scratch;     /* for the binder; the caller releases it */
 } dart_bind_order_t;
 
 /* Appends one binding a rank, in the order of the ranks. */
@@ -30,8 +31,7 @@ dart_ret_t dart_order_add(const dart_bind_order_t *order, const dart_cpuset_t *c
  * Applies --rank-by OBJECT to ranks that were mapped to `locales`: the host's rank i is the one
  * that was mapped as number `sequence[i]`.
  */
-dart_ret_t dart_order_rank(const dart_bind_order_t *order, const dart_span_t *locales,
-                           int32_t *sequence);
+dart_ret_t dart_order_rank(dart_bind_order_t *order, const dart_span_t *locales, int32_t *sequence);
 
 /* Whether the masks of `start` are the first of `whole`, which must have as many. */
 bool dart_bindings_are_prefix(const dart_host_bindings_t *start, const dart_host_bindings_t *whole);

@@ -106,10 +106,12 @@ static dart_ret_t add_binding_set(dart_plan_t *plan, int32_t number, dart_bind_o
   const bool packs = plan->packs_threads && order.rules.binding.way != DART_WAY_NONE;
   const dart_ret_t result =
       (packs ? dart_bind_threads : plan->launcher->bind)(&order, &set->bindings);
+  dart_arena_release(&order.scratch);
   if (result != DART_OK)
     return DART_FAIL_WITHIN(result, "on %s", dart_plan_host_name(plan, number));
   for (int32_t i = 0; i < set->bindings.count; i++)
     set->is_bound |= set->bindings.at[i].mask.count < order.layout->num_cpus;
+  plan->is_bound |= set->is_bound;
   return DART_OK;
 }
 
@@ -117,7 +119,7 @@ static dart_ret_t bind_ranks(dart_plan_t *plan) {
   dart_bind_order_t order = {.rules = plan->rules,
                              .threads = plan->threads,
                              .job_size = plan->num_ranks,
-                             .is_oversubscribed = dart_plan_is_oversubscribed(plan)};
+                             .is_oversubscribed = plan->is_oversubscribed};
   dart_intern_t sets = {0};
   dart_ret_t result = DART_OK;
   for (int32_t number = 0; number < plan->num_hosts && result == DART_OK; number++) {

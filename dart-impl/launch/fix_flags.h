@@ -21,6 +21,7 @@ typedef struct {
 typedef struct dart_fix_search {
   const dart_fix_target_t *target;
   dart_buffer_t flags;
+  dart_arena_t scratch;
   dart_ret_t (*try_flags)(struct dart_fix_search *search); /* which empties `flags` */
 } dart_fix_search_t;
 

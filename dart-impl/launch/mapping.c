@@ -151,11 +151,9 @@ static dart_ret_t count_per_resource(dart_placer_t *placer, int32_t *room, int64
     int32_t *count = &room[plan->hosts[host].topology];
     if (*count == 0) {
       dart_objects_t objects;
-      const dart_ret_t result =
-          (plan->packs_threads ? dart_objects_of_cores : dart_objects_require)(
-              dart_plan_layout(plan, host), rule.object, "--map-by", &objects);
-      free(objects.at);
-      DART_TRY(result);
+      DART_TRY(dart_objects_list(dart_plan_layout(plan, host), rule.object,
+                                 plan->packs_threads ? DART_NUMA_NEAREST : DART_NUMA_ALL,
+                                 "--map-by", &placer->plan->arena, &objects));
       *count = (int32_t)DART_MIN((int64_t)objects.count * rule.count, DART_LIMIT_UNITS);
     }
     placer->counts[host] = dart_placer_skips(placer, host) ? 0 : *count;
@@ -265,6 +263,7 @@ static dart_ret_t group_by_host(dart_plan_t *plan) {
                        DART_LIMIT_HOST_UNITS);
     plan->hosts[host].first_rank = first;
     first += plan->hosts[host].num_ranks;
+    plan->is_oversubscribed |= plan->hosts[host].num_ranks > plan->hosts[host].slots;
   }
   for (int32_t rank = 0; rank < plan->num_ranks; rank++) {
     const int32_t first = plan->hosts[plan->host_of_rank[rank]].first_rank;

@@ -34,17 +34,16 @@ static dart_span_t span_of_list(const dart_layout_t *layout, dart_cpulist_t cpus
   return span;
 }
 
-static dart_ret_t list(const dart_layout_t *layout, dart_object_t kind, bool lists_all_memories,
-                       dart_objects_t *objects) {
-  dart_span_t *spans = DART_NEW(dart_span_t, DART_MAX(layout->num_cpus, layout->num_memories));
-  *objects = (dart_objects_t){.at = spans};
-  if (!spans)
-    return DART_ERR_NOMEM;
+dart_ret_t dart_objects_list(const dart_layout_t *layout, dart_object_t kind,
+                             dart_numa_choice_t numa, const char *flag, dart_arena_t *arena,
+                             dart_objects_t *objects) {
+  DART_TRY(DART_ARENA_ALLOC(arena, objects->at, DART_MAX(layout->num_cpus, layout->num_memories)));
+  dart_span_t *spans = objects->at;
   int32_t count = 0;
   if (kind == DART_OBJECT_HWTHREAD) {
     for (; count < layout->num_cpus; count++)
       spans[count] = (dart_span_t){count, count + 1};
-  } else if (kind == DART_OBJECT_NUMA && lists_all_memories) {
+  } else if (kind == DART_OBJECT_NUMA && numa == DART_NUMA_ALL) {
     for (int32_t i = 0; i < layout->num_memories; i++)
       if (layout->memories[i].cpus.count > 0)
         spans[count++] = span_of_list(layout, layout->memories[i].cpus);
@@ -59,31 +58,10 @@ static dart_ret_t list(const dart_layout_t *layout, dart_object_t kind, bool lis
     }
   }
   objects->count = count;
-  return DART_OK;
-}
-
-dart_ret_t dart_objects_list(const dart_layout_t *layout, dart_object_t kind,
-                             dart_objects_t *objects) {
-  return list(layout, kind, true, objects);
-}
-
-static dart_ret_t refuse_none(const dart_objects_t *objects, dart_object_t kind, const char *flag) {
-  if (objects->count == 0)
+  if (count == 0 && flag)
     return DART_FAIL(DART_ERR_INVAL, "the topology has no %s; change %s or --topology",
                      dart_object_names[kind], flag);
   return DART_OK;
-}
-
-dart_ret_t dart_objects_require(const dart_layout_t *layout, dart_object_t kind, const char *flag,
-                                dart_objects_t *objects) {
-  DART_TRY(list(layout, kind, true, objects));
-  return refuse_none(objects, kind, flag);
-}
-
-dart_ret_t dart_objects_of_cores(const dart_layout_t *layout, dart_object_t kind, const char *flag,
-                                 dart_objects_t *objects) {
-  DART_TRY(list(layout, kind, false, objects));
-  return refuse_none(objects, kind, flag);
 }
 
 int32_t dart_span_count_cores(const dart_layout_t *layout, dart_span_t span) {

@@ -25,21 +25,19 @@ typedef struct {
 
 /* In hwloc's logical order. NUMA nodes may overlap; those without CPUs are left out. */
 typedef struct {
-  dart_span_t *at; /* to free() */
+  dart_span_t *at;
   int32_t count;
 } dart_objects_t;
 
-/* The count is 0 if the layout has no such object. */
+typedef enum {
+  DART_NUMA_ALL,
+  DART_NUMA_NEAREST /* only each core's nearest, so that none overlap */
+} dart_numa_choice_t;
+
+/* If the layout has no such object, that is an error that names `flag`, unless `flag` is NULL. */
 dart_ret_t dart_objects_list(const dart_layout_t *layout, dart_object_t kind,
+                             dart_numa_choice_t numa, const char *flag, dart_arena_t *arena,
                              dart_objects_t *objects);
-
-/* The same, but having none is an error that names `flag`. */
-dart_ret_t dart_objects_require(const dart_layout_t *layout, dart_object_t kind, const char *flag,
-                                dart_objects_t *objects);
-
-/* Like that, but lists only the cores' nearest NUMA nodes, so that none overlap. */
-dart_ret_t dart_objects_of_cores(const dart_layout_t *layout, dart_object_t kind, const char *flag,
-                                 dart_objects_t *objects);
 
 /*
  * The core's object, or -1. Of several NUMA nodes it is the nearest, and a layout without packages

@@ -24,20 +24,6 @@ void dart_plan_destroy(dart_plan_t *plan) {
   free(plan);
 }
 
-bool dart_plan_is_bound(const dart_plan_t *plan) {
-  for (int32_t i = 0; i < plan->num_binding_sets; i++)
-    if (plan->binding_sets[i].is_bound)
-      return true;
-  return false;
-}
-
-bool dart_plan_is_oversubscribed(const dart_plan_t *plan) {
-  for (int32_t host = 0; host < plan->num_hosts; host++)
-    if (plan->hosts[host].num_ranks > plan->hosts[host].slots)
-      return true;
-  return false;
-}
-
 dart_ret_t dart_plan_warn_unless_strict(dart_plan_t *plan) {
   if (plan->request.is_strict)
     return DART_ERR_INVAL;

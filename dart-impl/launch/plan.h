@@ -56,6 +56,7 @@ struct dart_plan {
   int32_t num_topologies;
 
   int32_t num_ranks;
+  bool is_bound, is_oversubscribed; /* on some host */
   int32_t *host_of_rank, *binding_of_rank, *ranks_by_host;
   dart_plan_bindings_t *binding_sets;
   int32_t num_binding_sets, bindings_capacity;
@@ -100,8 +101,5 @@ static inline dart_cpulist_t dart_plan_mask(const dart_plan_t *plan, int32_t ran
       &plan->binding_sets[plan->hosts[plan->host_of_rank[rank]].bindings];
   return bindings->bindings.at[plan->binding_of_rank[rank]].mask;
 }
-
-bool dart_plan_is_bound(const dart_plan_t *plan);
-bool dart_plan_is_oversubscribed(const dart_plan_t *plan);
 
 #endif

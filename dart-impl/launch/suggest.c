@@ -48,9 +48,9 @@ static dart_ret_t measure_split(const dart_layout_t *layout, int32_t threads, sp
   DART_TRY(dart_count_local_blocks(layout, host, threads, &ranks));
   *split = (split_t){
       .ranks = ranks, .threads = threads, .idle_cores = layout->num_cores - ranks * threads};
-  int32_t *cores = DART_NEW(int32_t, layout->num_cores);
-  const dart_ret_t result =
-      cores ? dart_make_blocks(layout, host, threads, ranks, cores) : DART_ERR_NOMEM;
+  dart_arena_t arena = {0};
+  int32_t *cores = NULL;
+  const dart_ret_t result = dart_make_blocks(layout, host, threads, ranks, &arena, &cores);
   for (int32_t i = 0; i < ranks * threads && result == DART_OK; i++) {
     const int32_t core = cores[i];
     const int32_t first = cores[i - i % threads];
@@ -62,7 +62,7 @@ static dart_ret_t measure_split(const dart_layout_t *layout, int32_t threads, sp
   for (int level = 0; level < NUM_LEVELS; level++)
     split->stays_in[level] =
         !split->crosses[level] && dart_object_of_core(layout, levels[level].object, 0) >= 0;
-  free(cores);
+  dart_arena_release(&arena);
   return result;
 }
 

@@ -25,43 +25,37 @@ dart_ret_t dart_count_local_blocks(const dart_layout_t *layout, dart_span_t span
 }
 
 dart_ret_t dart_make_blocks(const dart_layout_t *layout, dart_span_t span, int32_t size,
-                            int32_t count, int32_t *cores) {
+                            int32_t count, dart_arena_t *arena, int32_t **cores) {
   dart_pus_t pus = {0};
-  dart_piece_t *pieces = DART_NEW(dart_piece_t, count);
-  dart_ret_t result = pieces ? list_pus(layout, span, &pus) : DART_ERR_NOMEM;
+  dart_piece_t *pieces = NULL;
+  DART_TRY(DART_ARENA_ALLOC(arena, pieces, count));
+  DART_TRY(DART_ARENA_ALLOC(arena, *cores, (int64_t)count * size));
+  dart_ret_t result = list_pus(layout, span, &pus);
   if (result == DART_OK && count > 0)
     result = dart_divide(pus.at, pus.count, &(dart_division_t){count, .cores = size}, pieces);
-  for (int32_t block = 0; block < count && result == DART_OK; block++)
+  for (int32_t block = 0, done = 0; block < count && result == DART_OK; block++)
     for (int32_t at = pieces[block].first, end = at + pieces[block].count; at < end;
          at = dart_pus_run_end(pus.at, end, at, DART_BORDER_CORE))
-      *cores++ = dart_layout_core_of(layout, pus.at[at].within[DART_BORDER_CPU]);
-  free(pieces);
+      (*cores)[done++] = dart_layout_core_of(layout, pus.at[at].within[DART_BORDER_CPU]);
   free(pus.at);
   return result;
 }
 
 typedef struct {
-  const dart_bind_order_t *order;
+  dart_bind_order_t *order;
   int32_t size; /* of a block: the threads, unless the host has fewer cores */
   dart_objects_t objects;
   const int32_t **blocks; /* the cores of each rank, in the order of mapping */
   int32_t num_chosen;
-  dart_arena_t arena;
 } chooser_t;
-
-static dart_ret_t make_blocks(chooser_t *chooser, dart_span_t span, int32_t count,
-                              int32_t **cores) {
-  *cores = DART_ARENA_NEW(&chooser->arena, int32_t, (int64_t)count * chooser->size);
-  return *cores ? dart_make_blocks(chooser->order->layout, span, chooser->size, count, *cores)
-                : DART_ERR_NOMEM;
-}
 
 /* Gives `count` more ranks a block in the span. If it has too few, adjacent ranks share one. */
 static dart_ret_t choose_in(chooser_t *chooser, dart_span_t span, int32_t count) {
   const int32_t num_blocks =
       DART_MIN(count, dart_span_count_cores(chooser->order->layout, span) / chooser->size);
   int32_t *cores = NULL;
-  DART_TRY(make_blocks(chooser, span, num_blocks, &cores));
+  DART_TRY(dart_make_blocks(chooser->order->layout, span, chooser->size, num_blocks,
+                            &chooser->order->scratch, &cores));
   for (int32_t block = 0; block < num_blocks; block++)
     for (int32_t rank = block; rank < count; rank += num_blocks)
       chooser->blocks[chooser->num_chosen++] = cores + (int64_t)block * chooser->size;
@@ -77,9 +71,10 @@ static dart_ret_t choose_round_robin(chooser_t *chooser) {
   DART_TRY(dart_count_local_blocks(layout, host, chooser->size, &num_blocks));
   num_blocks = DART_MAX(num_blocks, DART_MIN(num_ranks, layout->num_cores / chooser->size));
   int32_t *cores = NULL;
-  DART_TRY(make_blocks(chooser, host, num_blocks, &cores));
+  DART_TRY(dart_make_blocks(chooser->order->layout, host, chooser->size, num_blocks,
+                            &chooser->order->scratch, &cores));
   int32_t *cursors = NULL;
-  DART_TRY(DART_ARENA_ALLOC(&chooser->arena, cursors, chooser->objects.count));
+  DART_TRY(DART_ARENA_ALLOC(&chooser->order->scratch, cursors, chooser->objects.count));
   for (int32_t before = -1; before < chooser->num_chosen;) {
     before = chooser->num_chosen;
     for (int32_t object = 0; object < chooser->objects.count; object++)
@@ -95,7 +90,7 @@ static dart_ret_t choose_round_robin(chooser_t *chooser) {
 }
 
 static dart_ret_t choose_per_object(chooser_t *chooser) {
-  const dart_bind_order_t *order = chooser->order;
+  dart_bind_order_t *order = chooser->order;
   const dart_rule_t rule = order->rules.mapping;
   for (int32_t object = 0; object < chooser->objects.count; object++) {
     const dart_span_t span = chooser->objects.at[object];
@@ -112,7 +107,7 @@ static dart_ret_t choose_per_object(chooser_t *chooser) {
 }
 
 static dart_ret_t choose_blocks(chooser_t *chooser) {
-  const dart_bind_order_t *order = chooser->order;
+  dart_bind_order_t *order = chooser->order;
   const dart_rule_t rule = order->rules.mapping;
   const int32_t num_fitting = order->layout->num_cores / order->threads;
   if (order->num_ranks > num_fitting && !order->rules.may_oversubscribe)
@@ -122,7 +117,8 @@ static dart_ret_t choose_blocks(chooser_t *chooser) {
                      order->layout->num_cores, num_fitting, order->threads, order->num_ranks);
   if ((rule.way == DART_WAY_PPR || rule.way == DART_WAY_OBJECT) && rule.object > DART_OBJECT_CORE &&
       rule.object < DART_OBJECT_NODE) {
-    DART_TRY(dart_objects_of_cores(order->layout, rule.object, "--map-by", &chooser->objects));
+    DART_TRY(dart_objects_list(order->layout, rule.object, DART_NUMA_NEAREST, "--map-by",
+                               &order->scratch, &chooser->objects));
     DART_TRY(rule.way == DART_WAY_PPR ? choose_per_object(chooser) : choose_round_robin(chooser));
   }
   return choose_in(chooser, (dart_span_t){0, order->layout->num_cpus},
@@ -145,37 +141,29 @@ static void add_core(const chooser_t *chooser, const dart_objects_t *wider, int3
       dart_span_add_to(layout, wider->at[object], cpus);
 }
 
-static dart_ret_t bind(chooser_t *chooser, dart_objects_t *wider, dart_host_bindings_t *bindings) {
-  const dart_bind_order_t *order = chooser->order;
-  chooser->blocks = DART_ARENA_NEW(&chooser->arena, const int32_t *, order->num_ranks);
-  dart_span_t *locales = DART_ARENA_NEW(&chooser->arena, dart_span_t, order->num_ranks);
-  int32_t *sequence = DART_ARENA_NEW(&chooser->arena, int32_t, order->num_ranks);
-  if (!chooser->blocks || !locales || !sequence)
+dart_ret_t dart_bind_threads(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
+  chooser_t chooser = {order, .size = DART_MIN(order->threads, order->layout->num_cores)};
+  dart_objects_t wider = {0};
+  chooser.blocks = DART_ARENA_NEW(&order->scratch, const int32_t *, order->num_ranks);
+  dart_span_t *locales = DART_ARENA_NEW(&order->scratch, dart_span_t, order->num_ranks);
+  int32_t *sequence = DART_ARENA_NEW(&order->scratch, int32_t, order->num_ranks);
+  if (!chooser.blocks || !locales || !sequence)
     return DART_ERR_NOMEM;
-  DART_TRY(choose_blocks(chooser));
+  DART_TRY(choose_blocks(&chooser));
   for (int32_t rank = 0; rank < order->num_ranks; rank++)
-    locales[rank] = dart_span_of_core(order->layout, *chooser->blocks[rank]);
+    locales[rank] = dart_span_of_core(order->layout, *chooser.blocks[rank]);
   DART_TRY(dart_order_rank(order, locales, sequence));
 
   const dart_rule_t rule = order->rules.binding;
   if (rule.way == DART_WAY_OBJECT && rule.object > DART_OBJECT_CORE)
-    DART_TRY(dart_objects_of_cores(order->layout, rule.object, "--bind-to", wider));
+    DART_TRY(dart_objects_list(order->layout, rule.object, DART_NUMA_NEAREST, "--bind-to",
+                               &order->scratch, &wider));
   dart_cpuset_t cpus = {0};
   for (int32_t rank = 0; rank < order->num_ranks; rank++) {
     dart_cpuset_clear(&cpus);
-    for (int32_t i = 0; i < chooser->size; i++)
-      add_core(chooser, wider, chooser->blocks[sequence[rank]][i], &cpus);
+    for (int32_t i = 0; i < chooser.size; i++)
+      add_core(&chooser, &wider, chooser.blocks[sequence[rank]][i], &cpus);
     DART_TRY(dart_order_add(order, &cpus, bindings));
   }
   return DART_OK;
-}
-
-dart_ret_t dart_bind_threads(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
-  chooser_t chooser = {order, .size = DART_MIN(order->threads, order->layout->num_cores)};
-  dart_objects_t wider = {0};
-  const dart_ret_t result = bind(&chooser, &wider, bindings);
-  free(wider.at);
-  free(chooser.objects.at);
-  dart_arena_release(&chooser.arena);
-  return result;
 }

@@ -77,8 +77,7 @@ static void errors_name_the_place_and_the_cause(void **state) {
       {HEAD "'n': 1, 'flag': 1}", "in: flag: \"flag\" must be true or false"},
       {HEAD "'n': 1, 'text': 1}", "in: text: \"text\" must be a string"},
       {HEAD "'n': 1, 'list': {}}", "in: list: \"list\" must be an array"},
-      {HEAD "'n': 1, 'tree': 'elm'}",
-       "in: tree: the value is \"elm\", and must be one of: ash oak"},
+      {HEAD "'n': 1, 'tree': 'elm'}", "in: tree: the value is 'elm', and must be one of: ash oak"},
       {HEAD "'n': 1, 'text': '\xe9'}",
        "in:2: not valid JSON: unable to decode byte 0xe9 near '\"'; convert the file to UTF-8"}};
   for (size_t i = 0; i < DART_COUNT_OF(cases); i++)

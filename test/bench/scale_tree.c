@@ -33,7 +33,7 @@ static dart_pool_t *new_pool(void) {
 }
 
 static const dart_domain_t *open_tree(dart_locality_t *team, const dart_job_t *job,
-                                      const dart_pool_t *pool) {
+                                      dart_pool_t *pool) {
   dart_domain_t *root = NULL;
   dart_locality_init(team, job, dart_members_all(job->num_units), 0, DART_TEAM_ALL);
   team->pool = pool;

@@ -116,12 +116,14 @@ static void pairs_cores_of_one_kind_that_lie_apart(void **state) {
                              "'nodes': [{'hosts': 'a', 'layout': 'l', 'units': 1}]");
   const dart_layout_t *layout = dart_job_host_class(job, 0)->layout;
   int32_t count = 0;
-  int32_t cores[12];
+  int32_t *cores = NULL;
+  dart_arena_t arena = {0};
   assert_ok(dart_count_local_blocks(layout, (dart_span_t){0, 12}, 2, &count));
   assert_int_equal(count, 6);
-  assert_ok(dart_make_blocks(layout, (dart_span_t){0, 12}, 2, count, cores));
+  assert_ok(dart_make_blocks(layout, (dart_span_t){0, 12}, 2, count, &arena, &cores));
   static const int32_t expected[] = {0, 1, 2, 6, 3, 4, 5, 9, 7, 8, 10, 11};
   assert_memory_equal(cores, expected, sizeof expected);
+  dart_arena_release(&arena);
   dart_job_destroy(job);
 }
 

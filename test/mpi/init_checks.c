@@ -49,7 +49,7 @@ static void check_settings(void) {
   expect_init_fails(2, "DART_CPU_MHZ", "fast", "unit 2: DART_CPU_MHZ");
   expect_init_fails(1, "DART_MAX_UNIT_THREADS", "0", "DART_MAX_UNIT_THREADS");
   expect_init_fails(0, "DART_TREE_LEVELS", "rack", "DART_TREE_LEVELS: 'rack'");
-  expect_init_fails(0, "DART_LEAF_SCOPE", "node", "DART_LEAF_SCOPE: 'node'");
+  expect_init_fails(0, "DART_LEAF_SCOPE", "node", "DART_LEAF_SCOPE is 'node'");
   expect_init_fails(0, "HWLOC_XMLFILE", "/nonexistent.xml", "HWLOC_XMLFILE");
   expect_init_fails(0, "DART_JOB_FILE", test_source_path("doc/examples/two-nodes.json"),
                     "has 8 units");

@@ -103,7 +103,7 @@ static void test_bad_files_name_the_place_and_the_cause(void **state) {
       {"0 ash 0.1\nswitch 0.2\n", "net:2: expected 'NUMBER HOST"},
       {"vendid=0x2c9\n[1] \"S-1\"[2]\n", "net:2: a port stands before any"},
       {"{\"format\": \"dart-network\", \"version\": 2}", "version 2 is newer"},
-      {JSON("\"kind\": \"ring\""), "net: kind: the value is \"ring\""},
+      {JSON("\"kind\": \"ring\""), "net: kind: the value is 'ring'"},
       {JSON("\"hosts\": \"a\""), "with a \"kind\""},
       {JSON("\"switches\": []"), "the network has no hosts"},
       {JSON("\"switches\": [{\"name\": \"a\",\n\"links\": [\"b\"]}]"),

@@ -6,7 +6,7 @@ source "$DART_TEST_SOURCE/test/support/script.sh"
 launch -n 4 shared_trees private
 DART_SHARE_TREES=always launch -n 4 shared_trees shared
 DART_SHARE_TREES=always launch -n 1 shared_trees private
-DART_SHARE_TREES=sometimes expect_refusal "DART_SHARE_TREES: 'sometimes'" launch -n 2 shared_trees
+DART_SHARE_TREES=sometimes expect_refusal "DART_SHARE_TREES is 'sometimes'" launch -n 2 shared_trees
 
 # Four nodes of many NUMA domains have a tree worth sharing, and their units are really on one host.
 dart-domain-dump --topology 'numa:32 core:1 pu:1' --unit 0 --nodes 4 --save large.json >/dev/null

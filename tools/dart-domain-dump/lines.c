@@ -9,7 +9,7 @@
 #include "internal/cli.h"
 
 void dump_line_start(dump_lines_t *lines, size_t indent, size_t hanging) {
-  dart_buffer_append_spaces(&lines->out, indent);
+  dart_buffer_printf(&lines->out, "%*s", (int)indent, "");
   lines->column = indent;
   lines->indent = indent + hanging;
   lines->is_line_empty = true;
@@ -32,7 +32,7 @@ static void place(dump_lines_t *lines, const char *text, size_t length, size_t g
     size_t fitting = DART_MIN(length, DUMP_COLUMNS - lines->column - spaces);
     while (fitting > 1 && fitting < length && (text[fitting] & 0xc0) == 0x80)
       fitting--;
-    dart_buffer_append_spaces(&lines->out, spaces);
+    dart_buffer_printf(&lines->out, "%*s", (int)spaces, "");
     if (is_styled)
       dart_buffer_printf(&lines->out, "%s%.*s\033[0m", codes[style], (int)fitting, text);
     else

@@ -49,7 +49,7 @@ void dart_emit_needed_flags(dart_emission_t *emission, const char *flags) {
 }
 
 void dart_emit_note_lost_bindings(dart_emission_t *emission, const char *form) {
-  if (dart_plan_is_bound(emission->plan))
+  if (emission->plan->is_bound)
     dart_buffer_printf(&emission->notes, "this file holds no bindings; --emit %s does\n", form);
 }
 

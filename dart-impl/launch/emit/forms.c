@@ -1,7 +1,6 @@
 #include "launch/emit/forms.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"

@@ -143,7 +143,7 @@ static dart_ret_t write_script(dart_emission_t *emission, wrapper_t *wrapper) {
       by_local_rank ? "local rank" : "rank");
   dart_emit_program(emission);
   dart_buffer_append_text(text, " \"$@\"\n");
-  if (!dart_plan_is_bound(emission->plan) && emission->plan->num_ranks > emission->num_used)
+  if (!emission->plan->is_bound && emission->plan->num_ranks > emission->num_used)
     dart_buffer_append_text(&emission->notes,
                             "the ranks are unbound, so they will not stay near their GPUs\n");
   return DART_OK;

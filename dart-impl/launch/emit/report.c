@@ -1,5 +1,4 @@
 /* The plan as a table for people, and as JSON for programs. */
-#include <stdlib.h>
 
 #include "base/array.h"
 #include "base/escape.h"
@@ -40,7 +39,7 @@ static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
   }
   const int32_t width = plan->packs_threads ? plan->threads : rules.cpus_per_rank;
   dart_buffer_append_text(text, ", bind to ");
-  if (!dart_plan_is_bound(plan) && rules.binding.way == DART_WAY_DEFAULT && width == 0)
+  if (!plan->is_bound && rules.binding.way == DART_WAY_DEFAULT && width == 0)
     dart_buffer_append_text(text, "none");
   else if (width > 0 &&
            (rules.binding.way == DART_WAY_DEFAULT ||
@@ -144,7 +143,7 @@ static void add_rank_row(const dart_plan_t *plan, int32_t rank, dart_columns_t *
 
 static dart_ret_t write_ranks(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
-  if (!dart_plan_is_bound(plan)) {
+  if (!plan->is_bound) {
     dart_buffer_append_text(&emission->text, "\nEach rank may run on every CPU of its host.\n");
     return DART_OK;
   }

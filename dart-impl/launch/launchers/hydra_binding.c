@@ -1,5 +1,4 @@
 /* Hydra deals ranks round the domains of -map-by, and takes -bind-to's objects in turn in each. */
-#include <stdlib.h>
 
 #include "launch/launchers/hydra.h"
 
@@ -100,23 +99,17 @@ static dart_ret_t deal_masks(const binder_t *binder, dart_host_bindings_t *bindi
   return DART_OK;
 }
 
-static dart_ret_t bind_by_objects(binder_t *binder, dart_host_bindings_t *bindings) {
-  const dart_layout_t *layout = binder->order->layout;
-  DART_TRY(dart_objects_of_cores(layout, binder->binding.object, "-bind-to", &binder->targets));
-  DART_TRY(dart_objects_of_cores(layout, binder->mapping.object, "-map-by", &binder->map_objects));
-  if (binder->mapping.count > binder->map_objects.count)
-    return DART_FAIL(DART_ERR_INVAL,
-                     "%s:%d is more than the host has; lower the count in -bind-to or -map-by",
-                     dart_object_names[binder->mapping.object], binder->mapping.count);
-  return deal_masks(binder, bindings);
-}
-
 dart_ret_t dart_hydra_bind(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
   const dart_rules_t *rules = &order->rules;
   binder_t binder = {order, rules->mapping.way == DART_WAY_OBJECT ? rules->mapping : rules->binding,
                      .binding = rules->binding};
-  const dart_ret_t result = bind_by_objects(&binder, bindings);
-  free(binder.map_objects.at);
-  free(binder.targets.at);
-  return result;
+  DART_TRY(dart_objects_list(order->layout, binder.binding.object, DART_NUMA_NEAREST, "-bind-to",
+                             &order->scratch, &binder.targets));
+  DART_TRY(dart_objects_list(order->layout, binder.mapping.object, DART_NUMA_NEAREST, "-map-by",
+                             &order->scratch, &binder.map_objects));
+  if (binder.mapping.count > binder.map_objects.count)
+    return DART_FAIL(DART_ERR_INVAL,
+                     "%s:%d is more than the host has; lower the count in -bind-to or -map-by",
+                     dart_object_names[binder.mapping.object], binder.mapping.count);
+  return deal_masks(&binder, bindings);
 }

@@ -87,7 +87,7 @@ static dart_ret_t emit_machinefile(dart_emission_t *emission) {
 }
 
 static dart_ret_t emit_hydra(dart_emission_t *emission) {
-  return emit_hydra_file(emission, dart_plan_is_bound(emission->plan));
+  return emit_hydra_file(emission, emission->plan->is_bound);
 }
 
 dart_ret_t dart_hydra_write_command(dart_emission_t *emission) {
@@ -97,7 +97,7 @@ dart_ret_t dart_hydra_write_command(dart_emission_t *emission) {
   dart_buffer_t *lines = &emission->lines;
   const dart_plan_t *plan = emission->plan;
   dart_buffer_t *text = &emission->text;
-  const bool is_bound = dart_plan_is_bound(plan);
+  const bool is_bound = plan->is_bound;
   const dart_host_bindings_t *common = is_bound ? dart_emit_common_bindings(plan) : NULL;
   const bool binds_in_file = is_bound && (!common || plan->names.count < plan->num_hosts);
   bool wraps = false;

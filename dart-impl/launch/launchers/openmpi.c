@@ -34,7 +34,7 @@ static void settle_rules(const dart_request_t *request, dart_rules_t *rules) {
 
 static void show_defaults(const dart_plan_t *plan, dart_rules_t *rules) {
   if (!plan->packs_threads)
-    dart_openmpi_fill_defaults(rules, plan->num_ranks, dart_plan_is_oversubscribed(plan));
+    dart_openmpi_fill_defaults(rules, plan->num_ranks, plan->is_oversubscribed);
 }
 
 /* Without -n, Open MPI starts a rank for each slot, even for slots that the flags rule out. */

@@ -1,6 +1,5 @@
 /* Open MPI 4 maps each rank to an object, its locale, and then binds it to an object that overlaps
  * that. */
-#include <stdlib.h>
 
 #include "base/array.h"
 #include "launch/launchers/openmpi.h"
@@ -55,12 +54,12 @@ static int32_t mapped_object(const binder_t *binder, int32_t rank) {
 }
 
 static dart_ret_t map(binder_t *binder) {
-  const dart_bind_order_t *order = binder->order;
+  dart_bind_order_t *order = binder->order;
   const dart_rule_t rule = order->rules.mapping;
 
   DART_TRY(dart_objects_list(order->layout,
                              maps_to_objects(&order->rules) ? rule.object : DART_OBJECT_NODE,
-                             &binder->map_objects));
+                             DART_NUMA_ALL, NULL, &order->scratch, &binder->map_objects));
   if (binder->map_objects.count == 0) /* it falls back on mapping by slot */
     binder->map_objects.at[binder->map_objects.count++] = (dart_span_t){0, order->layout->num_cpus};
   for (int32_t rank = 0; rank < order->num_ranks; rank++) {
@@ -123,45 +122,33 @@ static dart_ret_t bind_rank(binder_t *binder, int32_t rank) {
   return DART_OK;
 }
 
-static dart_ret_t bind_all(binder_t *binder, dart_host_bindings_t *bindings) {
-  dart_bind_order_t *order = binder->order;
+dart_ret_t dart_openmpi_bind(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
+
+  binder_t binder = {.order = order};
+  DART_TRY(DART_ARENA_ALLOC(&order->scratch, binder.locales, order->num_ranks));
+  DART_TRY(DART_ARENA_ALLOC(&order->scratch, binder.masks, order->num_ranks));
+  DART_TRY(DART_ARENA_ALLOC(&order->scratch, binder.sequence, order->num_ranks));
   const dart_object_t object = order->rules.binding.object;
-  DART_TRY(map(binder));
-  DART_TRY(dart_objects_require(order->layout, object, "--bind-to", &binder->targets));
-  DART_TRY(DART_ALLOC(binder->loads, binder->targets.count));
-  for (int32_t rank = 0; rank < order->num_ranks && !binder->is_overloaded; rank++)
-    DART_TRY(bind_rank(binder, rank));
-  if (binder->is_overloaded && order->unbinds_on_overload)
+  DART_TRY(map(&binder));
+  DART_TRY(dart_objects_list(order->layout, object, DART_NUMA_ALL, "--bind-to", &order->scratch,
+                             &binder.targets));
+  DART_TRY(DART_ARENA_ALLOC(&order->scratch, binder.loads, binder.targets.count));
+  for (int32_t rank = 0; rank < order->num_ranks && !binder.is_overloaded; rank++)
+    DART_TRY(bind_rank(&binder, rank));
+  if (binder.is_overloaded && order->unbinds_on_overload)
     return dart_bind_none(order, bindings);
-  if (binder->is_overloaded)
+  if (binder.is_overloaded)
     return DART_FAIL(DART_ERR_INVAL,
                      "%d ranks would put more on one %s than it has CPUs; lower -n, or pass "
                      "--bind-to none or --bind-to %s:overload-allowed",
                      order->num_ranks, dart_object_names[object], dart_object_names[object]);
 
-  DART_TRY(dart_order_rank(order, binder->locales, binder->sequence));
+  DART_TRY(dart_order_rank(order, binder.locales, binder.sequence));
   dart_cpuset_t cpus = {0};
   for (int32_t rank = 0; rank < order->num_ranks; rank++) {
     dart_cpuset_clear(&cpus);
-    dart_span_add_to(order->layout, binder->masks[binder->sequence[rank]], &cpus);
+    dart_span_add_to(order->layout, binder.masks[binder.sequence[rank]], &cpus);
     DART_TRY(dart_order_add(order, &cpus, bindings));
   }
   return DART_OK;
-}
-
-dart_ret_t dart_openmpi_bind(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
-
-  binder_t binder = {order, .locales = DART_NEW(dart_span_t, order->num_ranks),
-                     .masks = DART_NEW(dart_span_t, order->num_ranks),
-                     .sequence = DART_NEW(int32_t, order->num_ranks)};
-  const dart_ret_t result = binder.locales && binder.masks && binder.sequence
-                                ? bind_all(&binder, bindings)
-                                : DART_ERR_NOMEM;
-  free(binder.map_objects.at);
-  free(binder.targets.at);
-  free(binder.loads);
-  free(binder.locales);
-  free(binder.masks);
-  free(binder.sequence);
-  return result;
 }

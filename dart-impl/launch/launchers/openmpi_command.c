@@ -1,5 +1,4 @@
 /* Open MPI's launch line: plain flags where some give the plan, and else a rankfile. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -20,6 +19,7 @@ static dart_ret_t try_rules(const dart_plan_t *plan, const dart_rules_t *rules, 
     const dart_ret_t result = dart_openmpi_bind(&order, &tried);
     *fits = result == DART_OK && dart_bindings_are_prefix(planned, &tried);
     dart_host_bindings_release(&tried);
+    dart_arena_release(&order.scratch);
     if (result == DART_ERR_NOMEM)
       return result;
   }
@@ -27,14 +27,13 @@ static dart_ret_t try_rules(const dart_plan_t *plan, const dart_rules_t *rules, 
 }
 
 /* ppr:N:OBJECT with the N that fills every host but the last, or no rule if there is none. */
-static dart_ret_t find_ppr(const dart_emission_t *emission, dart_object_t object,
-                           dart_rule_t *rule) {
+static dart_ret_t find_ppr(dart_emission_t *emission, dart_object_t object, dart_rule_t *rule) {
   const dart_plan_t *plan = emission->plan;
   const int32_t first = emission->used_hosts[0];
   *rule = (dart_rule_t){0};
   dart_objects_t objects;
-  DART_TRY(dart_objects_list(dart_plan_layout(plan, first), object, &objects));
-  free(objects.at);
+  DART_TRY(dart_objects_list(dart_plan_layout(plan, first), object, DART_NUMA_ALL, NULL,
+                             &emission->arena, &objects));
   const int32_t num_ranks = plan->hosts[first].num_ranks;
   if (objects.count == 0 || num_ranks % objects.count != 0)
     return DART_OK;
@@ -49,12 +48,12 @@ static dart_ret_t find_ppr(const dart_emission_t *emission, dart_object_t object
 }
 
 /* Looks for flags that give the plan's masks, given a slot for each rank. */
-static dart_ret_t find_rules(const dart_emission_t *emission, dart_order_t order,
-                             dart_rules_t *rules, bool *fits) {
+static dart_ret_t find_rules(dart_emission_t *emission, dart_order_t order, dart_rules_t *rules,
+                             bool *fits) {
   const dart_plan_t *plan = emission->plan;
   *rules = (dart_rules_t){.mapping.way = DART_WAY_SLOT, .binding.way = DART_WAY_NONE};
   *fits = order != DART_ORDER_OTHER;
-  if (!*fits || !dart_plan_is_bound(plan))
+  if (!*fits || !plan->is_bound)
     return DART_OK;
   if (plan->packs_threads) {
     rules->binding = rule_of(DART_WAY_OBJECT, DART_OBJECT_CORE, 1);
@@ -137,7 +136,7 @@ dart_ret_t dart_openmpi_write_command(dart_emission_t *emission) {
   if (rules.counts_hwthreads)
     dart_buffer_append_text(text, " --use-hwthread-cpus");
   /* With a slot for each rank, Open MPI would not notice oversubscription, and ranks would spin. */
-  if (dart_plan_is_oversubscribed(plan) &&
+  if (plan->is_oversubscribed &&
       !strstr(dart_buffer_text(&plan->extra_flags), "mca mpi_yield_when_idle "))
     dart_buffer_append_text(text, " --mca mpi_yield_when_idle 1");
   return DART_OK;

@@ -1,8 +1,6 @@
 /* The host files and rankfiles that make Open MPI follow a plan. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "launch/launchers/openmpi.h"
 
 enum {

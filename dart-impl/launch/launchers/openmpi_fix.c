@@ -1,5 +1,4 @@
 /* A fix as Open MPI's flags. */
-#include <stdlib.h>
 
 #include "base/array.h"
 #include "launch/launchers/openmpi.h"
@@ -26,11 +25,10 @@ static dart_ret_t try_object(dart_fix_search_t *search, dart_object_t object) {
   const dart_layout_t *layout = search->target->layout;
   const int32_t num_ranks = search->target->ranks_per_host;
   dart_objects_t objects;
-  DART_TRY(dart_objects_list(layout, object, &objects));
+  DART_TRY(dart_objects_list(layout, object, DART_NUMA_ALL, NULL, &search->scratch, &objects));
   int32_t cores = layout->num_cores; /* of the smallest */
   for (int32_t i = 0; i < objects.count; i++)
     cores = DART_MIN(cores, dart_span_count_cores(layout, objects.at[i]));
-  free(objects.at);
   if (objects.count < 2 || (object == DART_OBJECT_NUMA && !dart_layout_has_plain_memories(layout)))
     return DART_OK;
   const int32_t each = (num_ranks - 1) / objects.count + 1;

@@ -1,7 +1,5 @@
 /* Slurm's srun. It has a batch script and fixes, but its launch lines cannot be planned. */
-#include <stdlib.h>
 
-#include "base/array.h"
 #include "base/hostlist.h"
 #include "launch/launcher.h"
 
@@ -28,9 +26,8 @@ static dart_ret_t emit_slurm(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
   dart_buffer_t *text = &emission->text;
   DART_TRY(dart_emit_check_names(emission));
-  const dart_host_bindings_t *bindings =
-      dart_plan_is_bound(plan) ? dart_emit_common_bindings(plan) : NULL;
-  if (dart_plan_is_bound(plan) && (!bindings || plan->names.count < plan->num_hosts))
+  const dart_host_bindings_t *bindings = plan->is_bound ? dart_emit_common_bindings(plan) : NULL;
+  if (plan->is_bound && (!bindings || plan->names.count < plan->num_hosts))
     return DART_FAIL(
         DART_ERR_INVAL,
         "Slurm cannot express this plan: it applies one list of masks to every node, "
@@ -50,7 +47,7 @@ static dart_ret_t emit_slurm(dart_emission_t *emission) {
   dart_buffer_append_text(text, "END OF HOSTS\n");
   dart_emit_variables(emission, "export ", "\n");
   dart_buffer_printf(text, "srun --ntasks=%d --distribution=arbitrary%s", plan->num_ranks,
-                     dart_plan_is_oversubscribed(plan) ? " --overcommit" : "");
+                     plan->is_oversubscribed ? " --overcommit" : "");
   /* Without --whole, a count of CPUs would confine the step to cores of Slurm's choosing. */
   if (plan->threads > 0)
     dart_buffer_printf(text, " --cpus-per-task=%d --whole", plan->threads);
