@@ -98,36 +98,28 @@ static bool follows_order(const writer_t *writer, int32_t first, int32_t count, 
   return true;
 }
 
-static json_t *unit_ids_to_json(const writer_t *writer, int32_t first, int32_t count) {
-  const int32_t num_units = dart_job_host_class(writer->job, first)->bindings.count;
-  json_t *lists = json_array();
-  for (int32_t host = first; host < first + count; host++) {
-    for (int32_t index = 0; index < num_units; index++)
-      writer->ids[index] = dart_job_unit_at(writer->job, host, index);
-    dart_buffer_t ranges = {0};
-    dart_ranges_format(writer->ids, num_units, 0, &ranges);
-    lists = dart_json_push(lists, dart_json_take_text(&ranges));
-  }
-  return lists;
+static json_t *unit_ids_to_json(const writer_t *writer, int32_t host) {
+  const int32_t num_units = dart_job_host_class(writer->job, host)->bindings.count;
+  for (int32_t index = 0; index < num_units; index++)
+    writer->ids[index] = dart_job_unit_at(writer->job, host, index);
+  dart_buffer_t ranges = {0};
+  dart_ranges_format(writer->ids, num_units, 0, &ranges);
+  return dart_json_take_text(&ranges);
 }
 
-/* null if all hosts have the sizes that their layout states. */
-static json_t *memory_sizes_to_json(const dart_job_t *job, int32_t first, int32_t count) {
-  const dart_layout_t *layout = dart_job_host_class(job, first)->layout;
-  bool are_typical = true;
+static json_t *memory_sizes_to_json(const writer_t *writer, int32_t host) {
+  json_t *sizes = json_array();
+  for (int32_t i = 0; i < dart_job_host_class(writer->job, host)->layout->num_memories; i++)
+    sizes = dart_json_push(sizes, dart_json_at_least(dart_job_memory_mib(writer->job, host)[i], 0));
+  return sizes;
+}
+
+static void write_each_host(writer_t *writer, const char *key, int32_t first, int32_t count,
+                            json_t *(*to_json)(const writer_t *writer, int32_t host)) {
+  dart_json_open(&writer->out, key, '[');
   for (int32_t host = first; host < first + count; host++)
-    for (int32_t i = 0; i < layout->num_memories; i++)
-      are_typical &= dart_job_memory_mib(job, host)[i] == layout->memories[i].typical_mib;
-  if (are_typical)
-    return json_null();
-  json_t *hosts = json_array();
-  for (int32_t host = first; host < first + count; host++) {
-    json_t *sizes = json_array();
-    for (int32_t i = 0; i < layout->num_memories; i++)
-      sizes = dart_json_push(sizes, dart_json_at_least(dart_job_memory_mib(job, host)[i], 0));
-    hosts = dart_json_push(hosts, sizes);
-  }
-  return hosts;
+    dart_json_write(&writer->out, NULL, to_json(writer, host));
+  dart_json_close(&writer->out, ']');
 }
 
 static void write_entry(writer_t *writer, int32_t first, int32_t count) {
@@ -139,14 +131,23 @@ static void write_entry(writer_t *writer, int32_t first, int32_t count) {
   const name_t units_name = name_of("seating", writer->saved_host_class[host->host_class]);
   const bool is_block = follows_order(writer, first, count, num_units, 1);
   const bool is_cyclic = !is_block && follows_order(writer, first, count, 1, count);
-  json_t *entry =
-      json_pack("{so ss ss? so ss? so so}", "hosts", names_to_json(writer, first, count), "layout",
+  bool has_own_sizes = false;
+  for (int32_t other = first; other < first + count; other++)
+    for (int32_t i = 0; i < layout->num_memories; i++)
+      has_own_sizes |=
+          dart_job_memory_mib(writer->job, other)[i] != layout->memories[i].typical_mib;
+  json_t *fields =
+      json_pack("{so ss ss? so ss?}", "hosts", names_to_json(writer, first, count), "layout",
                 layout_name.text, "units", num_units > 0 ? units_name.text : NULL, "machine",
                 writer->is_split[first] ? json_integer(host->machine + 1) : json_null(), "order",
-                is_cyclic ? "cyclic" : NULL, "unit_ids",
-                is_block || is_cyclic ? json_null() : unit_ids_to_json(writer, first, count),
-                "memory_mib", memory_sizes_to_json(writer->job, first, count));
-  dart_json_write(&writer->out, NULL, dart_json_without_nulls(entry));
+                is_cyclic ? "cyclic" : NULL);
+  dart_json_open(&writer->out, NULL, '{');
+  dart_json_write_fields(&writer->out, dart_json_without_nulls(fields));
+  if (!is_block && !is_cyclic)
+    write_each_host(writer, "unit_ids", first, count, unit_ids_to_json);
+  if (has_own_sizes)
+    write_each_host(writer, "memory_mib", first, count, memory_sizes_to_json);
+  dart_json_close(&writer->out, '}');
   writer->num_units += count * num_units;
 }
 
