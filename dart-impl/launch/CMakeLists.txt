@@ -21,6 +21,7 @@ target_sources(dart_core_internal PRIVATE
   plan.c
   request.c
   request_rules.c
+  settings.c
   suggest.c
   threads.c
   threads_slots.c

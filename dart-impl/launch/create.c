@@ -58,12 +58,23 @@ static dart_ret_t read_words(dart_plan_t *plan, const char *const *words) {
   return dart_request_take_all(&plan->request, copies);
 }
 
+/* The hosts choose the launcher, whose settings may then name other hosts. */
+static dart_ret_t follow_settings(dart_plan_t *plan) {
+  const dart_request_t typed = plan->request;
+  DART_TRY(dart_plan_follow_settings(plan));
+  if (plan->request.hostfile == typed.hostfile && plan->request.host_list == typed.host_list)
+    return DART_OK;
+  dart_hostfile_release(&plan->file);
+  return read_hosts(plan);
+}
+
 static dart_ret_t list_hosts(dart_plan_t *plan, const char *const *words) {
   const dart_request_t *request = &plan->request;
   DART_TRY(read_words(plan, words));
   DART_TRY(name_local_host(plan, request->local));
   DART_TRY(read_hosts(plan));
   plan->launcher = choose_launcher(plan);
+  DART_TRY(follow_settings(plan));
   DART_TRY(dart_plan_settle_rules(plan));
   dart_request_format_flags(request, plan->launcher, &plan->flags, &plan->extra_flags);
   DART_TRY(dart_buffer_status(&plan->flags));

@@ -10,6 +10,7 @@
 #include "launch/emit/emit.h"
 #include "launch/fix_flags.h"
 #include "launch/mapping.h"
+#include "launch/settings.h"
 
 /* What a launcher does with the host that it runs on. */
 typedef enum {
@@ -23,8 +24,9 @@ struct dart_launcher {
 
   /* Options. The second table is for one that several versions share. */
   const dart_option_t *options[2];
-  unsigned syntax;  /* the DART_SYNTAX_ bits that it accepts */
-  const char *help; /* lines on its flags, for --help; may be NULL */
+  unsigned syntax;                /* the DART_SYNTAX_ bits that it accepts */
+  const char *help;               /* lines on its flags, for --help; may be NULL */
+  const dart_setting_t *settings; /* the variables that act as flags; may be NULL */
 
   /* Defaults. Both functions may be NULL. */
   bool oversubscribes; /* without being asked to */

@@ -26,8 +26,9 @@ typedef struct {
   dart_flag_role_t role;
   const char *value, *second_value; /* each may be NULL */
   const dart_option_t *option;
-  bool is_common;  /* it is dart-plan's own, and valid under every launcher */
-  unsigned syntax; /* the DART_SYNTAX_ bits that its value needs */
+  const char *setting; /* NAME=VALUE if a variable stated it, and else NULL */
+  bool is_common;      /* it is dart-plan's own, and valid under every launcher */
+  unsigned syntax;     /* the DART_SYNTAX_ bits that its value needs */
 } dart_flag_t;
 
 /* What a plan is asked to be. Start it as {0}. It borrows the words that it was parsed from. */

@@ -1,6 +1,7 @@
 dart_add_script_test(test_nodemap_show)
 dart_add_script_test(test_plan_cli)
 dart_add_script_test(test_plan_hostlists)
+dart_add_script_test(test_plan_settings)
 dart_add_script_test(test_plan_launches LABELS once)
 dart_add_script_test(test_plan_bindings LABELS once)
 dart_add_script_test(test_plan_emitted LABELS once)

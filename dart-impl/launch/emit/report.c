@@ -53,6 +53,16 @@ static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
   dart_buffer_append_text(text, "\n");
 }
 
+static void write_settings(const dart_request_t *request, dart_buffer_t *text) {
+  for (int32_t i = 0; i < request->num_flags; i++) {
+    if (request->flags[i].setting) {
+      dart_buffer_append_text(text, "Setting:  ");
+      dart_append_printable(text, request->flags[i].setting);
+      dart_buffer_printf(text, " (as %s)\n", request->flags[i].name);
+    }
+  }
+}
+
 static void write_heading(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
   dart_buffer_t *text = &emission->text;
@@ -69,6 +79,7 @@ static void write_heading(dart_emission_t *emission) {
     dart_buffer_printf(text, " (chosen for the dialect: %s)",
                        dart_dialect_names[plan->file.dialect]);
   dart_buffer_append_text(text, "\n");
+  write_settings(&plan->request, text);
   write_policy(plan, text);
   for (int32_t i = 0; i < plan->num_topologies; i++) {
     if (plan->topologies[i].layout) {
@@ -191,6 +202,14 @@ static json_t *rank_to_json(const dart_plan_t *plan, int32_t rank) {
                    mask.count < dart_plan_layout(plan, host)->num_cpus);
 }
 
+static json_t *settings_to_json(const dart_request_t *request) {
+  json_t *settings = json_array();
+  for (int32_t i = 0; i < request->num_flags; i++)
+    if (request->flags[i].setting)
+      settings = dart_json_push(settings, dart_json_string(request->flags[i].setting));
+  return settings;
+}
+
 dart_ret_t dart_emit_json(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
   dart_json_writer_t out = {.text = &emission->text};
@@ -199,6 +218,7 @@ dart_ret_t dart_emit_json(dart_emission_t *emission) {
                                          JSON_VERSION, "launcher", plan->launcher->name,
                                          "num_ranks", plan->num_ranks, "threads",
                                          dart_json_at_least(plan->threads, 1)));
+  dart_json_write(&out, "settings", settings_to_json(&plan->request));
   dart_json_open(&out, "hosts", '[');
   for (int32_t host = 0; host < plan->num_hosts; host++)
     dart_json_write(&out, NULL, host_to_json(plan, host));

@@ -13,6 +13,11 @@ static const dart_option_t options[] = {
     {"wdir", dart_read_extra, true, .cure = "leave it out"},
     {0}};
 
+static const dart_setting_t settings[] = {
+    {"HYDRA_HOST_FILE", "-f", .unless = "hosts hostlist host H"},
+    {"HYDRA_BINDING", .flag = "-bind-to"},
+    {0}};
+
 static dart_ret_t place(dart_placer_t *placer) {
   const dart_rules_t *rules = &placer->plan->rules;
   return dart_rules_leave_order(rules) && rules->mapping.way != DART_WAY_NODE
@@ -65,6 +70,7 @@ const dart_launcher_t dart_hydra_launcher = {
     .syntax = DART_SYNTAX_HYDRA,
     .help = "-map-by OBJECT[:N]   -bind-to none|OBJECT[:N]|user:LIST   -ppn N\n"
             "               -skip-launch-node",
+    .settings = settings,
     .oversubscribes = true,
     .has_ranks_per_host = true,
     .dialects = 1U << DART_DIALECT_COLON,
