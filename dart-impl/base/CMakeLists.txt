@@ -18,6 +18,7 @@ target_sources(dart_core_internal PRIVATE
   ranges.c
   series.c
   shared_segment.c
+  task.c
   text.c
   version.c
 )
