@@ -5,6 +5,8 @@ add_compile_options(-Wall)
 
 set(DART_SHARED_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Other people's machine and network files. Tests that need them skip when it is missing")
+set(DART_TEST_PROGRAMS ${PROJECT_SOURCE_DIR}/build-check/programs CACHE PATH
+    "Where test/check puts the programs that it does not install, such as Slurm")
 set(DART_TEST_XML_DIR "" CACHE PATH "Where cmocka writes JUnit-style XML; empty for plain text")
 
 include(CheckSymbolExists)
@@ -21,6 +23,7 @@ set(test_environment
   DART_TEST_SOURCE=${PROJECT_SOURCE_DIR}
   DART_TEST_BUILD=${PROJECT_BINARY_DIR}
   DART_TEST_SHARED=${DART_SHARED_DATA}
+  DART_TEST_PROGRAMS=${DART_TEST_PROGRAMS}
   DART_TEST_MPI=${mpi_flavor}
   DART_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}
   DART_TEST_MPICC=${MPI_C_COMPILER}

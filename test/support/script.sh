@@ -4,6 +4,7 @@
 set -euo pipefail
 
 PATH=$DART_TEST_BUILD/bin:$DART_TEST_BUILD/test/bin:$DART_TEST_SOURCE/test/bed:$PATH:/usr/sbin:/sbin
+PATH=$PATH:${DART_TEST_PROGRAMS-}/slurm/usr/bin
 scratch=$(mktemp -d)
 cleanups=()
 clean_up() {

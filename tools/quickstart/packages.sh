@@ -39,6 +39,7 @@ check_packages=(
   libgtest-dev
   libomp-dev
   libopenmpi-dev
+  libreadline8
   libscotch-dev
   libsimgrid-dev
   libxml2-utils
@@ -52,7 +53,7 @@ check_packages=(
   python3-mpi4py
   scdoc
   shellcheck
-  slurm-client
+  slurm-wlm-basic-plugins
   time
   valgrind
 )
