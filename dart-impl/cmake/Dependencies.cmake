@@ -16,6 +16,15 @@ set(dependency_files)
 foreach(dependency IN LISTS dependencies)
   list(APPEND dependency_files ${DART_${dependency}_LINK_LIBRARIES})
 endforeach()
+# A prefix such as conda's has GNU's iconv.h beside their headers, which hides the C library's.
+find_library(DART_ICONV_LIBRARY iconv NO_DEFAULT_PATH
+             PATHS ${DART_HWLOC_LIBRARY_DIRS} ${DART_JANSSON_LIBRARY_DIRS} ${DART_PAPI_LIBRARY_DIRS})
+mark_as_advanced(DART_ICONV_LIBRARY)
+if(DART_ICONV_LIBRARY)
+  set_property(TARGET PkgConfig::DART_HWLOC APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+               ${DART_ICONV_LIBRARY})
+  list(APPEND dependency_files ${DART_ICONV_LIBRARY})
+endif()
 list(REMOVE_DUPLICATES dependency_files)
 set(system_libraries ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} m)
 
