@@ -33,9 +33,19 @@ set(test_environment
   ASAN_OPTIONS=verify_asan_link_order=0:allocator_may_return_null=1
   UCX_MEM_EVENTS=no)
 
+# The wrappers of conda-forge would call its compilers, which know where the libraries are.
+get_filename_component(mpi_prefix ${MPI_C_COMPILER}/../.. ABSOLUTE)
+if(EXISTS ${mpi_prefix}/conda-meta)
+  list(APPEND test_environment OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
+       MPICH_CC=gcc MPICH_CXX=g++ MPICH_FC=gfortran LD_RUN_PATH=${mpi_prefix}/lib)
+endif()
+
 # Labels choose the builds that a test runs in:
-#   mpi    also in the Open MPI build
-#   once   only in the main build: it is slow, or gains nothing from sanitizers
+#   mpi         also in the Open MPI build
+#   mpi5        also in the builds against Open MPI 5 and MPICH 5, which have only the programs of
+#               tools/, test/bed and test/preload
+#   once        only in the main build: it is slow, or gains nothing from sanitizers
+#   launchers5  only in the main build, and in the step mpi5: it starts those two through with-mpi
 function(dart_register_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;LABELS")
   set(environment ${test_environment})

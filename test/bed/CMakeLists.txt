@@ -19,5 +19,6 @@ if(OpenMP_C_FOUND)
 endif()
 
 dart_add_script_test(test_slurm_bed LABELS once)
+dart_add_script_test(test_mpi_beds LABELS launchers5)
 
 add_subdirectory(simgrid)

@@ -10,7 +10,7 @@ list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/dart-impl/preload/)
 add_executable(nodemap_faults nodemap_faults.c ${sources})
 target_link_libraries(nodemap_faults PRIVATE dart_mpi_internal dart_test_faults cart_support)
 
-dart_add_script_test(test_preload LABELS mpi)
+dart_add_script_test(test_preload LABELS mpi mpi5)
 dart_add_script_test(test_preload_clients LABELS mpi)
 dart_add_script_test(test_preload_fortran LABELS mpi)
 dart_add_script_test(test_uplink LABELS once)

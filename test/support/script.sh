@@ -16,7 +16,7 @@ trap clean_up EXIT
 trap 'echo "FAILED at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR
 cd "$scratch"
 # In the test bed every user is root, and Open MPI would give them all one session folder.
-export OMPI_MCA_orte_tmpdir_base=$scratch
+export OMPI_MCA_orte_tmpdir_base=$scratch PRTE_MCA_prte_tmpdir_base=$scratch
 
 fail() {
   echo "FAILED at line ${BASH_LINENO[-2]}: $*" >&2
@@ -62,6 +62,18 @@ need_shared_data() {
 
 need_namespaces() {
   with-hosts -- true 2>/dev/null || skip "this machine allows no namespaces"
+}
+
+# need_mpi mpich|openmpi|mpich5|openmpi5: for with-mpi.
+need_mpi() {
+  with-mpi "$1" true || exit
+}
+
+# build_for mpich|openmpi|mpich5|openmpi5: prints the folder in which test/check has built the
+# project against that MPI, or fails if it has not.
+build_for() {
+  local folder=${DART_TEST_BUILD%/*}/${1/%mpich/main}
+  [[ -e $folder/lib/libdart-nodemap.so ]] && echo "$folder"
 }
 
 # Sets first_cpu and second_cpu to two CPUs that the test may use.

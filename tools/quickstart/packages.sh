@@ -18,6 +18,7 @@ build_packages=(
 # shellcheck disable=SC2034
 check_packages=(
   abigail-tools
+  ccache
   chromium
   clang
   clang-format
