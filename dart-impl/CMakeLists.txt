@@ -28,7 +28,7 @@ target_compile_definitions(dart_core_internal PUBLIC
   _GNU_SOURCE DART_WITH_PAPI=$<BOOL:${DART_WITH_PAPI}>)
 target_link_libraries(dart_core_internal PUBLIC ${core_dependencies})
 # A folder uses only those before it.
-foreach(layer base network job hardware domain bind map launch check discover)
+foreach(layer base network job hardware domain bind map launch check discover run)
   add_subdirectory(${layer})
 endforeach()
 dart_add_library(dart-locality-core core $<TARGET_OBJECTS:dart_core_internal>)

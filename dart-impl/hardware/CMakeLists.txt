@@ -8,6 +8,7 @@ target_sources(dart_core_internal PRIVATE
   kinds.c
   pages.c
   papi_calls.c
+  proc.c
   process.c
   survey.c
   topology.c

@@ -1,0 +1,4 @@
+target_sources(dart_core_internal PRIVATE
+  lineage.c
+  meeting.c
+)

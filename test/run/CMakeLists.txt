@@ -1,0 +1,1 @@
+dart_add_unit_test(test_meeting)
