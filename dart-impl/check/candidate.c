@@ -7,7 +7,6 @@
 #include "launch/request.h"
 
 enum {
-  MOST_WORDS = 16,
   /* Those in which threads compete for CPUs. */
   GRAVE_FAULTS = DART_FAULT_BIT(DART_FAULT_UNEVEN_NODES) - 1
 };
@@ -21,13 +20,9 @@ typedef struct {
 
 /* Reads the flags as dart-plan does. The rules borrow from `text`, which is cut up. */
 static dart_ret_t read_rules(const dart_launcher_t *launcher, char *text, dart_rules_t *rules) {
-  const char *words[MOST_WORDS + 1] = {0};
-  char *rest = NULL;
-  for (int i = 0; i < MOST_WORDS; i++)
-    words[i] = strtok_r(i == 0 ? text : NULL, " ", &rest);
   dart_request_t request = {.launcher = launcher};
   dart_buffer_t warnings = {0};
-  dart_ret_t result = dart_request_take_all(&request, words);
+  dart_ret_t result = dart_request_take_text(&request, text);
   if (result == DART_OK)
     result = dart_request_rules(&request, launcher, rules, &warnings);
   dart_buffer_release(&warnings);

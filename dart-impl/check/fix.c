@@ -57,6 +57,8 @@ static dart_ret_t set_target(dart_fix_t *fix) {
       .layout = goals->goals[0].sample->layout,
       .ranks_per_host = goals->goals[0].num_units,
       .masks = &fix->masks.bindings,
+      .size = goals->num_units,
+      .num_hosts = loads->num_machines,
       .new_size = goals->num_units != loads->job->num_units ? goals->num_units : 0,
       .hosts = fix->hosts.data,
       .is_uniform = goals->is_uniform,

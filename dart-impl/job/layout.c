@@ -33,6 +33,7 @@ dart_layout_t *dart_layout_retain(dart_layout_t *layout) {
 void dart_layout_release(dart_layout_t *layout) {
   if (!layout || atomic_fetch_sub(&layout->references, 1) > 1)
     return;
+  dart_layout_release(layout->whole);
   free(layout->cpus);
   free(layout->cores);
   free(layout->kinds);

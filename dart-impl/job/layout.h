@@ -103,6 +103,8 @@ typedef struct dart_layout {
   int32_t memory_cpus; /* in all the memories' lists */
   int32_t caches_at_level[DART_LOCALITY_MAX_CACHE_LEVELS];
 
+  struct dart_layout *whole; /* the node that this is a part of, or NULL; never saved */
+
   int32_t os_limit;   /* all OS numbers are below it */
   int32_t *cpu_of_os; /* -1 for a CPU that the host lacks */
 

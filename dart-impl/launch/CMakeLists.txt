@@ -14,6 +14,7 @@ target_sources(dart_core_internal PRIVATE
   hosts/hostfile.c
   hosts/quirks.c
   hosts/scheduler.c
+  launch_line.c
   mapping.c
   objects.c
   option_values.c

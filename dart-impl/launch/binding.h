@@ -10,6 +10,7 @@ typedef struct {
   dart_rules_t rules; /* a binder may fill in its defaults */
   int32_t num_ranks, threads;
   int32_t job_size;
+  int32_t num_gpus;         /* that the launcher gives the ranks; 0 if it does not say */
   bool is_oversubscribed;   /* some host has more ranks than slots */
   bool is_remote;           /* not the launching host; stated only under --map-by seq */
   bool unbinds_on_overload; /* Open MPI gives up its default binding rather than fail */

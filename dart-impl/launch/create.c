@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "launch/launch_line.h"
 #include "launch/request.h"
 #include "launch/threads.h"
 
@@ -19,10 +20,17 @@ static dart_ret_t read_hosts(dart_plan_t *plan) {
     return dart_hostfile_load(&plan->file, request->hostfile);
   if (request->host_list)
     return dart_hostfile_from_list(&plan->file, "--hosts", request->host_list);
-  const dart_ret_t result = dart_hostfile_from_scheduler(&plan->file);
+  dart_ret_t result = dart_hostfile_from_scheduler(&plan->file);
   if (result != DART_ERR_NOTFOUND)
     return result;
-  return dart_hostfile_from_list(&plan->file, "the launching host", plan->local);
+  dart_buffer_t list = {0};
+  if (request->launcher && request->launcher->name_hosts)
+    request->launcher->name_hosts(request, &list);
+  result = list.failed ? DART_FAIL_NOMEM()
+           : list.data ? dart_hostfile_from_list(&plan->file, "the launcher's flags", list.data)
+                       : dart_hostfile_from_list(&plan->file, "the launching host", plan->local);
+  dart_buffer_release(&list);
+  return result;
 }
 
 /* --threads gives way to flags that say which CPUs a rank gets. */
@@ -54,8 +62,7 @@ static dart_ret_t read_words(dart_plan_t *plan, const char *const *words) {
   for (int32_t i = 0; i < count; i++)
     if (!(copies[i] = dart_arena_copy_text(&plan->arena, words[i])))
       return DART_ERR_NOMEM;
-  DART_TRY(dart_request_choose_launcher(&plan->request, copies));
-  return dart_request_take_all(&plan->request, copies);
+  return dart_request_read(&plan->request, copies, &plan->warnings);
 }
 
 /* The hosts choose the launcher, whose settings may then name other hosts. */
@@ -74,6 +81,8 @@ static dart_ret_t list_hosts(dart_plan_t *plan, const char *const *words) {
   DART_TRY(name_local_host(plan, request->local));
   DART_TRY(read_hosts(plan));
   plan->launcher = choose_launcher(plan);
+  if (!request->launcher && plan->launcher == dart_launchers[0])
+    dart_note_likely_launcher(&plan->warnings);
   DART_TRY(follow_settings(plan));
   DART_TRY(dart_plan_settle_rules(plan));
   dart_request_format_flags(request, plan->launcher, &plan->flags, &plan->extra_flags);
@@ -109,11 +118,12 @@ static dart_ret_t add_binding_set(dart_plan_t *plan, int32_t number, dart_bind_o
   const dart_plan_host_t *host = &plan->hosts[number];
   order.layout = dart_plan_layout(plan, number);
   order.num_ranks = host->num_ranks;
+  order.num_gpus = host->num_gpus;
   if (host->binding >= 0)
     DART_TRY(read_host_binding(plan, host, &order.rules));
   DART_TRY(DART_RESERVE(plan->binding_sets, plan->bindings_capacity, plan->num_binding_sets + 1));
   dart_plan_bindings_t *set = &plan->binding_sets[plan->num_binding_sets++];
-  *set = (dart_plan_bindings_t){.topology = host->topology};
+  *set = (dart_plan_bindings_t){host->topology, host->num_gpus};
   const bool packs = plan->packs_threads && order.rules.binding.way != DART_WAY_NONE;
   const dart_ret_t result =
       (packs ? dart_bind_threads : plan->launcher->bind)(&order, &set->bindings);
@@ -139,7 +149,8 @@ static dart_ret_t bind_ranks(dart_plan_t *plan) {
       continue;
     order.is_remote = plan->rules.mapping.way == DART_WAY_SEQ && !plan->packs_threads &&
                       number != plan->local_host;
-    const int32_t key[] = {host->topology, host->num_ranks, host->binding, order.is_remote};
+    const int32_t key[] = {host->topology, host->num_ranks, host->binding, host->num_gpus,
+                           order.is_remote};
     result = dart_intern_add(&sets, key, sizeof key, &host->bindings);
     if (result == DART_OK && host->bindings == plan->num_binding_sets)
       result = add_binding_set(plan, number, order);
@@ -156,7 +167,8 @@ static dart_ret_t fill_plan(dart_plan_t *plan, const char *const *words) {
   if (plan->packs_threads)
     DART_TRY(dart_plan_fit_threads(plan, may_oversubscribe));
   DART_TRY(dart_plan_place_ranks(plan, may_oversubscribe, plan->launcher->place));
-  return bind_ranks(plan);
+  DART_TRY(bind_ranks(plan));
+  return plan->launcher->review ? plan->launcher->review(plan) : DART_OK;
 }
 
 static dart_ret_t make_plan(const char *const *words,

@@ -11,9 +11,10 @@ typedef struct {
   int32_t ranks_per_host;      /* on that host */
   int32_t most_threads;        /* of one of those ranks */
   const dart_host_bindings_t *masks;
-  int32_t new_size;  /* of the job; 0 if it stays */
-  const char *hosts; /* each with its ranks, as "a:2,b:4"; NULL if they cannot be listed */
-  bool is_uniform;   /* all hosts run as many ranks */
+  int32_t size, num_hosts; /* of the job */
+  int32_t new_size;        /* of the job; 0 if it stays */
+  const char *hosts;       /* each with its ranks, as "a:2,b:4"; NULL if they cannot be listed */
+  bool is_uniform;         /* all hosts run as many ranks */
   bool are_hosts_alike, has_several_hosts, has_split_host;
 } dart_fix_target_t;
 

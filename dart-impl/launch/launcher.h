@@ -21,18 +21,24 @@ typedef enum {
 
 struct dart_launcher {
   const char *name, *title; /* as --launcher takes it, and as sentences call it */
+  const char *commands;     /* that start it, parted by spaces; the first is its real program */
+  const char *allocation;   /* variables that are set in its allocations; may be NULL */
 
   /* Options. The second table is for one that several versions share. */
   const dart_option_t *options[2];
-  unsigned syntax;                /* the DART_SYNTAX_ bits that it accepts */
-  const char *help;               /* lines on its flags, for --help; may be NULL */
+  bool uses_getopt; /* so it takes -n8 and --name=value, and shares no flags with the mpiruns */
+  unsigned syntax;  /* the DART_SYNTAX_ bits that it accepts */
+  const char *help; /* lines on its flags, for --help; may be NULL */
   const dart_setting_t *settings; /* the variables that act as flags; may be NULL */
 
-  /* Defaults. Both functions may be NULL. */
+  /* Defaults. The functions may be NULL. */
   bool oversubscribes; /* without being asked to */
   bool has_ranks_per_host;
   void (*settle_rules)(const dart_request_t *request, dart_rules_t *rules);
   void (*show_defaults)(const dart_plan_t *plan, dart_rules_t *rules); /* for the table */
+  dart_ret_t (*settle_flags)(const dart_request_t *request, dart_rules_t *rules,
+                             dart_buffer_t *warnings); /* in place of the mpiruns' rules */
+  void (*write_policy)(const dart_plan_t *plan, dart_buffer_t *text);
 
   /* Hosts. */
   unsigned dialects; /* a bit for each dialect of host file that it is the default for */
@@ -41,16 +47,18 @@ struct dart_launcher {
   bool splits_repeated_hosts; /* a host that is listed again later is another node */
   bool has_slot_per_core;     /* on a host without a count */
   dart_local_use_t local_use;
+  void (*name_hosts)(const dart_request_t *request, dart_buffer_t *list); /* where none are given */
 
-  /* Gives each rank a host. NULL if its launches cannot be planned, so that it only has fixes. */
+  /* Gives each rank a host. */
   dart_ret_t (*place)(dart_placer_t *placer);
 
   /* Gives the ranks of one host their CPUs. */
   dart_binder_t *bind;
+  dart_ret_t (*review)(dart_plan_t *plan); /* adds warnings to a whole plan; may be NULL */
 
   /* Appends a launch line, up to the variables and the program. */
   dart_emitter_t *write_command;
-  const char *variable_flag;
+  const char *variable_flag; /* NULL if variables go to env(1), before the program */
   bool forwards_environment; /* so a variable without a value needs no flag */
   bool wants_one_dash;
   const dart_form_t *forms; /* its files for --emit, ending in {0}; may be NULL */

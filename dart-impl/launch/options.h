@@ -26,17 +26,22 @@ typedef struct {
   dart_flag_role_t role;
   const char *value, *second_value; /* each may be NULL */
   const dart_option_t *option;
-  const char *setting; /* NAME=VALUE if a variable stated it, and else NULL */
-  bool is_common;      /* it is dart-plan's own, and valid under every launcher */
-  unsigned syntax;     /* the DART_SYNTAX_ bits that its value needs */
+  const dart_launcher_t *owner; /* of that option, unless it is common */
+  const char *setting;          /* NAME=VALUE if a variable stated it, and else NULL */
+  bool is_common;               /* it is dart-plan's own, and valid under every launcher */
+  unsigned syntax;              /* the DART_SYNTAX_ bits that its value needs */
 } dart_flag_t;
 
 /* What a plan is asked to be. Start it as {0}. It borrows the words that it was parsed from. */
 typedef struct {
-  const dart_launcher_t *launcher; /* NULL unless --launcher names one */
+  const dart_launcher_t *launcher;      /* NULL unless --launcher or a pasted line names one */
+  const dart_launcher_t *const *others; /* whose flags it accepts too, up to NULL; may be NULL */
+  const char *const *program;           /* the words that end a command; may be NULL */
+  bool is_pasted;                       /* the flags are those of a launch line */
   const char *hostfile, *host_list, *local;
   bool has_openmpi_host_list; /* --host, where a bare name is one slot */
   bool is_strict;
+  bool reads_environment;                  /* its launcher's settings have been added */
   int32_t num_ranks, threads, local_slots; /* 0 unless given */
   int32_t omp_threads; /* from -x or -genv, which leave the binding to the launcher */
   dart_rules_t rules;
@@ -62,9 +67,10 @@ struct dart_option {
   const char *names;          /* parted by spaces; each may be typed with one dash or two */
   dart_option_reader_t *read; /* NULL if the flag is only to be kept */
   bool has_value;
-  int32_t highest;  /* for dart_read_number */
-  const char *cure; /* what to do under a launcher that lacks it; may be NULL */
-  size_t field;     /* in the request, for dart_read_switch and dart_read_number */
+  int32_t highest;     /* for dart_read_number */
+  const char *cure;    /* what to do under a launcher that lacks it; may be NULL */
+  size_t field;        /* in the request, for dart_read_switch and dart_read_number */
+  bool may_have_value; /* after "=", or joined to one letter */
 };
 
 #define DART_SWITCH(member) .read = dart_read_switch, .field = offsetof(dart_request_t, member)

@@ -23,6 +23,7 @@ typedef struct {
   int32_t quota;          /* the ranks to map to it: its slots, unless -ppn or --threads sets it */
   int32_t num_ranks, first_rank; /* its part of the plan's `ranks_by_host` */
   int32_t bindings;              /* -1 if it has no ranks */
+  int32_t num_gpus;              /* that the launcher gives its ranks; 0 if it does not say */
 } dart_plan_host_t;
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
 } dart_plan_topology_t;
 
 typedef struct {
-  int32_t topology;
+  int32_t topology, num_gpus;
   dart_host_bindings_t bindings; /* in the order of the host's ranks */
   bool is_bound;                 /* some mask is less than the whole host */
 } dart_plan_bindings_t;

@@ -8,6 +8,10 @@
 #include "base/escape.h"
 #include "base/number.h"
 
+enum {
+  MOST_WORDS = 24
+};
+
 static dart_ret_t read_hosts_into(dart_reading_t *reading, const char **source) {
   if (reading->request->hostfile || reading->request->host_list)
     return DART_FAIL(DART_ERR_INVAL, "%s: the hosts are given twice; use one --hostfile or --hosts",
@@ -48,7 +52,7 @@ static const char *value_of_variable(const dart_flag_t *flag) {
 }
 
 /* "-x NAME[=VALUE]", and "-genv NAME=VALUE" or "-genv NAME VALUE". */
-static dart_ret_t read_variable(dart_reading_t *reading) {
+dart_ret_t dart_read_variable(dart_reading_t *reading) {
   dart_flag_t *flag = &reading->flag;
   if (strchr("=-", *flag->value))
     return dart_reading_refuse(reading, "a variable, as NAME=VALUE");
@@ -72,43 +76,22 @@ static const dart_option_t common_options[] = {
     {"local", read_local, .has_value = true},
     {"topology", .has_value = true},
     {"threads", DART_NUMBER(threads, DART_LIMIT_CPUS)},
-    {"x genv env", read_variable, .has_value = true},
+    {"x genv env", dart_read_variable, .has_value = true},
     {"strict", DART_SWITCH(is_strict)},
     {0}};
 
-static dart_ret_t refuse_launcher(const char *name) {
-  dart_error_set("--launcher takes");
-  const char *separator = " ";
-  for (const dart_launcher_t *const *known = dart_launchers; *known; known++)
-    if ((*known)->place) {
-      dart_error_set("%s%s%s", dart_last_error(), separator, (*known)->name);
-      separator = ", ";
-    }
-  return DART_FAIL(DART_ERR_INVAL, "%s, not '%.80s'", dart_last_error(), name);
-}
-
-dart_ret_t dart_request_choose_launcher(dart_request_t *request, const char *const *words) {
-  for (; *words && strcmp(*words, "--") != 0; words++) {
-    const char *sign = strchr(*words, '=');
-    const char *name = sign ? sign + 1 : words[1];
-    if (!name || !dart_option_is(*words, "launcher"))
-      continue;
-    request->launcher = dart_launcher_find(name);
-    if (!request->launcher || !request->launcher->place)
-      return refuse_launcher(name);
-  }
-  return DART_OK;
-}
-
 /* A flag of another launcher keeps its meaning. dart_plan_settle_rules warns of it. */
 static void find_option(const dart_request_t *request, const char *word, dart_flag_t *flag) {
+  flag->owner = request->launcher;
   flag->option = request->launcher ? dart_launcher_option(request->launcher, word) : NULL;
   if (flag->option)
     return;
   flag->option = dart_option_find(common_options, word);
   flag->is_common = flag->option != NULL;
-  for (const dart_launcher_t *const *other = dart_launchers; *other && !flag->option; other++)
-    flag->option = (*other)->place ? dart_launcher_option(*other, word) : NULL;
+  for (const dart_launcher_t *const *it = request->others; it && *it && !flag->option; it++) {
+    flag->option = dart_launcher_option(*it, word);
+    flag->owner = *it;
+  }
 }
 
 static bool is_taskset(const char *const *words) {
@@ -127,9 +110,64 @@ static dart_ret_t take_taskset(dart_request_t *request, const char *const **word
   return DART_OK;
 }
 
+static dart_ret_t add_flag(dart_reading_t *reading) {
+  dart_request_t *request = reading->request;
+  if (reading->flag.option->read)
+    DART_TRY(reading->flag.option->read(reading));
+  DART_TRY(DART_RESERVE(request->flags, request->flag_capacity, request->num_flags + 1));
+  request->flags[request->num_flags++] = reading->flag;
+  return DART_OK;
+}
+
+bool dart_is_assignment(const char *word) {
+  return word && *word != '-' && *word != '=' && word[strcspn(word, "=/")] == '=';
+}
+
+dart_ret_t dart_request_take_variable(dart_request_t *request, const char *assignment) {
+  const dart_flag_t flag = {"-x", .value = assignment, .is_common = true,
+                            .option = dart_option_find(common_options, "-x")};
+  return add_flag(&(dart_reading_t){request, flag});
+}
+
+static bool is_env(const char *const *words) {
+  return strcmp(words[0], "env") == 0 && dart_is_assignment(words[1]);
+}
+
+bool dart_request_starts_wrapper(const char *const *words) {
+  return is_taskset(words) || is_env(words);
+}
+
+static dart_ret_t take_env(dart_request_t *request, const char *const **words) {
+  for (++*words; dart_is_assignment(**words); ++*words)
+    DART_TRY(dart_request_take_variable(request, **words));
+  return DART_OK;
+}
+
+/* Letters after one dash: switches, and at most one flag with a value, as in -lun8. */
+static dart_ret_t take_letters(dart_request_t *request, const char *word,
+                               const char *const **words) {
+  for (const char *letter = word + 1; *letter;) {
+    dart_reading_t reading = {request, {{'-', *letter++}, .owner = request->launcher}, words};
+    dart_flag_t *flag = &reading.flag;
+    flag->option = dart_launcher_option(request->launcher, flag->name);
+    if (!flag->option)
+      return DART_FAIL(DART_ERR_INVAL, "unknown option %.80s (see --help)", word);
+    if (flag->option->has_value && !*letter && !**words)
+      return DART_FAIL(DART_ERR_INVAL, "%s needs a value (see --help)", flag->name);
+    if (flag->option->has_value || (flag->option->may_have_value && *letter)) {
+      flag->value = *letter ? letter : *(*words)++;
+      letter = "";
+    }
+    DART_TRY(add_flag(&reading));
+  }
+  return DART_OK;
+}
+
 dart_ret_t dart_request_take(dart_request_t *request, const char *const **words) {
   if (is_taskset(*words))
     return take_taskset(request, words);
+  if (is_env(*words))
+    return take_env(request, words);
   const char *word = *(*words)++;
   if (*word != '-')
     return DART_FAIL(
@@ -138,22 +176,21 @@ dart_ret_t dart_request_take(dart_request_t *request, const char *const **words)
   dart_reading_t reading = {request, .words = words};
   dart_flag_t *flag = &reading.flag;
   find_option(request, word, flag);
+  if (request->launcher && request->launcher->uses_getopt && word[1] != '-' && word[1] &&
+      !flag->option)
+    return take_letters(request, word, words);
   if (!flag->option)
     return DART_FAIL(DART_ERR_INVAL, "unknown option %.80s (see --help)", word);
   snprintf(flag->name, sizeof flag->name, "%.*s", (int)strcspn(word, "="), word);
 
   const char *sign = strchr(word, '=');
-  if (sign && !flag->option->has_value)
+  if (sign && !flag->option->has_value && !flag->option->may_have_value)
     return DART_FAIL(DART_ERR_INVAL, "%s takes no value", flag->name);
   if (flag->option->has_value && !sign && !**words)
     return DART_FAIL(DART_ERR_INVAL, "%s needs a value (see --help)", word);
-  if (flag->option->has_value)
+  if (flag->option->has_value || sign)
     flag->value = sign ? sign + 1 : *(*words)++;
-  if (flag->option->read)
-    DART_TRY(flag->option->read(&reading));
-  DART_TRY(DART_RESERVE(request->flags, request->flag_capacity, request->num_flags + 1));
-  request->flags[request->num_flags++] = *flag;
-  return DART_OK;
+  return add_flag(&reading);
 }
 
 dart_ret_t dart_request_take_all(dart_request_t *request, const char *const *words) {
@@ -162,23 +199,12 @@ dart_ret_t dart_request_take_all(dart_request_t *request, const char *const *wor
   return DART_OK;
 }
 
-dart_ret_t dart_plan_option_length(const char *const *words, int index, int *length_out) {
-  DART_REQUIRE(words);
-  DART_REQUIRE(length_out);
-  int count = 0;
-  while (words[count])
-    count++;
-  if (index < 0 || index >= count)
-    return DART_FAIL(DART_ERR_INVAL, "there is no word %d among %d", index, count);
-  dart_request_t request = {0};
-  const char *const *next = words + index;
-  dart_ret_t result = dart_request_choose_launcher(&request, words);
-  if (result == DART_OK)
-    result = dart_request_take(&request, &next);
-  if (result == DART_OK)
-    *length_out = (int)(next - words) - index;
-  free(request.flags);
-  return result;
+dart_ret_t dart_request_take_text(dart_request_t *request, char *text) {
+  const char *words[MOST_WORDS + 1] = {0};
+  char *rest = NULL;
+  for (int i = 0; i < MOST_WORDS; i++)
+    words[i] = strtok_r(i == 0 ? text : NULL, " ", &rest);
+  return dart_request_take_all(request, words);
 }
 
 static void append_word(dart_buffer_t *text, const char *word) {
@@ -205,18 +231,30 @@ static void format_variable(const dart_flag_t *flag, const dart_launcher_t *laun
   dart_buffer_release(&word);
 }
 
+void dart_flag_format(const dart_flag_t *flag, const dart_launcher_t *launcher,
+                      dart_buffer_t *text) {
+  const char *name = flag->name + strspn(flag->name, "-");
+  const bool is_letter = name[1] == '\0';
+  const bool has_one_dash =
+      is_letter || launcher->wants_one_dash || (name == flag->name + 1 && !launcher->uses_getopt);
+  dart_buffer_printf(text, " %s%s", has_one_dash ? "-" : "--", name);
+  if (launcher->uses_getopt && flag->value && (!is_letter || flag->option->may_have_value)) {
+    dart_buffer_append_text(text, is_letter ? "" : "=");
+    dart_append_shell(text, flag->value);
+    return;
+  }
+  append_word(text, flag->value);
+  append_word(text, flag->second_value);
+}
+
 void dart_request_format_flags(const dart_request_t *request, const dart_launcher_t *launcher,
                                dart_buffer_t *placing, dart_buffer_t *extras) {
   for (int32_t i = 0; i < request->num_flags; i++) {
     const dart_flag_t *flag = &request->flags[i];
-    if (flag->role == DART_FLAG_EXTRA_VARIABLE)
+    if (flag->role == DART_FLAG_EXTRA_VARIABLE && launcher->variable_flag)
       format_variable(flag, launcher, extras);
     if (flag->is_common || !dart_launcher_knows(launcher, flag))
       continue;
-    dart_buffer_t *text = flag->role == DART_FLAG_OF_PLAN ? placing : extras;
-    const bool drops_dash = launcher->wants_one_dash || flag->name[3] == 0;
-    dart_buffer_printf(text, " %s", flag->name + (drops_dash && flag->name[1] == '-'));
-    append_word(text, flag->value);
-    append_word(text, flag->second_value);
+    dart_flag_format(flag, launcher, flag->role == DART_FLAG_OF_PLAN ? placing : extras);
   }
 }

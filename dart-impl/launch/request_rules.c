@@ -47,6 +47,8 @@ static dart_ret_t check_cpus_per_rank(const dart_rules_t *rules) {
 dart_ret_t dart_request_rules(const dart_request_t *request, const dart_launcher_t *launcher,
                               dart_rules_t *rules, dart_buffer_t *warnings) {
   *rules = request->rules;
+  if (launcher->settle_flags)
+    return launcher->settle_flags(request, rules, warnings);
   if (!request->has_map_by)
     rules->mapping.way = request->old_way;
   if (rules->may_oversubscribe && rules->may_not_oversubscribe)
@@ -64,6 +66,10 @@ dart_ret_t dart_plan_settle_rules(dart_plan_t *plan) {
     const dart_flag_t *flag = &request->flags[i];
     if (dart_launcher_knows(plan->launcher, flag))
       continue;
+    const dart_launcher_t *owner = flag->owner;
+    if (plan->launcher->uses_getopt || owner->uses_getopt)
+      return DART_FAIL(DART_ERR_INVAL, "%s does not know %s; it is a flag for --launcher %s",
+                       plan->launcher->title, flag->name, owner->name);
     plan->has_native_flags = false;
     dart_error_set("%s does not know '%s%s%.80s'; %s", plan->launcher->title, flag->name,
                    flag->value ? " " : "", flag->value ? flag->value : "",

@@ -3,6 +3,7 @@
 #define DART_LAUNCH_RULES_H
 
 #include "launch/objects.h"
+#include "launch/slurm_step.h"
 
 /* How ranks are mapped, ranked or bound. */
 typedef enum {
@@ -33,6 +34,7 @@ typedef struct {
   bool may_oversubscribe, may_not_oversubscribe, may_overload;
   bool overloads_default_binding; /* as --oversubscribe does, unlike the modifier of --map-by */
   bool skips_local;
+  dart_slurm_step_t step;
 } dart_rules_t;
 
 static inline bool dart_rule_is(dart_rule_t rule, dart_object_t object) {

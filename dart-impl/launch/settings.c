@@ -87,6 +87,7 @@ static dart_ret_t follow(dart_plan_t *plan, const dart_setting_t *row, const cha
 
 dart_ret_t dart_plan_follow_settings(dart_plan_t *plan) {
   const dart_setting_t *table = plan->launcher->settings;
+  plan->request.reads_environment = true;
   for (const dart_setting_t *row = table; row && row->variables; row++) {
     for (const char *rest = row->variables; *rest;) {
       const char *name = rest;

@@ -65,10 +65,18 @@ static void writes_bindings(void **state) {
       {"a:2", "", "a:2\n"}, {"a:9000", "-bind-to core", "!on one line"},
       {"a:1\nlogin\na:1", "-bind-to core -skip-launch-node", "!would merge"});
   EXPECT_FORM(
-      "slurm", {"n1\nn2", "--threads 3 -n 3", "*--nodes=2 --nodelist=n[1-2] "},
-      {"n1\nn2", "--threads 3 -n 3", "*\nn1\nn1\nn2\nEND OF HOSTS\nexport OMP_NUM_THREADS=3\n"},
-      {"a", "--threads 3", "*--cpus-per-task=3 --whole --cpu-bind=mask_cpu:0x3f,0xfc0 "},
-      {"a:1", "-n 2", "*--distribution=arbitrary --overcommit --cpu-bind=none"},
+      "slurm",
+      {"n1\nn2", "--threads 3 -x FOO=1~2",
+       "#!/bin/sh\n#SBATCH --nodes=2 --exclusive\nsrun --ntasks-per-node=2 --cpus-per-task=6 "
+       "--cpu-bind=cores env 'FOO=1 2' OMP_NUM_THREADS=3 OMP_PLACES=cores OMP_PROC_BIND=close "
+       "\"$@\"\n"},
+      {"n1\nn2", "--threads 3 -n 3 --bynode", "*srun --ntasks=3 --distribution=cyclic --cpus"},
+      {"n2\nn1", "--threads 3 -n 3",
+       "*\nn2*2\nn1\nEND OF HOSTS\nsrun --ntasks=3 --distribution=arbitrary"},
+      {"a", "--threads 1 -n 2", "*--distribution=block:block --cpus-per-task=2 --cpu-bind=cores"},
+      {"a", "--threads 3 --bind-to hwthread", "*=3 --threads-per-core=1 --cpu-bind=threads"},
+      {"a:2", "-bind-to user:5,0-1", "*srun --ntasks-per-node=2 --cpu-bind=mask_cpu:0x20,0x3 "},
+      {"a:1", "-n 13", "*--overcommit --cpu-bind=none"},
       {"a\nb", "--threads 2 -n 5", "!one list of masks"});
 }
 

@@ -36,10 +36,8 @@ static void options_have_lengths(void **state) {
 static void a_launcher_with_only_fixes_has_no_flags_in_a_plan(void **state) {
   (void)state;
   dart_plan_t *plan = NULL;
-  assert_fails(dart_plan_create(WORDS("--cpus-per-task=2"), &plan), DART_ERR_INVAL,
-               "unknown option");
-  assert_fails(dart_plan_create(WORDS("--launcher", "srun"), &plan), DART_ERR_INVAL,
-               "takes openmpi, hydra, openmpi1, mpich1, not 'srun'");
+  assert_fails(dart_plan_create(WORDS("--launcher", "aprun"), &plan), DART_ERR_INVAL,
+               "openmpi1, mpich1, not 'aprun'");
 }
 
 static void warnings_outlive_a_failure(void **state) {
@@ -97,7 +95,8 @@ static void fixes_go_by_launcher_name_and_into_json(void **state) {
       {"openmpi", "openmpi", "--map-by ppr:2:node:PE=2 --bind-to core"},
       {"Hydra", "hydra", "-bind-to core:2"},
       {"srun", "slurm",
-       "--ntasks-per-node=2 --cpus-per-task=2 --distribution=block:block --cpu-bind=cores"}};
+       "--nodes=1 --ntasks-per-node=2 --cpus-per-task=2 --distribution=block:block "
+       "--cpu-bind=cores"}};
   const char *fix = NULL;
   for (size_t i = 0; i < sizeof fixes / sizeof *fixes; i++) {
     for (int name = 0; name < 2; name++) {

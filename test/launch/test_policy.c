@@ -150,7 +150,7 @@ static void refuses_bad_options(void **state) {
       {NULL, "-genv OMP_NUM_THREADS", "!-genv OMP_NUM_THREADS needs a value"},
       {NULL, "-x =1", "!takes a variable"},
       {NULL, "--mca rmaps_base_mapping_policy node", "!may move ranks"},
-      {NULL, "--launcher srun", "!takes openmpi, hydra"},
+      {NULL, "--launcher aprun", "!takes openmpi, "},
       {NULL, "--local a~b", "!one host name"},
       {NULL, "--map-by rack", "!takes slot, node"},
       {NULL, "--map-by ppr:2", "!takes ppr:N:"},

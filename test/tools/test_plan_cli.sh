@@ -74,15 +74,6 @@ plan --hosts a,b --bynode --threads 2 --emit hostfile >/dev/null 2>err
 expect_contains "$(<err)" "needs -n 4 --map-by node"
 expect_contains "$(<err)" "holds no bindings"
 
-# Slurm's script, with a stand-in for srun.
-mkdir bin
-# shellcheck disable=SC2016 # the stand-in expands them
-printf '#!/bin/sh\necho $(cat "$SLURM_HOSTFILE") $OMP_NUM_THREADS "$@"\n' >bin/srun
-chmod +x bin/srun
-plan --hosts a,b --bynode --threads 2 -n 3 --emit slurm >job.sh
-expect_equal "$(PATH=$PWD/bin:$PATH sh job.sh ./app)" "a b a 2 --ntasks=3 --distribution=arbitrary \
---cpus-per-task=2 --whole --cpu-bind=mask_cpu:0x3,0xc ./app"
-
 plan --suggest --hosts "a,gpu[1-2]" --topology "gpu[1-2]=package:1 core:8 pu:1" --emit json >advice.json
 expect_json advice.json '[.topologies[] | [.num_hosts, (.splits[] | select(.recommended).threads)]]' \
   '[[1,2],[2,8]]'

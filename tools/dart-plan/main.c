@@ -9,6 +9,7 @@
 
 static const char usage[] =
     "Usage: dart-plan [OPTION...] [LAUNCHER-FLAG...] [-- PROGRAM [ARGUMENT...]]\n"
+    "       dart-plan [OPTION...] -- srun|mpirun|mpiexec [LAUNCHER-FLAG...] PROGRAM...\n"
     "Predict where a launcher puts each rank, or write the files for a better placement.\n"
     "\n"
     "  --suggest          list the splits into ranks and threads that fit the hardware\n"
@@ -40,7 +41,6 @@ static const struct {
 typedef struct {
   const char *values[NUM_OPTIONS]; /* NULL unless given; "" for an option without a value */
   const char **words;              /* those for the library, ending in NULL */
-  const char *const *program;
 } arguments_t;
 
 /* If the first word is one of our options, reads it and counts its words. Else `length` stays 0. */
@@ -65,7 +65,8 @@ static dart_ret_t take_own_option(arguments_t *arguments, const char *const *wor
 /* The program follows "--", so that a forgotten --hostfile or a late flag is not taken for it. */
 static dart_ret_t parse(arguments_t *arguments, const char *const *words) {
   int at = 0;
-  for (int count = 0, length = 0; words[at] && strcmp(words[at], "--") != 0; at += length) {
+  int count = 0;
+  for (int length = 0; words[at] && strcmp(words[at], "--") != 0; at += length) {
     length = 0;
     dart_ret_t result = take_own_option(arguments, words + at, &length);
     if (result == DART_OK && length == 0) {
@@ -76,7 +77,8 @@ static dart_ret_t parse(arguments_t *arguments, const char *const *words) {
     if (result != DART_OK)
       return result;
   }
-  arguments->program = words[at] ? words + at + 1 : NULL;
+  while (words[at])
+    arguments->words[count++] = words[at++];
   return DART_OK;
 }
 
@@ -115,7 +117,7 @@ static dart_ret_t deliver(const arguments_t *arguments, const dart_plan_t *plan,
   char *text = NULL;
   char *notes = NULL;
   char *report = NULL;
-  dart_ret_t result = dart_plan_write(plan, form, arguments->program, diagnosis, &text, &notes);
+  dart_ret_t result = dart_plan_write(plan, form, NULL, diagnosis, &text, &notes);
   if (result == DART_OK && diagnosis && strcmp(form, "json") != 0)
     result = dart_diagnosis_report(diagnosis, &report);
   if (result == DART_OK && arguments->values[OPTION_SAVE])

@@ -78,6 +78,29 @@ void dart_emit_variables(dart_emission_t *emission, const char *before, const ch
                        after, before, after);
 }
 
+void dart_emit_env(dart_emission_t *emission) {
+  dart_buffer_t *text = &emission->text;
+  const size_t start = text->size;
+  dart_buffer_append_text(text, " env");
+  const size_t bare = text->size;
+  const dart_request_t *request = &emission->plan->request;
+  for (int32_t i = 0; i < request->num_flags; i++) {
+    const dart_flag_t *flag = &request->flags[i];
+    if (flag->role != DART_FLAG_EXTRA_VARIABLE ||
+        (!strchr(flag->value, '=') && !flag->second_value))
+      continue;
+    dart_buffer_append_text(text, " ");
+    dart_append_shell(text, flag->value);
+    if (flag->second_value) {
+      dart_buffer_append_text(text, "=");
+      dart_append_shell(text, flag->second_value);
+    }
+  }
+  dart_emit_variables(emission, " ", "");
+  if (text->size == bare)
+    dart_buffer_truncate(text, start);
+}
+
 void dart_emit_program(dart_emission_t *emission) {
   for (const char *const *word = emission->program; word && *word; word++) {
     dart_buffer_append_text(&emission->text, " ");

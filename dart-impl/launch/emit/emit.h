@@ -8,8 +8,9 @@
 
 typedef struct {
   const dart_plan_t *plan;
-  const char *const *program; /* the words that end a command, up to NULL; may be NULL */
-  json_t *findings;           /* for the JSON; may be NULL */
+  const dart_launcher_t *launcher; /* whose form it is; else the plan's */
+  const char *const *program;      /* the words that end a command, up to NULL; may be NULL */
+  json_t *findings;                /* for the JSON; may be NULL */
   dart_buffer_t text;
   dart_buffer_t notes;           /* lines on how the text must be used */
   dart_buffer_t lines;           /* scratch, for a file that a command writes first */
@@ -48,6 +49,9 @@ void dart_emit_note_lost_bindings(dart_emission_t *emission, const char *form);
 
 /* Appends each of OpenMP's variables as BEFORE NAME=VALUE AFTER. */
 void dart_emit_variables(dart_emission_t *emission, const char *before, const char *after);
+
+/* Appends " env NAME=VALUE..." for those and the request's own, if there are any. */
+void dart_emit_env(dart_emission_t *emission);
 
 /* Appends the program's words, each after a space, for a shell. */
 void dart_emit_program(dart_emission_t *emission);

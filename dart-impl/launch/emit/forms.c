@@ -20,9 +20,13 @@ static dart_ret_t emit_command(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
   DART_TRY(plan->launcher->write_command(emission));
   dart_buffer_append_text(&emission->text, dart_buffer_text(&plan->extra_flags));
-  char flag[32];
-  snprintf(flag, sizeof flag, " %s ", plan->launcher->variable_flag);
-  dart_emit_variables(emission, flag, "");
+  if (plan->launcher->variable_flag) {
+    char flag[32];
+    snprintf(flag, sizeof flag, " %s ", plan->launcher->variable_flag);
+    dart_emit_variables(emission, flag, "");
+  } else {
+    dart_emit_env(emission);
+  }
   dart_emit_program(emission);
   dart_buffer_append_text(&emission->text, "\n");
   return DART_OK;
@@ -78,7 +82,11 @@ dart_ret_t dart_form_write(const dart_plan_t *plan, const char *form, const char
                            json_t *findings, char **text_out, char **notes_out) {
   const dart_form_t *found = NULL;
   DART_TRY(find_form(form, &found));
-  dart_emission_t emission = {plan, program, .findings = findings};
+  dart_emission_t emission = {plan, plan->launcher, program ? program : plan->request.program,
+                              .findings = findings};
+  for (const dart_launcher_t *const *launcher = dart_launchers; *launcher; launcher++)
+    for (const dart_form_t *own = (*launcher)->forms; own && own->name; own++)
+      emission.launcher = own == found ? *launcher : emission.launcher;
   dart_ret_t result = list_used_hosts(&emission);
   if (result == DART_OK)
     result = found->emit(&emission);

@@ -28,7 +28,7 @@ static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
   dart_rules_t rules = plan->rules;
   if (plan->launcher->show_defaults)
     plan->launcher->show_defaults(plan, &rules);
-  dart_buffer_append_text(text, "Policy:   map by ");
+  dart_buffer_append_text(text, "map by ");
   if (rules.mapping.way != DART_WAY_DEFAULT)
     dart_rule_format(rules.mapping, text);
   else
@@ -50,7 +50,6 @@ static void write_policy(const dart_plan_t *plan, dart_buffer_t *text) {
     dart_buffer_append_text(text, "what the host file says");
   else
     dart_rule_format(rules.binding, text);
-  dart_buffer_append_text(text, "\n");
 }
 
 static void write_settings(const dart_request_t *request, dart_buffer_t *text) {
@@ -80,7 +79,9 @@ static void write_heading(dart_emission_t *emission) {
                        dart_dialect_names[plan->file.dialect]);
   dart_buffer_append_text(text, "\n");
   write_settings(&plan->request, text);
-  write_policy(plan, text);
+  dart_buffer_append_text(text, "Policy:   ");
+  (plan->launcher->write_policy ? plan->launcher->write_policy : write_policy)(plan, text);
+  dart_buffer_append_text(text, "\n");
   for (int32_t i = 0; i < plan->num_topologies; i++) {
     if (plan->topologies[i].layout) {
       dart_buffer_append_text(text, "Topology: ");

@@ -66,6 +66,7 @@ static void write_fix(const dart_fix_target_t *target, const dart_fix_choice_t *
 const dart_launcher_t dart_hydra_launcher = {
     .name = "hydra",
     .title = "Hydra",
+    .commands = "mpiexec.hydra mpiexec mpiexec.mpich mpirun.mpich mpirun",
     .options = {options},
     .syntax = DART_SYNTAX_HYDRA,
     .help = "-map-by OBJECT[:N]   -bind-to none|OBJECT[:N]|user:LIST   -ppn N\n"

@@ -77,6 +77,7 @@ static dart_ret_t bind_ranks(dart_bind_order_t *order, dart_host_bindings_t *bin
 const dart_launcher_t dart_openmpi_launcher = {
     .name = "openmpi",
     .title = "Open MPI",
+    .commands = "orterun mpirun mpirun.openmpi mpiexec.openmpi mpiexec",
     .options = {options, dart_openmpi1_options},
     .syntax = DART_SYNTAX_OPENMPI,
     .help = "--map-by slot|node|seq|OBJECT|ppr:N:OBJECT[:PE=N]   --rank-by slot|node|OBJECT\n"

@@ -15,8 +15,8 @@ typedef struct dart_plan dart_plan_t;
 /**
  * Plans a launch from the options of dart-plan(1) that describe one, such as
  * {"--hostfile", "hosts", "-n", "8", "--map-by", "socket", NULL}. Without a host option it reads
- * the scheduler's variables. A launch that cannot happen is DART_ERR_INVAL. The plan keeps none of
- * the words, and the caller destroys it.
+ * the scheduler's variables. After "--" may follow a program, or a whole launch line. A launch that
+ * cannot happen is DART_ERR_INVAL. The plan keeps none of the words, and the caller destroys it.
  */
 DART_API dart_ret_t dart_plan_create(const char *const *words, dart_plan_t **plan_out);
 
