@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static int open_mask(pid_t thread, int flags) {
@@ -41,16 +42,20 @@ static bool load(pid_t thread, cpu_set_t *mask) {
   return true;
 }
 
-static bool store(pid_t thread, const cpu_set_t *mask) {
+static bool store(pid_t thread, const cpu_set_t *mask, bool replaces) {
   char digits[CPU_SETSIZE];
   for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
     digits[cpu] = CPU_ISSET(cpu, mask) ? '1' : '0';
   const int file = open_mask(thread, O_WRONLY | O_CREAT);
   if (file < 0)
     return false;
-  const ssize_t count = write(file, digits, sizeof digits);
+  /* A parent may bind its child just as that notes the mask that it inherited. */
+  flock(file, LOCK_EX);
+  const bool is_done =
+      (!replaces && lseek(file, 0, SEEK_END) > 0) || write(file, digits, sizeof digits) > 0;
+  flock(file, LOCK_UN);
   close(file);
-  return count > 0;
+  return is_done;
 }
 
 /* A thread's process, or a process's parent, or 0. */
@@ -97,7 +102,7 @@ int sched_setaffinity(pid_t pid, size_t cpusetsize, const cpu_set_t *cpuset) {
     return refuse(ESRCH);
   if (!clip(cpusetsize, cpuset, &mask))
     return refuse(EINVAL);
-  return store(pid ? pid : gettid(), &mask) ? 0 : -1;
+  return store(pid ? pid : gettid(), &mask, true) ? 0 : -1;
 }
 
 int sched_getaffinity(pid_t pid, size_t cpusetsize, cpu_set_t *cpuset) {
@@ -145,7 +150,7 @@ static void *start_thread(void *argument) {
   start_t *const start = argument;
   void *(*const routine)(void *) = start->routine;
   argument = start->argument;
-  store(gettid(), &start->mask);
+  store(gettid(), &start->mask, true);
   sem_post(&start->has_mask);
   return routine(argument);
 }
@@ -180,12 +185,9 @@ static void before_fork(void) {
   inherited = mask_of(gettid());
 }
 
-/* The parent may have bound the child already. */
 static void keep_inherited(void) {
-  cpu_set_t own;
   const int saved = errno;
-  if (!load(gettid(), &own))
-    store(gettid(), &inherited);
+  store(gettid(), &inherited, false);
   errno = saved;
 }
 
