@@ -20,5 +20,6 @@ target_sources(dart_core_internal PRIVATE
   nodes.c
   numa.c
   polish.c
+  rank_zero.c
   target.c
 )

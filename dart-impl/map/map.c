@@ -26,6 +26,8 @@ static dart_ret_t map_target(mapping_t *m, const dart_map_target_t *target, dart
                                    work / 4, m->candidate));
     dart_mesh_cost_t whole = cost;
     whole.numa_cut = dart_map_numa_cut(m->graph, m->ranks, m->candidate);
+    DART_TRY(dart_map_keep_rank_zero(m->mapper, m->state, m->graph, m->ranks, target, m->candidate,
+                                     &whole));
     if (dart_map_compare_costs(nodes, &whole, &m->report.cost) >= 0)
       continue;
     int32_t *former = m->rank_of;

@@ -31,9 +31,19 @@ typedef struct {
   dart_ret_t (*place)(void *state, const dart_map_nodes_t *nodes, int64_t work, int32_t *node_of,
                       dart_mesh_cost_t *cost);
 
-  dart_map_divide_t *divide; /* may be NULL, as may the next */
+  dart_map_divide_t *divide; /* may be NULL, as may the rest */
   dart_ret_t (*lower_bound)(void *state, const dart_map_nodes_t *nodes, int64_t *lower_bound);
+
+  /* Whether a symmetry of the graph takes `vertex` to vertex 0, and a map moved by that one. */
+  bool (*is_like_first)(void *state, int32_t vertex);
+  void (*turn)(void *state, int32_t vertex, const int32_t *rank_of, int32_t *turned);
 } dart_mapper_t;
+
+/* Gives vertex 0 rank 0, which is in the target, and raises `cost` as little as it can. */
+dart_ret_t dart_map_keep_rank_zero(const dart_mapper_t *mapper, void *state,
+                                   const dart_graph_t *graph, const dart_map_ranks_t *ranks,
+                                   const dart_map_target_t *target, int32_t *rank_of,
+                                   dart_mesh_cost_t *cost);
 
 /*
  * Gives each vertex a rank, as dart_mesh_map does for a mesh. The caller has run

@@ -47,7 +47,7 @@ static inline const int32_t *dart_map_node_coordinates(const dart_map_nodes_t *n
   return nodes->coordinates + (ptrdiff_t)node * nodes->num_dims;
 }
 
-/* The switch group of a node that is at `depth`, or its lowest if that is higher up. */
+/* The switch group of a node that is at `depth` >= 0, or its lowest if that is higher up. */
 int32_t dart_map_node_group(const dart_map_nodes_t *nodes, int32_t node, int32_t depth);
 
 /* The depth of the lowest group that holds both nodes: -1 if none does, 0 without switches. */

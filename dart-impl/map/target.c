@@ -90,8 +90,8 @@ dart_ret_t dart_map_select_first(const dart_map_ranks_t *ranks, int32_t count, d
   return DART_OK;
 }
 
-/* Lowest for the nodes on the fullest switch, or in the corner of the grid. */
-static void rate_nodes(const dart_map_nodes_t *nodes, int32_t *remoteness_of) {
+/* Lowest near `home`: on the fullest of the nearest switches, or in a corner of the grid. */
+static void rate_nodes(const dart_map_nodes_t *nodes, int32_t home, int32_t *remoteness_of) {
   const bool has_switches = nodes->network && nodes->num_dims == 0;
   for (int32_t first = 0, end = 0; first < nodes->count; first = end) {
     int32_t remoteness = 0;
@@ -100,11 +100,26 @@ static void rate_nodes(const dart_map_nodes_t *nodes, int32_t *remoteness_of) {
     while (++end < nodes->count && has_switches &&
            dart_map_node_group(nodes, end, INT32_MAX) ==
                dart_map_node_group(nodes, first, INT32_MAX));
-    for (int32_t d = 0; d < nodes->num_dims; d++)
-      remoteness = DART_MAX(remoteness, dart_map_node_coordinates(nodes, first)[d]);
+    if (has_switches)
+      remoteness -= DART_LIMIT_UNITS * dart_map_nodes_shared_depth(nodes, home, first);
+    for (int32_t d = 0; d < nodes->num_dims; d++) {
+      const int32_t apart =
+          dart_map_node_coordinates(nodes, first)[d] - dart_map_node_coordinates(nodes, home)[d];
+      remoteness = DART_MAX(remoteness, apart >= 0 ? 2 * apart : 1 - 2 * apart);
+    }
     for (int32_t n = first; n < end; n++)
       remoteness_of[n] = remoteness;
   }
+}
+
+/* Rotates a node's ranks so that they start with rank 0, which is the first of its NUMA domain. */
+static void start_with_rank_zero(int32_t *ranks, int32_t count, int32_t *spare) {
+  int32_t zero = 0;
+  while (ranks[zero] != 0)
+    zero++;
+  for (int32_t i = 0; i < count; i++)
+    spare[i] = ranks[(zero + i) % count];
+  memcpy(ranks, spare, (size_t)count * sizeof *ranks);
 }
 
 dart_ret_t dart_map_select_closest(const dart_map_ranks_t *ranks, int32_t count,
@@ -115,12 +130,16 @@ dart_ret_t dart_map_select_closest(const dart_map_ranks_t *ranks, int32_t count,
   DART_TRY(DART_ARENA_ALLOC(arena, keys, 3 * (int64_t)all.count));
   int32_t *closest = keys + all.count;
   int32_t *largest = closest + all.count; /* indices into `closest`, which breaks the ties */
-  rate_nodes(&all, keys);
+  const int32_t home = target->node_index[ranks->node_of[0]];
+  int32_t *spare = NULL;
+  DART_TRY(DART_ARENA_ALLOC(arena, spare, all.sizes[home]));
+  start_with_rank_zero(target->ranks + target->first_rank[home], all.sizes[home], spare);
+  rate_nodes(&all, home, keys);
   for (int32_t n = 0; n < all.count; n++)
     closest[n] = largest[n] = n;
   dart_sort_by_key(keys, closest, all.count);
   for (int32_t i = 0; i < all.count; i++)
-    keys[i] = -all.sizes[closest[i]];
+    keys[i] = closest[i] == home ? INT32_MIN : -all.sizes[closest[i]];
   dart_sort_by_key(keys, largest, all.count);
   for (int32_t i = 0, wanted = count; i < all.count; i++) {
     int32_t *size = &all.sizes[closest[largest[i]]];

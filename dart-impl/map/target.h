@@ -19,7 +19,7 @@ typedef struct {
   dart_map_nodes_t nodes;
   int32_t *node_index;    /* the index in `nodes` of each selected node of dart_map_ranks_t */
   int32_t *first_rank;    /* of each node in `ranks`, and one more */
-  int32_t *ranks;         /* those of a node by NUMA domain, and then ascending */
+  int32_t *ranks;         /* those of a node grouped by NUMA domain, and then ascending */
   const int32_t *numa_of; /* borrowed from dart_map_ranks_t */
 } dart_map_target_t;
 
@@ -34,7 +34,7 @@ dart_ret_t dart_map_ranks_of_job(const dart_job_t *job, int32_t count, const dar
 dart_ret_t dart_map_select_first(const dart_map_ranks_t *ranks, int32_t count, dart_arena_t *arena,
                                  dart_map_target_t *target);
 
-/* `count` ranks on few nodes that are close together. */
+/* `count` ranks on few nodes that are close together. Rank 0 is one of them. */
 dart_ret_t dart_map_select_closest(const dart_map_ranks_t *ranks, int32_t count,
                                    dart_arena_t *arena, dart_map_target_t *target);
 

@@ -115,6 +115,7 @@ void case_map(mesh_case_t *c) {
   require(c->rank_at && is_placed);
   assert_ok(dart_mesh_map_ranks(&ranks, &mesh, c->effort, c->rank_at, &c->report));
 
+  assert_int_equal(c->rank_at[0], 0);
   bool has_moved = false;
   for (int32_t p = 0; p < count; p++) {
     require(c->rank_at[p] >= 0 && c->rank_at[p] < c->num_ranks && !is_placed[c->rank_at[p]]);

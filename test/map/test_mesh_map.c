@@ -159,11 +159,43 @@ static void a_ragged_part_of_a_torus_beats_rank_order(void **state) {
 static void a_small_mesh_takes_the_largest_nodes(void **state) {
   (void)state;
   mesh_case_t c = {.dims = {4, 8}};
+  case_add_nodes(&c, 1, 16, 1);
   case_add_nodes(&c, 8, 4, 1);
-  case_add_nodes(&c, 2, 16, 1);
+  case_add_nodes(&c, 1, 16, 1);
   const dart_mesh_report_t report = report_of(&c);
   assert_int_equal(report.cost.cut, 4);
   assert_int_equal(report.lower_bound, 4);
+}
+
+static void no_switch_needs_to_join_the_nodes(void **state) {
+  (void)state;
+  mesh_case_t c = {.dims = {2, 4}};
+  case_add_nodes(&c, 4, 2, 1);
+  case_use_switches(&c, "SwitchName=s0 Nodes=a,b\nSwitchName=s1 Nodes=c,d\n", 1);
+  assert_int_equal(report_of(&c).cost.switch_cut, 2);
+}
+
+/* case_map checks that rank 0 stays. Here it is alone on its node, or in a far NUMA domain. */
+static void keeping_rank_zero_is_mostly_free(void **state) {
+  (void)state;
+  mesh_case_t c = {.dims = {6, 6}, .periods = {1, 1}};
+  case_add_nodes(&c, 1, 4, 1);
+  case_add_nodes(&c, 1, 32, 1);
+  assert_int_equal(report_of(&c).cost.cut, 8);
+  for (uint64_t seed = 1; seed <= 8; seed++) {
+    c = (mesh_case_t){.dims = {16, 16}};
+    case_add_nodes(&c, 16, 16, 4);
+    case_shuffle(c.node_of, c.num_ranks, seed);
+    for (int32_t r = 0, seen[16] = {0}; r < c.num_ranks; r++)
+      c.numa_of[r] = (int32_t)(seen[c.node_of[r]]++ + seed) % 4;
+    if (seed % 2)
+      use_tree(&c, 4, 2);
+    else
+      use_network(&c, "torus:4x4");
+    const dart_mesh_cost_t cost = report_of(&c).cost;
+    assert_int_equal(cost.hops, seed % 2 ? 2 * (96 + 32 + 16) : 96);
+    assert_int_equal(cost.numa_cut, 16 * 8);
+  }
 }
 
 static void a_small_mesh_stays_on_one_switch(void **state) {
@@ -250,6 +282,8 @@ int main(void) {
                                      cmocka_unit_test(a_part_of_a_torus_is_found),
                                      cmocka_unit_test(a_ragged_part_of_a_torus_beats_rank_order),
                                      cmocka_unit_test(a_small_mesh_takes_the_largest_nodes),
+                                     cmocka_unit_test(no_switch_needs_to_join_the_nodes),
+                                     cmocka_unit_test(keeping_rank_zero_is_mostly_free),
                                      cmocka_unit_test(a_small_mesh_stays_on_one_switch),
                                      cmocka_unit_test(a_job_supplies_nodes_and_domains),
                                      cmocka_unit_test(bad_requests_are_refused)};

@@ -1,5 +1,7 @@
 #include "map/mesh/map.h"
 
+#include <stdlib.h>
+
 #include "base/array.h"
 #include "map/cost.h"
 #include "map/map.h"
@@ -49,6 +51,32 @@ static dart_ret_t lower_bound(void *state, const dart_map_nodes_t *nodes, int64_
   return dart_mesh_lower_bound(state, nodes->sizes, nodes->count, bound);
 }
 
+/* A ring can be shifted to start anywhere, and another axis mirrored to start at its far end. */
+static bool is_like_first(void *state, int32_t cell) {
+  const dart_lattice_t *lattice = state;
+  for (const dart_axis_t *axis = lattice->axes; axis < lattice->axes + lattice->num_axes; axis++)
+    if (!axis->wraps && axis->size > 2 && dart_axis_coordinate(axis, cell) % (axis->size - 1) != 0)
+      return false;
+  return true;
+}
+
+static void turn(void *state, int32_t first, const int32_t *rank_at, int32_t *turned) {
+  const dart_lattice_t *lattice = state;
+  turned[0] = first;
+  /* Each axis, from the fastest, repeats the list of the cells so far with its own offsets. */
+  for (int32_t a = lattice->num_axes - 1; a >= 0; a--) {
+    const dart_axis_t *axis = &lattice->axes[a];
+    const int32_t start = dart_axis_coordinate(axis, first);
+    for (int32_t step = 1; step < axis->size; step++) {
+      const int32_t at = axis->wraps ? (start + step) % axis->size : abs(start - step);
+      for (int32_t i = 0; i < axis->stride; i++)
+        turned[step * axis->stride + i] = turned[i] + (at - start) * axis->stride;
+    }
+  }
+  for (int32_t cell = 0; cell < lattice->num_cells; cell++)
+    turned[cell] = rank_at[turned[cell]];
+}
+
 dart_ret_t dart_mesh_measure(const dart_mesh_t *mesh, int32_t *num_positions) {
   dart_lattice_t lattice;
   DART_TRY(dart_lattice_init(&lattice, mesh));
@@ -59,7 +87,7 @@ dart_ret_t dart_mesh_measure(const dart_mesh_t *mesh, int32_t *num_positions) {
 dart_ret_t dart_mesh_map_ranks(const dart_map_ranks_t *ranks, const dart_mesh_t *mesh,
                                dart_mesh_effort_t effort, int32_t *rank_at,
                                dart_mesh_report_t *report) {
-  static const dart_mapper_t mapper = {work_limit, place, divide, lower_bound};
+  static const dart_mapper_t mapper = {work_limit, place, divide, lower_bound, is_like_first, turn};
   dart_lattice_t lattice;
   DART_TRY(dart_lattice_init(&lattice, mesh));
   DART_TRY(dart_map_check_ranks(ranks));

@@ -82,7 +82,7 @@ static dart_ret_t merge_nodes(const dart_map_nodes_t *nodes, dart_arena_t *arena
                                .hosts = DART_ARENA_NEW(arena, int32_t, nodes->count)};
   if (!groups->sizes || !groups->hosts)
     return DART_ERR_NOMEM;
-  int32_t depth = -1;
+  int32_t depth = 0; /* also if no switch joins any two nodes */
   bool share_leaves = false;
   for (int32_t n = 1; n < nodes->count; n++) {
     const int32_t shared = dart_map_nodes_shared_depth(nodes, n - 1, n);
