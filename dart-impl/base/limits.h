@@ -7,6 +7,9 @@ enum {
   DART_LIMIT_LINE_BYTES = 1 << 20, /* in line-based files */
   DART_LIMIT_JSON_DEPTH = 32,
   DART_LIMIT_JSON_VALUES = 4 << 20,
+  DART_LIMIT_YAML_ANCHORS = 1 << 14,
+  DART_LIMIT_INCLUDE_DEPTH = 16,
+  DART_LIMIT_INCLUDES = 1 << 12,
   DART_LIMIT_XML_DEPTH = 128,
   DART_LIMIT_HOSTS = 1 << 20,
   DART_LIMIT_HOST_ENTRIES = 1 << 22, /* mentions of hosts in one host file */

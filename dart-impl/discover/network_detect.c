@@ -1,8 +1,10 @@
 #include "discover/network_detect.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/escape.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "discover/fallback.h"
@@ -36,7 +38,8 @@ static dart_ret_t join_addresses(const source_t *source, const dart_job_t *job,
   for (int32_t node = 0; names && node < job->num_nodes; node++)
     addresses[node] = node < all->count ? all->bytes + all->starts[node] : "";
   const dart_ret_t result =
-      names ? dart_network_from_addresses(source->name, addresses, names, job->num_nodes, network)
+      names ? dart_network_from_addresses(source->name ? source->name : "slurm", addresses, names,
+                                          job->num_nodes, network)
             : DART_ERR_NOMEM;
   free(names);
   free(addresses);
@@ -117,11 +120,12 @@ static dart_ret_t load_named(dart_network_t **network) {
 static const source_t sources[] = {
     {NULL, .load = load_named},
     {"system", .address = address_of_this_system},
-    {"slurm", .address = dart_address_of_scheduler},
+    {NULL, .address = dart_address_of_scheduler_tree},
     {"ibnetdiscover", .load = dart_site_run_ibnetdiscover},
     {"probe"},
     {NULL, .load = dart_site_load_file, .is_present = dart_site_has_file},
     {NULL, .load = dart_site_load_slurm, .is_present = dart_site_has_slurm},
+    {"slurm", .address = dart_address_of_scheduler},
 };
 
 typedef struct {
@@ -166,6 +170,18 @@ dart_ret_t dart_broadcast_network(const dart_peer_set_t *all, dart_ret_t so_far,
   return dart_network_keep_if(result, network);
 }
 
+/* Someone named this file and expects it to count, so silence would mislead. */
+static void warn_of_named_file(void) {
+  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set(&has_warned))
+    return;
+  dart_buffer_t cause = {0};
+  dart_append_printable(&cause, dart_last_error());
+  fprintf(stderr, "dart-locality: warning: DART_NETWORK_FILE is not used: %s\n",
+          cause.failed ? "out of memory" : dart_buffer_text(&cause));
+  dart_buffer_release(&cause);
+}
+
 dart_ret_t dart_detect_network(const dart_peer_set_t *all, bool is_from_file, dart_job_t *job) {
   const bool is_root = all->rank == 0;
   plan_t plan = {0};
@@ -187,7 +203,9 @@ dart_ret_t dart_detect_network(const dart_peer_set_t *all, bool is_from_file, da
       return result;
     DART_TRY(dart_fallback_status(all));
     /* A broken site-wide source must not stop a job that never asked for it. */
-    if (result != DART_OK && is_root)
+    if (result != DART_OK && is_root && sources[i].load == dart_site_load_file)
+      warn_of_named_file();
+    else if (result != DART_OK && is_root)
       dart_log(DART_LOG_WARN, "passing over a source of the network: %s", dart_last_error());
   }
   if (network || plan.is_forced) {

@@ -8,6 +8,7 @@
 enum {
   NUM_STAGES = 24,
   MAX_MEAN_DEGREE = 6, /* beyond it, more edges hold a vertex more firmly and need more heat */
+  MANY_LINKS = 128,    /* of a switch: more than real ones have */
 
   /* Work, in instructions. */
   WORK_OF_FAST_COOLING = 1000, /* for each vertex, as is the next */
@@ -134,9 +135,13 @@ static void start_from_best(annealing_t *state) {
 }
 
 static void cool(annealing_t *state, int64_t first_heat, int64_t work) {
-  const int64_t work_of_edge = state->nodes->known_hops || !state->nodes->network
-                                   ? WORK_OF_EDGE
-                                   : WORK_OF_EDGE_WITHOUT_TABLE;
+  const dart_network_t *network = state->nodes->network;
+  int64_t work_of_edge =
+      state->nodes->known_hops || !network ? WORK_OF_EDGE : WORK_OF_EDGE_WITHOUT_TABLE;
+  if (network && network->neighbors.count > 0) /* a search for hops reads whole lists of links */
+    work_of_edge *= 1 + (network->neighbors.first[network->neighbors.count] +
+                         network->attachments.first[network->attachments.count]) /
+                            network->neighbors.count / MANY_LINKS;
   start_from_best(state);
   for (int32_t stage = 0; stage < NUM_STAGES; stage++) {
     const int64_t heat =

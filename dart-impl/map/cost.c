@@ -9,6 +9,8 @@ dart_ret_t dart_map_check_range(int64_t weight, const dart_network_t *network) {
     diameter += network->switch_names.count;
   for (int32_t d = 0; network && d < network->grid.num_dims; d++)
     diameter += network->grid.dims[d];
+  if (network && network->tori)
+    diameter += DART_LIMIT_HOSTS;
   if (weight > INT64_MAX / 64 / diameter)
     return DART_FAIL(DART_ERR_INVAL,
                      "the hops on this network could overflow; use smaller weights");
@@ -34,6 +36,9 @@ dart_mesh_cost_t dart_map_cost(const dart_graph_t *graph, const dart_map_nodes_t
     cost.hops = DART_HOPS_ON_ONE_SWITCH * cost.cut;
     return cost;
   }
+  /* A ring or torus among others counts as one switch. */
+  const int32_t on_one_switch =
+      nodes->network->tori ? DART_HOPS_WITHOUT_PATH - 1 : DART_HOPS_ON_ONE_SWITCH;
   int32_t from = 0;
   int32_t to = 0;
   int32_t hops = 0; /* between those two, which the next edge often joins too */
@@ -48,7 +53,7 @@ dart_mesh_cost_t dart_map_cost(const dart_graph_t *graph, const dart_map_nodes_t
       }
       cost.cut += run.weight;
       cost.hops += run.weight * hops;
-      cost.switch_cut += hops > DART_HOPS_ON_ONE_SWITCH ? run.weight : 0;
+      cost.switch_cut += hops > on_one_switch ? run.weight : 0;
     }
   }
   if (nodes->num_dims > 0)

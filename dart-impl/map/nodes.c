@@ -65,7 +65,7 @@ static dart_ret_t locate_on_switches(dart_map_nodes_t *nodes, dart_arena_t *aren
   DART_TRY(DART_ARENA_ALLOC(arena, site_after, nodes->network->attachments.count));
   for (int32_t n = 0; n < nodes->count; n++) {
     const int32_t attachment = nodes->network->attachment_of[nodes->hosts[n]];
-    if (site_after[attachment] == 0)
+    if (site_after[attachment] == 0 || nodes->network->tori)
       site_after[attachment] = ++nodes->num_sites;
     nodes->site_of[n] = site_after[attachment] - 1;
   }

@@ -11,6 +11,7 @@ target_sources(dart_core_internal PRIVATE
   probe/survey.c
   probe/tree.c
   queries.c
+  regular.c
   select.c
   sources/address.c
   sources/formats.c
@@ -19,5 +20,7 @@ target_sources(dart_core_internal PRIVATE
   sources/myrinet.c
   sources/site.c
   sources/slurm.c
+  sources/slurm_conf.c
+  sources/slurm_yaml.c
   wiring.c
 )

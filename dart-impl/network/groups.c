@@ -40,8 +40,7 @@ static void add_child(const forest_t *forest, candidate_t *parent, int32_t child
 static void form_lowest(forest_t *forest, const int32_t *load) {
   dart_network_t *network = forest->network;
   for (int32_t host = 0; host < network->num_hosts; host++) {
-    int32_t home =
-        network->attachments.at[network->attachments.first[network->attachment_of[host]]];
+    int32_t home = dart_network_first_switch(network, host);
     DART_LIST_EACH(into, &network->attachments, network->attachment_of[host]) {
       home = load[*into] > load[home] ? *into : home;
     }

@@ -33,88 +33,6 @@ static dart_ret_t visit_names(const dart_json_t *json, const json_t *object, con
   return DART_OK;
 }
 
-typedef struct {
-  dart_wiring_t wiring;
-  int32_t current; /* the switch being read */
-  bool has_numbers;
-} graph_t;
-
-static dart_ret_t plug_host(const char *name, void *context) {
-  graph_t *graph = context;
-  return dart_wiring_plug_named(&graph->wiring, name, graph->current);
-}
-
-static dart_ret_t link_switch(const char *name, void *context) {
-  graph_t *graph = context;
-  const int32_t other = dart_intern_find(&graph->wiring.switch_names, name, strlen(name));
-  if (other < 0)
-    return DART_FAIL(DART_ERR_INVAL, "there is no switch '%.80s'", name);
-  if (other == graph->current)
-    return DART_FAIL(DART_ERR_INVAL, "the switch '%.80s' is linked to itself", name);
-  return dart_wiring_link(&graph->wiring, graph->current, other);
-}
-
-static dart_ret_t plug_nodes(graph_t *graph, const char *ranges) {
-  while (dart_ranges_remain(ranges)) {
-    dart_range_t range;
-    DART_TRY(dart_range_scan(&ranges, DART_LIMIT_HOSTS - 1, &range));
-    for (int32_t i = 0; i < range.count; i++)
-      DART_TRY(dart_wiring_plug(&graph->wiring, range.first + i * range.stride, graph->current));
-    graph->has_numbers = true;
-  }
-  return DART_OK;
-}
-
-static dart_ret_t declare_switch(const dart_json_t *json, json_t *object, dart_wiring_t *wiring) {
-  static const char *const keys[] = {"!name", "level", "hosts", "nodes", "links", NULL};
-  DART_TRY(dart_json_check_object(json, object, "a switch", keys));
-  const char *name = "";
-  DART_TRY(dart_json_get_text(json, object, "name", &name));
-  const int32_t known = wiring->switch_names.count;
-  int32_t number = 0;
-  DART_TRY(at_value(dart_wiring_switch(wiring, name, &number), json, object));
-  if (number < known)
-    return DART_JSON_FAIL(json, object, "there are two switches called '%.80s'", name);
-  return dart_json_get_int(json, object, "level", 1, DART_LIMIT_SWITCH_LEVELS,
-                           &wiring->levels[number]);
-}
-
-static dart_ret_t read_graph(const dart_json_t *json, const json_t *value, graph_t *graph) {
-  json_t *switches = NULL;
-  DART_TRY(dart_json_get_array(json, value, "switches", &switches));
-  for (size_t i = 0; i < json_array_size(switches); i++)
-    DART_TRY(declare_switch(json, json_array_get(switches, i), &graph->wiring));
-  for (size_t i = 0; i < json_array_size(switches); i++) {
-    const json_t *object = json_array_get(switches, i);
-    const char *nodes = "";
-    graph->current = (int32_t)i;
-    DART_TRY(visit_names(json, object, "hosts", plug_host, graph));
-    DART_TRY(visit_names(json, object, "links", link_switch, graph));
-    DART_TRY(dart_json_get_text(json, object, "nodes", &nodes));
-    DART_TRY(at_value(plug_nodes(graph, nodes), json, object));
-    if (graph->has_numbers && graph->wiring.host_names.count > 0)
-      return DART_JSON_FAIL(json, object, "a network has either \"hosts\" or \"nodes\", not both");
-  }
-  return DART_OK;
-}
-
-static dart_ret_t read_switches(const dart_json_t *json, const json_t *value, const char *source,
-                                dart_network_t **network) {
-  graph_t graph = {0};
-  const dart_ret_t read = read_graph(json, value, &graph);
-  const dart_ret_t result = dart_wiring_finish(&graph.wiring, read, source, network);
-  return read == DART_OK ? at_value(result, json, value) : read;
-}
-
-static dart_ret_t add_distinct_host(const char *name, void *context) {
-  dart_intern_t *names = context;
-  const int32_t known = names->count;
-  int32_t number = 0;
-  DART_TRY(dart_host_names_add(names, name, &number));
-  return number == known ? DART_OK
-                         : DART_FAIL(DART_ERR_INVAL, "the host '%s' is listed twice", name);
-}
-
 /* Reads one number per axis, from `low` up, and below its entry in `limits` if there are any. */
 static dart_ret_t read_axes(const dart_json_t *json, const json_t *array, const char *what,
                             int32_t low, const int32_t *limits, int32_t *numbers) {
@@ -163,6 +81,125 @@ static dart_ret_t read_positions(const dart_json_t *json, const json_t *all,
       positions[host] = positions[host] * grid->dims[axis] + coordinates[axis];
   }
   return DART_OK;
+}
+
+typedef struct {
+  dart_wiring_t wiring;
+  int32_t current; /* the switch being read */
+  bool has_numbers;
+  int32_t *positions; /* of its hosts, if it is a torus; NULL for row-major order */
+  int32_t num_positions, num_placed;
+} graph_t;
+
+static dart_ret_t place_host(graph_t *graph) {
+  if (graph->current >= graph->wiring.num_tori)
+    return DART_OK;
+  const int32_t index = graph->num_placed++;
+  if (index >= graph->num_positions)
+    return DART_FAIL(DART_ERR_INVAL, "there are more hosts than the %d positions", index);
+  return dart_wiring_place(&graph->wiring, graph->positions ? graph->positions[index] : index);
+}
+
+static dart_ret_t read_places(const dart_json_t *json, const json_t *object, graph_t *graph) {
+  const dart_grid_t *grid = &graph->wiring.tori[graph->current];
+  json_t *all = NULL;
+  graph->positions = NULL;
+  graph->num_placed = 0;
+  DART_TRY(dart_json_get_array(json, object, "coordinates", &all));
+  if (!all)
+    return dart_grid_measure(grid, &graph->num_positions);
+  graph->num_positions = (int32_t)json_array_size(all);
+  DART_TRY(DART_ARENA_ALLOC(&graph->wiring.scratch, graph->positions, graph->num_positions));
+  return read_positions(json, all, grid, graph->positions);
+}
+
+static dart_ret_t plug_host(const char *name, void *context) {
+  graph_t *graph = context;
+  DART_TRY(dart_wiring_plug_named(&graph->wiring, name, graph->current));
+  return place_host(graph);
+}
+
+static dart_ret_t link_switch(const char *name, void *context) {
+  graph_t *graph = context;
+  const int32_t other = dart_intern_find(&graph->wiring.switch_names, name, strlen(name));
+  if (other < 0)
+    return DART_FAIL(DART_ERR_INVAL, "there is no switch '%.80s'", name);
+  if (other == graph->current)
+    return DART_FAIL(DART_ERR_INVAL, "the switch '%.80s' is linked to itself", name);
+  return dart_wiring_link(&graph->wiring, graph->current, other);
+}
+
+static dart_ret_t plug_nodes(graph_t *graph, const char *ranges) {
+  while (dart_ranges_remain(ranges)) {
+    dart_range_t range;
+    DART_TRY(dart_range_scan(&ranges, DART_LIMIT_HOSTS - 1, &range));
+    for (int32_t i = 0; i < range.count; i++) {
+      DART_TRY(dart_wiring_plug(&graph->wiring, range.first + i * range.stride, graph->current));
+      DART_TRY(place_host(graph));
+    }
+    graph->has_numbers = true;
+  }
+  return DART_OK;
+}
+
+static dart_ret_t declare_switch(const dart_json_t *json, json_t *object, dart_wiring_t *wiring) {
+  static const char *const keys[] = {"!name", "level", "hosts", "nodes", "links", NULL};
+  static const char *const torus_keys[] = {"!name", "level",    "hosts",       "nodes",
+                                           "dims",  "periodic", "coordinates", NULL};
+  const bool is_torus = dart_json_field(object, "dims") != NULL;
+  DART_TRY(dart_json_check_object(json, object, "a switch", is_torus ? torus_keys : keys));
+  const char *name = "";
+  DART_TRY(dart_json_get_text(json, object, "name", &name));
+  const int32_t known = wiring->switch_names.count;
+  int32_t number = 0;
+  DART_TRY(at_value(dart_wiring_switch(wiring, name, &number), json, object));
+  if (number < known)
+    return DART_JSON_FAIL(json, object, "there are two switches called '%.80s'", name);
+  if (is_torus) {
+    dart_grid_t grid = {0};
+    DART_TRY(read_shape(json, object, true, &grid, &(int32_t){0}));
+    DART_TRY(at_value(dart_wiring_make_torus(wiring, &grid), json, object));
+  }
+  return dart_json_get_int(json, object, "level", 1, DART_LIMIT_SWITCH_LEVELS,
+                           &wiring->levels[number]);
+}
+
+static dart_ret_t read_graph(const dart_json_t *json, const json_t *value, graph_t *graph) {
+  json_t *switches = NULL;
+  DART_TRY(dart_json_get_array(json, value, "switches", &switches));
+  for (size_t i = 0; i < json_array_size(switches); i++)
+    DART_TRY(declare_switch(json, json_array_get(switches, i), &graph->wiring));
+  for (size_t i = 0; i < json_array_size(switches); i++) {
+    const json_t *object = json_array_get(switches, i);
+    const char *nodes = "";
+    graph->current = (int32_t)i;
+    if (graph->current < graph->wiring.num_tori)
+      DART_TRY(read_places(json, object, graph));
+    DART_TRY(visit_names(json, object, "hosts", plug_host, graph));
+    DART_TRY(visit_names(json, object, "links", link_switch, graph));
+    DART_TRY(dart_json_get_text(json, object, "nodes", &nodes));
+    DART_TRY(at_value(plug_nodes(graph, nodes), json, object));
+    if (graph->has_numbers && graph->wiring.host_names.count > 0)
+      return DART_JSON_FAIL(json, object, "a network has either \"hosts\" or \"nodes\", not both");
+  }
+  return DART_OK;
+}
+
+static dart_ret_t read_switches(const dart_json_t *json, const json_t *value, const char *source,
+                                dart_network_t **network) {
+  graph_t graph = {0};
+  const dart_ret_t read = read_graph(json, value, &graph);
+  const dart_ret_t result = dart_wiring_finish(&graph.wiring, read, source, network);
+  return read == DART_OK ? at_value(result, json, value) : read;
+}
+
+static dart_ret_t add_distinct_host(const char *name, void *context) {
+  dart_intern_t *names = context;
+  const int32_t known = names->count;
+  int32_t number = 0;
+  DART_TRY(dart_host_names_add(names, name, &number));
+  return number == known ? DART_OK
+                         : DART_FAIL(DART_ERR_INVAL, "the host '%s' is listed twice", name);
 }
 
 static dart_ret_t read_grid(const dart_json_t *json, const json_t *value, bool is_torus,

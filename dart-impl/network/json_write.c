@@ -32,6 +32,32 @@ static json_t *names_to_json(const dart_network_t *network, const int32_t *hosts
   return value;
 }
 
+/* Adds a grid, and the places of its hosts. NULL `hosts` means 0, 1, ... */
+static json_t *with_grid(json_t *object, const dart_network_t *network, const dart_grid_t *grid,
+                         const int32_t *hosts, int32_t count) {
+  object = dart_json_put(object, "dims", dart_json_ints(grid->dims, grid->num_dims));
+  json_t *periodic = json_array();
+  int32_t num_positions = 1;
+  for (int32_t axis = 0; axis < grid->num_dims; axis++) {
+    periodic = dart_json_push(periodic, json_boolean(grid->wraps[axis]));
+    num_positions *= grid->dims[axis];
+  }
+  object = dart_json_put(object, "periodic", periodic);
+
+  bool is_plain = count == num_positions;
+  for (int32_t i = 0; is_plain && i < count; i++)
+    is_plain = network->positions[hosts ? hosts[i] : i] == i;
+  if (is_plain)
+    return object;
+  json_t *all = json_array();
+  for (int32_t i = 0; all && i < count; i++) {
+    int32_t coordinates[DART_LIMIT_NETWORK_DIMS] = {0};
+    dart_grid_coordinates(grid, network->positions[hosts ? hosts[i] : i], coordinates);
+    all = dart_json_push(all, dart_json_ints(coordinates, grid->num_dims));
+  }
+  return dart_json_put(object, "coordinates", all);
+}
+
 static json_t *switch_to_json(const dart_network_t *network, const dart_lists_t *plugged,
                               int32_t number) {
   json_t *object = dart_json_put(json_object(), "name",
@@ -46,6 +72,8 @@ static json_t *switch_to_json(const dart_network_t *network, const dart_lists_t 
     dart_ranges_format(hosts, count, 0, &ranges);
     object = dart_json_put(object, "nodes", dart_json_take_text(&ranges));
   }
+  if (network->tori)
+    return with_grid(object, network, &network->tori[number], hosts, count);
   /* Each link is written once, at its upper end. */
   json_t *links = json_array();
   DART_LIST_EACH(next, &network->neighbors, number) {
@@ -70,31 +98,6 @@ static json_t *switches_to_json(const dart_network_t *network) {
   return array;
 }
 
-static json_t *with_grid(json_t *object, const dart_network_t *network) {
-  const dart_grid_t *grid = &network->grid;
-  object = dart_json_put(object, "dims", dart_json_ints(grid->dims, grid->num_dims));
-  json_t *periodic = json_array();
-  int32_t num_positions = 1;
-  for (int32_t axis = 0; axis < grid->num_dims; axis++) {
-    periodic = dart_json_push(periodic, json_boolean(grid->wraps[axis]));
-    num_positions *= grid->dims[axis];
-  }
-  object = dart_json_put(object, "periodic", periodic);
-
-  bool is_plain = network->num_hosts == num_positions;
-  for (int32_t host = 0; is_plain && host < network->num_hosts; host++)
-    is_plain = network->positions[host] == host;
-  if (is_plain)
-    return object;
-  json_t *all = json_array();
-  for (int32_t host = 0; all && host < network->num_hosts; host++) {
-    int32_t coordinates[DART_LIMIT_NETWORK_DIMS] = {0};
-    dart_grid_coordinates(grid, network->positions[host], coordinates);
-    all = dart_json_push(all, dart_json_ints(coordinates, grid->num_dims));
-  }
-  return dart_json_put(object, "coordinates", all);
-}
-
 json_t *dart_network_to_json(const dart_network_t *network) {
   json_t *object =
       dart_json_put(json_object(), "kind", json_string(dart_network_kind_names[network->kind]));
@@ -103,5 +106,7 @@ json_t *dart_network_to_json(const dart_network_t *network) {
     return dart_json_put(object, "switches", switches_to_json(network));
   if (network->host_names.count > 0)
     object = dart_json_put(object, "hosts", names_to_json(network, NULL, network->num_hosts));
-  return dart_network_is_grid(network) ? with_grid(object, network) : object;
+  return dart_network_is_grid(network)
+             ? with_grid(object, network, &network->grid, NULL, network->num_hosts)
+             : object;
 }

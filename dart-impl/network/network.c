@@ -25,6 +25,7 @@ dart_network_t *dart_network_retain(const dart_network_t *network) {
 void dart_network_destroy(dart_network_t *network) {
   if (!network || atomic_fetch_sub(&network->references, 1) > 1)
     return;
+  dart_network_destroy(network->as_grid);
   dart_router_release(network->router);
   dart_intern_release(&network->host_names);
   dart_intern_release(&network->switch_names);
@@ -92,8 +93,7 @@ void dart_grid_coordinates(const dart_grid_t *grid, int32_t position, int32_t *c
   }
 }
 
-/* The position's index in snake order, in which consecutive positions are neighbours. */
-static int32_t snake_index(const dart_grid_t *grid, int32_t position) {
+int32_t dart_grid_snake_index(const dart_grid_t *grid, int32_t position) {
   int32_t coordinates[DART_LIMIT_NETWORK_DIMS] = {0};
   dart_grid_coordinates(grid, position, coordinates);
   int32_t place = 0;
@@ -127,7 +127,7 @@ static dart_ret_t place_hosts(dart_network_t *network, const int32_t *positions)
     return DART_ERR_NOMEM;
   for (int32_t host = 0; host < count; host++) {
     network->positions[host] = positions ? positions[host] : host;
-    keys[host] = snake_index(&network->grid, network->positions[host]);
+    keys[host] = dart_grid_snake_index(&network->grid, network->positions[host]);
   }
   dart_sort_by_key(keys, network->hosts_in_order, count);
   free(keys);

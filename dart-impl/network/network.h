@@ -54,7 +54,7 @@ struct dart_network {
 
   /* A torus or mesh. Otherwise grid.num_dims is 0. */
   dart_grid_t grid;
-  int32_t *positions; /* of each host, row-major */
+  int32_t *positions; /* of each host, row-major: in the grid, or in its one of `tori` */
 
   /* A graph of switches. Otherwise the counts are 0. */
   dart_intern_t switch_names;
@@ -63,6 +63,8 @@ struct dart_network {
   dart_lists_t attachments; /* each distinct set of switches that a host is plugged into */
   int32_t *attachment_of;   /* of each host */
   struct dart_router *router;
+  dart_network_t *as_grid; /* if the switches are wired as a grid: the hosts at their positions */
+  dart_grid_t *tori;       /* of each switch, if all stand for separate rings or tori */
 
   /* The forest of groups, in pre-order, with siblings by lowest host. One root may hold all. */
   int32_t num_groups;
@@ -99,6 +101,15 @@ static inline int32_t dart_list_size(const dart_lists_t *lists, int32_t list) {
   return lists->first[list + 1] - lists->first[list];
 }
 
+static inline int32_t dart_network_first_switch(const dart_network_t *network, int32_t host) {
+  return network->attachments.at[network->attachments.first[network->attachment_of[host]]];
+}
+
+/* The grid that a host has a position in. The network must have positions. */
+static inline const dart_grid_t *dart_network_grid_of(const dart_network_t *network, int32_t host) {
+  return network->tori ? &network->tori[dart_network_first_switch(network, host)] : &network->grid;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is the name of a new pointer
 #define DART_LIST_EACH(item, lists, list)                                                          \
   for (const int32_t *item = (lists)->at + (lists)->first[list];                                   \
@@ -120,6 +131,8 @@ void dart_grid_coordinates(const dart_grid_t *grid, int32_t position, int32_t *c
 static inline int32_t dart_grid_axis_hops(const dart_grid_t *grid, int32_t axis, int32_t apart) {
   return grid->wraps[axis] && 2 * apart > grid->dims[axis] ? grid->dims[axis] - apart : apart;
 }
+
+int32_t dart_grid_hops(const dart_grid_t *grid, int32_t a, int32_t b);
 
 /*
  * The links on a shortest path between two hosts: 0 from a host to itself, 2 on one switch or a
@@ -152,6 +165,11 @@ dart_ret_t dart_network_name_hosts(const dart_network_t *network, const char *co
 /* Host names are left out. A NULL network unpacks as NULL. */
 void dart_network_pack(const dart_network_t *network, dart_buffer_t *out);
 dart_ret_t dart_network_unpack(dart_unpacker_t *in, dart_network_t **network);
+
+/* The oldest version of the network file, and of the job file, that can hold the network. */
+static inline int dart_network_file_version(const dart_network_t *network) {
+  return network && network->tori ? 2 : 1;
+}
 
 /* The value of a job file's "network", to json_decref. NULL for lack of memory. */
 json_t *dart_network_to_json(const dart_network_t *network);

@@ -5,6 +5,7 @@
 #include "network/wiring.h"
 
 enum {
+  TORI = -2, /* in place of the kind, as is the next */
   NO_NETWORK = -1
 };
 
@@ -22,6 +23,55 @@ static void pack_list(const dart_lists_t *lists, int32_t list, int32_t limit, in
 
 static int32_t unpack_step(dart_unpacker_t *in, int32_t limit, int32_t *last) {
   return *last += dart_unpack_within(in, -*last, limit - 1 - *last);
+}
+
+static void pack_shape(const dart_grid_t *grid, dart_buffer_t *out) {
+  dart_pack_int(out, grid->num_dims);
+  for (int32_t axis = 0; axis < grid->num_dims; axis++) {
+    dart_pack_int(out, grid->dims[axis]);
+    dart_pack_int(out, grid->wraps[axis]);
+  }
+}
+
+static dart_grid_t unpack_shape(dart_unpacker_t *in) {
+  dart_grid_t grid = {.num_dims = dart_unpack_within(in, 1, DART_LIMIT_NETWORK_DIMS)};
+  for (int32_t axis = 0; axis < grid.num_dims; axis++) {
+    grid.dims[axis] = dart_unpack_within(in, 1, DART_LIMIT_HOSTS);
+    grid.wraps[axis] = dart_unpack_within(in, 0, 1) != 0;
+  }
+  return grid;
+}
+
+static void pack_tori(const dart_network_t *network, dart_buffer_t *out) {
+  dart_pack_int(out, network->neighbors.count);
+  for (int32_t number = 0; number < network->neighbors.count; number++) {
+    dart_name_pack(dart_network_switch_name(network, number),
+                   number > 0 ? dart_network_switch_name(network, number - 1) : "", out);
+    pack_shape(&network->tori[number], out);
+  }
+  for (int32_t host = 0; host < network->num_hosts; host++) {
+    dart_pack_int(out, dart_network_first_switch(network, host));
+    dart_pack_int(out, network->positions[host]);
+  }
+}
+
+static dart_ret_t unpack_tori(dart_unpacker_t *in, int32_t num_hosts, dart_wiring_t *wiring) {
+  char name[DART_LOCALITY_HOST_MAX_SIZE] = "";
+  const int32_t count = dart_unpack_within(in, 1, DART_LIMIT_SWITCHES);
+  for (int32_t left = count; left > 0; left--) {
+    dart_name_unpack(in, name);
+    const dart_grid_t grid = unpack_shape(in);
+    DART_TRY(dart_unpack_status(in));
+    DART_TRY(dart_wiring_switch(wiring, name, &(int32_t){0}));
+    DART_TRY(dart_wiring_make_torus(wiring, &grid));
+  }
+  for (int32_t host = 0, num_positions = 0; host < num_hosts && !in->failed; host++) {
+    const int32_t torus = dart_unpack_within(in, 0, count - 1);
+    DART_TRY(dart_grid_measure(&wiring->tori[torus], &num_positions));
+    DART_TRY(dart_wiring_plug(wiring, host, torus));
+    DART_TRY(dart_wiring_place(wiring, dart_unpack_within(in, 0, num_positions - 1)));
+  }
+  return dart_unpack_status(in);
 }
 
 static void pack_switches(const dart_network_t *network, dart_buffer_t *out) {
@@ -75,22 +125,14 @@ static dart_ret_t unpack_wiring(dart_unpacker_t *in, int32_t num_hosts, dart_wir
 }
 
 static void pack_grid(const dart_network_t *network, dart_buffer_t *out) {
-  dart_pack_int(out, network->grid.num_dims);
-  for (int32_t axis = 0; axis < network->grid.num_dims; axis++) {
-    dart_pack_int(out, network->grid.dims[axis]);
-    dart_pack_int(out, network->grid.wraps[axis]);
-  }
+  pack_shape(&network->grid, out);
   for (int32_t host = 0; host < network->num_hosts; host++)
     dart_pack_int(out, network->positions[host] - (host > 0 ? network->positions[host - 1] : 0));
 }
 
 static dart_ret_t unpack_grid(dart_unpacker_t *in, const char *source, int32_t num_hosts,
                               dart_network_t **network) {
-  dart_grid_t grid = {.num_dims = dart_unpack_within(in, 1, DART_LIMIT_NETWORK_DIMS)};
-  for (int32_t axis = 0; axis < grid.num_dims; axis++) {
-    grid.dims[axis] = dart_unpack_within(in, 1, DART_LIMIT_HOSTS);
-    grid.wraps[axis] = dart_unpack_within(in, 0, 1) != 0;
-  }
+  const dart_grid_t grid = unpack_shape(in);
   int32_t num_positions = 0;
   DART_TRY(dart_grid_measure(&grid, &num_positions));
   int32_t *positions = NULL;
@@ -106,20 +148,22 @@ static dart_ret_t unpack_grid(dart_unpacker_t *in, const char *source, int32_t n
 }
 
 void dart_network_pack(const dart_network_t *network, dart_buffer_t *out) {
-  dart_pack_int(out, network ? (int64_t)network->kind : NO_NETWORK);
+  dart_pack_int(out, !network ? NO_NETWORK : network->tori ? TORI : (int64_t)network->kind);
   if (!network)
     return;
   dart_pack_text(out, network->source);
   dart_pack_int(out, network->num_hosts);
   if (dart_network_is_grid(network))
     pack_grid(network, out);
+  else if (network->tori)
+    pack_tori(network, out);
   else if (network->kind == DART_NETWORK_SWITCHES)
     pack_switches(network, out);
 }
 
 dart_ret_t dart_network_unpack(dart_unpacker_t *in, dart_network_t **network) {
   *network = NULL;
-  const int32_t kind = dart_unpack_within(in, NO_NETWORK, DART_NETWORK_MESH);
+  const int32_t kind = dart_unpack_within(in, TORI, DART_NETWORK_MESH);
   if (kind == NO_NETWORK)
     return dart_unpack_status(in);
   const char *source = dart_unpack_text(in);
@@ -127,8 +171,9 @@ dart_ret_t dart_network_unpack(dart_unpacker_t *in, dart_network_t **network) {
   DART_TRY(dart_unpack_status(in));
   if (kind == DART_NETWORK_FLAT)
     return dart_network_new(DART_NETWORK_FLAT, source, num_hosts, network);
-  if (kind != DART_NETWORK_SWITCHES)
+  if (kind != DART_NETWORK_SWITCHES && kind != TORI)
     return unpack_grid(in, source, num_hosts, network);
   dart_wiring_t wiring = {0};
-  return dart_wiring_finish(&wiring, unpack_wiring(in, num_hosts, &wiring), source, network);
+  const dart_ret_t result = (kind == TORI ? unpack_tori : unpack_wiring)(in, num_hosts, &wiring);
+  return dart_wiring_finish(&wiring, result, source, network);
 }

@@ -5,7 +5,8 @@
 #include "network/wiring.h"
 
 enum {
-  MOST_SEARCH_STEPS = 1 << 28
+  MOST_SEARCH_STEPS = 1 << 28,
+  FEW_SEARCH_STEPS = 1 << 21
 };
 
 typedef struct {
@@ -88,7 +89,10 @@ static dart_ret_t prune(pruning_t *pruning, const int32_t *hosts, int32_t count,
   }
   const int64_t steps_per_search = (int64_t)num_switches + network->neighbors.first[num_switches] +
                                    network->attachments.first[network->attachments.count];
-  if (pruning->num_attachments * steps_per_search <= MOST_SEARCH_STEPS)
+  /* Searching pays where many switches are spares of each other, and such ones have no hosts. */
+  const bool has_spares = network->attachments.count < num_switches - num_switches / 8;
+  if (pruning->num_attachments * steps_per_search <=
+      (has_spares ? MOST_SEARCH_STEPS : FEW_SEARCH_STEPS))
     keep_shortest_paths(pruning);
   else
     keep_all_but_dead_ends(pruning);
@@ -105,6 +109,8 @@ static dart_ret_t copy_needed(const dart_network_t *network, const int32_t *host
       continue;
     DART_TRY(dart_wiring_switch(wiring, dart_network_switch_name(network, old), &renumbered[old]));
     wiring->levels[renumbered[old]] = network->levels[old];
+    if (network->tori)
+      DART_TRY(dart_wiring_make_torus(wiring, &network->tori[old]));
     DART_LIST_EACH(next, &network->neighbors, old) {
       if (*next < old && pruning.is_kept[*next])
         DART_TRY(dart_wiring_link(wiring, renumbered[old], renumbered[*next]));
@@ -114,6 +120,8 @@ static dart_ret_t copy_needed(const dart_network_t *network, const int32_t *host
     DART_LIST_EACH(into, &network->attachments, network->attachment_of[hosts[i]]) {
       if (pruning.is_kept[*into])
         DART_TRY(dart_wiring_plug(wiring, i, renumbered[*into]));
+      if (network->tori)
+        DART_TRY(dart_wiring_place(wiring, network->positions[hosts[i]]));
     }
   return DART_OK;
 }

@@ -90,6 +90,27 @@ dart_ret_t dart_wiring_plug_named(dart_wiring_t *wiring, const char *host, int32
   return dart_wiring_plug(wiring, number, into);
 }
 
+static dart_ret_t refuse_mixture(void) {
+  return DART_FAIL(DART_ERR_INVAL, "a network of rings or tori can have no switches or links");
+}
+
+dart_ret_t dart_wiring_make_torus(dart_wiring_t *wiring, const dart_grid_t *grid) {
+  DART_TRY(dart_grid_measure(grid, &(int32_t){0}));
+  if (wiring->num_tori + 1 != wiring->switch_names.count)
+    return refuse_mixture();
+  DART_TRY(DART_RESERVE(wiring->tori, wiring->torus_capacity, wiring->num_tori + 1));
+  wiring->tori[wiring->num_tori++] = *grid;
+  return DART_OK;
+}
+
+dart_ret_t dart_wiring_place(dart_wiring_t *wiring, int32_t position) {
+  const int32_t host = wiring->plugs.at[wiring->plugs.count - 1].from;
+  if (wiring->host_names.count > 0 && host < wiring->places.count)
+    return DART_FAIL(DART_ERR_INVAL, "the host '%s' has a place in a ring or torus already",
+                     dart_intern_key(&wiring->host_names, host));
+  return dart_pairs_add(&wiring->places, host, position);
+}
+
 /* Hosts that are plugged into the same switches share one attachment. */
 static dart_ret_t find_attachments(dart_network_t *network, const dart_lists_t *plugs) {
   network->attachment_of = DART_ARENA_NEW(&network->arena, int32_t, network->num_hosts);
@@ -141,6 +162,42 @@ static void find_levels(dart_network_t *network, const int32_t *stated, const in
   }
 }
 
+static dart_ret_t derive_tori(dart_network_t *network, dart_wiring_t *wiring) {
+  if (wiring->num_tori != network->neighbors.count || wiring->links.count > 0)
+    return refuse_mixture();
+  if (wiring->places.count != network->num_hosts)
+    return DART_FAIL(DART_ERR_INVAL, "a node has several places in rings or tori");
+  int32_t *keys = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&wiring->scratch, keys, network->num_hosts));
+  DART_TRY(DART_ARENA_ALLOC(&network->arena, network->positions, network->num_hosts));
+  network->tori =
+      dart_arena_copy(&network->arena, wiring->tori, wiring->num_tori, sizeof *wiring->tori);
+  if (!network->tori)
+    return DART_ERR_NOMEM;
+  for (int32_t i = 0; i < network->num_hosts; i++) {
+    const dart_pair_t place = wiring->places.at[i];
+    network->positions[place.from] = place.to;
+    keys[place.from] = dart_grid_snake_index(dart_network_grid_of(network, place.from), place.to);
+  }
+  for (int32_t number = 0; number < network->num_groups; number++)
+    dart_sort_by_key(keys, network->hosts_in_order + network->groups[number].first,
+                     network->groups[number].num_hosts);
+  return DART_OK;
+}
+
+/* Replaces a network of one ring or torus by a plain torus. */
+static dart_ret_t unwrap_torus(dart_network_t **network) {
+  dart_network_t *one = *network;
+  const dart_ret_t result =
+      dart_network_new_grid(one->source, one->tori, one->num_hosts, one->positions, network);
+  if (result == DART_OK) {
+    (*network)->host_names = one->host_names;
+    one->host_names = (dart_intern_t){0};
+  }
+  dart_network_destroy(one);
+  return result;
+}
+
 static dart_ret_t derive(dart_network_t *network, dart_wiring_t *wiring) {
   network->host_names = wiring->host_names;
   network->switch_names = wiring->switch_names;
@@ -161,19 +218,26 @@ static dart_ret_t derive(dart_network_t *network, dart_wiring_t *wiring) {
     load[plugs.at[i]]++;
   find_levels(network, wiring->levels, load, queue);
   DART_TRY(dart_network_form_groups(network, load, &wiring->scratch));
-  return dart_network_add_router(network);
+  DART_TRY(wiring->num_tori > 0 ? derive_tori(network, wiring)
+                                : dart_network_find_grid(network, &wiring->scratch));
+  return network->tori || network->as_grid ? DART_OK : dart_network_add_router(network);
 }
 
 dart_ret_t dart_wiring_finish(dart_wiring_t *wiring, dart_ret_t so_far, const char *source,
                               dart_network_t **network) {
   *network = NULL;
   dart_ret_t result = so_far;
-  if (result == DART_OK && wiring->num_hosts == 0)
+  if (result == DART_OK && wiring->num_hosts == 0 && !wiring->is_flat)
     result = DART_FAIL(DART_ERR_INVAL, "the network has no hosts");
   if (result == DART_OK)
-    result = dart_network_new(DART_NETWORK_SWITCHES, source, wiring->num_hosts, network);
-  if (result == DART_OK)
+    result = dart_network_new(wiring->is_flat ? DART_NETWORK_FLAT : DART_NETWORK_SWITCHES, source,
+                              wiring->num_hosts, network);
+  if (result == DART_OK && !wiring->is_flat)
     result = derive(*network, wiring);
+  if (result == DART_OK && wiring->num_tori == 1)
+    result = unwrap_torus(network);
+  free(wiring->tori);
+  free(wiring->places.at);
   dart_intern_release(&wiring->host_names);
   dart_intern_release(&wiring->switch_names);
   free(wiring->plugs.at);

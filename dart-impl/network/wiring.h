@@ -29,6 +29,11 @@ typedef struct {
   dart_pairs_t links;
   int32_t *levels; /* a source that knows a switch's level sets it; 0 means to derive it */
   int32_t level_capacity;
+  dart_grid_t *tori; /* of each switch, if all stand for rings or tori */
+  int32_t num_tori, torus_capacity;
+  dart_pairs_t places;  /* from a host to its position in one of those */
+  bool is_flat;         /* set in place of all that, for a flat network of any hosts */
+  const char *topology; /* which one to read, from a file that has several; NULL for its default */
   dart_arena_t scratch; /* for temporary arrays, also those of the source */
 } dart_wiring_t;
 
@@ -37,6 +42,12 @@ dart_ret_t dart_wiring_switch(dart_wiring_t *wiring, const char *name, int32_t *
 dart_ret_t dart_wiring_link(dart_wiring_t *wiring, int32_t a, int32_t b);
 dart_ret_t dart_wiring_plug(dart_wiring_t *wiring, int32_t host, int32_t into);
 dart_ret_t dart_wiring_plug_named(dart_wiring_t *wiring, const char *host, int32_t into);
+
+/* Lets the newest switch stand for a ring or torus. If it is the only one, the network is that. */
+dart_ret_t dart_wiring_make_torus(dart_wiring_t *wiring, const dart_grid_t *grid);
+
+/* Gives the host that was last plugged in its row-major position in such a one. */
+dart_ret_t dart_wiring_place(dart_wiring_t *wiring, int32_t position);
 
 /* Makes the network if `so_far` is DART_OK, and else returns that. It always releases the wiring.
  */
@@ -57,6 +68,12 @@ dart_ret_t dart_network_keep_if(dart_ret_t result, dart_network_t **network);
 /* Derives the forest of groups, and the order of the hosts, from each switch's number of hosts. */
 dart_ret_t dart_network_form_groups(dart_network_t *network, const int32_t *load,
                                     dart_arena_t *scratch);
+
+/* The position's index in snake order, in which consecutive positions are neighbours. */
+int32_t dart_grid_snake_index(const dart_grid_t *grid, int32_t position);
+
+/* Sets `as_grid` if the switches are wired as a whole torus or mesh. */
+dart_ret_t dart_network_find_grid(dart_network_t *network, dart_arena_t *scratch);
 
 dart_ret_t dart_network_add_router(dart_network_t *network);
 void dart_router_release(struct dart_router *router);

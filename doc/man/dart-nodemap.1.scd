@@ -17,7 +17,8 @@ dart-nodemap - show and measure networks, and map Cartesian meshes onto them
 # DESCRIPTION
 
 A _NETWORK_ is *flat*, a shape such as *torus:8x8x8* or *mesh:16x16*, or a file: Slurm's
-topology.conf, saved output of *ibnetdiscover*(8) in the default or the *-p* format, SCore's
+topology.conf, a topology.yaml (or _FILE_#_NAME_ for another topology than its default), saved
+output of *scontrol show topology*, or of *ibnetdiscover*(8) in the default or the *-p* format, SCore's
 PM/Myrinet wiring, or a JSON network file. The hosts of a shape are numbered row-major from 0.
 
 Only *probe* needs an MPI launcher. Each command takes *--help*.
@@ -107,4 +108,4 @@ and repeated gap, the network is flat.
 
 # SEE ALSO
 
-*dart-domain-dump*(1), *dart-plan*(1), *topology.conf*(5), *ibnetdiscover*(8)
+*dart-domain-dump*(1), *dart-plan*(1), *topology.conf*(5), *topology.yaml*(5), *ibnetdiscover*(8)

@@ -23,3 +23,6 @@ if(CALLGRIND_INCLUDE_DIR)
   target_include_directories(bench_scale SYSTEM PRIVATE ${CALLGRIND_INCLUDE_DIR})
   target_link_libraries(bench_scale PRIVATE scale_workload)
 endif()
+
+add_executable(random_hops random_hops.c)
+target_link_libraries(random_hops PRIVATE dart_core_internal)

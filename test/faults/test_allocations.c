@@ -348,16 +348,23 @@ static dart_ret_t save_conf(const void *network, dart_buffer_t *result) {
 
 static void networks(void **state) {
   (void)state;
-  const char *const names[] = {"network_file/blocks.conf",          "network_file/fabric.conf",
-                               "network_file/fabric.ibnetdiscover", "network_file/fabric.myrinet",
-                               "network_file/fabric.ports",         "network_file/switches-v1.json",
-                               "network_file/torus-v1.json"};
+  const char *const names[] = {"network_file/blocks.conf",
+                               "network_file/fabric.conf",
+                               "network_file/fabric.ibnetdiscover",
+                               "network_file/fabric.myrinet",
+                               "network_file/fabric.ports",
+                               "network_file/switches-v1.json",
+                               "network_file/torus-v1.json",
+                               "network_file/topology.yaml",
+                               "network_file/scontrol.txt",
+                               "network_file/rings-v2.json",
+                               "map/wired-torus.json"};
   for (size_t i = 0; i < DART_COUNT_OF(names); i++) {
     fail_each_allocation(open_network, names[i], names[i]);
     dart_network_t *network = NULL;
     assert_ok(dart_network_open(seed(names[i]), &network));
     fail_each_allocation(save_json, network, names[i]);
-    if (!strstr(names[i], "json"))
+    if (!strstr(names[i], "json") && !network->tori)
       fail_each_allocation(save_conf, network, names[i]);
     dart_network_destroy(network);
   }

@@ -84,6 +84,7 @@ expect_refusal "limit of 16777216" "${plan[@]}" --host n -n 4294967297
 network "limit of 1048576 switch names" <<<"SwitchName=top Switches=s[1-1048576]"
 network "limit of 64 MiB" <<<"SwitchName=s Nodes=${long}[1-1048576]"
 repeat 8193 'SwitchName=s%d Nodes=n[1-1024]\n' | network "limit of 8388608 cables"
+{ echo '- topology: t' && repeat 16385 '- &a%d x\n'; } | network "limit of 16384 anchors"
 expect_refusal "limit of 1048576 hosts" dart-nodemap show --network torus:65536x65536
 expect_refusal "limit of 8" dart-nodemap show --network torus:1x1x1x1x1x1x1x1x1
 

@@ -11,9 +11,9 @@ for entry in .ci CMakeLists.txt LICENSE dart-if dart-impl doc test tools; do
 done
 [[ -x $source/test/check && -x $source/test/bed/launch ]] || fail "the archive lost its modes"
 
-# A machine whose pkg-config knows hwloc and jansson, but neither PAPI nor cmocka.
+# A machine whose pkg-config knows hwloc, jansson and libyaml, but neither PAPI nor cmocka.
 mkdir known
-for module in hwloc jansson; do
+for module in hwloc jansson yaml-0.1; do
   printf 'Name: %s\nDescription:\nVersion: %s\nCflags: %s\nLibs: %s\n' $module \
     "$(pkg-config --modversion $module)" "$(pkg-config --cflags $module)" \
     "$(pkg-config --libs $module)" >known/$module.pc

@@ -11,7 +11,7 @@ mpi_package=$(dpkg-query --search "$(realpath "$DART_TEST_MPIEXEC")" 2>/dev/null
 quietly cpack --config "$DART_TEST_BUILD/CPackConfig.cmake" -B "$PWD"
 deb=dart-locality_${version}_$(dpkg --print-architecture).deb
 depends=$(dpkg-deb --field "$deb" Depends)
-for package in libhwloc libjansson "${mpi_package%%:*}" "lib$DART_TEST_MPI-dev"; do
+for package in libhwloc libjansson libyaml "${mpi_package%%:*}" "lib$DART_TEST_MPI-dev"; do
   expect_contains "$depends" "$package"
 done
 # This machine built it, and so has all that it may depend on.

@@ -193,8 +193,8 @@ static void other_files_are_refused(void **state) {
   (void)state;
   dart_job_t *job = NULL;
   assert_fails(dart_job_load(
-                   test_write_file("new.json", "{\"format\": \"dart-job\", \"version\": 2}"), &job),
-               DART_ERR_INVAL, "version 2 is newer");
+                   test_write_file("new.json", "{\"format\": \"dart-job\", \"version\": 3}"), &job),
+               DART_ERR_INVAL, "version 3 is newer");
   assert_fails(
       dart_job_load(test_write_file("tree.json", "{\"format\": \"dart-domain-tree\"}"), &job),
       DART_ERR_INVAL, "found dart-domain-tree");

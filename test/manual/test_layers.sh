@@ -89,7 +89,7 @@ rule "only hardware/ names paths of /proc, /sys or cgroups" \
   "$(grep -rnP --include='*.[ch]' --exclude-dir=hardware \
     '^(?!#include).*"([^" ]*/)?((proc|sys)/|(?<=/)(proc|sys)"|cgroup[^" ]*")' dart-impl |
     grep -vP '^dart-impl/base/shared_segment\.c:.*"/proc/(%d|self)/fd/')"
-rule "the public headers need no library's but MPI's" "$(uses dart-if/ '(hwloc|papi|jansson)[./]')"
+rule "the public headers need no library's but MPI's" "$(uses dart-if/ '(hwloc|papi|jansson|yaml)[./]')"
 
 rule "the common part of map/ knows no meshes" \
   "$(uses 'dart-impl/map/(?!mesh/)' dart-impl/map/mesh/)"

@@ -73,7 +73,8 @@ static void add_edge(const mesh_case_t *c, int32_t a, int32_t b, int64_t weight,
       c->network ? dart_network_hops_between(c->network, c->node_of[a], c->node_of[b]) : 2;
   cost->cut += weight;
   cost->hops += weight * (hops == DART_NO_PATH ? 128 : hops);
-  if (c->network && c->network->kind == DART_NETWORK_SWITCHES && hops != 2)
+  if (c->network && c->network->kind == DART_NETWORK_SWITCHES &&
+      (c->network->tori ? hops == DART_NO_PATH : hops != 2))
     cost->switch_cut += weight;
 }
 

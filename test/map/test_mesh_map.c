@@ -125,6 +125,20 @@ static void ragged_parts_keep_to_their_switches(void **state) {
   assert_in_range(cost.switch_cut, 1, 160); /* five parts of 480 cut 128; a random map cuts 490 */
 }
 
+static void switches_that_are_wired_as_a_torus_get_a_fold(void **state) {
+  (void)state;
+  dart_buffer_t text = {0};
+  dart_buffer_append_text(&text, "{\"format\": \"dart-network\", \"version\": 1, \"switches\": [");
+  for (int s = 0; s < 30; s++)
+    dart_buffer_printf(&text, "{\"name\": \"s%d\", \"hosts\": \"n%d\", \"links\": \"s%d,s%d\"}%s",
+                       s, s, s / 6 * 6 + (s + 1) % 6, (s + 6) % 30, s < 29 ? "," : "]}");
+  mesh_case_t c = {.dims = {12, 10}, .periods = {1, 1}};
+  case_add_nodes(&c, 30, 4, 1);
+  case_use_switches(&c, dart_buffer_text(&text), 5);
+  dart_buffer_release(&text);
+  assert_int_equal(report_of(&c).cost.hops, 3 * 120);
+}
+
 static void a_plane_folds_into_a_torus(void **state) {
   (void)state;
   mesh_case_t c = {.dims = {16, 4}, .periods = {1, 1}};
@@ -175,13 +189,13 @@ static void no_switch_needs_to_join_the_nodes(void **state) {
   assert_int_equal(report_of(&c).cost.switch_cut, 2);
 }
 
-/* case_map checks that rank 0 stays. Here it is alone on its node, or in a far NUMA domain. */
+/* case_map checks that rank 0 stays. Here shifts and swaps must make that cost nothing. */
 static void keeping_rank_zero_is_mostly_free(void **state) {
   (void)state;
-  mesh_case_t c = {.dims = {6, 6}, .periods = {1, 1}};
-  case_add_nodes(&c, 1, 4, 1);
-  case_add_nodes(&c, 1, 32, 1);
-  assert_int_equal(report_of(&c).cost.cut, 8);
+  mesh_case_t c = {.dims = {3, 3}, .periods = {1, 1}};
+  case_add_nodes(&c, 1, 8, 2);
+  case_add_nodes(&c, 1, 1, 1);
+  assert_int_equal(report_of(&c).cost.numa_cut, 6);
   for (uint64_t seed = 1; seed <= 8; seed++) {
     c = (mesh_case_t){.dims = {16, 16}};
     case_add_nodes(&c, 16, 16, 4);
@@ -267,25 +281,27 @@ static void bad_requests_are_refused(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(short_rings_have_no_extra_edges),
-                                     cmocka_unit_test(a_mesh_without_dimensions_has_one_position),
-                                     cmocka_unit_test(shuffled_ranks_are_gathered),
-                                     cmocka_unit_test(weights_stretch_the_parts),
-                                     cmocka_unit_test(parts_close_short_rings),
-                                     cmocka_unit_test(polishing_finds_what_no_slicing_does),
-                                     cmocka_unit_test(more_effort_is_no_worse),
-                                     cmocka_unit_test(numa_domains_get_boxes),
-                                     cmocka_unit_test(one_node_is_still_divided),
-                                     cmocka_unit_test(switches_get_boxes_of_boxes),
-                                     cmocka_unit_test(ragged_parts_keep_to_their_switches),
-                                     cmocka_unit_test(a_plane_folds_into_a_torus),
-                                     cmocka_unit_test(a_part_of_a_torus_is_found),
-                                     cmocka_unit_test(a_ragged_part_of_a_torus_beats_rank_order),
-                                     cmocka_unit_test(a_small_mesh_takes_the_largest_nodes),
-                                     cmocka_unit_test(no_switch_needs_to_join_the_nodes),
-                                     cmocka_unit_test(keeping_rank_zero_is_mostly_free),
-                                     cmocka_unit_test(a_small_mesh_stays_on_one_switch),
-                                     cmocka_unit_test(a_job_supplies_nodes_and_domains),
-                                     cmocka_unit_test(bad_requests_are_refused)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(short_rings_have_no_extra_edges),
+      cmocka_unit_test(a_mesh_without_dimensions_has_one_position),
+      cmocka_unit_test(shuffled_ranks_are_gathered),
+      cmocka_unit_test(weights_stretch_the_parts),
+      cmocka_unit_test(parts_close_short_rings),
+      cmocka_unit_test(polishing_finds_what_no_slicing_does),
+      cmocka_unit_test(more_effort_is_no_worse),
+      cmocka_unit_test(numa_domains_get_boxes),
+      cmocka_unit_test(one_node_is_still_divided),
+      cmocka_unit_test(switches_get_boxes_of_boxes),
+      cmocka_unit_test(ragged_parts_keep_to_their_switches),
+      cmocka_unit_test(switches_that_are_wired_as_a_torus_get_a_fold),
+      cmocka_unit_test(a_plane_folds_into_a_torus),
+      cmocka_unit_test(a_part_of_a_torus_is_found),
+      cmocka_unit_test(a_ragged_part_of_a_torus_beats_rank_order),
+      cmocka_unit_test(a_small_mesh_takes_the_largest_nodes),
+      cmocka_unit_test(no_switch_needs_to_join_the_nodes),
+      cmocka_unit_test(keeping_rank_zero_is_mostly_free),
+      cmocka_unit_test(a_small_mesh_stays_on_one_switch),
+      cmocka_unit_test(a_job_supplies_nodes_and_domains),
+      cmocka_unit_test(bad_requests_are_refused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,10 @@
 /* Random meshes, nodes and networks. case_map checks each map. */
-#include "base/buffer.h"
-#include "mesh_case.h"
+#include <stdio.h>
 
-static int num_rounds = 120;
+#include "mesh_case.h"
+#include "network/wiring.h"
+
+static int num_rounds = 80;
 
 static void make_mesh(mesh_case_t *c, uint64_t *seed) {
   static const int longest[] = {200, 18, 7, 4, 3};
@@ -69,6 +71,55 @@ static void make_switches(mesh_case_t *c, uint64_t *seed) {
   dart_buffer_release(&text);
 }
 
+static int32_t add_switch(dart_wiring_t *wiring) {
+  char name[16];
+  int32_t number = 0;
+  snprintf(name, sizeof name, "s%d", wiring->switch_names.count);
+  assert_ok(dart_wiring_switch(wiring, name, &number));
+  return number;
+}
+
+/* From no links, so that each switch is a root, to many. Or switches that are wired as a torus. */
+static void make_graph(mesh_case_t *c, uint64_t *seed) {
+  dart_wiring_t wiring = {0};
+  const int32_t width = 1 + test_random(seed, 5);
+  const int32_t count = width * (1 + test_random(seed, 6));
+  const int32_t kind = test_random(seed, 4);
+  while (wiring.switch_names.count < count)
+    add_switch(&wiring);
+  for (int32_t left = kind < 3 ? kind * test_random(seed, count) : 0; left > 0; left--) {
+    const int32_t from = test_random(seed, count);
+    assert_ok(dart_wiring_link(&wiring, from, test_random(seed, count)));
+  }
+  for (int32_t s = 0; kind == 3 && s < count; s++) {
+    assert_ok(dart_wiring_link(&wiring, s, s / width * width + (s + 1) % width));
+    assert_ok(dart_wiring_link(&wiring, s, (s + width) % count));
+  }
+  const int32_t run = test_random(seed, 4);
+  for (int32_t n = 0; n < c->num_nodes; n++) {
+    assert_ok(dart_wiring_plug(&wiring, n, run > 0 ? n / run % count : test_random(seed, count)));
+    if (kind == 2 && test_random(seed, 4) == 0)
+      assert_ok(dart_wiring_plug(&wiring, n, test_random(seed, count)));
+  }
+  assert_ok(dart_wiring_finish(&wiring, DART_OK, "test", &c->network));
+}
+
+static void make_tori(mesh_case_t *c, uint64_t *seed) {
+  dart_wiring_t wiring = {0};
+  for (int32_t n = 0; n < c->num_nodes;) {
+    const int32_t torus = add_switch(&wiring);
+    dart_grid_t grid = {2, {1 + test_random(seed, 8)}, {true, true}};
+    grid.dims[1] = 1 + test_random(seed, 3);
+    assert_ok(dart_wiring_make_torus(&wiring, &grid));
+    for (int32_t p = 0; p < grid.dims[0] * grid.dims[1] && n < c->num_nodes;
+         p += 1 + (test_random(seed, 8) == 0)) {
+      assert_ok(dart_wiring_plug(&wiring, n++, torus));
+      assert_ok(dart_wiring_place(&wiring, p));
+    }
+  }
+  assert_ok(dart_wiring_finish(&wiring, DART_OK, "test", &c->network));
+}
+
 static void map_many(uint64_t seed, void (*make_network)(mesh_case_t *, uint64_t *)) {
   for (int round = 0; round < num_rounds; round++) {
     mesh_case_t c = {0};
@@ -103,11 +154,22 @@ static void switch_trees(void **state) {
   map_many(3, make_switches);
 }
 
+static void graphs_of_switches(void **state) {
+  (void)state;
+  map_many(4, make_graph);
+}
+
+static void several_tori(void **state) {
+  (void)state;
+  map_many(5, make_tori);
+}
+
 /* An argument gives the number of rounds, for a longer run. */
 int main(int argc, char **argv) {
   if (argc > 1)
     num_rounds = (int)strtol(argv[1], NULL, 10);
-  const struct CMUnitTest tests[] = {cmocka_unit_test(flat_networks), cmocka_unit_test(grids),
-                                     cmocka_unit_test(switch_trees)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(flat_networks), cmocka_unit_test(grids), cmocka_unit_test(switch_trees),
+      cmocka_unit_test(graphs_of_switches), cmocka_unit_test(several_tori)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

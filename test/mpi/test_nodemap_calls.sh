@@ -41,7 +41,9 @@ mkdir etc bin
 fabric=$DART_TEST_SOURCE/test/network/data/fabric.ports
 printf 'SwitchName=s Nodes=ash,birch,cedar\n' >etc/topology.conf
 export SLURM_CONF=$PWD/etc/slurm.conf SLURM_TOPOLOGY_ADDR_PATTERN=switch.switch.node
-expect_equal "$(detect DART_NETWORK_FILE=tree.conf)" "0 0 2 2"
+expect_equal "$(detect DART_NETWORK_FILE=tree.conf 2>&1)" "dart-locality: warning: \
+DART_NETWORK_FILE is not used: tree.conf: the network has no host 'ash'
+0 0 2 2"
 expect_equal "$(detect "DART_NETWORK_FILE=$fabric" SLURM_TOPOLOGY_ADDR=t.s1.ash)" "0 0 2 4"
 echo "export SLURM_TOPOLOGY_ADDR=t.s1.ash" >ash.sh
 echo "export SLURM_TOPOLOGY_ADDR=t.s2.birch" >birch.sh
@@ -70,6 +72,16 @@ if with-hosts -- mount -t overlay -o "lowerdir=$PWD/ash:/etc" none /etc 2>/dev/n
     cp -r /etc/{hosts,nsswitch.conf} "$HOSTNAME/cray" "$top" &&
     mount -t overlay -o "lowerdir=$top:/etc" none /etc && exec "$@"' -)" "0 0 2 6"
 fi
+
+# An address in a ring does not tell the ring's size, so Slurm's file comes before it.
+for place in ash:0 birch:1 cedar:2; do
+  echo "export SLURM_TOPOLOGY_ADDR=r:${place#*:}.${place%:*}" >"${place%:*}.sh"
+done
+SLURM_TOPOLOGY_ADDR_PATTERN=ring:position.node
+echo "RingName=r Nodes=ash,birch,cedar" >etc/topology.conf
+expect_equal "$(detect)" "0 0 1 1"
+rm etc/topology.conf
+expect_equal "$(detect)" "0 0 1 2"
 echo "export DART_NETWORK=none" >>ash.sh
 expect_equal "$(detect DART_NETWORK=flat)" "0 0 -1 -1"
 rm ./*.sh

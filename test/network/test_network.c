@@ -183,6 +183,64 @@ static void test_random_graphs_agree_with_floyd_and_warshall(void **state) {
   }
 }
 
+/* A host and a switch for each position of a grid, in a seeded order, less `missing` links. */
+static dart_network_t *wired_as(const dart_grid_t *grid, const int32_t *positions, int32_t count,
+                                int32_t missing) {
+  dart_wiring_t wiring = {0};
+  for (int32_t a = 0; a < count; a++) {
+    char name[16];
+    snprintf(name, sizeof name, "s%d", a);
+    assert_ok(dart_wiring_switch(&wiring, name, &(int32_t){0}));
+    assert_ok(dart_wiring_plug(&wiring, a, a));
+    for (int32_t b = 0; b < a; b++)
+      if (dart_grid_hops(grid, positions[a], positions[b]) == 1 && --missing < 0)
+        assert_ok(dart_wiring_link(&wiring, a, b));
+  }
+  dart_network_t *network = NULL;
+  assert_ok(dart_wiring_finish(&wiring, DART_OK, "test", &network));
+  return network;
+}
+
+static void test_switches_that_are_wired_as_a_grid_are_recognised(void **state) {
+  (void)state;
+  for (uint64_t round = 0, seed = 1; round < 100; round++) {
+    dart_grid_t grid = {.num_dims = 2 + test_random(&seed, 2)};
+    int32_t count = 1;
+    for (int32_t axis = 0; axis < grid.num_dims; axis++) {
+      count *= grid.dims[axis] = axis < 2 ? 3 + test_random(&seed, 5) : 1 + test_random(&seed, 4);
+      grid.wraps[axis] = test_random(&seed, 2);
+    }
+    int32_t *positions = shuffled(count, round);
+    dart_network_t *network = wired_as(&grid, positions, count, 0);
+    require(network->as_grid);
+    for (int32_t a = 0; a < count; a++)
+      for (int32_t b = 0; b < a; b++)
+        require(dart_network_hops_between(network, a, b) ==
+                2 + dart_grid_hops(&grid, positions[a], positions[b]));
+    dart_network_destroy(network);
+    network = wired_as(&grid, positions, count, 1);
+    require(!network->as_grid);
+    dart_network_destroy(network);
+    free(positions);
+  }
+}
+
+static void test_parts_of_several_tori_round_trip(void **state) {
+  (void)state;
+  dart_network_t *rings =
+      network_of("RingName=a Nodes=n[1-7]\nTorusName=b Dims=3x4x1 Nodes=m[1-12]");
+  int32_t *hosts = shuffled(19, 3);
+  for (int32_t count = 1; count <= 19; count++) {
+    dart_network_t *part = NULL;
+    assert_ok(dart_network_select(rings, hosts, count, &part));
+    expect_same_hops(part, rings, hosts);
+    expect_round_trips(part);
+    dart_network_destroy(part);
+  }
+  free(hosts);
+  dart_network_destroy(rings);
+}
+
 static void test_a_job_carries_few_bytes_a_node(void **state) {
   (void)state;
   dart_network_t *network = fat_tree(24, 12, 12);
@@ -214,7 +272,8 @@ static void test_parts_of_grids_round_trip(void **state) {
 
 static void test_a_message_that_is_cut_short_is_refused(void **state) {
   (void)state;
-  dart_network_t *networks[] = {fat_tree(2, 2, 2), opened("mesh:3x3"), opened("flat"), NULL};
+  dart_network_t *networks[] = {fat_tree(2, 2, 2), opened("mesh:3x3"), opened("flat"),
+                                network_of("RingName=a Nodes=n[1-2]\nRingName=b Nodes=m"), NULL};
   for (size_t i = 0; i < DART_COUNT_OF(networks); i++) {
     dart_buffer_t packed = {0};
     dart_network_pack(networks[i], &packed);
@@ -310,6 +369,8 @@ int main(void) {
       cmocka_unit_test(test_a_stray_host_on_a_spine_keeps_the_pods),
       cmocka_unit_test(test_hosts_forward_nothing),
       cmocka_unit_test(test_random_graphs_agree_with_floyd_and_warshall),
+      cmocka_unit_test(test_switches_that_are_wired_as_a_grid_are_recognised),
+      cmocka_unit_test(test_parts_of_several_tori_round_trip),
       cmocka_unit_test(test_a_job_carries_few_bytes_a_node),
       cmocka_unit_test(test_parts_of_grids_round_trip),
       cmocka_unit_test(test_a_message_that_is_cut_short_is_refused),

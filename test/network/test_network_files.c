@@ -102,7 +102,7 @@ static void test_bad_files_name_the_place_and_the_cause(void **state) {
       {"0 ash 0.1\n1 birch 0.\n", "net:2: expected SWITCH.PORT"},
       {"0 ash 0.1\nswitch 0.2\n", "net:2: expected 'NUMBER HOST"},
       {"vendid=0x2c9\n[1] \"S-1\"[2]\n", "net:2: a port stands before any"},
-      {"{\"format\": \"dart-network\", \"version\": 2}", "version 2 is newer"},
+      {"{\"format\": \"dart-network\", \"version\": 3}", "version 3 is newer"},
       {JSON("\"kind\": \"ring\""), "net: kind: the value is 'ring'"},
       {JSON("\"hosts\": \"a\""), "with a \"kind\""},
       {JSON("\"switches\": []"), "the network has no hosts"},
@@ -148,9 +148,9 @@ static void test_slurm_trees_may_be_uneven_or_blocks(void **state) {
   dart_network_destroy(network);
 }
 
-static void test_version_1_files_are_written_as_they_are_read(void **state) {
+static void test_files_of_each_version_are_written_as_they_are_read(void **state) {
   (void)state;
-  static const char *const names[] = {"switches-v1.json", "torus-v1.json"};
+  static const char *const names[] = {"switches-v1.json", "torus-v1.json", "rings-v2.json"};
   for (size_t i = 0; i < DART_COUNT_OF(names); i++) {
     dart_buffer_t text = fixture(names[i]);
     dart_buffer_t written = {0};
@@ -288,7 +288,7 @@ int main(void) {
       cmocka_unit_test(test_a_file_cut_anywhere_is_refused_or_loses_nothing),
       cmocka_unit_test(test_bad_files_name_the_place_and_the_cause),
       cmocka_unit_test(test_slurm_trees_may_be_uneven_or_blocks),
-      cmocka_unit_test(test_version_1_files_are_written_as_they_are_read),
+      cmocka_unit_test(test_files_of_each_version_are_written_as_they_are_read),
       cmocka_unit_test(test_saving_as_a_topology_conf),
       cmocka_unit_test(test_real_files),
       cmocka_unit_test(test_addresses),

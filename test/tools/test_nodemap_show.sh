@@ -58,3 +58,11 @@ for command in "" show distance; do
   expect_contains "$(dart-nodemap $command --help)" "Usage: dart-nodemap $command"
 done
 expect_contains "$(dart-nodemap --version)" "dart-nodemap (dart-locality) "
+
+# Several rings keep their shapes, also in version 2 of the network file and of the job file.
+data=$DART_TEST_SOURCE/test/network/data
+expect_contains "$(dart-nodemap show --network "$data/rings-v2.json")" "r1 (3): n[6-8]"
+dart-nodemap show --network "$data/topology.yaml#rings" --json >rings.json
+expect_json rings.json '[.switches[].dims, .coordinates[3]]' '[[5],[3],[3]]'
+dart-domain-dump --job "$DART_TEST_SOURCE/test/job/data/job-v2.json" --save job.json >/dev/null
+expect_json job.json '[.version, .network.switches[].coordinates]' '[2,[[0],[4]],[[1]]]'

@@ -51,8 +51,9 @@ static void append_joined(dart_buffer_t *out, const int32_t *numbers, int32_t co
 static void append_coordinates(printer_t *printer, int32_t host) {
   const dart_network_t *network = printer->network;
   int32_t coordinates[DART_LIMIT_NETWORK_DIMS] = {0};
-  dart_grid_coordinates(&network->grid, network->positions[host], coordinates);
-  append_joined(&printer->out, coordinates, network->grid.num_dims, ", ");
+  const dart_grid_t *grid = dart_network_grid_of(network, host);
+  dart_grid_coordinates(grid, network->positions[host], coordinates);
+  append_joined(&printer->out, coordinates, grid->num_dims, ", ");
 }
 
 static int compare_names(const void *a, const void *b) {
@@ -76,7 +77,9 @@ static void append_heading(dart_buffer_t *out, const dart_network_t *network) {
   else
     dart_buffer_append_text(out, "any hosts");
   dart_buffer_append_text(out, " on ");
-  if (network->kind == DART_NETWORK_SWITCHES) {
+  if (network->tori) {
+    dart_buffer_printf(out, "%d rings or tori", network->neighbors.count);
+  } else if (network->kind == DART_NETWORK_SWITCHES) {
     append_count(out, network->neighbors.count, "switch", "switches");
   } else if (network->kind == DART_NETWORK_FLAT) {
     dart_buffer_append_text(out, "a flat network");
@@ -101,6 +104,13 @@ static dart_ret_t print_groups(printer_t *printer) {
     num_roots += group->parent < 0;
     dart_buffer_printf(out, "%*s", 2 * group->depth, "");
     dart_append_printable(out, group->name);
+    if (network->tori) {
+      const dart_grid_t *grid =
+          dart_network_grid_of(network, network->hosts_in_order[group->first]);
+      dart_buffer_append_text(out, " (");
+      append_joined(out, grid->dims, grid->num_dims, "x");
+      dart_buffer_append_text(out, ")");
+    }
     dart_buffer_append_text(out, ": ");
     if (group->num_children == 0)
       append_host_list(printer, group->first, group->num_hosts);
@@ -125,6 +135,10 @@ static dart_ret_t print_text(printer_t *printer, const network_view_t *view) {
     dart_buffer_append_text(out, "\n");
   }
   for (int32_t host = 0; has_names && network->positions && host < network->num_hosts; host++) {
+    if (network->tori) {
+      dart_append_printable(out, network->groups[network->group_of[host]].name);
+      dart_buffer_append_text(out, " ");
+    }
     dart_buffer_append_text(out, "(");
     append_coordinates(printer, host);
     dart_buffer_append_text(out, "): ");
@@ -149,6 +163,14 @@ static json_t *names_to_json(const printer_t *printer, const int32_t *hosts, int
   return names;
 }
 
+static json_t *with_shape(json_t *object, const dart_grid_t *grid) {
+  json_t *periodic = json_array();
+  for (int32_t axis = 0; axis < grid->num_dims; axis++)
+    periodic = dart_json_push(periodic, json_boolean(grid->wraps[axis]));
+  object = dart_json_put(object, "dims", dart_json_ints(grid->dims, grid->num_dims));
+  return dart_json_put(object, "periodic", periodic);
+}
+
 static dart_ret_t write_switches(printer_t *printer, dart_json_writer_t *out) {
   const dart_network_t *network = printer->network;
   dart_lists_t plugged;
@@ -158,12 +180,12 @@ static dart_ret_t write_switches(printer_t *printer, dart_json_writer_t *out) {
     json_t *links = json_array();
     DART_LIST_EACH(next, &network->neighbors, number)
       links = dart_json_push(links, dart_json_string(dart_network_switch_name(network, *next)));
-    dart_json_write(out, NULL,
-                    json_pack("{so si so so}", "name",
-                              dart_json_string(dart_network_switch_name(network, number)), "level",
-                              network->levels[number], "links", links, "hosts",
-                              names_to_json(printer, plugged.at + plugged.first[number],
-                                            dart_list_size(&plugged, number))));
+    json_t *object = json_pack("{so si so so}", "name",
+                               dart_json_string(dart_network_switch_name(network, number)), "level",
+                               network->levels[number], "links", links, "hosts",
+                               names_to_json(printer, plugged.at + plugged.first[number],
+                                             dart_list_size(&plugged, number)));
+    dart_json_write(out, NULL, network->tori ? with_shape(object, &network->tori[number]) : object);
     DART_TRY(cli_write_if_full(out->text));
   }
   dart_json_close(out, ']');
@@ -181,16 +203,10 @@ static dart_ret_t write_switches(printer_t *printer, dart_json_writer_t *out) {
   return DART_OK;
 }
 
-static dart_ret_t write_grid(const dart_network_t *network, dart_json_writer_t *out) {
-  const dart_grid_t *grid = &network->grid;
-  json_t *periodic = json_array();
-  for (int32_t axis = 0; axis < grid->num_dims; axis++)
-    periodic = dart_json_push(periodic, json_boolean(grid->wraps[axis]));
-  dart_json_write_fields(out,
-                         json_pack("{so so}", "dims", dart_json_ints(grid->dims, grid->num_dims),
-                                   "periodic", periodic));
+static dart_ret_t write_coordinates(const dart_network_t *network, dart_json_writer_t *out) {
   dart_json_open(out, "coordinates", '[');
   for (int32_t host = 0; host < network->num_hosts; host++) {
+    const dart_grid_t *grid = dart_network_grid_of(network, host);
     int32_t coordinates[DART_LIMIT_NETWORK_DIMS] = {0};
     dart_grid_coordinates(grid, network->positions[host], coordinates);
     dart_json_write(out, NULL, dart_json_ints(coordinates, grid->num_dims));
@@ -212,7 +228,9 @@ static dart_ret_t print_json(printer_t *printer, const dart_probe_report_t *prob
   if (network->kind == DART_NETWORK_SWITCHES)
     DART_TRY(write_switches(printer, &out));
   if (dart_network_is_grid(network))
-    DART_TRY(write_grid(network, &out));
+    dart_json_write_fields(&out, with_shape(json_object(), &network->grid));
+  if (network->positions)
+    DART_TRY(write_coordinates(network, &out));
   if (probe)
     dart_json_write(&out, "probe",
                     json_pack("{si sI so}", "placed", probe->num_placed, "pairs",

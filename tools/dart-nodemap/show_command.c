@@ -7,7 +7,8 @@
 #include "internal/cli.h"
 
 #define NETWORK_HELP                                                                               \
-  "  --network NETWORK  a topology.conf, saved output of ibnetdiscover, Myrinet wiring,\n"         \
+  "  --network NETWORK  a topology.conf, a topology.yaml or topology.yaml#NAME, saved output\n"    \
+  "                     of scontrol show topology or ibnetdiscover, Myrinet wiring,\n"             \
   "                     a JSON network file, torus:8x8x8, mesh:16x16 or flat\n"
 
 static const char show_usage[] =

@@ -8,6 +8,7 @@ build_packages=(
   libc6-dev
   libhwloc-dev
   libjansson-dev
+  libyaml-dev
   libmpich-dev
   libpapi-dev
   make

@@ -9,7 +9,7 @@
 #define DART_JOB_FORMAT "dart-job"
 
 enum {
-  DART_JOB_VERSION = 1
+  DART_JOB_VERSION = 2
 };
 
 dart_ret_t dart_job_read(const dart_document_t *document, dart_job_t **job);

@@ -176,8 +176,8 @@ static void write_nodes(writer_t *writer) {
 static dart_ret_t write_job(writer_t *writer) {
   const dart_job_t *job = writer->job;
   dart_json_open(&writer->out, NULL, '{');
-  dart_json_write_fields(
-      &writer->out, json_pack("{ss si}", "format", DART_JOB_FORMAT, "version", DART_JOB_VERSION));
+  dart_json_write_fields(&writer->out, json_pack("{ss si}", "format", DART_JOB_FORMAT, "version",
+                                                 dart_network_file_version(job->network)));
   if (*job->name)
     dart_json_write(&writer->out, "name", dart_json_string(job->name));
   DART_TRY(write_layouts(writer));

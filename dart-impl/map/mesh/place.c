@@ -57,17 +57,18 @@ static dart_ret_t match_in_order(placing_t *state, const int32_t *part_sizes, in
   return DART_OK;
 }
 
-static dart_ret_t move_parts(placing_t *state, const int32_t *part_at, int64_t work) {
+static dart_ret_t move_parts(placing_t *state, const dart_map_nodes_t *nodes,
+                             const int32_t *part_at, int64_t work) {
   int32_t *node_of = NULL;
-  DART_TRY(DART_ARENA_ALLOC(&state->arena, node_of, state->nodes->count));
+  DART_TRY(DART_ARENA_ALLOC(&state->arena, node_of, nodes->count));
   dart_graph_t graph;
   int32_t *by_axis = NULL;
-  DART_TRY(dart_mesh_graph_of_parts(state->lattice, part_at, state->nodes->count, &state->arena,
-                                    &graph, &by_axis));
-  const int32_t eighths = state->nodes->num_dims > 0 ? 7 : 4;
-  DART_TRY(dart_mesh_bisect(&graph, by_axis, state->nodes, &state->variants, eighths, &work,
-                            &state->arena, node_of));
-  DART_TRY(dart_map_anneal(&graph, state->nodes, work, &state->arena, node_of));
+  DART_TRY(dart_mesh_graph_of_parts(state->lattice, part_at, nodes->count, &state->arena, &graph,
+                                    &by_axis));
+  const int32_t eighths = nodes->num_dims > 0 ? 7 : 4;
+  DART_TRY(dart_mesh_bisect(&graph, by_axis, nodes, &state->variants, eighths, &work, &state->arena,
+                            node_of));
+  DART_TRY(dart_map_anneal(&graph, nodes, work, &state->arena, node_of));
   offer_parts(state, part_at, node_of);
   return DART_OK;
 }
@@ -141,6 +142,23 @@ static dart_ret_t place_boxes(placing_t *state, const int32_t *part_at, const in
   return DART_OK;
 }
 
+/* Switches that are wired as a grid can use the methods for grids too. */
+static dart_ret_t place_on_grid_of_switches(placing_t *state, int64_t work) {
+  const dart_map_nodes_t *nodes = state->nodes;
+  dart_map_nodes_t on_grid = {nodes->count, nodes->sizes, nodes->network->as_grid,
+                              .hosts = nodes->hosts};
+  DART_TRY(dart_map_nodes_locate(&on_grid, &state->arena));
+  const dart_graph_t graph = dart_lattice_graph(state->lattice);
+  memcpy(state->candidate, state->node_at, (size_t)graph.count * sizeof *state->candidate);
+  dart_mesh_cost_t cost = dart_map_cost(&graph, &on_grid, state->candidate);
+  DART_TRY(dart_mesh_place(state->lattice, &on_grid, work / 2, state->candidate, &cost));
+  offer_candidate(state);
+  if (state->cost->cut == cost.cut)
+    return DART_OK;
+  /* That map gave up some of the cut, which comes first here. So move the best parts whole. */
+  return move_parts(state, &on_grid, state->node_at, work / 2);
+}
+
 static dart_ret_t place_by_cut(placing_t *state, int64_t work) {
   const dart_map_nodes_t *nodes = state->nodes;
   dart_cutting_t cutting;
@@ -155,11 +173,13 @@ static dart_ret_t place_by_cut(placing_t *state, int64_t work) {
     return DART_OK;
 
   work = DART_MIN(work, (int64_t)nodes->count * nodes->count * MOST_WORK_OF_PAIR);
+  if (nodes->network->as_grid)
+    return place_on_grid_of_switches(state, work);
   if (cutting.box[0] > 0 && cutting.cut == state->cost->cut) {
     work /= 2;
     DART_TRY(place_boxes(state, cutting.part_at, cutting.box, work / 2));
   }
-  return move_parts(state, state->node_at, work / 2);
+  return move_parts(state, nodes, state->node_at, work / 2);
 }
 
 /* Grids */
@@ -212,7 +232,7 @@ static dart_ret_t place_on_grid(placing_t *state, int64_t work) {
   const int64_t for_cut = (work - for_cells) / 8;
   dart_cutting_t cutting;
   DART_TRY(dart_mesh_cut(lattice, nodes->sizes, nodes->count, for_cut, &state->arena, &cutting));
-  DART_TRY(move_parts(state, cutting.part_at, 7 * for_cut));
+  DART_TRY(move_parts(state, nodes, cutting.part_at, 7 * for_cut));
   return affords_cells && state->cost->hops > goal ? move_cells(state, for_cells) : DART_OK;
 }
 

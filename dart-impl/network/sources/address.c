@@ -45,6 +45,12 @@ void dart_address_from_cname(const char *cname, bool is_gemini, dart_buffer_t *a
 /* A node's own name may hold dots, so the pattern tells how many parts are switches. */
 void dart_address_from_slurm(const char *path, const char *pattern, dart_buffer_t *address) {
   const size_t size = address->size;
+  if (pattern && dart_skip_word(pattern, "block."))
+    dart_buffer_append_text(address, "all_blocks/");
+  /* "ring:position.node" or "torus:x:y:z.node" */
+  for (const char *at = pattern; at && (at = strchr(at, ':')); at++)
+    dart_buffer_append_text(address, "/");
+  const size_t start = address->size;
   bool is_whole = !strchr(path, '/');
   for (const char *dot = strchr(pattern ? pattern : path, '.'); dot && is_whole;
        dot = strchr(dot + 1, '.')) {
@@ -55,7 +61,7 @@ void dart_address_from_slurm(const char *path, const char *pattern, dart_buffer_
       dart_buffer_printf(address, "%.*s/", (int)length, path);
     path += length + is_whole;
   }
-  if (is_whole && address->size > size)
+  if (is_whole && address->size > start)
     dart_buffer_append_text(address, path);
   else
     dart_buffer_truncate(address, size);
@@ -69,6 +75,12 @@ dart_ret_t dart_address_of_scheduler(dart_buffer_t *address) {
   return dart_buffer_status(address);
 }
 
+dart_ret_t dart_address_of_scheduler_tree(dart_buffer_t *address) {
+  const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
+  const bool is_tree = !pattern || !*pattern || dart_skip_word(pattern, "switch.");
+  return is_tree ? dart_address_of_scheduler(address) : DART_OK;
+}
+
 /* Slurm names all of a node's switches on one level as a list, such as "spine[1-4]". */
 typedef struct {
   dart_wiring_t wiring;
@@ -77,6 +89,7 @@ typedef struct {
   dart_buffer_t part;
   dart_pairs_t switches; /* of the present path: each one's level and number */
   int32_t level;
+  dart_pairs_t coordinates; /* in a ring or torus: each node's in turn, with their axes */
 } path_reader_t;
 
 static dart_ret_t add_switch(const char *name, void *context) {
@@ -98,7 +111,62 @@ static dart_ret_t link_levels(path_reader_t *reader) {
   return DART_OK;
 }
 
+/* A torus grows to hold each of its nodes, since no address tells its size. */
+static dart_ret_t add_place(path_reader_t *reader, const char *address, int32_t node) {
+  dart_wiring_t *wiring = &reader->wiring;
+  const int32_t num_dims = (int32_t)strspn(address, "/");
+  const char *name = address + num_dims;
+  const char *cursor = name + strcspn(name, ":/");
+  dart_buffer_truncate(&reader->part, 0);
+  dart_buffer_append(&reader->part, name, (size_t)(cursor - name));
+  DART_TRY(dart_buffer_status(&reader->part));
+  const int32_t known = wiring->switch_names.count;
+  int32_t number = 0;
+  DART_TRY(dart_wiring_switch(wiring, dart_buffer_text(&reader->part), &number));
+  if (number == known)
+    DART_TRY(dart_wiring_make_torus(wiring, &(dart_grid_t){num_dims, .dims = {1, 1, 1}}));
+  if (number >= wiring->num_tori || wiring->tori[number].num_dims != num_dims)
+    return DART_FAIL(DART_ERR_INVAL, "it is of another kind than those before");
+  for (int32_t axis = 0; axis < num_dims; axis++) {
+    int64_t at = 0;
+    if (*cursor++ != ':' || !dart_scan_digits(&cursor, &at) || at >= DART_LIMIT_HOSTS)
+      return DART_FAIL(DART_ERR_INVAL, "it lacks a coordinate");
+    int32_t *size = &wiring->tori[number].dims[axis];
+    *size = DART_MAX(*size, (int32_t)at + 1);
+    DART_TRY(
+        dart_pairs_add(&reader->coordinates, number * DART_LIMIT_NETWORK_DIMS + axis, (int32_t)at));
+  }
+  DART_TRY(dart_grid_measure(&wiring->tori[number], &(int32_t){0}));
+  DART_TRY(dart_wiring_plug(wiring, node, number));
+  return dart_wiring_place(wiring, 0);
+}
+
+/*
+ * Slurm gives a job an unbroken piece of each axis. So one that has position 0 and then a gap runs
+ * over the wrap. Any other axis is left open, since its wrap may be further out.
+ */
+static dart_ret_t settle_places(path_reader_t *reader) {
+  dart_wiring_t *wiring = &reader->wiring;
+  dart_lists_t used;
+  DART_TRY(dart_lists_from_pairs(&wiring->scratch, &reader->coordinates,
+                                 wiring->num_tori * DART_LIMIT_NETWORK_DIMS, false, &used));
+  const dart_pair_t *next = reader->coordinates.at;
+  for (int32_t node = 0; node < wiring->places.count; node++) {
+    dart_grid_t *grid = &wiring->tori[next->from / DART_LIMIT_NETWORK_DIMS];
+    for (int32_t axis = 0; axis < grid->num_dims; axis++, next++) {
+      wiring->places.at[node].to = wiring->places.at[node].to * grid->dims[axis] + next->to;
+      grid->wraps[axis] = used.at[used.first[next->from]] == 0 &&
+                          dart_list_size(&used, next->from) < grid->dims[axis];
+    }
+  }
+  return DART_OK;
+}
+
 static dart_ret_t add_address(path_reader_t *reader, const char *address, int32_t node) {
+  if (*address == '/')
+    return add_place(reader, address, node);
+  if (reader->wiring.num_tori > 0)
+    return DART_FAIL(DART_ERR_INVAL, "it is of another kind than those before");
   reader->level = 0;
   for (const char *at = address; *at; at++)
     reader->level += *at == '/';
@@ -148,7 +216,7 @@ static dart_ret_t add_addresses(path_reader_t *reader, const char *source,
       return DART_FAIL_WITHIN(result == DART_ERR_NOMEM ? result : DART_ERR_NOTFOUND,
                               "the address of the host '%s', %.200s", names[node], addresses[node]);
   }
-  return DART_OK;
+  return reader->wiring.num_tori > 0 ? settle_places(reader) : DART_OK;
 }
 
 dart_ret_t dart_network_from_addresses(const char *source, const char *const *addresses,
@@ -160,5 +228,6 @@ dart_ret_t dart_network_from_addresses(const char *source, const char *const *ad
   dart_intern_release(&reader.nodes);
   dart_buffer_release(&reader.part);
   free(reader.switches.at);
+  free(reader.coordinates.at);
   return dart_wiring_finish(&reader.wiring, result, source, network);
 }

@@ -1,7 +1,10 @@
 /* Opening and saving network files of any kind. */
 #include "network/sources/formats.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/file.h"
@@ -9,11 +12,11 @@
 #include "base/text.h"
 
 static const dart_network_format_t *const formats[] = {
-    &dart_slurm_format, &dart_ibnetdiscover_format, &dart_myrinet_format};
+    &dart_slurm_format, &dart_slurm_yaml_format, &dart_ibnetdiscover_format, &dart_myrinet_format};
 
 static const char json_format[] = "dart-network";
 enum {
-  JSON_VERSION = 1
+  JSON_VERSION = 2
 };
 
 static const dart_network_format_t *recognize(const char *text) {
@@ -22,17 +25,6 @@ static const dart_network_format_t *recognize(const char *text) {
       if (formats[i]->recognizes(text))
         return formats[i];
   return NULL;
-}
-
-/* Lines that were pasted from a web page hold no-break spaces. */
-static void replace_no_break_spaces(dart_buffer_t *text) {
-  size_t kept = 0;
-  for (size_t at = 0; at < text->size; at++) {
-    if (text->data[at] == '\xc2' && text->data[at + 1] == '\xa0')
-      text->data[++at] = ' ';
-    text->data[kept++] = text->data[at];
-  }
-  dart_buffer_truncate(text, kept);
 }
 
 static dart_ret_t read_json(const dart_document_t *document, dart_network_t **network) {
@@ -50,29 +42,37 @@ static dart_ret_t read_json(const dart_document_t *document, dart_network_t **ne
 static dart_ret_t refuse_unknown(char *line, void *context) {
   (void)context;
   return DART_FAIL(DART_ERR_INVAL,
-                   "'%.40s' starts no network file: expected a topology.conf, the output of "
-                   "ibnetdiscover, Myrinet wiring or JSON",
+                   "'%.40s' starts no network file: expected a topology.conf or topology.yaml, "
+                   "the output of ibnetdiscover, Myrinet wiring or JSON",
                    line);
 }
 
-dart_ret_t dart_network_read(dart_document_t *document, dart_network_t **network) {
+static dart_ret_t read_topology(dart_document_t *document, const char *topology,
+                                dart_network_t **network) {
   *network = NULL;
   const char *text = dart_skip_spaces(dart_buffer_text(&document->text));
+  if (topology && recognize(text) != &dart_slurm_yaml_format)
+    return DART_FAIL(DART_ERR_INVAL, "%s: only a topology.yaml has topologies to choose from",
+                     document->name);
   if (*text == '{' || *text == '\0')
     return read_json(document, network);
-  replace_no_break_spaces(&document->text);
+  dart_replace_no_break_spaces(&document->text);
   const dart_network_format_t *format = recognize(document->text.data);
   if (!format) {
     DART_TRY(dart_network_read_lines(document, refuse_unknown, NULL));
     return DART_FAIL(DART_ERR_INVAL, "%s:%d: the file holds only comments: is it cut short?",
                      document->name, document->line);
   }
-  dart_wiring_t wiring = {0};
+  dart_wiring_t wiring = {.topology = topology};
   const dart_ret_t read = format->read(document, &wiring);
   const dart_ret_t result = dart_wiring_finish(&wiring, read, format->source, network);
   if (result != DART_OK)
     return read != DART_OK ? read : DART_FAIL_AT_LINE(result, document);
   return dart_network_keep_if(dart_network_set_origin(*network, document->name), network);
+}
+
+dart_ret_t dart_network_read(dart_document_t *document, dart_network_t **network) {
+  return read_topology(document, NULL, network);
 }
 
 dart_ret_t dart_network_open(const char *shape_or_path, dart_network_t **network_out) {
@@ -81,10 +81,14 @@ dart_ret_t dart_network_open(const char *shape_or_path, dart_network_t **network
   DART_REQUIRE(shape_or_path);
   if (dart_network_is_shape(shape_or_path))
     return dart_network_from_shape(shape_or_path, network_out);
+  const char *mark = strrchr(shape_or_path, '#');
+  const bool chooses = mark && mark - shape_or_path < PATH_MAX && access(shape_or_path, F_OK) != 0;
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%.*s", chooses ? (int)(mark - shape_or_path) : 0, shape_or_path);
   dart_document_t document;
-  dart_ret_t result = dart_document_load(&document, shape_or_path);
+  dart_ret_t result = dart_document_load(&document, chooses ? path : shape_or_path);
   if (result == DART_OK)
-    result = dart_network_read(&document, network_out);
+    result = read_topology(&document, chooses ? mark + 1 : NULL, network_out);
   dart_document_release(&document);
   return result;
 }
@@ -92,8 +96,8 @@ dart_ret_t dart_network_open(const char *shape_or_path, dart_network_t **network
 void dart_network_write_json(const dart_network_t *network, dart_buffer_t *text) {
   dart_json_writer_t writer = {.text = text};
   dart_json_open(&writer, NULL, '{');
-  dart_json_write_fields(&writer,
-                         json_pack("{ss si}", "format", json_format, "version", JSON_VERSION));
+  dart_json_write_fields(&writer, json_pack("{ss si}", "format", json_format, "version",
+                                            dart_network_file_version(network)));
   dart_json_write_fields(&writer, dart_network_to_json(network));
   dart_json_close(&writer, '}');
 }

@@ -17,14 +17,17 @@ typedef struct {
   dart_ret_t (*read)(dart_document_t *document, dart_wiring_t *wiring);
 } dart_network_format_t;
 
-extern const dart_network_format_t dart_slurm_format, dart_ibnetdiscover_format,
-    dart_myrinet_format;
+extern const dart_network_format_t dart_slurm_format, dart_slurm_yaml_format,
+    dart_ibnetdiscover_format, dart_myrinet_format;
 
 /* Hands each line that is neither blank nor a '#' comment to `read`, trimmed. Adds the
  * file and line to an error. */
 typedef dart_ret_t dart_line_reader_t(char *line, void *context);
 dart_ret_t dart_network_read_lines(dart_document_t *document, dart_line_reader_t *read,
                                    void *context);
+
+/* Lines that were pasted from a web page hold no-break spaces. */
+void dart_replace_no_break_spaces(dart_buffer_t *text);
 
 /* Whether the text starts with this word, and then a space, a tab or the end of a line. */
 bool dart_starts_with_word(const char *text, const char *word);

@@ -22,3 +22,13 @@ dart_ret_t dart_network_read_lines(dart_document_t *document, dart_line_reader_t
       return DART_FAIL_AT_LINE(result, document);
   }
 }
+
+void dart_replace_no_break_spaces(dart_buffer_t *text) {
+  size_t kept = 0;
+  for (size_t at = 0; at < text->size; at++) {
+    if (text->data[at] == '\xc2' && text->data[at + 1] == '\xa0')
+      text->data[++at] = ' ';
+    text->data[kept++] = text->data[at];
+  }
+  dart_buffer_truncate(text, kept);
+}

@@ -23,24 +23,27 @@ dart_ret_t dart_site_load_file(dart_network_t **network) {
   return dart_network_open(getenv("DART_NETWORK_FILE"), network);
 }
 
-static void find_topology_conf(char path[PATH_MAX]) {
+/* Slurm ignores topology.conf once topology.yaml exists. */
+static void find_topology_file(char path[PATH_MAX]) {
   const char *main_file = getenv("SLURM_CONF");
   if (!main_file || !*main_file)
     main_file = "/etc/slurm/slurm.conf";
   const char *slash = strrchr(main_file, '/');
-  snprintf(path, PATH_MAX, "%.*stopology.conf", slash ? (int)(slash + 1 - main_file) : 0,
-           main_file);
+  const int length = slash ? (int)(slash + 1 - main_file) : 0;
+  snprintf(path, PATH_MAX, "%.*stopology.yaml", length, main_file);
+  if (access(path, F_OK) != 0)
+    snprintf(path, PATH_MAX, "%.*stopology.conf", length, main_file);
 }
 
 bool dart_site_has_slurm(void) {
   char path[PATH_MAX];
-  find_topology_conf(path);
+  find_topology_file(path);
   return access(path, R_OK) == 0;
 }
 
 dart_ret_t dart_site_load_slurm(dart_network_t **network) {
   char path[PATH_MAX];
-  find_topology_conf(path);
+  find_topology_file(path);
   return dart_network_open(path, network);
 }
 

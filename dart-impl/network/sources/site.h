@@ -8,7 +8,7 @@
 bool dart_site_has_file(void);
 dart_ret_t dart_site_load_file(dart_network_t **network);
 
-/* The topology.conf beside SLURM_CONF, or else in /etc/slurm. */
+/* The topology.yaml or topology.conf beside SLURM_CONF, or else in /etc/slurm. */
 bool dart_site_has_slurm(void);
 dart_ret_t dart_site_load_slurm(dart_network_t **network);
 

@@ -1,219 +1,229 @@
-/* Slurm's topology.conf: lines such as "SwitchName=s0 Nodes=n[01-16]", or blocks of nodes. */
+/* Slurm's switches, blocks, rings and tori as a wiring, and a tree written as a topology.conf. */
+#include "network/sources/slurm.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/hostlist.h"
-#include "base/text.h"
+#include "base/number.h"
 #include "network/sources/formats.h"
 
-typedef enum {
-  KEY_SWITCH_NAME,
-  KEY_BLOCK_NAME,
-  KEY_NODES,
-  KEY_SWITCHES,
-  KEY_LINK_SPEED,
-  KEY_BLOCK_SIZES,
-  NUM_KEYS
-} conf_key_t;
+enum {
+  DEFAULT_BLOCK_LEVELS = 0x1f /* without block sizes, Slurm joins 2, 4, 8 and 16 blocks */
+};
 
-static const char *const key_names[NUM_KEYS] = {"SwitchName", "BlockName", "Nodes",
-                                                "Switches",   "LinkSpeed", "BlockSizes"};
-
-typedef struct {
-  int32_t line; /* that defines the switch, or else that first names it */
+struct dart_slurm_mention {
+  const char *file; /* with the line: where the switch is defined, or else first named */
+  int32_t line;
   bool is_defined;
   int32_t children_left; /* whose levels are still unknown */
-} mention_t;
+};
 
-typedef struct {
-  const dart_document_t *document;
-  dart_wiring_t *wiring; /* its links run from a child to a parent */
-  mention_t *mentions;
-  int32_t mention_capacity;
-  int32_t current;
-  dart_buffer_t statement; /* lines that end in a backslash are gathered here */
-} reader_t;
-
-static bool recognizes(const char *line) {
-  for (int key = 0; key < NUM_KEYS; key++) {
-    const char *rest = dart_skip_word(line, key_names[key]);
-    if (rest && rest[strspn(rest, " \t")] == '=')
-      return true;
-  }
-  return false;
+static dart_ret_t mention(dart_slurm_t *slurm, const char *name, int32_t *number) {
+  const int32_t known = slurm->wiring->switch_names.count;
+  DART_TRY(DART_RESERVE(slurm->mentions, slurm->mention_capacity, known + 1));
+  slurm->mentions[known] = (struct dart_slurm_mention){slurm->file, .line = slurm->line};
+  return dart_wiring_switch(slurm->wiring, name, number);
 }
 
-static dart_ret_t mention(reader_t *reader, const char *name, int32_t *number) {
-  const int32_t known = reader->wiring->switch_names.count;
-  DART_TRY(DART_RESERVE(reader->mentions, reader->mention_capacity, known + 1));
-  reader->mentions[known] = (mention_t){.line = reader->document->line};
-  return dart_wiring_switch(reader->wiring, name, number);
-}
-
-static dart_ret_t add_node(const char *name, void *context) {
-  const reader_t *reader = context;
-  return dart_wiring_plug_named(reader->wiring, name, reader->current);
-}
-
-static dart_ret_t add_child(const char *name, void *context) {
-  reader_t *reader = context;
-  int32_t child = 0;
-  DART_TRY(mention(reader, name, &child));
-  if (child == reader->current)
-    return DART_FAIL(DART_ERR_INVAL, "a cycle of switches: '%s' is below itself", name);
-  return dart_wiring_link(reader->wiring, child, reader->current);
-}
-
-/* A value ends at a space, but not at one within brackets or beside a comma. */
-static char *end_of_value(char *value) {
-  bool is_in_brackets = false;
-  for (char *at = value;; at++) {
-    if (*at == '[' || *at == ']')
-      is_in_brackets = *at == '[';
-    if (*at != '\0' && !dart_is_space(*at))
-      continue;
-    const char *next = dart_skip_spaces(at);
-    if (*next == '\0' || recognizes(next) || (!is_in_brackets && *next != ',' && at[-1] != ','))
-      return at;
-    at += next - at - 1;
-  }
-}
-
-static dart_ret_t split_fields(char *text, const char *values[NUM_KEYS]) {
-  for (text = dart_trim(text); *text; text += strspn(text, " \t")) {
-    char *key_end = text + strcspn(text, "= \t");
-    char *value = key_end + strspn(key_end, " \t");
-    if (*value != '=')
-      return DART_FAIL(DART_ERR_INVAL, "expected KEY=VALUE, and found '%.40s'", text);
-    *key_end = '\0';
-    const int key = dart_name_index(text, key_names, NUM_KEYS);
-    if (key < 0)
-      return DART_FAIL(DART_ERR_INVAL,
-                       "the key '%.40s' is none of SwitchName, BlockName, Nodes, Switches, "
-                       "LinkSpeed and BlockSizes",
-                       text);
-    if (values[key])
-      return DART_FAIL(DART_ERR_INVAL, "%s is given twice", key_names[key]);
-    value += 1 + strspn(value + 1, " \t");
-    const bool is_quoted = *value == '"';
-    char *end = is_quoted ? strchr(++value, '"') : end_of_value(value);
-    if (!end)
-      return DART_FAIL(DART_ERR_INVAL, "a quote is never closed");
-    if (!is_quoted && (end == value || recognizes(value)))
-      return DART_FAIL(DART_ERR_INVAL, "%s has no value", key_names[key]);
-    values[key] = value;
-    text = end + (*end != '\0');
-    *end = '\0';
-  }
+static dart_ret_t define(dart_slurm_t *slurm, const char *name) {
+  DART_TRY(mention(slurm, name, &slurm->current));
+  struct dart_slurm_mention *defined = &slurm->mentions[slurm->current];
+  const bool is_here = defined->file == slurm->file;
+  if (defined->is_defined)
+    return DART_FAIL(DART_ERR_INVAL, "'%s' is already defined on line %d%s%s", name, defined->line,
+                     is_here ? "" : " of ", is_here ? "" : defined->file);
+  *defined = (struct dart_slurm_mention){slurm->file, slurm->line, .is_defined = true};
   return DART_OK;
 }
 
-/* The file says nothing of what joins the blocks, but a job may span them. */
-static dart_ret_t join_block(reader_t *reader) {
-  int32_t top = 0;
-  DART_TRY(mention(reader, "all blocks", &top));
-  reader->mentions[top].is_defined = true;
-  return dart_wiring_link(reader->wiring, reader->current, top);
+static dart_ret_t visit_list(const char *list, dart_hostlist_visitor_t *visit, void *context) {
+  return list && *list ? dart_hostlist_expand(list, visit, context) : DART_OK;
 }
 
-static dart_ret_t read_statement(reader_t *reader, char *text) {
-  const char *values[NUM_KEYS] = {NULL};
-  DART_TRY(split_fields(text, values));
-  const char *name = values[KEY_SWITCH_NAME] ? values[KEY_SWITCH_NAME] : values[KEY_BLOCK_NAME];
-  const bool has_members = values[KEY_NODES] || values[KEY_SWITCHES];
-  if (!name)
-    return has_members ? DART_FAIL(DART_ERR_INVAL, "the line has no SwitchName") : DART_OK;
-  if (!has_members && values[KEY_SWITCH_NAME])
-    return DART_FAIL(DART_ERR_INVAL, "the switch '%.80s' has neither Nodes nor Switches", name);
-  DART_TRY(mention(reader, name, &reader->current));
-  mention_t *defined = &reader->mentions[reader->current];
-  if (defined->is_defined)
-    return DART_FAIL(DART_ERR_INVAL, "'%s' is already defined on line %d", name, defined->line);
-  *defined = (mention_t){.line = reader->document->line, .is_defined = true};
-  if (values[KEY_NODES])
-    DART_TRY(dart_hostlist_expand(values[KEY_NODES], add_node, reader));
-  if (values[KEY_SWITCHES])
-    DART_TRY(dart_hostlist_expand(values[KEY_SWITCHES], add_child, reader));
-  return values[KEY_SWITCH_NAME] ? DART_OK : join_block(reader);
+/* Trees */
+
+static dart_ret_t add_node(const char *name, void *context) {
+  const dart_slurm_t *slurm = context;
+  return dart_wiring_plug_named(slurm->wiring, name, slurm->current);
 }
 
-static dart_ret_t read_line(char *line, void *context) {
-  reader_t *reader = context;
-  line[strcspn(line, "#")] = '\0';
-  line = dart_trim(line);
-  const size_t length = strlen(line);
-  const bool goes_on = length > 0 && line[length - 1] == '\\';
-  dart_buffer_append(&reader->statement, line, length - goes_on);
-  DART_TRY(dart_buffer_status(&reader->statement));
-  if (goes_on || reader->statement.size == 0)
-    return DART_OK;
-  const dart_ret_t result = read_statement(reader, reader->statement.data);
-  dart_buffer_truncate(&reader->statement, 0);
-  return result;
+static dart_ret_t add_child(const char *name, void *context) {
+  dart_slurm_t *slurm = context;
+  int32_t child = 0;
+  DART_TRY(mention(slurm, name, &child));
+  if (child == slurm->current)
+    return DART_FAIL(DART_ERR_INVAL, "a cycle of switches: '%s' is below itself", name);
+  return dart_wiring_link(slurm->wiring, child, slurm->current);
 }
 
-static dart_ret_t refuse_switch(const reader_t *reader, int32_t number, const char *before,
+dart_ret_t dart_slurm_add_switch(dart_slurm_t *slurm, const char *name, const char *nodes,
+                                 const char *children) {
+  DART_TRY(define(slurm, name));
+  DART_TRY(visit_list(nodes, add_node, slurm));
+  return visit_list(children, add_child, slurm);
+}
+
+static dart_ret_t refuse_switch(const dart_slurm_t *slurm, int32_t number, const char *before,
                                 const char *after) {
-  return DART_FAIL(DART_ERR_INVAL, "%s:%d: %s '%s' %s", reader->document->name,
-                   reader->mentions[number].line, before,
-                   dart_intern_key(&reader->wiring->switch_names, number), after);
+  return DART_FAIL(DART_ERR_INVAL, "%s:%d: %s '%s' %s", slurm->mentions[number].file,
+                   slurm->mentions[number].line, before,
+                   dart_intern_key(&slurm->wiring->switch_names, number), after);
 }
 
 /* Switches without a level are on a cycle or above one, so descending from one reaches it. */
-static dart_ret_t refuse_cycle(const reader_t *reader, int32_t *child_of) {
-  const dart_pairs_t *links = &reader->wiring->links;
+static dart_ret_t refuse_cycle(const dart_slurm_t *slurm, int32_t *child_of) {
+  const dart_pairs_t *links = &slurm->wiring->links;
   int32_t at = 0;
   for (int32_t i = 0; i < links->count; i++)
-    if (reader->mentions[links->at[i].from].children_left > 0)
+    if (slurm->mentions[links->at[i].from].children_left > 0)
       at = child_of[links->at[i].to] = links->at[i].from;
-  for (int32_t step = 0; step < reader->wiring->switch_names.count; step++)
+  for (int32_t step = 0; step < slurm->wiring->switch_names.count; step++)
     at = child_of[at];
-  return refuse_switch(reader, at, "a cycle of switches:", "is below itself");
+  return refuse_switch(slurm, at, "a cycle of switches:", "is below itself");
 }
 
 /* Each switch is one level above its highest child. */
-static dart_ret_t assign_levels(const reader_t *reader, dart_arena_t *scratch) {
-  const int32_t count = reader->wiring->switch_names.count;
-  int32_t *levels = reader->wiring->levels;
+static dart_ret_t assign_levels(const dart_slurm_t *slurm, dart_arena_t *scratch) {
+  const int32_t count = slurm->wiring->switch_names.count;
+  int32_t *levels = slurm->wiring->levels;
   int32_t *queue = NULL;
   DART_TRY(DART_ARENA_ALLOC(scratch, queue, count));
   dart_lists_t parents;
-  DART_TRY(dart_lists_from_pairs(scratch, &reader->wiring->links, count, false, &parents));
+  DART_TRY(dart_lists_from_pairs(scratch, &slurm->wiring->links, count, false, &parents));
   for (int32_t i = 0; i < parents.first[count]; i++)
-    reader->mentions[parents.at[i]].children_left++;
+    slurm->mentions[parents.at[i]].children_left++;
   int32_t length = 0;
   for (int32_t number = 0; number < count; number++) {
-    if (!reader->mentions[number].is_defined)
-      return refuse_switch(reader, number, "the switch",
-                           "is never defined: is the file cut short?");
+    if (!slurm->mentions[number].is_defined)
+      return refuse_switch(slurm, number, "the switch", "is never defined: is the file cut short?");
     levels[number] = 1;
-    if (reader->mentions[number].children_left == 0)
+    if (slurm->mentions[number].children_left == 0)
       queue[length++] = number;
   }
   for (int32_t i = 0; i < length; i++)
     DART_LIST_EACH(parent, &parents, queue[i]) {
       levels[*parent] = DART_MAX(levels[*parent], levels[queue[i]] + 1);
-      if (--reader->mentions[*parent].children_left == 0)
+      if (--slurm->mentions[*parent].children_left == 0)
         queue[length++] = *parent;
     }
-  return length == count ? DART_OK : refuse_cycle(reader, queue);
+  return length == count ? DART_OK : refuse_cycle(slurm, queue);
 }
 
-static dart_ret_t read_file(dart_document_t *document, dart_wiring_t *wiring) {
-  reader_t reader = {.document = document, .wiring = wiring};
-  dart_ret_t result = dart_network_read_lines(document, read_line, &reader);
-  if (result == DART_OK && reader.statement.size > 0)
-    result = DART_FAIL(DART_ERR_INVAL, "%s:%d: the file is cut short after a backslash",
-                       document->name, document->line);
-  if (result == DART_OK && reader.mentions)
-    result = assign_levels(&reader, &wiring->scratch);
-  dart_buffer_release(&reader.statement);
-  free(reader.mentions);
+/* Blocks */
+
+dart_ret_t dart_slurm_add_block(dart_slurm_t *slurm, const char *name, const char *nodes) {
+  DART_TRY(dart_slurm_add_switch(slurm, name, nodes, NULL));
+  return dart_pairs_add(&slurm->blocks, slurm->current, slurm->current);
+}
+
+dart_ret_t dart_slurm_add_block_size(dart_slurm_t *slurm, const char *size) {
+  int32_t nodes = 0;
+  DART_TRY(dart_parse_int(size, "a block size", 1, INT32_MAX, &nodes));
+  if (slurm->base_size == 0)
+    slurm->base_size = nodes;
+  const int32_t blocks = nodes / slurm->base_size;
+  if (nodes % slurm->base_size != 0 || (blocks & (blocks - 1)) != 0)
+    return DART_FAIL(DART_ERR_INVAL, "the block size %d is not %d times a power of two", nodes,
+                     slurm->base_size);
+  slurm->block_levels |= (uint32_t)blocks;
+  return DART_OK;
+}
+
+/* Puts a switch above each run of `width` base blocks. */
+static dart_ret_t aggregate_blocks(dart_slurm_t *slurm, int32_t width) {
+  for (int32_t i = 0, below = -1; i < slurm->blocks.count; i++) {
+    if (i % width == 0) {
+      char name[40] = "all blocks";
+      if (width < slurm->blocks.count)
+        snprintf(name, sizeof name, "blocks %d-%d", i, i + width - 1);
+      DART_TRY(define(slurm, name));
+    }
+    int32_t *highest = &slurm->blocks.at[i].to;
+    if (*highest != below)
+      DART_TRY(dart_wiring_link(slurm->wiring, below = *highest, slurm->current));
+    *highest = slurm->current;
+  }
+  return DART_OK;
+}
+
+/* The file says nothing of what joins the largest blocks, but a job may span them. */
+static dart_ret_t join_blocks(dart_slurm_t *slurm) {
+  const uint32_t levels = slurm->base_size > 0 ? slurm->block_levels : DEFAULT_BLOCK_LEVELS;
+  for (int32_t width = 2; width < slurm->blocks.count; width *= 2)
+    if (levels & (uint32_t)width)
+      DART_TRY(aggregate_blocks(slurm, width));
+  return aggregate_blocks(slurm, slurm->blocks.count);
+}
+
+/* Rings and tori */
+
+typedef struct {
+  dart_slurm_t *slurm;
+  const int32_t *anchor, *dims;
+  int32_t count;
+} region_t;
+
+static dart_ret_t count_node(const char *name, void *context) {
+  (void)name;
+  ++*(int32_t *)context;
+  return DART_OK;
+}
+
+static dart_ret_t place_node(const char *name, void *context) {
+  region_t *region = context;
+  const dart_grid_t *grid = &region->slurm->wiring->tori[region->slurm->current];
+  int32_t position = 0;
+  for (int32_t axis = 0, rest = region->count++; axis < grid->num_dims; axis++) {
+    position = position * grid->dims[axis] + region->anchor[axis] + rest % region->dims[axis];
+    rest /= region->dims[axis];
+  }
+  DART_TRY(add_node(name, region->slurm));
+  return dart_wiring_place(region->slurm->wiring, position);
+}
+
+dart_ret_t dart_slurm_add_ring(dart_slurm_t *slurm, const char *name, const char *nodes) {
+  int32_t count = 0;
+  DART_TRY(visit_list(nodes, count_node, &count));
+  const dart_grid_t ring = {1, {DART_MAX(count, 1)}, {true}};
+  DART_TRY(define(slurm, name));
+  DART_TRY(dart_wiring_make_torus(slurm->wiring, &ring));
+  return visit_list(nodes, place_node, &(region_t){slurm, &(int32_t){0}, .dims = ring.dims});
+}
+
+dart_ret_t dart_slurm_add_torus(dart_slurm_t *slurm, const char *name, const int32_t dims[3]) {
+  DART_TRY(define(slurm, name));
+  return dart_wiring_make_torus(slurm->wiring,
+                                &(dart_grid_t){3, {dims[0], dims[1], dims[2]}, {true, true, true}});
+}
+
+dart_ret_t dart_slurm_add_region(dart_slurm_t *slurm, const int32_t anchor[3],
+                                 const int32_t dims[3], const char *nodes) {
+  for (int32_t axis = 0; axis < 3; axis++)
+    if (anchor[axis] + dims[axis] > slurm->wiring->tori[slurm->current].dims[axis])
+      return DART_FAIL(DART_ERR_INVAL, "the region does not fit into the torus");
+  int32_t count = 0;
+  DART_TRY(visit_list(nodes, count_node, &count));
+  if (count != dims[0] * dims[1] * dims[2])
+    return DART_FAIL(DART_ERR_INVAL, "there are %d nodes for %dx%dx%d positions", count, dims[0],
+                     dims[1], dims[2]);
+  return visit_list(nodes, place_node, &(region_t){slurm, anchor, .dims = dims});
+}
+
+dart_ret_t dart_slurm_finish(dart_slurm_t *slurm, dart_ret_t so_far) {
+  dart_ret_t result = so_far;
+  if (result == DART_OK && slurm->blocks.count > 0 && (result = join_blocks(slurm)) != DART_OK)
+    dart_error_prefix("%s:%d", slurm->file, slurm->line);
+  if (result == DART_OK && slurm->mentions)
+    result = assign_levels(slurm, &slurm->wiring->scratch);
+  free(slurm->mentions);
+  free(slurm->blocks.at);
   return result;
 }
 
-const dart_network_format_t dart_slurm_format = {"topology.conf", recognizes, read_file};
+/* Writing */
 
 static dart_ret_t write_nodes(const dart_network_t *network, int32_t first, int32_t count,
                               const char **names, dart_buffer_t *text) {
@@ -249,6 +259,8 @@ dart_ret_t dart_network_write_slurm(const dart_network_t *network, dart_buffer_t
   if (dart_network_is_grid(network))
     return DART_FAIL(DART_ERR_INVAL, "a topology.conf cannot hold a %s: save as JSON",
                      dart_network_kind_names[network->kind]);
+  if (network->tori)
+    return DART_FAIL(DART_ERR_INVAL, "rings and tori can only be saved as JSON");
   if (network->host_names.count == 0)
     return DART_FAIL(DART_ERR_INVAL, "a topology.conf needs the hosts' names: save as JSON");
   const char **names = DART_NEW(const char *, network->num_hosts);

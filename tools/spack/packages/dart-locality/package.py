@@ -28,6 +28,7 @@ class DartLocality(CMakePackage):
     depends_on("scdoc", type="build", when="+man")
     depends_on("hwloc@2.4:")
     depends_on("jansson@2.13:")
+    depends_on("libyaml")
     depends_on("mpi@3:", when="+mpi")
     depends_on("papi", when="+papi")
 

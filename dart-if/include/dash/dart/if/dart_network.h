@@ -30,8 +30,9 @@ typedef struct {
 } dart_probe_report_t;
 
 /**
- * Opens "flat", a shape such as "torus:8x8x8" or "mesh:16x16", or a file: Slurm's topology.conf,
- * saved output of ibnetdiscover, SCore's Myrinet wiring, or JSON. The caller destroys the network.
+ * Opens "flat", a shape such as "torus:8x8x8" or "mesh:16x16", or a file: Slurm's topology.conf or
+ * topology.yaml, saved output of `scontrol show topology` or ibnetdiscover, SCore's Myrinet wiring,
+ * or JSON. "topology.yaml#NAME" picks another topology than the default. The caller destroys it.
  */
 DART_API dart_ret_t dart_network_open(const char *shape_or_path, dart_network_t **network_out);
 
