@@ -46,6 +46,7 @@ endif()
 #               tools/, test/bed and test/preload
 #   once        only in the main build: it is slow, or gains nothing from sanitizers
 #   launchers5  only in the main build, and in the step mpi5: it starts those two through with-mpi
+#   qemu        only in the main build, and in the step qemu: it runs inside with-qemu
 function(dart_register_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;LABELS")
   set(environment ${test_environment})
@@ -56,6 +57,9 @@ function(dart_register_test name)
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "${environment}" LABELS "${test_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+  if(qemu IN_LIST test_LABELS)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1800)
+  endif()
 endfunction()
 
 # dart_add_unit_test(NAME [SOURCES ...] [LABELS ...]) builds NAME.c with cmocka, and runs it.

@@ -31,3 +31,7 @@ target_link_libraries(binding PRIVATE OpenMP::OpenMP_C)
 
 dart_add_mpi_program(unit_devices)
 dart_add_script_test(test_unit_devices LABELS mpi)
+
+dart_add_mpi_program(count_pages scenario.c)
+target_link_libraries(count_pages PRIVATE dart_test_faults cart_support)
+dart_add_script_test(test_two_sockets LABELS qemu)

@@ -64,6 +64,10 @@ need_namespaces() {
   with-hosts -- true 2>/dev/null || skip "this machine allows no namespaces"
 }
 
+need_qemu() {
+  [[ -n ${DART_TEST_IN_QEMU-} ]] || skip "it runs in \`test/check qemu\`"
+}
+
 # need_mpi mpich|openmpi|mpich5|openmpi5: for with-mpi.
 need_mpi() {
   with-mpi "$1" true || exit

@@ -60,6 +60,12 @@ check_packages=(
   valgrind
 )
 
+# shellcheck disable=SC2034
+qemu_packages=(
+  kmod
+  qemu-system-x86
+)
+
 is_installed() {
   dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
 }
