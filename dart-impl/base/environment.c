@@ -1,6 +1,7 @@
 #include "base/environment.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/number.h"
 #include "base/text.h"
@@ -8,6 +9,14 @@
 const char *dart_getenv(const char *variable) {
   const char *value = getenv(variable);
   return value && *dart_skip_spaces(value) ? dart_skip_spaces(value) : NULL;
+}
+
+const char *dart_exact_variable_in(char *const *variables, const char *name) {
+  const size_t length = strlen(name);
+  for (; *variables; variables++)
+    if (strncmp(*variables, name, length) == 0 && (*variables)[length] == '=')
+      return *variables + length + 1;
+  return NULL;
 }
 
 dart_ret_t dart_getenv_count(const char *variable, int32_t highest, int32_t *count) {

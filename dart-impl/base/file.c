@@ -148,3 +148,14 @@ dart_ret_t dart_file_save(const char *path, const dart_buffer_t *contents) {
     return DART_FAIL(DART_ERR_OTHER, "cannot save %s: %s", path, strerror(cause));
   return DART_OK;
 }
+
+dart_ret_t dart_file_find(const char *folder, const char *pattern, glob_t *found) {
+  *found = (glob_t){0};
+  dart_buffer_t whole = {0};
+  for (; *folder; folder++)
+    dart_buffer_printf(&whole, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
+  dart_buffer_append_text(&whole, pattern);
+  const bool has_memory = !whole.failed && glob(whole.data, 0, NULL, found) != GLOB_NOSPACE;
+  dart_buffer_release(&whole);
+  return has_memory ? DART_OK : DART_FAIL_NOMEM();
+}

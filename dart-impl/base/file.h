@@ -2,6 +2,8 @@
 #ifndef DART_BASE_FILE_H
 #define DART_BASE_FILE_H
 
+#include <glob.h>
+
 #include "base/buffer.h"
 
 /* Appends the file's bytes, also those of a pipe. A missing file is DART_ERR_NOTFOUND. */
@@ -9,6 +11,9 @@ dart_ret_t dart_file_read(const char *path, dart_buffer_t *contents);
 
 /* The same for optional files, as in /proc and /sys: an unreadable one counts as empty. */
 dart_ret_t dart_file_read_optional(const char *path, dart_buffer_t *contents);
+
+/* The paths that are `folder`, taken literally, and then `pattern`. Call globfree in any case. */
+dart_ret_t dart_file_find(const char *folder, const char *pattern, glob_t *found);
 
 /*
  * Replaces the file in one step, or leaves it as it was. Follows a symbolic link and keeps the

@@ -92,8 +92,7 @@ static int32_t number_in(char *const *variables, const char *names, int32_t high
              : -1;
 }
 
-/* Item `index` of a list such as "4(x2),3", or -1. */
-static int32_t count_at(const char *list, int64_t index) {
+int32_t dart_slurm_count_at(const char *list, int64_t index) {
   for (int64_t count = 0; list && index >= 0 && dart_scan_digits(&list, &count);) {
     int64_t repeats = 1;
     const char *rest = dart_skip_word(list, "(x");
@@ -113,10 +112,11 @@ bool dart_task_read_as(const dart_task_launcher_t *launcher, char *const *variab
   if (local_rank < 0 || !dart_variable_in(variables, launcher->mark))
     return false;
   const int32_t size = number_in(variables, launcher->size, DART_LIMIT_UNITS);
-  int32_t local_size = launcher->host_index
-                           ? count_at(dart_variable_in(variables, launcher->local_size),
-                                      number_in(variables, launcher->host_index, DART_LIMIT_HOSTS))
-                           : number_in(variables, launcher->local_size, DART_LIMIT_HOST_UNITS);
+  int32_t local_size =
+      launcher->host_index
+          ? dart_slurm_count_at(dart_variable_in(variables, launcher->local_size),
+                                number_in(variables, launcher->host_index, DART_LIMIT_HOSTS))
+          : number_in(variables, launcher->local_size, DART_LIMIT_HOST_UNITS);
   if (local_size < 0 && size <= DART_LIMIT_HOST_UNITS &&
       number_in(variables, launcher->num_hosts, 1) == 1)
     local_size = size;

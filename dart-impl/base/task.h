@@ -38,6 +38,9 @@ typedef struct {
 /* `variables` are "NAME=VALUE" up to a NULL, as in `environ`. Yields NULL if unset or blank. */
 const char *dart_variable_in(char *const *variables, const char *names);
 
+/* Item `index` of a list such as "4(x2),3", or -1. */
+int32_t dart_slurm_count_at(const char *list, int64_t index);
+
 /* Whether that launcher started the process, or one of its ancestors. `task` is set if so. */
 bool dart_task_read_as(const dart_task_launcher_t *launcher, char *const *variables,
                        dart_task_t *task);

@@ -5,5 +5,6 @@ target_sources(dart_core_internal PRIVATE
   divide.c
   fair.c
   machine.c
+  near_gpus.c
   threads.c
 )

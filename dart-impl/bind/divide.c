@@ -149,7 +149,11 @@ static int compare_pieces(const void *a, const void *b) {
                       ((const dart_piece_t *)b)->lowest_index);
 }
 
-static void sort_pieces(const dart_pu_t *pus, dart_piece_t *pieces, int32_t count) {
+void dart_pieces_sort(const dart_pu_t *pus, const dart_division_t *division, dart_piece_t *pieces) {
+  const int32_t count = division->num_ranks;
+  for (int32_t rank = 0; division->cores == 0 && rank < count; rank++)
+    if (division->threads[rank] != division->threads[0])
+      return;
   for (dart_piece_t *piece = pieces; piece < pieces + count; piece++) {
     piece->lowest_index = INT32_MAX;
     for (int32_t i = piece->first; i < piece->first + piece->count; i++)
@@ -158,15 +162,13 @@ static void sort_pieces(const dart_pu_t *pus, dart_piece_t *pieces, int32_t coun
   qsort(pieces, (size_t)count, sizeof *pieces, compare_pieces);
 }
 
-dart_ret_t dart_divide(dart_pu_t *pus, int32_t count, const dart_division_t *division,
-                       dart_piece_t *pieces) {
+dart_ret_t dart_divide_evenly(dart_pu_t *pus, int32_t count, const dart_division_t *division,
+                              dart_piece_t *pieces) {
   cutter_t cutter = {pus, division->cores, pieces, 0};
   int64_t total_threads = 0;
-  bool are_equal = true;
   for (int32_t rank = 0; division->cores == 0 && rank < division->num_ranks; rank++) {
     cutter.most_threads = DART_MAX(cutter.most_threads, division->threads[rank]);
     total_threads += DART_MAX(1, division->threads[rank]);
-    are_equal &= division->threads[rank] == division->threads[0];
   }
   DART_TRY(
       cut(&cutter, (region_t){.count = count, .ranks = division->num_ranks}, DART_BORDER_LAYOUT));
@@ -176,8 +178,7 @@ dart_ret_t dart_divide(dart_pu_t *pus, int32_t count, const dart_division_t *div
                                DART_BORDER_CORE};
   if (!division->keeps_borders && total_threads <= count && !meets_needs(pus, &needs, pieces))
     pack(pus, count, needs, pieces);
-  if (are_equal)
-    sort_pieces(pus, pieces, division->num_ranks);
+  dart_pieces_sort(pus, division, pieces);
   return DART_OK;
 }
 

@@ -4,6 +4,9 @@
  *
  * It cuts along the hardware's borders into even shares. If that would leave a rank fewer cores
  * than it has threads, it packs blocks of the needed sizes instead, which may cross borders.
+ *
+ * Given GPUs, it first gives each its part of the ranks and the CPUs around it. Sockets without a
+ * GPU then stay unused, unless the ranks need them.
  */
 #ifndef DART_BIND_DIVIDE_H
 #define DART_BIND_DIVIDE_H
@@ -21,7 +24,14 @@ typedef struct {
   const int32_t *threads; /* of each rank, with 0 for unknown; NULL if `cores` is given */
   int32_t cores;          /* unless 0, each rank gets exactly this many, and the rest stay unused */
   bool keeps_borders;     /* never pack, even if some rank then has too few CPUs */
+  const dart_cpulist_t *gpus; /* the CPUs that each GPU is local to */
+  int32_t num_gpus;
+  bool stays_even; /* follow the GPUs only if each rank still gets an even share of all CPUs */
 } dart_division_t;
+
+/* Offers the layout's GPUs that are dealt; if `indexes` is not NULL, just those in it. */
+dart_ret_t dart_division_add_gpus(dart_division_t *division, const dart_layout_t *layout,
+                                  const dart_cpulist_t *indexes, dart_arena_t *arena);
 
 /*
  * Fills in each rank's piece of `pus`, which it reorders. They must be sorted for division, be at
@@ -29,6 +39,13 @@ typedef struct {
  */
 dart_ret_t dart_divide(dart_pu_t *pus, int32_t count, const dart_division_t *division,
                        dart_piece_t *pieces);
+
+/* The same, but it ignores the GPUs. */
+dart_ret_t dart_divide_evenly(dart_pu_t *pus, int32_t count, const dart_division_t *division,
+                              dart_piece_t *pieces);
+
+/* Puts the pieces in logical order, if the ranks are equal and so may swap theirs. */
+void dart_pieces_sort(const dart_pu_t *pus, const dart_division_t *division, dart_piece_t *pieces);
 
 /* The piece's OS numbers, in the arena. */
 dart_ret_t dart_piece_mask(const dart_pu_t *pus, dart_piece_t piece, dart_arena_t *arena,

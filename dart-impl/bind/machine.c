@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
   dart_bind_policy_t policy;
+  dart_division_t with_gpus; /* those of the job, unless the machine is split among hosts */
   member_t *members;
   int32_t num_members;
   dart_pus_t pus;   /* of all masks; an `item` is the first unit that has the CPU */
@@ -124,7 +125,8 @@ static bool is_in(const machine_t *machine, int32_t unit, int32_t group, int32_t
 /* Divides the CPUs among the group's units that have one cpuset, or among all if that is -1. */
 static dart_ret_t divide_among(const machine_t *machine, int32_t group, int32_t cpuset,
                                dart_pu_t *pus, int32_t count) {
-  dart_division_t division = {.threads = machine->threads};
+  dart_division_t division = machine->with_gpus;
+  division.threads = machine->threads;
   bool are_equal = true;
   for (int32_t unit = group; unit < machine->num_members; unit++)
     if (is_in(machine, unit, group, cpuset)) {
@@ -206,7 +208,12 @@ static dart_ret_t survey(machine_t *machine, const dart_job_t *job, const int32_
     }
   }
   dart_pus_sort_for_division(pus->at, pus->count);
-  return DART_OK;
+  const dart_host_class_t *first = dart_job_host_class(job, hosts[0]);
+  machine->with_gpus.stays_even = true;
+  return num_hosts > 1 ? DART_OK
+                       : dart_division_add_gpus(&machine->with_gpus, first->layout,
+                                                first->gpus.has_all ? NULL : &first->gpus.indexes,
+                                                &machine->scratch);
 }
 
 typedef enum {

@@ -1,6 +1,7 @@
 target_sources(dart_core_internal PRIVATE
   advice.c
   candidate.c
+  confine.c
   diagnosis.c
   diagnosis_write.c
   faults.c

@@ -38,9 +38,11 @@ static dart_ret_t bind_units(const tester_t *tester, const dart_goal_t *goal,
   const dart_ret_t result = tester->bind(&order, &host_class->bindings);
   dart_arena_release(&order.scratch);
   DART_TRY(result);
-  for (int32_t unit = 0; unit < goal->num_units; unit++)
+  for (int32_t unit = 0; unit < goal->num_units; unit++) {
     host_class->bindings.at[unit].settings = (dart_unit_settings_t){
         .quota = goal->quota, .omp_threads = dart_goal_threads(tester->goals, goal, unit)};
+    dart_host_class_offer_gpus(goal->sample, &host_class->bindings.at[unit]);
+  }
   return dart_host_class_derive_shares(host_class);
 }
 
@@ -95,7 +97,7 @@ static void look_at_masks(const dart_host_class_t *host_class, dart_candidate_t 
 static bool strays_from_devices(const dart_host_class_t *host_class, bool uses_network) {
   const dart_layout_t *layout = host_class->layout;
   dart_cpuset_t homes = {0};
-  dart_layout_device_homes(layout, uses_network, &homes);
+  dart_host_class_device_homes(host_class, uses_network, &homes);
   for (int32_t unit = 0; unit < host_class->bindings.count; unit++) {
     const dart_cpulist_t mask = host_class->bindings.at[unit].mask;
     for (int32_t i = 0; i < mask.count; i++)

@@ -3,11 +3,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/hostlist.h"
 #include "base/number.h"
 #include "base/ranges.h"
+#include "base/text.h"
+#include "check/confine.h"
 #include "check/fix.h"
 
 typedef struct {
@@ -23,7 +26,7 @@ typedef struct {
   dart_fault_t fault;
   int32_t num_hosts, num_units; /* the units are all those of the hosts */
   int32_t model;                /* the host with the fewest CPUs for each unit */
-  int64_t idle_cores;
+  int64_t idle_cores, idle_gpus;
 } extent_t;
 
 static const dart_verdict_t *verdict_of(const examiner_t *examiner, int32_t host) {
@@ -40,11 +43,15 @@ static dart_faults_t faults_among_hosts(const examiner_t *examiner, int32_t host
          (is_above_mean ? DART_FAULT_BIT(DART_FAULT_UNEVEN_NODES) : 0);
 }
 
-/* Adds those to `own`. A part of a split host cannot tell which cores the other parts use. */
+/* Adds those to `own`. A part of a split host cannot tell which cores and GPUs the other parts use.
+ */
 static dart_faults_t with_other_hosts(const examiner_t *examiner, int32_t host, dart_faults_t own) {
   const dart_faults_t faults = own | faults_among_hosts(examiner, host);
   const bool is_split = faults & DART_FAULT_BIT(DART_FAULT_SPLIT_HOST);
-  return is_split ? faults & ~DART_FAULT_BIT(DART_FAULT_IDLE_CORES) : faults;
+  const dart_faults_t of_idleness = DART_FAULT_BIT(DART_FAULT_IDLE_CORES) |
+                                    DART_FAULT_BIT(DART_FAULT_SHARED_GPU) |
+                                    DART_FAULT_BIT(DART_FAULT_IDLE_GPUS);
+  return is_split ? faults & ~of_idleness : faults;
 }
 
 static dart_faults_t faults_of_host(const examiner_t *examiner, int32_t host) {
@@ -71,6 +78,7 @@ static void measure_faults(const examiner_t *examiner, extent_t extents[DART_NUM
       extent->fault = (dart_fault_t)fault;
       extent->num_units += dart_job_host_class(job, host)->bindings.count;
       extent->idle_cores += verdict_of(examiner, host)->idle_cores;
+      extent->idle_gpus += verdict_of(examiner, host)->idle_gpus;
     }
   }
 }
@@ -127,6 +135,25 @@ static void write_count(dart_buffer_t *text, double count, const char *noun, con
   dart_buffer_printf(text, " %s%s%s", noun, count == 1 ? "" : "s", rest);
 }
 
+static void write_overlap(const dart_job_t *job, dart_place_t place, dart_buffer_t *text) {
+  const dart_host_bindings_t *bindings = &dart_job_host_class(job, place.host)->bindings;
+  const dart_cpulist_t mask = bindings->at[place.binding].mask;
+  dart_cpuset_t own = {0};
+  dart_cpuset_t common = {0};
+  dart_cpulist_add_to(mask, &own);
+  int32_t other = 0;
+  while (!dart_cpulist_meets(bindings->at[other].mask, &own) ||
+         dart_cpulist_is_equal(bindings->at[other].mask, mask))
+    other++;
+  dart_cpulist_add_to(bindings->at[other].mask, &common);
+  dart_cpuset_intersect(&common, &own);
+  dart_buffer_printf(text, "and unit %d overlap in part, on CPU%s ",
+                     dart_job_unit_at(job, place.host, other),
+                     dart_plural(dart_cpuset_count(&common)));
+  dart_cpuset_format(&common, text);
+  dart_buffer_append_text(text, ", so their threads may collide there.");
+}
+
 /* Describes the harm with the first unit concerned as its example. */
 static void write_unit_harm(examiner_t *examiner, dart_fault_t fault, int32_t unit) {
   dart_buffer_t *text = &examiner->text;
@@ -153,6 +180,14 @@ static void write_unit_harm(examiner_t *examiner, dart_fault_t fault, int32_t un
     write_count(text, threads, "thread", " on a quota of ");
     write_count(text, binding->settings.quota, "CPU", ", so the kernel keeps stopping it.");
     break;
+  case DART_FAULT_SHARED_GPU:
+    dart_buffer_append_text(text, "takes turns with others on a GPU, while ");
+    write_count(text, verdict_of(examiner, place.host)->idle_gpus, "GPU",
+                " of the job on its node would be free.");
+    break;
+  case DART_FAULT_OVERLAPPING_MASKS:
+    write_overlap(examiner->job, place, text);
+    break;
   case DART_FAULT_MIXED_CORE_KINDS:
     dart_buffer_append_text(text,
                             "spans fast and slow cores, so its threads wait for the slowest.");
@@ -161,11 +196,10 @@ static void write_unit_harm(examiner_t *examiner, dart_fault_t fault, int32_t un
     dart_buffer_append_text(text, "spans several NUMA domains, so much of its memory is remote.");
     break;
   default:
-    dart_buffer_printf(text,
-                       "runs in another NUMA domain than its %s, so each transfer takes a detour.",
-                       dart_layout_device_homes(host_class->layout, true, &homes) == DART_DEVICE_GPU
-                           ? "GPU"
-                           : "network card");
+    dart_buffer_printf(
+        text, "runs in another NUMA domain than its %s, so each transfer takes a detour.",
+        dart_host_class_device_homes(host_class, true, &homes) == DART_DEVICE_GPU ? "GPU"
+                                                                                  : "network card");
   }
 }
 
@@ -197,20 +231,49 @@ static void write_harm(examiner_t *examiner, const extent_t *extent,
                        "The units' masks leave out %" PRId64 " of the job's cores, so %s no work.",
                        extent->idle_cores, extent->idle_cores == 1 ? "it does" : "they do");
     break;
+  case DART_FAULT_IDLE_GPUS:
+    dart_buffer_printf(text, "No unit uses %" PRId64 " of the job's GPUs, so %s no work.",
+                       extent->idle_gpus, extent->idle_gpus == 1 ? "it does" : "they do");
+    break;
   default:
     write_unit_harm(examiner, extent->fault, finding->unit_ids[0].id);
   }
 }
 
+/* Whether a unit is kept from some of the GPUs that the job has on its host. */
+static bool hides_gpus(const dart_host_class_t *host_class) {
+  for (int32_t unit = 0; unit < host_class->bindings.count; unit++)
+    if (host_class->bindings.at[unit].gpu_access == DART_GPUS_LISTED &&
+        host_class->bindings.at[unit].gpus.count < host_class->gpus.count)
+      return true;
+  return false;
+}
+
+/* What masks cannot mend: the variables that OpenMP and the GPUs' runtimes go by. */
+static void advise_variables(const dart_goals_t *goals, dart_buffer_t *text) {
+  const dart_host_class_t *sample = goals->goals[0].sample;
+  if (dart_openmp_is_in_the_way(&sample->bindings))
+    dart_buffer_append_text(text, " Let OpenMP use each unit's whole mask, with OMP_PLACES=cores "
+                                  "and OMP_PROC_BIND=close.");
+  if ((goals->fault == DART_FAULT_SHARED_GPU || goals->fault == DART_FAULT_IDLE_GPUS ||
+       goals->fault == DART_FAULT_REMOTE_DEVICE) &&
+      hides_gpus(sample))
+    dart_buffer_append_text(text, " Drop --gpu-bind, or whatever else picks the units' GPUs, and "
+                                  "let the script of dart-plan --emit gpu-wrapper pick them.");
+}
+
 static dart_ret_t write_fix(examiner_t *examiner, const dart_fix_t *fix, dart_finding_t *finding) {
   dart_diagnosis_t *diagnosis = examiner->diagnosis;
   dart_fix_write_advice(fix, &examiner->text);
+  advise_variables(&fix->goals, &examiner->text);
   DART_TRY(keep_text(examiner, &finding->advice));
   const int index = diagnosis->count - 1;
   DART_TRY(DART_ARENA_ALLOC(&diagnosis->arena, diagnosis->fixes[index], dart_num_launchers));
   for (int i = 0; i < dart_num_launchers; i++)
     if (dart_launchers[i]->fix_key) {
       dart_fix_write_flags(fix, i, &examiner->text);
+      if (dart_openmp_is_in_the_way(&fix->goals.goals[0].sample->bindings))
+        dart_buffer_append_text(&examiner->text, " env OMP_PLACES=cores OMP_PROC_BIND=close");
       DART_TRY(keep_text(examiner, &diagnosis->fixes[index][i]));
     }
   DART_TRY(dart_diagnosis_fix(diagnosis, index, "openmpi", &finding->fix_openmpi));
@@ -230,6 +293,7 @@ static dart_ret_t add_fix(examiner_t *examiner, const extent_t *extent, dart_fin
 }
 
 static dart_ret_t add_finding(examiner_t *examiner, const extent_t *extent) {
+  examiner->diagnosis->faults[examiner->diagnosis->count] = extent->fault;
   dart_finding_t *finding = &examiner->diagnosis->findings[examiner->diagnosis->count++];
   finding->id = dart_fault_ids[extent->fault];
   DART_TRY(list_units(examiner, extent, finding));
@@ -249,6 +313,7 @@ static dart_ret_t examine(examiner_t *examiner, int32_t threads) {
     const dart_host_class_t *host_class = &job->host_classes[number];
     DART_TRY(dart_host_class_judge(host_class, examiner->loads.circumstances,
                                    &examiner->verdicts[number]));
+    examiner->diagnosis->has_unknown_gpus |= host_class->gpus.are_unknown;
     for (int32_t binding = 0; binding < host_class->bindings.count; binding++)
       examiner->diagnosis->knows_threads |=
           dart_stated_threads(&host_class->bindings.at[binding], threads) > 0;
@@ -268,17 +333,22 @@ dart_ret_t dart_job_check(const dart_job_t *job, int threads, dart_diagnosis_t *
   if (threads < 0)
     return DART_FAIL(DART_ERR_INVAL, "the number of threads is %d; give 0 for each unit's own",
                      threads);
-  examiner_t examiner = {.job = job,
+  if (job->launched_tasks > 0)
+    return dart_job_refuse_as_torn(job);
+  dart_job_t view;
+  dart_ret_t result = dart_job_confine(job, threads, &view);
+  examiner_t examiner = {.job = &view,
                          .verdicts = DART_NEW(dart_verdict_t, job->num_host_classes),
                          .diagnosis = DART_NEW(dart_diagnosis_t, 1)};
-  const dart_ret_t result =
-      examiner.verdicts && examiner.diagnosis ? examine(&examiner, threads) : DART_ERR_NOMEM;
+  if (result == DART_OK)
+    result = examiner.verdicts && examiner.diagnosis ? examine(&examiner, threads) : DART_ERR_NOMEM;
   for (int32_t host_class = 0; host_class < job->num_host_classes && examiner.verdicts;
        host_class++)
     free(examiner.verdicts[host_class].of_binding);
   free(examiner.verdicts);
   dart_node_loads_release(&examiner.loads);
   dart_buffer_release(&examiner.text);
+  dart_job_view_release(&view);
   if (result == DART_OK)
     *diagnosis_out = examiner.diagnosis;
   else
@@ -293,6 +363,46 @@ dart_ret_t dart_diagnosis_count(const dart_diagnosis_t *diagnosis, int *count_ou
   return DART_OK;
 }
 
+dart_ret_t dart_diagnosis_count_faults(const dart_diagnosis_t *diagnosis, int *count_out) {
+  DART_REQUIRE(diagnosis);
+  DART_REQUIRE(count_out);
+  *count_out = 0;
+  for (int i = 0; i < diagnosis->count; i++)
+    *count_out += !dart_finding_is_note(diagnosis, &diagnosis->findings[i]);
+  return DART_OK;
+}
+
+static dart_ret_t read_ids(const char *ids, dart_faults_t *faults) {
+  for (size_t length = 0; *(ids += strspn(ids, ", ")); ids += length) {
+    char id[64];
+    int fault = 0;
+    length = strcspn(ids, ", ");
+    snprintf(id, sizeof id, "%.*s", (int)DART_MIN(length, sizeof id), ids);
+    DART_TRY(dart_parse_choice(id, "a finding to ignore", dart_fault_ids, DART_NUM_FAULTS, &fault));
+    *faults |= DART_FAULT_BIT(fault);
+  }
+  return DART_OK;
+}
+
+dart_ret_t dart_diagnosis_ignore(dart_diagnosis_t *diagnosis, const char *ids) {
+  DART_REQUIRE(ids);
+  dart_faults_t waived = 0;
+  DART_TRY(read_ids(ids, &waived));
+  if (!diagnosis)
+    return DART_OK;
+  int kept = 0;
+  for (int i = 0; i < diagnosis->count; i++) {
+    const dart_faults_t bit = DART_FAULT_BIT(diagnosis->faults[i]);
+    diagnosis->ignored |= waived & bit;
+    diagnosis->findings[kept] = diagnosis->findings[i];
+    diagnosis->faults[kept] = diagnosis->faults[i];
+    diagnosis->fixes[kept] = diagnosis->fixes[i];
+    kept += !(waived & bit);
+  }
+  diagnosis->count = kept;
+  return DART_OK;
+}
+
 dart_ret_t dart_diagnosis_finding(const dart_diagnosis_t *diagnosis, int index,
                                   const dart_finding_t **finding_out) {
   DART_REQUIRE(diagnosis);
@@ -301,6 +411,15 @@ dart_ret_t dart_diagnosis_finding(const dart_diagnosis_t *diagnosis, int index,
     return DART_FAIL(DART_ERR_INVAL, "there is no finding %d: the diagnosis has %d", index,
                      diagnosis->count);
   *finding_out = &diagnosis->findings[index];
+  return DART_OK;
+}
+
+dart_ret_t dart_diagnosis_severity(const dart_diagnosis_t *diagnosis, int index,
+                                   dart_severity_t *severity_out) {
+  const dart_finding_t *finding = NULL;
+  DART_REQUIRE(severity_out);
+  DART_TRY(dart_diagnosis_finding(diagnosis, index, &finding));
+  *severity_out = dart_fault_severity(diagnosis->faults[index]);
   return DART_OK;
 }
 

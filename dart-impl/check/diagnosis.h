@@ -11,10 +11,21 @@
 struct dart_diagnosis {
   int count;
   dart_finding_t findings[DART_NUM_FAULTS];
-  const char **fixes[DART_NUM_FAULTS]; /* of each finding, by launcher; NULL where it has none */
-  bool has_units, knows_threads;
+  const char **fixes[DART_NUM_FAULTS];  /* of each finding, by launcher; NULL where it has none */
+  dart_fault_t faults[DART_NUM_FAULTS]; /* of each finding */
+  dart_faults_t ignored;                /* those that were found, and waived */
+  bool has_units, knows_threads, has_unknown_gpus;
   dart_arena_t arena;
 };
+
+static inline bool dart_finding_is_note(const dart_diagnosis_t *diagnosis,
+                                        const dart_finding_t *finding) {
+  return dart_fault_severity(diagnosis->faults[finding - diagnosis->findings]) ==
+         DART_SEVERITY_NOTE;
+}
+
+/* Appends the last lines of the report: the verdict, and what it leaves out. */
+void dart_diagnosis_write_verdict(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);
 
 /* Appends the report. Only a line of flags may pass 100 columns, so that it can be copied. */
 void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/escape.h"
+#include "base/text.h"
 #include "check/diagnosis.h"
 #include "launch/launcher.h"
 
@@ -79,28 +80,46 @@ static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_
   }
   dart_buffer_append_text(text, "on ");
   write_list(finding->hosts, text);
-  dart_buffer_append_text(text, "\n");
+  dart_buffer_append_text(text, dart_finding_is_note(diagnosis, finding) ? " (note)\n" : "\n");
   write_paragraph(finding->harm, text);
   write_paragraph(finding->advice, text);
   write_fixes(diagnosis, (int)(finding - diagnosis->findings), text);
   dart_buffer_append_text(text, "\n");
 }
 
-void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t *text) {
-  for (int i = 0; i < diagnosis->count; i++)
-    write_finding(diagnosis, &diagnosis->findings[i], text);
+void dart_diagnosis_write_verdict(const dart_diagnosis_t *diagnosis, dart_buffer_t *text) {
+  int num_faults = 0;
+  dart_diagnosis_count_faults(diagnosis, &num_faults);
   if (diagnosis->count > 0)
     dart_buffer_printf(text,
-                       "%d finding%s. Put a fix just before the program, in place of the flags "
-                       "that map and bind.\n",
-                       diagnosis->count, diagnosis->count > 1 ? "s" : "");
-  else if (diagnosis->has_units)
-    dart_buffer_append_text(text, "No findings: the placement is sound.\n");
-  else
+                       "%s%d %s%s. Put a fix just before the program, in place of the flags that "
+                       "map and bind.\n",
+                       num_faults > 0 ? "" : "No fault, ", diagnosis->count,
+                       num_faults > 0 ? "finding" : "note", dart_plural(diagnosis->count));
+  else if (!diagnosis->has_units)
     dart_buffer_append_text(text, "No findings: the job has no units.\n");
+  else if (diagnosis->ignored != 0 || diagnosis->has_unknown_gpus)
+    dart_buffer_append_text(text, "No findings in what was judged.\n");
+  else
+    dart_buffer_append_text(text, "No findings: the placement is sound.\n");
+  const char *lead = "Found, but ignored: ";
+  for (int fault = 0; fault < DART_NUM_FAULTS; fault++)
+    if (diagnosis->ignored & DART_FAULT_BIT(fault)) {
+      dart_buffer_printf(text, "%s%s%s", lead, dart_fault_ids[fault],
+                         diagnosis->ignored >> fault > 1 ? "" : ".\n");
+      lead = ", ";
+    }
+  if (diagnosis->has_unknown_gpus)
+    dart_buffer_append_text(text, "The GPUs of some units are unknown, so they were not judged.\n");
   if (diagnosis->has_units && !diagnosis->knows_threads)
     dart_buffer_append_text(text, "Without OMP_NUM_THREADS or --threads, each unit counts as one "
                                   "thread.\n");
+}
+
+void dart_diagnosis_write_text(const dart_diagnosis_t *diagnosis, dart_buffer_t *text) {
+  for (int i = 0; i < diagnosis->count; i++)
+    write_finding(diagnosis, &diagnosis->findings[i], text);
+  dart_diagnosis_write_verdict(diagnosis, text);
 }
 
 json_t *dart_diagnosis_to_json(const dart_diagnosis_t *diagnosis) {
@@ -113,7 +132,8 @@ json_t *dart_diagnosis_to_json(const dart_diagnosis_t *diagnosis) {
         fixes = dart_json_put(fixes, dart_launchers[launcher]->fix_key,
                               json_string(diagnosis->fixes[i][launcher]));
     array = dart_json_push(
-        array, json_pack("{ss sI ss so so so so}", "id", finding->id, "num_units",
+        array, json_pack("{ss ss sI ss so so so so}", "id", finding->id, "severity",
+                         dart_finding_is_note(diagnosis, finding) ? "note" : "fault", "num_units",
                          (json_int_t)finding->num_units, "units", finding->units, "hosts",
                          dart_json_string(finding->hosts), "harm", dart_json_string(finding->harm),
                          "advice", dart_json_string(finding->advice), "fix", fixes));

@@ -12,18 +12,22 @@ const char *const dart_fault_ids[DART_NUM_FAULTS] = {
     [DART_FAULT_THREADS_EXCEED_CPUS] = "threads-exceed-cpus",
     [DART_FAULT_QUOTA_BELOW_THREADS] = "quota-below-threads",
     [DART_FAULT_UNEVEN_NODES] = "uneven-nodes",
+    [DART_FAULT_SHARED_GPU] = "shared-gpu",
     [DART_FAULT_MIXED_CORE_KINDS] = "mixed-core-kinds",
     [DART_FAULT_STRADDLES_NUMA] = "straddles-numa",
     [DART_FAULT_REMOTE_DEVICE] = "remote-device",
-    [DART_FAULT_IDLE_CORES] = "idle-cores"};
+    [DART_FAULT_IDLE_CORES] = "idle-cores",
+    [DART_FAULT_OVERLAPPING_MASKS] = "overlapping-masks",
+    [DART_FAULT_IDLE_GPUS] = "idle-gpus"};
 
-dart_device_kind_t dart_layout_device_homes(const dart_layout_t *layout, bool uses_network,
-                                            dart_cpuset_t *homes) {
+dart_device_kind_t dart_host_class_device_homes(const dart_host_class_t *host_class,
+                                                bool uses_network, dart_cpuset_t *homes) {
+  const dart_layout_t *layout = host_class->layout;
   dart_cpuset_clear(homes);
-  dart_device_kind_t kind = DART_DEVICE_FABRIC;
+  dart_device_kind_t kind = host_class->gpus.are_unknown ? DART_DEVICE_GPU : DART_DEVICE_FABRIC;
   for (int32_t i = 0; i < layout->num_devices; i++) {
     const dart_layout_device_t *device = &layout->devices[i];
-    if (!dart_device_is_dealt(layout, device))
+    if (!dart_host_class_has_device(host_class, device))
       continue;
     if (device->kind == DART_DEVICE_GPU) /* they come first */
       kind = DART_DEVICE_GPU;
@@ -38,24 +42,55 @@ typedef struct {
   const dart_host_class_t *host_class;
   dart_circumstances_t circumstances;
   dart_verdict_t *verdict;
-  dart_cpuset_t homes;    /* of the devices */
+  dart_device_kind_t kind; /* of the devices that units should be near */
+  dart_cpuset_t homes;     /* of those */
+  dart_cpuset_t disputed;  /* the CPUs that are in masks which differ */
+  int32_t *first_user;     /* of each CPU, by OS number, plus 1 */
+  int32_t num_allowed;     /* the cores in the units' cpusets */
+  int32_t gpu_users[DART_LIMIT_DEVICES];
   dart_cpuset_t cores;    /* of the current unit */
   int32_t *users;         /* how many units touch each core */
   double *sizes, *sorted; /* each unit's share in cores, and the same with the largest first */
   double *rooms;          /* the free cores of each memory */
 } judge_t;
 
+static void add_cores(judge_t *judge, dart_cpulist_t cpus) {
+  for (int32_t i = 0; i < cpus.count; i++)
+    dart_cpuset_add(&judge->cores, dart_layout_core_of(judge->host_class->layout, cpus.at[i]));
+}
+
 static void touch_cores(judge_t *judge, int32_t unit) {
-  const dart_cpulist_t mask = judge->host_class->bindings.at[unit].mask;
   dart_cpuset_clear(&judge->cores);
-  for (int32_t i = 0; i < mask.count; i++)
-    dart_cpuset_add(&judge->cores, dart_layout_core_of(judge->host_class->layout, mask.at[i]));
+  add_cores(judge, judge->host_class->bindings.at[unit].mask);
+}
+
+static void count_allowed_cores(judge_t *judge) {
+  const dart_host_bindings_t *bindings = &judge->host_class->bindings;
+  for (const dart_binding_t *it = bindings->at; it < bindings->at + bindings->count; it++)
+    if (it == bindings->at || it->cpuset.at != it[-1].cpuset.at)
+      add_cores(judge, it->cpuset.count > 0 ? it->cpuset : judge->host_class->layout->all_cpus);
+  judge->num_allowed = dart_cpuset_count(&judge->cores);
+}
+
+static void claim_cpus(judge_t *judge, int32_t unit) {
+  const dart_binding_t *bindings = judge->host_class->bindings.at;
+  const dart_cpulist_t mask = bindings[unit].mask;
+  for (int32_t i = 0, equal = unit; i < mask.count; i++) {
+    int32_t *first = &judge->first_user[mask.at[i]];
+    if (*first == 0)
+      *first = unit + 1;
+    else if (*first - 1 == equal || dart_cpulist_is_equal(mask, bindings[*first - 1].mask))
+      equal = *first - 1;
+    else
+      dart_cpuset_add(&judge->disputed, mask.at[i]);
+  }
 }
 
 static void count_users(judge_t *judge) {
   const dart_host_bindings_t *bindings = &judge->host_class->bindings;
   for (int32_t unit = 0, repeats = 0; unit < bindings->count; unit += repeats) {
     repeats = dart_host_bindings_count_repeats(bindings, unit);
+    claim_cpus(judge, unit);
     touch_cores(judge, unit);
     DART_CPUSET_EACH(core, &judge->cores) {
       judge->users[core] += repeats;
@@ -63,6 +98,19 @@ static void count_users(judge_t *judge) {
   }
   for (int32_t core = 0; core < judge->host_class->layout->num_cores; core++)
     judge->verdict->idle_cores += judge->users[core] == 0;
+}
+
+static void count_gpu_users(judge_t *judge) {
+  const dart_host_class_t *host_class = judge->host_class;
+  int32_t num_used = 0;
+  for (int32_t unit = 0; unit < host_class->bindings.count; unit++)
+    for (int32_t i = 0; i < host_class->shares[unit].num_devices; i++) {
+      const int32_t device = host_class->shares[unit].devices[i];
+      if (host_class->layout->devices[device].kind == DART_DEVICE_GPU)
+        num_used += judge->gpu_users[device]++ == 0;
+    }
+  if (!host_class->gpus.are_unknown && host_class->bindings.count > 0)
+    judge->verdict->idle_gpus = host_class->gpus.count - num_used;
 }
 
 static dart_faults_t fault_if(bool is_so, dart_fault_t fault) {
@@ -78,26 +126,49 @@ static dart_faults_t judge_unit(judge_t *judge, int32_t number, double *size) {
   const dart_core_t *first = &layout->cores[dart_cpuset_next(&judge->cores, -1)];
   bool straddles = false;
   bool mixes = false;
-  bool is_remote = dart_cpuset_next(&judge->homes, -1) >= 0;
   *size = 0;
   DART_CPUSET_EACH(core, &judge->cores) {
     straddles |= layout->cores[core].numa != first->numa;
     mixes |= layout->cores[core].kind != first->kind;
-    is_remote &= !dart_cpuset_has(&judge->homes, layout->cores[core].numa + 1);
     *size += 1.0 / judge->users[core];
   }
   const int32_t cpus = dart_whole_cpus(share->cpus);
   const int32_t threads = DART_MAX(1, dart_stated_threads(binding, judge->circumstances.threads));
   const double quota = binding->settings.quota;
-  const bool roams = dart_cpuset_count(&judge->cores) == layout->num_cores &&
+  const bool roams = dart_cpuset_count(&judge->cores) == judge->num_allowed &&
                      binding->mask.count > 1 && cpus < binding->mask.count;
   return fault_if(cpus < 1, DART_FAULT_OVERSUBSCRIBED) | fault_if(roams, DART_FAULT_UNBOUND) |
          fault_if(threads > DART_MAX(cpus, 1), DART_FAULT_THREADS_EXCEED_CPUS) |
          fault_if(quota > 0 && threads > quota + 1e-9, DART_FAULT_QUOTA_BELOW_THREADS) |
          fault_if(mixes, DART_FAULT_MIXED_CORE_KINDS) |
          fault_if(straddles, DART_FAULT_STRADDLES_NUMA) |
-         fault_if(is_remote, DART_FAULT_REMOTE_DEVICE) |
+         fault_if(dart_cpulist_meets(binding->mask, &judge->disputed),
+                  DART_FAULT_OVERLAPPING_MASKS) |
          fault_if(judge->verdict->idle_cores > 0, DART_FAULT_IDLE_CORES);
+}
+
+/* For the unit whose cores are in `cores`. Equal units may have been dealt different devices. */
+static dart_faults_t judge_devices(const judge_t *judge, int32_t unit) {
+  const dart_layout_t *layout = judge->host_class->layout;
+  const dart_share_t *share = &judge->host_class->shares[unit];
+  dart_cpuset_t of_gpus = {0};
+  bool shares_gpu = false;
+  for (int32_t i = 0; i < share->num_devices; i++) {
+    shares_gpu |= judge->gpu_users[share->devices[i]] > 1;
+    if (layout->devices[share->devices[i]].kind == DART_DEVICE_GPU)
+      dart_cpulist_add_to(layout->devices[share->devices[i]].memories, &of_gpus);
+  }
+  /* One that is free to choose is remote only from them all. */
+  const bool has_own = judge->kind == DART_DEVICE_GPU &&
+                       judge->host_class->bindings.at[unit].gpu_access != DART_GPUS_ANY;
+  const dart_cpuset_t *homes = has_own ? &of_gpus : &judge->homes;
+  bool is_remote = dart_cpuset_next(homes, -1) >= 0;
+  for (int32_t core = -1; is_remote && (core = dart_cpuset_next(&judge->cores, core)) >= 0;)
+    is_remote = !dart_cpuset_has(homes, layout->cores[core].numa + 1);
+  const bool has_idle = judge->verdict->idle_gpus > 0;
+  return fault_if(is_remote, DART_FAULT_REMOTE_DEVICE) |
+         fault_if(shares_gpu && has_idle, DART_FAULT_SHARED_GPU) |
+         fault_if(has_idle, DART_FAULT_IDLE_GPUS);
 }
 
 static int compare_sizes(const void *a, const void *b) {
@@ -155,10 +226,10 @@ static void judge_units(judge_t *judge) {
   for (int32_t unit = 0; unit < bindings->count;) {
     double size = 0;
     const dart_faults_t faults = judge_unit(judge, unit, &size);
-    judge->verdict->present |= faults;
     for (const int32_t end = unit + dart_host_bindings_count_repeats(bindings, unit); unit < end;
          unit++) {
-      judge->verdict->of_binding[unit] = faults;
+      judge->verdict->of_binding[unit] = faults | judge_devices(judge, unit);
+      judge->verdict->present |= judge->verdict->of_binding[unit];
       judge->sizes[unit] = size;
     }
   }
@@ -167,9 +238,11 @@ static void judge_units(judge_t *judge) {
 static void judge_host(judge_t *judge) {
   dart_verdict_t *verdict = judge->verdict;
   const int32_t num_units = judge->host_class->bindings.count;
-  dart_layout_device_homes(judge->host_class->layout, judge->circumstances.uses_network,
-                           &judge->homes);
+  judge->kind = dart_host_class_device_homes(judge->host_class, judge->circumstances.uses_network,
+                                             &judge->homes);
+  count_allowed_cores(judge);
   count_users(judge);
+  count_gpu_users(judge);
   verdict->present = fault_if(verdict->idle_cores > 0, DART_FAULT_IDLE_CORES);
   judge_units(judge);
 
@@ -195,14 +268,16 @@ dart_ret_t dart_host_class_judge(const dart_host_class_t *host_class,
                    circumstances,
                    verdict,
                    .users = DART_NEW(int32_t, host_class->layout->num_cores),
+                   .first_user = DART_NEW(int32_t, host_class->layout->os_limit),
                    .sizes = DART_NEW(double, host_class->bindings.count),
                    .sorted = DART_NEW(double, host_class->bindings.count),
                    .rooms = DART_NEW(double, host_class->layout->num_memories + 1)};
-  const bool has_memory =
-      verdict->of_binding && judge.users && judge.sizes && judge.sorted && judge.rooms;
+  const bool has_memory = verdict->of_binding && judge.users && judge.first_user && judge.sizes &&
+                          judge.sorted && judge.rooms;
   if (has_memory)
     judge_host(&judge);
   free(judge.users);
+  free(judge.first_user);
   free(judge.sizes);
   free(judge.sorted);
   free(judge.rooms);

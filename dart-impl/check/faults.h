@@ -2,6 +2,8 @@
 #ifndef DART_CHECK_FAULTS_H
 #define DART_CHECK_FAULTS_H
 
+#include <dash/dart/if/dart_check.h>
+
 #include "job/host_class.h"
 
 /* The most severe first. */
@@ -12,14 +14,21 @@ typedef enum {
   DART_FAULT_THREADS_EXCEED_CPUS,
   DART_FAULT_QUOTA_BELOW_THREADS,
   DART_FAULT_UNEVEN_NODES,
+  DART_FAULT_SHARED_GPU,
   DART_FAULT_MIXED_CORE_KINDS,
   DART_FAULT_STRADDLES_NUMA,
   DART_FAULT_REMOTE_DEVICE,
   DART_FAULT_IDLE_CORES,
+  DART_FAULT_OVERLAPPING_MASKS, /* the first of the notes, which a careful user could have meant */
+  DART_FAULT_IDLE_GPUS,
   DART_NUM_FAULTS
 } dart_fault_t;
 
 extern const char *const dart_fault_ids[DART_NUM_FAULTS];
+
+static inline dart_severity_t dart_fault_severity(dart_fault_t fault) {
+  return fault < DART_FAULT_OVERLAPPING_MASKS ? DART_SEVERITY_FAULT : DART_SEVERITY_NOTE;
+}
 
 /* A bit for each fault. */
 typedef unsigned dart_faults_t;
@@ -35,7 +44,7 @@ typedef struct {
   dart_faults_t *of_binding; /* to free() */
   dart_faults_t found;       /* of any unit; idle cores count on a host without units too */
   dart_faults_t present;     /* those, and the ones that no other placement would avoid */
-  int32_t idle_cores;
+  int32_t idle_cores, idle_gpus;
 } dart_verdict_t;
 
 /* Needs only the host class's shares. Free `of_binding` after a failure too. */
@@ -53,10 +62,10 @@ static inline int32_t dart_whole_cpus(double cpus) {
 }
 
 /*
- * The kind of device that the host's units should be near: its GPUs, or else its fabric cards.
- * Replaces the set by 1 + the number of each memory that such a device is local to.
+ * The kind of device that the host's units should be near: the job's GPUs, or else its fabric
+ * cards. Replaces the set by 1 + the number of each memory that such a device is local to.
  */
-dart_device_kind_t dart_layout_device_homes(const dart_layout_t *layout, bool uses_network,
-                                            dart_cpuset_t *homes);
+dart_device_kind_t dart_host_class_device_homes(const dart_host_class_t *host_class,
+                                                bool uses_network, dart_cpuset_t *homes);
 
 #endif

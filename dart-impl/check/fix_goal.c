@@ -3,7 +3,8 @@
 #include "base/array.h"
 
 static bool may_grow(dart_fault_t fault) {
-  return fault == DART_FAULT_UNEVEN_NODES || fault == DART_FAULT_IDLE_CORES;
+  return fault == DART_FAULT_UNEVEN_NODES || fault == DART_FAULT_IDLE_CORES ||
+         fault == DART_FAULT_SHARED_GPU || fault == DART_FAULT_IDLE_GPUS;
 }
 
 /* The CPUs that the units' quotas add up to, or 0 if one has none. */

@@ -11,14 +11,15 @@ enum {
   BY_NUMA = 2,
   BY_PACKAGE = 4,
   NEAR_DEVICES = 8,
-  ONE_POOL_EACH = 16 /* with fewer units than pools, leave the worst pools idle */
+  ONE_POOL_EACH = 16, /* with fewer units than pools, leave the worst pools idle */
+  FOR_GPUS = 32       /* follow the GPUs, even if shares then differ or sockets stay idle */
 };
 
 typedef struct {
   const dart_goals_t *goals;
   const dart_layout_t *layout;
   dart_division_t division;
-  dart_cpuset_t homes; /* from dart_layout_device_homes */
+  dart_cpuset_t homes; /* from dart_host_class_device_homes */
   dart_pus_t pus;
   dart_piece_t *pieces; /* one a unit */
   dart_arena_t arena;
@@ -79,6 +80,12 @@ static void keep_best_pools(search_t *search) {
 }
 
 static dart_ret_t try_division(search_t *search, unsigned ways, dart_candidate_t *best) {
+  const dart_job_gpus_t *gpus = &search->goals->goals[0].sample->gpus;
+  search->division.stays_even = !(ways & FOR_GPUS);
+  if (ways & FOR_GPUS && gpus->count == 0)
+    return DART_OK;
+  DART_TRY(dart_division_add_gpus(&search->division, search->layout,
+                                  gpus->has_all ? NULL : &gpus->indexes, &search->arena));
   DART_TRY(list_cpus(search, ways));
   if (ways & ONE_POOL_EACH)
     keep_best_pools(search);
@@ -98,6 +105,7 @@ dart_ret_t dart_fix_find_masks(const dart_goals_t *goals, const int32_t *threads
                                dart_candidate_t *best) {
   /* The first is what DART_BIND does, and a later one must be better to replace it. */
   static const unsigned choices[] = {BY_KIND | BY_NUMA | BY_PACKAGE,
+                                     BY_KIND | BY_NUMA | BY_PACKAGE | FOR_GPUS,
                                      BY_KIND | BY_NUMA | BY_PACKAGE | ONE_POOL_EACH,
                                      BY_KIND | BY_NUMA | NEAR_DEVICES | ONE_POOL_EACH,
                                      BY_NUMA | ONE_POOL_EACH,
@@ -110,7 +118,8 @@ dart_ret_t dart_fix_find_masks(const dart_goals_t *goals, const int32_t *threads
   search_t search = {goals, goals->goals[0].sample->layout,
                      .division = {num_units, .threads = threads},
                      .pieces = DART_NEW(dart_piece_t, num_units)};
-  dart_layout_device_homes(search.layout, goals->loads->circumstances.uses_network, &search.homes);
+  dart_host_class_device_homes(goals->goals[0].sample, goals->loads->circumstances.uses_network,
+                               &search.homes);
   dart_ret_t result = search.pieces ? DART_OK : DART_ERR_NOMEM;
   for (size_t i = 0;
        i < 2 * DART_COUNT_OF(choices) && result == DART_OK && !dart_candidate_is_perfect(best);

@@ -98,7 +98,7 @@ static dart_ret_t copy_out(dart_ret_t so_far, const dart_job_t *job, dart_device
                                  .index = device->index,
                                  .node_id = job->hosts[list->at[i].host].node,
                                  .numa_id = dart_device_numa(device),
-                                 .is_usable = device->is_usable};
+                                 .is_usable = dart_job_may_use(job, list->at[i])};
     snprintf(devices[i].pci_address, sizeof devices[i].pci_address, "%s", device->pci);
     snprintf(devices[i].name, sizeof devices[i].name, "%s", device->name);
   }

@@ -24,4 +24,9 @@ static inline const dart_layout_device_t *dart_job_device(const dart_job_t *job,
   return &dart_job_host_class(job, ref.host)->layout->devices[ref.number];
 }
 
+/* The device's `is_usable` in the public struct. */
+static inline bool dart_job_may_use(const dart_job_t *job, dart_device_ref_t ref) {
+  return dart_host_class_may_use(dart_job_host_class(job, ref.host), dart_job_device(job, ref));
+}
+
 #endif

@@ -5,6 +5,8 @@ target_sources(dart_core_internal PRIVATE
   convert.c
   describe.c
   devices.c
+  gpu_files.c
+  gpus.c
   kinds.c
   pages.c
   papi_calls.c
@@ -13,4 +15,5 @@ target_sources(dart_core_internal PRIVATE
   survey.c
   topology.c
   topology_limits.c
+  visible_gpus.c
 )

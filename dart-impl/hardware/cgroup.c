@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/number.h"
@@ -16,6 +17,7 @@ typedef struct {
   bool is_v2;
   char path[PATH_MAX]; /* "" if it is not mounted */
   size_t mount_length;
+  int hidden_levels; /* of folders between the mount point and the rest of `path` */
 } folder_t;
 
 enum {
@@ -58,13 +60,27 @@ static void read_membership(char *line, folder_t *folders) {
     }
 }
 
-/* A container mounts just its own subtree, whose `top` is then missing from the path. */
+static int skip_ups(const char **path) {
+  int count = 0;
+  for (; strncmp(*path, "/..", 3) == 0 && ((*path)[3] == '/' || !(*path)[3]); *path += 3)
+    count++;
+  return count;
+}
+
+/*
+ * A container mounts just its own subtree, whose `top` is then missing from the path. In a cgroup
+ * namespace, a mount from outside has a `top` such as "/../..", which hides the folders' names.
+ */
 static void set_path(folder_t *folder, const char *root, const char *top, const char *mount) {
-  const size_t hidden = strcmp(top, "/") == 0 ? 0 : strlen(top);
-  if (strncmp(folder->group, top, hidden) != 0 ||
-      (folder->group[hidden] != '\0' && folder->group[hidden] != '/'))
+  const char *group = folder->group;
+  const int levels = skip_ups(&top) - skip_ups(&group);
+  if (levels < 0 || (levels > 0 && *top))
     return;
-  const char *below = strcmp(folder->group, "/") == 0 ? "" : folder->group + hidden;
+  folder->hidden_levels = levels;
+  const size_t hidden = strcmp(top, "/") == 0 ? 0 : strlen(top);
+  if (strncmp(group, top, hidden) != 0 || (group[hidden] != '\0' && group[hidden] != '/'))
+    return;
+  const char *below = strcmp(group, "/") == 0 ? "" : group + hidden;
   folder->mount_length = strlen(root) + strlen(mount);
   if (snprintf(folder->path, PATH_MAX, "%s%s%s", root, mount, below) >= PATH_MAX)
     folder->path[0] = '\0';
@@ -103,6 +119,41 @@ static dart_ret_t read_in(const char *folder, const char *name, dart_buffer_t *c
   return dart_file_read_optional(path, contents);
 }
 
+static bool has_line(const char *text, int64_t number) {
+  for (int64_t each = 0; dart_scan_digits(&text, &each); text = dart_skip_spaces(text))
+    if (each == number)
+      return true;
+  return false;
+}
+
+/* Fills in the hidden names: they are those of the folder at that depth which has the process. */
+static dart_ret_t find_hidden_path(folder_t *folder, int32_t pid, dart_buffer_t *text) {
+  if (!*folder->path || folder->hidden_levels == 0)
+    return DART_OK;
+  char below[PATH_MAX];
+  snprintf(below, sizeof below, "%s", folder->path + folder->mount_length);
+  folder->path[folder->mount_length] = '\0';
+  dart_buffer_truncate(text, 0);
+  for (int level = 0; level < folder->hidden_levels; level++)
+    dart_buffer_append_text(text, "/*");
+  dart_buffer_append_text(text, "/");
+  DART_TRY(dart_buffer_status(text));
+  glob_t found;
+  dart_ret_t result = dart_file_find(folder->path, text->data, &found);
+  bool is_found = false;
+  for (size_t i = 0; i < found.gl_pathc && result == DART_OK && !is_found; i++) {
+    const int length = (int)strlen(found.gl_pathv[i]) - 1;
+    if (snprintf(folder->path, PATH_MAX, "%.*s%s", length, found.gl_pathv[i], below) >= PATH_MAX)
+      continue;
+    result = read_in(folder->path, "cgroup.procs", text);
+    is_found = has_line(dart_buffer_text(text), pid);
+  }
+  if (!is_found)
+    folder->path[0] = '\0';
+  globfree(&found);
+  return result;
+}
+
 /* v2 has "QUOTA PERIOD" in one file, and v1 in two. No quota is "max", or -1. */
 static dart_ret_t read_quota(const folder_t *folder, dart_buffer_t *text,
                              dart_cgroup_limits_t *limits) {
@@ -138,25 +189,46 @@ static dart_ret_t read_cpuset(folder_t *folder, dart_buffer_t *text, dart_cpuset
   return DART_OK;
 }
 
-static dart_ret_t read_limits(const char *root, dart_buffer_t *memberships, dart_buffer_t *text,
-                              dart_cgroup_limits_t *limits) {
+/* A Slurm job's group has several names, but always holds the groups step_NAME. */
+static dart_ret_t read_cpusets(folder_t *folder, dart_buffer_t *text,
+                               dart_cgroup_limits_t *limits) {
+  folder_t job = *folder;
+  char *step = *job.path ? strstr(job.path + job.mount_length, "/step_") : NULL;
+  if (step) {
+    *step = '\0';
+    DART_TRY(read_cpuset(&job, text, &limits->of_job));
+  }
+  return read_cpuset(folder, text, &limits->cpuset);
+}
+
+static dart_ret_t read_limits(const char *root, int32_t pid, dart_buffer_t *memberships,
+                              dart_buffer_t *text, dart_cgroup_limits_t *limits) {
   folder_t folders[NUM_FOLDERS] = {[CPU] = {"cpu"}, [CPUSET] = {"cpuset"}};
-  DART_TRY(read_in(root, "proc/self/cgroup", memberships));
+  char name[32] = "proc/self/cgroup";
+  if (pid > 0)
+    snprintf(name, sizeof name, "proc/%d/cgroup", pid);
+  DART_TRY(read_in(root, name, memberships));
   for (char *lines = memberships->data; lines;)
     read_membership(strsep(&lines, "\n"), folders);
   DART_TRY(read_in(root, "proc/self/mountinfo", text));
   for (char *lines = text->data; lines;)
     read_mount(strsep(&lines, "\n"), root, folders);
+  for (folder_t *folder = folders; folder < folders + NUM_FOLDERS; folder++)
+    DART_TRY(find_hidden_path(folder, pid > 0 ? pid : getpid(), text));
   for (bool has_more = *folders[CPU].path; has_more; has_more = go_to_parent(&folders[CPU]))
     DART_TRY(read_quota(&folders[CPU], text, limits));
-  return read_cpuset(&folders[CPUSET], text, &limits->cpuset);
+  return read_cpusets(&folders[CPUSET], text, limits);
 }
 
 dart_ret_t dart_cgroup_read(const char *root, dart_cgroup_limits_t *limits) {
+  return dart_cgroup_read_of(root, 0, limits);
+}
+
+dart_ret_t dart_cgroup_read_of(const char *root, int32_t pid, dart_cgroup_limits_t *limits) {
   *limits = (dart_cgroup_limits_t){0};
   dart_buffer_t memberships = {0};
   dart_buffer_t text = {0};
-  const dart_ret_t result = read_limits(root, &memberships, &text, limits);
+  const dart_ret_t result = read_limits(root, pid, &memberships, &text, limits);
   dart_buffer_release(&memberships);
   dart_buffer_release(&text);
   return result;

@@ -15,11 +15,15 @@ typedef struct {
 
 typedef struct {
   dart_cpuset_t cpuset; /* empty if no group states one */
+  dart_cpuset_t of_job; /* of the Slurm job, if its group is visible; otherwise empty */
   int32_t num_quotas;   /* of its own group and of that one's ancestors */
   dart_quota_t quotas[DART_MAX_QUOTAS];
 } dart_cgroup_limits_t;
 
 /* `root` is put before each path: "" for the real files. What is missing is no limit. */
 dart_ret_t dart_cgroup_read(const char *root, dart_cgroup_limits_t *limits);
+
+/* The same for another process, as this one's mounts show it. 0 is this process. */
+dart_ret_t dart_cgroup_read_of(const char *root, int32_t pid, dart_cgroup_limits_t *limits);
 
 #endif

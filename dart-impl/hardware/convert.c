@@ -132,7 +132,7 @@ static dart_ret_t convert(converter_t *converter) {
   DART_TRY(add_caches(converter));
   DART_TRY(add_memories(converter));
   DART_TRY(add_cards(converter));
-  DART_TRY(dart_layout_add_devices_of(converter->topology, converter->layout));
+  DART_TRY(dart_layout_add_devices_of(converter->topology, converter->view, converter->layout));
   return dart_layout_finish(converter->layout);
 }
 

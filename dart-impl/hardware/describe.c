@@ -12,7 +12,7 @@ dart_ret_t dart_describe_topology(const char *topology, int32_t mhz, dart_layout
   dart_cpuset_t cpus = {0};
   dart_cpuset_t memories = {0};
   const dart_topology_view_t view = {&cpus, &memories, mhz,
-                                     !topology && !dart_topology_is_replaced()};
+                                     .may_ask_papi = !topology && !dart_topology_is_replaced()};
   dart_ret_t result = dart_cpuset_from_hwloc(hwloc_topology_get_allowed_cpuset(loaded), &cpus);
   if (result == DART_OK)
     result = dart_cpuset_from_hwloc(hwloc_topology_get_allowed_nodeset(loaded), &memories);

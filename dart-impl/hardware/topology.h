@@ -4,7 +4,7 @@
 
 #include <hwloc.h>
 
-#include "job/layout.h"
+#include "hardware/gpu_files.h"
 
 /*
  * `source` is an XML file or a synthetic string. NULL is this machine, or what hwloc's variables
@@ -24,9 +24,11 @@ dart_ret_t dart_cpuset_from_hwloc(hwloc_const_bitmap_t bitmap, dart_cpuset_t *cp
 /* Which parts of a topology go into a layout. */
 typedef struct {
   const dart_cpuset_t *cpus;
-  const dart_cpuset_t *memories; /* the OS numbers of NUMA nodes */
-  int32_t mhz;                   /* unless 0, it replaces every base clock */
-  bool may_ask_papi;             /* for a clock that nothing else states */
+  const dart_cpuset_t *memories;     /* the OS numbers of NUMA nodes */
+  int32_t mhz;                       /* unless 0, it replaces every base clock */
+  bool may_ask_papi;                 /* for a clock that nothing else states */
+  const dart_gpu_files_t *gpu_files; /* of the GPUs that the job can open; may be NULL */
+  bool has_tile_mask;                /* ZE_AFFINITY_MASK may have hidden GPUs from hwloc */
 } dart_topology_view_t;
 
 /* A finished layout, which the caller releases. */
@@ -38,7 +40,8 @@ dart_ret_t dart_layout_add_kinds_of(hwloc_topology_t topology, const dart_topolo
                                     dart_layout_t *layout);
 
 /* Another step, for a layout that has its packages. */
-dart_ret_t dart_layout_add_devices_of(hwloc_topology_t topology, dart_layout_t *layout);
+dart_ret_t dart_layout_add_devices_of(hwloc_topology_t topology, const dart_topology_view_t *view,
+                                      dart_layout_t *layout);
 
 /* Parses one of hwloc's info strings: a number from 1 to `highest`, or else -1. Accepts NULL. */
 int32_t dart_hwloc_number(const char *text, int32_t highest);

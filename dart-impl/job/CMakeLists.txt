@@ -1,4 +1,5 @@
 target_sources(dart_core_internal PRIVATE
+  allocation.c
   assemble.c
   bindings.c
   builder.c
@@ -16,8 +17,11 @@ target_sources(dart_core_internal PRIVATE
   io/wire.c
   job.c
   layout.c
+  layout_restrict.c
   network.c
+  openmp.c
   rebind.c
+  settings.c
   share.c
   unit_map.c
 )

@@ -25,8 +25,13 @@ static int32_t count_of(const device_set_t *set) {
   return count;
 }
 
-/* How close the CPUs of a mask come to a device. */
+static void remove_from(device_set_t *set, int32_t device) {
+  set->words[device / 64] &= ~(UINT64_C(1) << (device % 64));
+}
+
+/* How close a unit comes to a device. */
 typedef enum {
+  BESIDE_ITS_GPU,
   SAME_NUMA,
   SAME_PACKAGE,
   SAME_HOST
@@ -55,23 +60,6 @@ static distance_t distance_to(const dart_layout_device_t *device, const footprin
   return dart_cpuset_has(&footprint->packages, device->package) ? SAME_PACKAGE : SAME_HOST;
 }
 
-bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_t *device) {
-  int32_t gpus[DART_NUM_VENDORS] = {0};
-  bool has_fabric = false;
-  for (int32_t i = 0; i < layout->num_devices; i++) {
-    const dart_layout_device_t *other = &layout->devices[i];
-    gpus[other->vendor] += other->is_usable && other->kind == DART_DEVICE_GPU;
-    has_fabric |= other->is_usable && other->kind == DART_DEVICE_FABRIC;
-  }
-  if (device->kind != DART_DEVICE_GPU)
-    return device->is_usable && (device->kind == DART_DEVICE_FABRIC || !has_fabric);
-  dart_vendor_t best = DART_VENDOR_OTHER;
-  for (dart_vendor_t vendor = DART_VENDOR_INTEL; vendor > DART_VENDOR_OTHER; vendor--)
-    if (gpus[vendor] > 0 && (best == DART_VENDOR_OTHER || gpus[vendor] >= gpus[best]))
-      best = vendor;
-  return device->is_usable && device->vendor == best;
-}
-
 /* One unit's nearest devices of one kind. */
 typedef struct {
   device_set_t nearest;
@@ -88,27 +76,85 @@ typedef struct {
   int32_t loads[DART_LIMIT_DEVICES];
 } assignment_t;
 
-static void find_nearest(assignment_t *work, const device_set_t *usable) {
-  const dart_host_class_t *host_class = work->host_class;
+static bool may_take(const dart_host_class_t *host_class, int32_t index, int32_t number) {
+  const dart_binding_t *binding = &host_class->bindings.at[index];
+  const dart_layout_device_t *device = &host_class->layout->devices[number];
+  return device->kind != DART_DEVICE_GPU || binding->gpu_access == DART_GPUS_ANY ||
+         dart_cpulist_has(binding->gpus, device->index);
+}
+
+static request_t find_nearest(const dart_host_class_t *host_class, int32_t index,
+                              const device_set_t *usable) {
   footprint_t footprint = {0};
-  for (int32_t index = 0; index < host_class->bindings.count;) {
-    request_t request = {.distance = SAME_HOST, .first_cpu = host_class->shares[index].first_cpu};
-    find_footprint(host_class->layout, host_class->bindings.at[index].mask, &footprint);
-    for (int32_t device = 0; device < host_class->layout->num_devices; device++) {
-      if (!has(usable, device))
+  request_t request = {.distance = SAME_HOST};
+  find_footprint(host_class->layout, host_class->bindings.at[index].mask, &footprint);
+  for (int32_t device = 0; device < host_class->layout->num_devices; device++) {
+    if (!has(usable, device) || !may_take(host_class, index, device))
+      continue;
+    const distance_t distance = distance_to(&host_class->layout->devices[device], &footprint);
+    if (distance < request.distance)
+      request = (request_t){.distance = distance};
+    if (distance == request.distance)
+      add(&request.nearest, device);
+  }
+  return request;
+}
+
+/* The cards that share the most bridges with a GPU, if any shares one. */
+static device_set_t find_cards_beside(const dart_layout_t *layout, const dart_layout_device_t *gpu,
+                                      const device_set_t *cards) {
+  device_set_t beside = {0};
+  for (int32_t number = 0, most = 1; number < layout->num_devices; number++) {
+    const dart_layout_device_t *card = &layout->devices[number];
+    int32_t shared = 0;
+    while (has(cards, number) && shared < DART_MIN(gpu->num_bridges, card->num_bridges) &&
+           gpu->bridges[shared] == card->bridges[shared])
+      shared++;
+    if (shared > most)
+      beside = (device_set_t){0};
+    most = DART_MAX(most, shared);
+    if (shared == most)
+      add(&beside, number);
+  }
+  return beside;
+}
+
+/* A GPU talks to a card under its own PCIe switch directly, so those beat the nearest to the CPUs.
+ */
+static void prefer_cards_beside_gpus(assignment_t *work, const device_set_t *cards) {
+  const dart_layout_t *layout = work->host_class->layout;
+  for (int32_t gpu = 0; gpu < layout->num_devices; gpu++) {
+    if (layout->devices[gpu].kind != DART_DEVICE_GPU)
+      continue;
+    const device_set_t beside = find_cards_beside(layout, &layout->devices[gpu], cards);
+    for (int32_t i = count_of(&beside) > 0 ? work->host_class->bindings.count : 0; i-- > 0;) {
+      request_t *request = &work->requests[i];
+      if (!has(&work->taken[i], gpu))
         continue;
-      const distance_t distance = distance_to(&host_class->layout->devices[device], &footprint);
-      if (distance < request.distance)
-        request = (request_t){.distance = distance, .first_cpu = request.first_cpu};
-      if (distance == request.distance)
-        add(&request.nearest, device);
+      if (request->distance != BESIDE_ITS_GPU)
+        *request = (request_t){.distance = BESIDE_ITS_GPU};
+      for (size_t word = 0; word < DART_COUNT_OF(beside.words); word++)
+        request->nearest.words[word] |= beside.words[word];
     }
-    request.num_nearest = count_of(&request.nearest);
-    for (const int32_t end = index + dart_host_bindings_count_repeats(&host_class->bindings, index);
-         index < end;) {
-      request.index = index;
+  }
+}
+
+static void make_requests(assignment_t *work, unsigned kinds, const device_set_t *usable) {
+  const dart_host_class_t *host_class = work->host_class;
+  const dart_host_bindings_t *bindings = &host_class->bindings;
+  for (int32_t index = 0; index < bindings->count;) {
+    const request_t request = find_nearest(host_class, index, usable);
+    for (const int32_t end = index + dart_host_bindings_count_repeats(bindings, index);
+         index < end;)
       work->requests[index++] = request;
-    }
+  }
+  if (kinds != DART_DEVICE_GPU)
+    prefer_cards_beside_gpus(work, usable);
+  for (int32_t index = 0; index < bindings->count; index++) {
+    request_t *request = &work->requests[index];
+    request->index = index;
+    request->first_cpu = host_class->shares[index].first_cpu;
+    request->num_nearest = count_of(&request->nearest);
   }
 }
 
@@ -187,37 +233,80 @@ static void assign_leftover(assignment_t *work, int32_t device) {
     give(work, best, device);
 }
 
+/* The GPU that the unit shares with another, or -1. */
+static int32_t shared_gpu_of(const assignment_t *work, const request_t *request) {
+  for (int32_t device = 0; device < work->host_class->layout->num_devices; device++)
+    if (has(&work->taken[request->index], device) && work->loads[device] > 1)
+      return device;
+  return -1;
+}
+
+/*
+ * An unused GPU that is nearest to nobody relieves the most loaded one, or else goes to the only
+ * unit that has it. Units that nothing limits take one only if no mask of the job could be near it.
+ */
+static void assign_remote_gpu(assignment_t *work, int32_t device, const dart_cpuset_t *job_cpus) {
+  const dart_host_class_t *host_class = work->host_class;
+  const bool is_reachable = dart_cpulist_meets(host_class->layout->devices[device].cpus, job_cpus);
+  request_t *best = NULL;
+  int32_t relieved = -1;
+  int32_t num_takers = 0;
+  for (request_t *it = work->requests; it < work->requests + host_class->bindings.count; it++) {
+    if (!may_take(host_class, it->index, device) ||
+        (is_reachable && host_class->bindings.at[it->index].gpu_access == DART_GPUS_ANY))
+      continue;
+    const int32_t shared = shared_gpu_of(work, it);
+    if (num_takers++ == 0 ||
+        (shared >= 0 && (relieved < 0 || work->loads[shared] >= work->loads[relieved]))) {
+      best = it;
+      relieved = shared;
+    }
+  }
+  if (!best || (relieved < 0 && (num_takers > 1 ||
+                                 host_class->bindings.at[best->index].gpu_access == DART_GPUS_ANY)))
+    return;
+  if (relieved >= 0) {
+    remove_from(&work->taken[best->index], relieved);
+    work->loads[relieved]--;
+  }
+  give(work, best, device);
+}
+
 static void assign_kinds(assignment_t *work, unsigned kinds) {
   const dart_layout_t *layout = work->host_class->layout;
   const int32_t num_bindings = work->host_class->bindings.count;
   device_set_t usable = {0};
   for (int32_t device = 0; device < layout->num_devices; device++)
     if (layout->devices[device].kind & kinds &&
-        dart_device_is_dealt(layout, &layout->devices[device]))
+        dart_host_class_has_device(work->host_class, &layout->devices[device]))
       add(&usable, device);
   if (count_of(&usable) == 0)
     return;
-  find_nearest(work, &usable);
+  make_requests(work, kinds, &usable);
   request_t *requests = work->requests;
   qsort(requests, (size_t)num_bindings, sizeof *requests, compare_requests);
   for (int32_t first = 0, end = 0; first < num_bindings; first = end) {
     while (end < num_bindings && compare_choices(&requests[first], &requests[end]) == 0)
       end++;
-    assign_to_peers(work, requests + first, end - first);
+    if (requests[first].num_nearest > 0)
+      assign_to_peers(work, requests + first, end - first);
   }
   for (int32_t device = 0; device < layout->num_devices; device++)
     if (has(&usable, device) && work->loads[device] == 0)
       assign_leftover(work, device);
+  if (kinds != DART_DEVICE_GPU)
+    return;
+  dart_cpuset_t job_cpus = {0};
+  dart_host_class_job_cpus(work->host_class, &job_cpus);
+  for (int32_t device = 0; device < layout->num_devices; device++)
+    if (has(&usable, device) && work->loads[device] == 0)
+      assign_remote_gpu(work, device, &job_cpus);
 }
 
-dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class, dart_arena_t *scratch) {
-  if (host_class->layout->num_devices == 0)
-    return DART_OK;
-  assignment_t work = {.host_class = host_class,
-                       .requests = DART_ARENA_NEW(scratch, request_t, host_class->bindings.count),
-                       .taken = DART_ARENA_NEW(scratch, device_set_t, host_class->bindings.count)};
-  if (!work.requests || !work.taken)
-    return DART_ERR_NOMEM;
+static dart_ret_t assign(dart_host_class_t *host_class, dart_arena_t *scratch) {
+  assignment_t work = {.host_class = host_class};
+  DART_TRY(DART_ARENA_ALLOC(scratch, work.requests, host_class->bindings.count));
+  DART_TRY(DART_ARENA_ALLOC(scratch, work.taken, host_class->bindings.count));
   assign_kinds(&work, DART_DEVICE_GPU);
   assign_kinds(&work, DART_DEVICE_NETWORK);
   for (int32_t index = 0; index < host_class->bindings.count; index++) {
@@ -230,4 +319,12 @@ dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class, dart_ar
     share->devices = devices;
   }
   return DART_OK;
+}
+
+dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class) {
+  dart_arena_t scratch = {0};
+  const dart_ret_t result =
+      host_class->layout->num_devices > 0 ? assign(host_class, &scratch) : DART_OK;
+  dart_arena_release(&scratch);
+  return result;
 }

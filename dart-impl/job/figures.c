@@ -5,6 +5,7 @@
 void dart_capacity_add(dart_capacity_t *sum, const dart_capacity_t *more) {
   for (int basis = 0; basis < DART_NUM_BASES; basis++)
     sum->by[basis] += more->by[basis];
+  sum->dmhz += more->dmhz;
   sum->sources |= more->sources;
   sum->lacks_top |= more->lacks_top;
 }
@@ -19,7 +20,7 @@ dart_basis_t dart_capacity_basis(const dart_capacity_t *sum) {
 }
 
 double dart_capacity_dmhz(const dart_capacity_t *capacity) {
-  return capacity->sources & 1U << DART_MHZ_UNKNOWN ? -1 : capacity->by[DART_BASIS_BASE_CLOCK];
+  return capacity->sources & 1U << DART_MHZ_UNKNOWN ? -1 : capacity->dmhz;
 }
 
 void dart_figures_add(dart_figures_t *sum, const dart_figures_t *more) {
@@ -45,7 +46,7 @@ bool dart_figures_are_equal(const dart_figures_t *a, const dart_figures_t *b) {
   for (int basis = 0; basis < DART_NUM_BASES; basis++)
     if (a->capacity.by[basis] != b->capacity.by[basis])
       return false;
-  return a->capacity.sources == b->capacity.sources &&
+  return a->capacity.dmhz == b->capacity.dmhz && a->capacity.sources == b->capacity.sources &&
          a->capacity.lacks_top == b->capacity.lacks_top && a->num_cores == b->num_cores &&
          a->num_numa == b->num_numa && a->min_threads == b->min_threads &&
          a->max_threads == b->max_threads && a->min_mhz == b->min_mhz && a->max_mhz == b->max_mhz &&

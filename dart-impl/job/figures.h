@@ -14,6 +14,7 @@ typedef enum {
 
 typedef struct {
   double by[DART_NUM_BASES];
+  double dmhz;      /* the sum of the base clocks, which the kinds' capacities do not scale */
   uint16_t sources; /* a bit for each dart_mhz_source_t among the CPUs */
   bool lacks_top;   /* some CPU has no known top clock */
 } dart_capacity_t;

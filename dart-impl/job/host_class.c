@@ -194,7 +194,7 @@ static dart_ret_t split_host(splitter_t *splitter) {
   DART_TRY(add_part(splitter, -1, DART_LOCALITY_SCOPE_NODE, cores, count));
   DART_TRY(split(splitter, DART_PART_WHOLE, cores, count, DART_LEVEL_GROUP));
   assign_units_to_parts(splitter);
-  return dart_host_class_assign_devices(splitter->host_class, &splitter->arena);
+  return DART_OK;
 }
 
 dart_ret_t dart_host_class_derive(dart_host_class_t *host_class) {

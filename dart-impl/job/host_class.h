@@ -45,6 +45,14 @@ typedef struct {
   const int32_t *devices; /* those that it should use, ascending, in the layout's `devices` */
 } dart_share_t;
 
+/* The GPUs that the job has on one host. */
+typedef struct {
+  dart_cpulist_t indexes; /* of those that are known */
+  int32_t count;          /* more than that where a scheduler tells only how many there are */
+  bool has_all;           /* that are dealt */
+  bool are_unknown;       /* some unit's are */
+} dart_job_gpus_t;
+
 typedef struct {
   dart_layout_t *layout; /* retained */
   dart_host_bindings_t bindings;
@@ -53,7 +61,9 @@ typedef struct {
   int32_t num_parts;
   int32_t parts_at[DART_NUM_LEVELS]; /* how many each level has */
   dart_capacity_t capacity;          /* of all its units */
-  int32_t *set_mhz;                  /* each CPU's DART_CPU_MHZ or 0; NULL if no unit sets it */
+  dart_job_gpus_t gpus;
+  int32_t *set_mhz;    /* each CPU's DART_CPU_MHZ or 0; NULL if no unit sets it */
+  bool has_own_clocks; /* its units differ in their DART_CPU_MHZ */
   dart_arena_t arena;
 } dart_host_class_t;
 
@@ -69,7 +79,7 @@ dart_figures_t dart_host_class_measure(const dart_host_class_t *host_class,
 int32_t dart_host_class_domain(const dart_host_class_t *host_class, int32_t index,
                                dart_locality_scope_t scope);
 
-/* The first step of dart_host_class_derive: `set_mhz`, `capacity`, and `shares` without domains. */
+/* The first step of dart_host_class_derive: all but the parts, and the shares' domains. */
 dart_ret_t dart_host_class_derive_shares(dart_host_class_t *host_class);
 
 /*
@@ -78,7 +88,23 @@ dart_ret_t dart_host_class_derive_shares(dart_host_class_t *host_class);
  */
 bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_t *device);
 
-/* The last step of dart_host_class_derive: fills in the devices of each share. */
-dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class, dart_arena_t *scratch);
+/* Whether the device is dealt, and is known to be the job's. */
+bool dart_host_class_has_device(const dart_host_class_t *host_class,
+                                const dart_layout_device_t *device);
+
+/* Whether the device is usable, and is not known to be another job's. */
+bool dart_host_class_may_use(const dart_host_class_t *host_class,
+                             const dart_layout_device_t *device);
+
+/* Lets a binding choose among the GPUs that the job has here. It borrows from the host class. */
+void dart_host_class_offer_gpus(const dart_host_class_t *host_class, dart_binding_t *binding);
+
+/* Replaces the set by the CPUs of the job's allocation. If just their count is known, by a guess.
+ */
+void dart_host_class_job_cpus(const dart_host_class_t *host_class, dart_cpuset_t *cpus);
+
+/* The last steps of dart_host_class_derive_shares: `gpus`, and then the devices of each share. */
+dart_ret_t dart_host_class_find_job_gpus(dart_host_class_t *host_class);
+dart_ret_t dart_host_class_assign_devices(dart_host_class_t *host_class);
 
 #endif

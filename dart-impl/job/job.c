@@ -4,7 +4,33 @@
 
 #include "base/array.h"
 
+/* Host classes that differ only in their layouts keep one copy of their bindings. */
+static dart_ret_t share_bindings(dart_job_t *job, dart_intern_t *known, dart_buffer_t *key) {
+  for (int32_t number = 0, entry = 0; number < job->num_host_classes; number++) {
+    dart_host_bindings_t *bindings = &job->host_classes[number].bindings;
+    dart_buffer_truncate(key, 0);
+    dart_host_bindings_pack(bindings, key);
+    DART_TRY(dart_buffer_status(key));
+    DART_TRY(dart_intern_add(known, key->data, key->size, &entry));
+    int32_t *first = dart_intern_value(known, entry);
+    *first = *first < 0 ? number : *first;
+    if (*first == number)
+      continue;
+    dart_host_bindings_release(bindings);
+    bindings->at = job->host_classes[*first].bindings.at;
+    bindings->count = job->host_classes[*first].bindings.count;
+  }
+  return DART_OK;
+}
+
 int32_t *dart_job_sum_hosts(dart_job_t *job) {
+  dart_intern_t known = {0};
+  dart_buffer_t key = {0};
+  const dart_ret_t result = job->num_host_classes > 1 ? share_bindings(job, &known, &key) : DART_OK;
+  dart_intern_release(&known);
+  dart_buffer_release(&key);
+  if (result != DART_OK)
+    return NULL;
   int32_t *first_binding = DART_NEW(int32_t, job->num_hosts + 1);
   for (int32_t host = 0; first_binding && host < job->num_hosts; host++) {
     const dart_host_class_t *host_class = dart_job_host_class(job, host);
@@ -61,4 +87,13 @@ dart_ret_t dart_job_check_unit(const dart_job_t *job, int32_t unit) {
     return DART_FAIL(DART_ERR_INVAL, "there is no unit %d: the job has %d units", unit,
                      job->num_units);
   return DART_OK;
+}
+
+dart_ret_t dart_job_refuse_as_torn(const dart_job_t *job) {
+  return DART_FAIL(
+      DART_ERR_INVAL,
+      "the launcher started %d tasks and MPI sees %d, so they are separate jobs; use "
+      "the mpiexec of the MPI that the program was built with, or give srun --mpi=pmi2 "
+      "for MPICH and --mpi=pmix for Open MPI",
+      job->launched_tasks, job->num_units);
 }

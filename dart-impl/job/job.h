@@ -27,6 +27,7 @@ typedef struct {
 struct dart_job {
   char name[DART_LOCALITY_HOST_MAX_SIZE]; /* may be "" */
   int32_t num_units, num_hosts, num_nodes, num_host_classes;
+  int32_t launched_tasks; /* if the launcher started more than MPI sees; otherwise 0 */
   dart_host_t *hosts;
   dart_node_t *nodes; /* by lowest unit id, empty ones last; then a sentinel */
   dart_host_class_t *host_classes;
@@ -92,6 +93,9 @@ static inline int64_t dart_job_part_bytes(const dart_job_t *job, int32_t host,
                                           const dart_part_t *part) {
   return dart_job_memory_bytes(job, host, part->memories, part->num_memories);
 }
+
+/* For a job with `launched_tasks`: sets the error text, which names the cure. */
+dart_ret_t dart_job_refuse_as_torn(const dart_job_t *job);
 
 /* Refuses a unit that the job does not have. */
 dart_ret_t dart_job_check_unit(const dart_job_t *job, int32_t unit);

@@ -157,6 +157,8 @@ dart_ret_t dart_layout_add_memory(dart_layout_t *layout, const dart_cpuset_t *cp
 }
 
 dart_ret_t dart_layout_add_card(dart_layout_t *layout, dart_card_t card) {
+  if (layout->num_cards == DART_LIMIT_CARDS)
+    return DART_FAIL(DART_ERR_INVAL, "the host is past the limit of %d cards", DART_LIMIT_CARDS);
   for (int32_t i = 0; i < layout->num_cards; i++)
     if (layout->cards[i].number == card.number)
       return DART_FAIL(DART_ERR_INVAL, "there are two cards of number %d", card.number);
@@ -184,7 +186,7 @@ static dart_ret_t add_remaining_kind(dart_layout_t *layout) {
       dart_layout_core_cpus(layout, core, &rest);
   if (dart_cpuset_count(&rest) == 0)
     return DART_OK;
-  return dart_layout_add_kind(layout, &rest, (dart_kind_t){"", -1, -1, DART_MHZ_UNKNOWN});
+  return dart_layout_add_kind(layout, &rest, (dart_kind_t){"", -1, -1, DART_MHZ_UNKNOWN, 0});
 }
 
 typedef struct {
@@ -199,6 +201,8 @@ static int compare_kinds(const void *left, const void *right) {
     return DART_COMPARE(b->kind.top_mhz, a->kind.top_mhz);
   if (a->kind.base_mhz != b->kind.base_mhz)
     return DART_COMPARE(b->kind.base_mhz, a->kind.base_mhz);
+  if (a->kind.capacity != b->kind.capacity)
+    return DART_COMPARE(b->kind.capacity, a->kind.capacity);
   return DART_COMPARE(a->added, b->added);
 }
 
@@ -247,6 +251,9 @@ static int compare_devices(const void *left, const void *right) {
                         DART_COMPARE(!*a->pci, !*b->pci),
                         strcmp(a->pci, b->pci),
                         strcmp(a->name, b->name),
+                        DART_COMPARE(a->part, b->part),
+                        DART_COMPARE(a->num_bridges, b->num_bridges),
+                        memcmp(a->bridges, b->bridges, sizeof a->bridges),
                         DART_COMPARE(a->package, b->package),
                         DART_COMPARE(a->cpus.count, b->cpus.count)};
   for (size_t i = 0; i < DART_COUNT_OF(orders); i++)
@@ -336,6 +343,16 @@ int32_t dart_layout_count_like_caches(const dart_layout_t *layout, int32_t first
 void dart_layout_core_cpus(const dart_layout_t *layout, int32_t core, dart_cpuset_t *cpus) {
   for (int32_t i = 0; i < layout->cores[core].num_cpus; i++)
     dart_cpuset_add(cpus, layout->cpus[layout->cores[core].first_cpu + i].os_index);
+}
+
+void dart_layout_object_cpus(const dart_layout_t *layout, dart_locality_scope_t scope,
+                             int32_t owner, dart_cpuset_t *cpus) {
+  dart_cpuset_clear(cpus);
+  for (int32_t core = 0; core < layout->num_cores; core++)
+    if (owner == (scope == DART_LOCALITY_SCOPE_CACHE
+                      ? layout->cores[core].caches[layout->caches[owner].level - 1]
+                      : dart_layout_owner(layout, core, scope)))
+      dart_layout_core_cpus(layout, core, cpus);
 }
 
 void dart_layout_slice(const dart_layout_t *layout, int32_t index, int32_t count,

@@ -37,6 +37,7 @@ typedef struct {
   const char *core_type;     /* hwloc's CoreType, or "" */
   int32_t base_mhz, top_mhz; /* -1 if unknown */
   dart_mhz_source_t source;  /* of base_mhz */
+  int32_t capacity;          /* Linux's, if no clock tells it from the other kinds; otherwise 0 */
 } dart_kind_t;
 
 typedef struct {
@@ -72,12 +73,29 @@ typedef struct {
   int32_t number, num_cores;
 } dart_card_t;
 
+enum {
+  DART_MOST_BRIDGES = 4,
+  DART_GPU_UUID_SIZE = 48
+};
+
+/* What tells one host's GPU from another's. Only a layout fresh from hwloc has it. */
+typedef struct {
+  int64_t address;               /* from dart_pci_address */
+  int32_t model;                 /* the PCI device id */
+  char uuid[DART_GPU_UUID_SIZE]; /* as its vendor's variable takes it; "" if unknown */
+} dart_gpu_identity_t;
+
 /* A GPU or a network card. See dart_device_t for the fields of the same name. */
 typedef struct {
   dart_device_kind_t kind;
   dart_vendor_t vendor;
   int32_t index;
+  int32_t part; /* of a partition, tile or MIG instance, its number on its card; otherwise -1 */
   bool is_usable;
+
+  /* The host bridge and PCIe switches that it shares with other devices, from the outermost. */
+  int32_t num_bridges, bridges[DART_MOST_BRIDGES];
+  dart_gpu_identity_t identity;
   char pci[DART_DEVICE_PCI_MAX_SIZE], name[DART_DEVICE_NAME_MAX_SIZE];
   int32_t package;     /* -1 if it is not on just one; it follows from `cpus`, if there are any */
   dart_cpulist_t cpus; /* those that it is local to; none if the job has none of them */
@@ -162,6 +180,14 @@ int32_t dart_layout_count_like_caches(const dart_layout_t *layout, int32_t first
 
 /* Adds the core's CPUs to the set. */
 void dart_layout_core_cpus(const dart_layout_t *layout, int32_t core, dart_cpuset_t *cpus);
+
+/* Replaces the set by the CPUs of one object of the scope. A cache may be of any level. */
+void dart_layout_object_cpus(const dart_layout_t *layout, dart_locality_scope_t scope,
+                             int32_t owner, dart_cpuset_t *cpus);
+
+/* A new layout with just those CPUs, and no many-core cards. The caller releases it. */
+dart_ret_t dart_layout_restrict(const dart_layout_t *layout, const dart_cpuset_t *cpus,
+                                dart_layout_t **part);
 
 /* Sets `cpus` to slice `index` of `count` nearly equal ones: of cores, or of CPUs if too few. */
 void dart_layout_slice(const dart_layout_t *layout, int32_t index, int32_t count,

@@ -22,15 +22,12 @@ typedef struct {
 static dart_ret_t change_bindings(rebinding_t *work, int32_t host, dart_host_bindings_t *bindings) {
   const dart_host_bindings_t *old = &dart_job_host_class(work->job, host)->bindings;
   dart_cpuset_t mask = {0};
-  dart_cpuset_t cpuset = {0};
   for (int32_t index = 0; index < old->count; index++) {
-    dart_unit_settings_t settings = old->at[index].settings;
+    dart_binding_t binding = old->at[index];
     dart_cpuset_clear(&mask);
-    dart_cpuset_clear(&cpuset);
-    dart_cpulist_add_to(old->at[index].mask, &mask);
-    dart_cpulist_add_to(old->at[index].cpuset, &cpuset);
-    DART_TRY(work->change(work->context, work->unit_ids[index], &mask, &settings));
-    DART_TRY(dart_host_bindings_add(bindings, &mask, &cpuset, settings));
+    dart_cpulist_add_to(binding.mask, &mask);
+    DART_TRY(work->change(work->context, work->unit_ids[index], &mask, &binding.settings));
+    DART_TRY(dart_host_bindings_append_on(bindings, &binding, &mask));
   }
   return DART_OK;
 }
@@ -105,8 +102,10 @@ static dart_ret_t rebind(rebinding_t work, dart_job_t **changed) {
       result = add_host(&work, host);
   if (result == DART_OK)
     result = dart_job_builder_finish(work.builder, changed);
-  if (result == DART_OK)
+  if (result == DART_OK) {
     (*changed)->network = dart_network_retain(job->network);
+    (*changed)->launched_tasks = job->launched_tasks;
+  }
   dart_job_builder_destroy(work.builder);
   free(work.layout_of_host_class);
   free(work.bindings_of_class);
@@ -130,11 +129,4 @@ static dart_ret_t apply_settings(void *stated, int32_t unit, dart_cpuset_t *mask
 dart_ret_t dart_job_restate(const dart_job_t *job, dart_unit_settings_t stated,
                             dart_job_t **changed) {
   return rebind((rebinding_t){job, apply_settings, &stated, .idle_mhz = stated.mhz}, changed);
-}
-
-void dart_unit_settings_override(dart_unit_settings_t *settings, dart_unit_settings_t stated) {
-  settings->quota = stated.quota > 0 ? stated.quota : settings->quota;
-  settings->mhz = stated.mhz > 0 ? stated.mhz : settings->mhz;
-  settings->max_threads = stated.max_threads > 0 ? stated.max_threads : settings->max_threads;
-  settings->omp_threads = stated.omp_threads > 0 ? stated.omp_threads : settings->omp_threads;
 }

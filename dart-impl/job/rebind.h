@@ -20,7 +20,4 @@ dart_ret_t dart_job_rebind(const dart_job_t *job, const int32_t *class_of_host,
 dart_ret_t dart_job_restate(const dart_job_t *job, dart_unit_settings_t stated,
                             dart_job_t **changed);
 
-/* Copies the fields of `stated` that are not 0. */
-void dart_unit_settings_override(dart_unit_settings_t *settings, dart_unit_settings_t stated);
-
 #endif

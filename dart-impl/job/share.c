@@ -61,6 +61,14 @@ static int32_t threads_if_first(const dart_layout_t *layout, int32_t cpu,
   return threads;
 }
 
+/* A kind's capacity over the highest. Units that state different clocks tell the kinds apart. */
+static long double speed_of(const dart_host_class_t *host_class, int32_t capacity) {
+  int32_t highest = 0;
+  for (int32_t kind = 0; capacity > 0 && kind < host_class->layout->num_kinds; kind++)
+    highest = DART_MAX(highest, host_class->layout->kinds[kind].capacity);
+  return capacity > 0 && !host_class->has_own_clocks ? (long double)capacity / highest : 1;
+}
+
 /* `sharers`, unless NULL, divides each CPU's capacity. `own_mhz`, unless 0, is every base clock. */
 static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cpuset_t *cpus,
                               const int32_t *sharers, int32_t own_mhz) {
@@ -69,6 +77,7 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
   dart_capacity_t capacity = {0};
   dart_cpuset_t memories = {0};
   long double sums[DART_NUM_BASES] = {0}; /* so that integer sums are exact */
+  long double dmhz = 0;
   int32_t first_kind = -1;
   DART_CPUSET_EACH(os_index, cpus) {
     const int32_t cpu = layout->cpu_of_os[os_index];
@@ -79,7 +88,8 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
       kind.base_mhz = set_mhz;
       kind.source = DART_MHZ_SETTING;
     }
-    const long double divisor = sharers ? sharers[cpu] : 1;
+    dmhz += DART_MAX(kind.base_mhz, 0) / (long double)(sharers ? sharers[cpu] : 1);
+    const long double divisor = (sharers ? sharers[cpu] : 1) / speed_of(host_class, kind.capacity);
     sums[DART_BASIS_BASE_CLOCK] += DART_MAX(kind.base_mhz, 0) / divisor;
     sums[DART_BASIS_TOP_CLOCK] += DART_MAX(kind.top_mhz, 0) / divisor;
     sums[DART_BASIS_CPU_COUNT] += 1 / divisor;
@@ -104,11 +114,13 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
   }
   for (int basis = 0; basis < DART_NUM_BASES; basis++)
     capacity.by[basis] = (double)sums[basis];
+  capacity.dmhz = (double)dmhz;
   figures.capacity = capacity;
   figures.num_numa = dart_cpuset_count(&memories);
   if (first_kind >= 0) {
     const char *type = layout->kinds[first_kind].core_type;
-    figures.core_type = (uint32_t)dart_hash(type, strlen(type));
+    figures.core_type =
+        (uint32_t)dart_hash(type, strlen(type)) + (uint32_t)layout->kinds[first_kind].capacity;
   }
   return figures;
 }
@@ -128,6 +140,7 @@ static dart_ret_t count_sharers(dart_host_class_t *host_class, const dart_bindin
   const dart_layout_t *layout = host_class->layout;
   dart_cpuset_t cpus = {0};
   dart_cpulist_add_to(binding->cpuset, &cpus);
+  dart_cpulist_add_to(binding->allocation, &cpus);
   DART_TRY(dart_layout_check_cpus(layout, &cpus));
   dart_cpuset_clear(&cpus);
   dart_cpulist_add_to(binding->mask, &cpus);
@@ -151,8 +164,9 @@ static dart_ret_t count_sharers(dart_host_class_t *host_class, const dart_bindin
 static void apply_common_clock(dart_host_class_t *host_class) {
   const dart_host_bindings_t *bindings = &host_class->bindings;
   for (int32_t index = 0; index < bindings->count; index++)
-    if (bindings->at[index].settings.mhz != bindings->at[0].settings.mhz)
-      return;
+    host_class->has_own_clocks |= bindings->at[index].settings.mhz != bindings->at[0].settings.mhz;
+  if (host_class->has_own_clocks)
+    return;
   for (int32_t cpu = 0; host_class->set_mhz && cpu < host_class->layout->num_cpus; cpu++)
     host_class->set_mhz[cpu] = bindings->at[0].settings.mhz;
 }
@@ -182,6 +196,7 @@ static dart_share_t share_of(const dart_host_class_t *host_class, const dart_bin
     limit = DART_MIN(limit, (int32_t)floor(quota + 1e-9));
     for (int basis = 0; basis < DART_NUM_BASES; basis++)
       share.figures.capacity.by[basis] = share.figures.capacity.by[basis] * quota / share.cpus;
+    share.figures.capacity.dmhz = share.figures.capacity.dmhz * quota / share.cpus;
   }
   if (binding->settings.max_threads > 0)
     limit = DART_MIN(limit, binding->settings.max_threads);
@@ -220,5 +235,7 @@ dart_ret_t dart_host_class_derive_shares(dart_host_class_t *host_class) {
           ? compute_shares(host_class, &(sharers_t){counts, counts + layout->num_cpus})
           : DART_ERR_NOMEM;
   free(counts);
-  return result;
+  DART_TRY(result);
+  DART_TRY(dart_host_class_find_job_gpus(host_class));
+  return dart_host_class_assign_devices(host_class);
 }

@@ -30,9 +30,11 @@ dart_ret_t dart_make_blocks(const dart_layout_t *layout, dart_span_t span, int32
   dart_piece_t *pieces = NULL;
   DART_TRY(DART_ARENA_ALLOC(arena, pieces, count));
   DART_TRY(DART_ARENA_ALLOC(arena, *cores, (int64_t)count * size));
+  dart_division_t division = {count, .cores = size};
+  DART_TRY(dart_division_add_gpus(&division, layout, NULL, arena));
   dart_ret_t result = list_pus(layout, span, &pus);
   if (result == DART_OK && count > 0)
-    result = dart_divide(pus.at, pus.count, &(dart_division_t){count, .cores = size}, pieces);
+    result = dart_divide(pus.at, pus.count, &division, pieces);
   for (int32_t block = 0, done = 0; block < count && result == DART_OK; block++)
     for (int32_t at = pieces[block].first, end = at + pieces[block].count; at < end;
          at = dart_pus_run_end(pus.at, end, at, DART_BORDER_CORE))

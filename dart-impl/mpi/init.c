@@ -2,9 +2,11 @@
 #include <dash/dart/if/dart_mpi.h>
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/log.h"
+#include "base/task.h"
 #include "domain/scope.h"
 #include "mpi/runtime.h"
 
@@ -36,6 +38,22 @@ static dart_ret_t start_mpi(int *argc, char ***argv, int thread_level) {
   return DART_OK;
 }
 
+/*
+ * A task that cannot reach its launcher runs as a world of its own, and MPI does not say so. Under
+ * srun --pty, only the task with the shell runs the program.
+ */
+static void look_for_other_tasks(dart_job_t *job) {
+  if (!environ || dart_runtime.origin == DART_ORIGIN_JOB_FILE)
+    return;
+  const dart_task_t task = dart_task_read(environ);
+  if (task.size <= dart_size_of(MPI_COMM_WORLD) ||
+      (task.launcher->host_index && getenv("SLURM_PTY_PORT")))
+    return;
+  job->launched_tasks = task.size;
+  dart_job_refuse_as_torn(job);
+  dart_log(DART_LOG_WARN, "%s", dart_last_error());
+}
+
 static dart_ret_t find_job(MPI_Comm comm, dart_ret_t so_far) {
   struct {
     unsigned flags;
@@ -55,6 +73,7 @@ static dart_ret_t find_job(MPI_Comm comm, dart_ret_t so_far) {
   dart_runtime.tree_flags = settings.flags;
   dart_runtime.pool = dart_share_pool(host, settings.sharing, found.job, settings.flags);
   dart_free_comm(&host);
+  look_for_other_tasks(found.job);
   return DART_OK;
 }
 

@@ -68,10 +68,13 @@ Edits apply in their order. _tags_ is a list such as .0.1,.2.
 ## The diagnosis
 
 *--check*
-	Say what is wrong with the placement, and exit with 1 if anything is. Each
-	finding has an id, the units concerned, the harm, and the fix as flags for
+	Say what is wrong with the placement, and exit with 1 on a fault. Each finding
+	has an id, a severity, the units concerned, the harm, and the fix as flags for
 	Open MPI, Hydra and Slurm. Findings are those of the whole job, whatever the
 	edits and *--tag*.
+
+*--ignore* _id_,...
+	Waive these findings, such as *idle-cores*. It may be repeated.
 
 *--threads* _N_
 	The threads that each unit will run, in place of its *OMP_NUM_THREADS*.
@@ -163,7 +166,7 @@ idle-cores
 
 # EXIT STATUS
 
-0 on success. 1 if *--check* has findings. 2 for bad usage, bad input, or output
+0 on success. 1 if *--check* finds a fault. 2 for bad usage, bad input, or output
 that could not be written. In a running job, all units exit with the same status.
 
 # EXAMPLES

@@ -58,6 +58,9 @@ Every option takes one dash or two, and its value after a space or "=".
 	*dart-domain-dump*(1) does. The findings follow the table, or are part of the
 	JSON; with any other form they go to standard error.
 
+*--ignore* _id_,...
+	Waive these findings, such as *idle-cores*. It may be repeated.
+
 *--emit* _form_
 	What to print; see *FORMS*.
 
@@ -146,7 +149,7 @@ The first that is set gives the hosts: *SLURM_HOSTFILE*; *SLURM_JOB_NODELIST* or
 
 # EXIT STATUS
 
-0 if there is a plan. 1 if *--check* has findings. 2 for bad usage, bad input, a
+0 if there is a plan. 1 if *--check* finds a fault. 2 for bad usage, bad input, a
 launch that cannot happen, or a form that cannot express it.
 
 # EXAMPLES

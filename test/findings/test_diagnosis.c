@@ -55,7 +55,7 @@ static void finds_just_the_faults(void **state) {
       {NODE("plain", "8") "," NODES("a-mic0", "smt", "[]") "," NODES("a-mic1", "smt", "2"), 0, ""},
       {NODE("card", "['all', 'all']"), 0, "unbound 0-1"},
       {NODE("smt", "['0-14:2', '0-14:2']"), 0, "unbound 0-1; straddles-numa 0-1"},
-      {NODE("card", "['all', '0']"), 0, "oversubscribed 1"},
+      {NODE("card", "['all', '0']"), 0, "oversubscribed 1; overlapping-masks 0-1"},
       {NODE("plain", "['0', '0', '1']"), 1, "oversubscribed 0-1; idle-cores 0-2"},
       /* Sums of thirds and sevenths must not fall short. */
       {NODE("card", "[{'cpus': '0-6', 'count': 7}, '7']"), 1, ""},

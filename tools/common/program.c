@@ -67,9 +67,9 @@ int cli_finish(dart_ret_t result) {
 }
 
 int cli_finish_check(dart_ret_t result, const dart_diagnosis_t *diagnosis) {
-  int num_findings = 0;
+  int num_faults = 0;
   if (result == DART_OK && diagnosis)
-    result = dart_diagnosis_count(diagnosis, &num_findings);
+    result = dart_diagnosis_count_faults(diagnosis, &num_faults);
   const int status = cli_finish(result);
-  return status == CLI_EXIT_FINE && num_findings > 0 ? CLI_EXIT_FINDINGS : status;
+  return status == CLI_EXIT_FINE && num_faults > 0 ? CLI_EXIT_FINDINGS : status;
 }

@@ -31,7 +31,7 @@ dart_ret_t cli_put(const char *bytes, size_t size);
 /* Flushes the output, prints dart_last_error() after a failure, and returns the exit status. */
 int cli_finish(dart_ret_t result);
 
-/* The same, but findings make it CLI_EXIT_FINDINGS. `diagnosis` may be NULL. */
+/* The same, but faults make it CLI_EXIT_FINDINGS. `diagnosis` may be NULL. */
 int cli_finish_check(dart_ret_t result, const dart_diagnosis_t *diagnosis);
 
 #endif

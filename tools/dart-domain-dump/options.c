@@ -30,8 +30,9 @@ static const char usage[] =
     "  --split SCOPE:N            then split it into N parts, such as node:2\n"
     "\n"
     "The diagnosis:\n"
-    "  --check                    say what is wrong with the placement, and exit with 1 if "
-    "anything\n"
+    "  --check                    say what is wrong with the placement, and exit with 1 on a "
+    "fault\n"
+    "  --ignore ID,...            waive these findings, such as idle-cores\n"
     "  --threads N                the threads of each unit, in place of its OMP_NUM_THREADS\n"
     "\n"
     "The output:\n"
@@ -56,6 +57,7 @@ enum {
   OPTION_GROUP,
   OPTION_SPLIT,
   OPTION_CHECK,
+  OPTION_IGNORE,
   OPTION_THREADS,
   OPTION_TAG,
   OPTION_DEPTH,
@@ -79,6 +81,7 @@ static const struct option known_options[] = {
     {"group", required_argument, NULL, OPTION_GROUP},
     {"split", required_argument, NULL, OPTION_SPLIT},
     {"check", no_argument, NULL, OPTION_CHECK},
+    {"ignore", required_argument, NULL, OPTION_IGNORE},
     {"threads", required_argument, NULL, OPTION_THREADS},
     {"tag", required_argument, NULL, OPTION_TAG},
     {"depth", required_argument, NULL, OPTION_DEPTH},
@@ -151,6 +154,10 @@ static dart_ret_t read_option(dump_options_t *options, int code, char *const *ar
   case OPTION_CHECK:
     options->checks = true;
     return DART_OK;
+  case OPTION_IGNORE:
+    dart_buffer_printf(&options->ignored, "%s,", optarg);
+    DART_TRY(dart_buffer_status(&options->ignored));
+    return dart_diagnosis_ignore(NULL, optarg);
   case OPTION_THREADS:
     return dart_parse_int(optarg, "--threads", 1, INT32_MAX, &options->threads);
   case OPTION_TAG:
@@ -212,4 +219,5 @@ void dump_options_release(dump_options_t *options) {
     free(options->edits[i].tags);
   free(options->edits);
   free(options->units);
+  dart_buffer_release(&options->ignored);
 }

@@ -2,7 +2,7 @@
 #ifndef DUMP_OPTIONS_H
 #define DUMP_OPTIONS_H
 
-#include "base/error.h"
+#include "base/buffer.h"
 
 typedef enum {
   DUMP_SELECT,
@@ -40,6 +40,7 @@ typedef struct {
 
   bool checks;
   int32_t threads;
+  dart_buffer_t ignored; /* the ids of all --ignore */
 
   const char *tag;
   int32_t depth; /* INT32_MAX for all levels */

@@ -79,13 +79,15 @@ static json_t *memories_to_json(const dart_domain_t *domain) {
   return array;
 }
 
-static json_t *device_to_json(const dart_layout_device_t *device) {
-  return json_pack(
-      "{ss ss? so so so so sb}", "kind", dart_device_kind_names[device->kind], "vendor",
-      device->kind == DART_DEVICE_GPU ? dart_vendor_names[device->vendor] : NULL, "index",
-      known(device->index), "name", dart_json_string(*device->name ? device->name : NULL),
-      "pci_address", dart_json_string(*device->pci ? device->pci : NULL), "numa_id",
-      known(dart_device_numa(device)), "is_usable", device->is_usable);
+static json_t *device_to_json(const dart_job_t *job, dart_device_ref_t ref) {
+  const dart_layout_device_t *device = dart_job_device(job, ref);
+  return json_pack("{ss ss? so so so so so sb}", "kind", dart_device_kind_names[device->kind],
+                   "vendor",
+                   device->kind == DART_DEVICE_GPU ? dart_vendor_names[device->vendor] : NULL,
+                   "index", known(device->index), "part", known(device->part), "name",
+                   dart_json_string(*device->name ? device->name : NULL), "pci_address",
+                   dart_json_string(*device->pci ? device->pci : NULL), "numa_id",
+                   known(dart_device_numa(device)), "is_usable", dart_job_may_use(job, ref));
 }
 
 static json_t *devices_to_json(const dart_domain_t *domain) {
@@ -93,8 +95,7 @@ static json_t *devices_to_json(const dart_domain_t *domain) {
   json_t *array =
       dart_domain_list_devices(domain, DART_DEVICE_ANY, &list) == DART_OK ? json_array() : NULL;
   for (int32_t i = 0; i < list.count; i++)
-    array = dart_json_push(array,
-                           device_to_json(dart_job_device(domain->private_store->job, list.at[i])));
+    array = dart_json_push(array, device_to_json(domain->private_store->job, list.at[i]));
   free(list.at);
   return array;
 }
@@ -107,6 +108,8 @@ static json_t *contents_to_json(const dart_domain_t *domain) {
     object = dart_json_put(object, "memories", memories_to_json(domain));
     object = dart_json_put(object, "devices", devices_to_json(domain));
   }
+  if (dump_has_unknown_gpus(domain))
+    object = dart_json_put(object, "has_unknown_gpus", json_true());
   json_t *aliases = json_array();
   for (int i = 0; i < domain->num_aliases; i++)
     aliases = dart_json_push(aliases, json_string(domain->aliases[i]->domain_tag));
@@ -149,7 +152,8 @@ static dart_ret_t put_view(dart_buffer_t *text, const dump_view_t *view) {
       DART_TRY(put_domain(&out, NULL, &view->parts[part], view->options->depth));
     dart_json_close(&out, ']');
   }
-  dart_json_write(&out, "findings", dart_diagnosis_to_json(view->diagnosis));
+  dart_json_write(&out, "findings",
+                  view->diagnosis ? dart_diagnosis_to_json(view->diagnosis) : json_null());
   dart_json_close(&out, '}');
   return cli_write(text);
 }

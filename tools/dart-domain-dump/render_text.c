@@ -155,6 +155,8 @@ static dart_ret_t print_line(printer_t *printer, const dart_domain_t *domain, si
   put_cpus(lines, &cpus, DUMP_PLAIN);
   if (dump_is_within_node(domain) && domain->scope > DART_LOCALITY_SCOPE_PROC_GROUP)
     DART_TRY(dump_put_devices(lines, domain));
+  if (dump_has_unknown_gpus(domain))
+    dump_line_printf(lines, DUMP_WARNING, "GPUs unknown");
   put_remarks(printer, domain);
   return dump_line_end(lines);
 }

@@ -35,8 +35,8 @@ static dart_ret_t open_offline(dump_source_t *source, const dump_options_t *opti
                                dart_unit_settings_t *settings) {
   dart_unit_settings_t stated = *settings;
   DART_TRY(dart_unit_settings_from_environment(settings));
-  if (options->job_file)
-    settings->omp_threads = 0; /* use the file's thread counts, and not this shell's */
+  if (options->job_file) /* use the file's OpenMP settings, and not this shell's */
+    *settings = (dart_unit_settings_t){.mhz = settings->mhz, .max_threads = settings->max_threads};
   dart_unit_settings_override(settings, stated);
   if (options->job_file)
     return dart_job_load(options->job_file, &source->job);

@@ -45,12 +45,14 @@ static dart_ret_t print_device(dump_lines_t *lines, const dart_job_t *job, dart_
   dart_append_printable(&lines->item, device->name);
   dump_line_put(lines, DUMP_PLAIN);
   dart_append_printable(&lines->item, device->pci);
+  if (device->part >= 0)
+    dart_buffer_printf(&lines->item, "%spart %d", *device->pci ? " " : "", device->part);
   dump_line_put(lines, DUMP_PLAIN);
   if (dart_device_numa(device) >= 0)
     dump_line_printf(
         lines, DUMP_PLAIN, "NUMA node %d",
         dart_job_host_class(job, ref.host)->layout->memories[dart_device_numa(device)].os_index);
-  if (!device->is_usable)
+  if (!dart_job_may_use(job, ref))
     dump_line_printf(lines, DUMP_FAINT, "not usable");
   DART_TRY(put_users(lines, job, ref));
   return dump_line_end(lines);
@@ -72,7 +74,7 @@ static dart_ret_t gather(const dart_domain_t *domain, dart_cpuset_t *gpus, dart_
   const dart_ret_t result = dart_domain_list_devices(domain, DART_DEVICE_ANY, &list);
   for (int32_t i = 0; i < list.count && result == DART_OK; i++) {
     const dart_layout_device_t *device = dart_job_device(job, list.at[i]);
-    if (!dart_device_is_dealt(dart_job_host_class(job, list.at[i].host)->layout, device))
+    if (!dart_host_class_has_device(dart_job_host_class(job, list.at[i].host), device))
       continue;
     if (device->index >= 0)
       dart_cpuset_add(gpus, device->index);

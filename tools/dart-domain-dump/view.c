@@ -45,10 +45,23 @@ static dart_ret_t find_top(dump_view_t *view, const char *tag) {
   return DART_OK;
 }
 
+/* A piece of a launch gets no verdict, but its tree can still be shown. */
+static dart_ret_t diagnose(dump_view_t *view) {
+  const dump_options_t *options = view->options;
+  if (view->job->launched_tasks > 0 && !options->checks) {
+    dart_job_refuse_as_torn(view->job);
+    cli_complain("warning: %s", dart_last_error());
+    return DART_OK;
+  }
+  if (!options->checks && options->form != DUMP_JSON && options->form != DUMP_HTML)
+    return DART_OK;
+  DART_TRY(dart_job_check(view->job, options->threads, &view->diagnosis));
+  return dart_diagnosis_ignore(view->diagnosis, dart_buffer_text(&options->ignored));
+}
+
 dart_ret_t dump_view_open(dump_view_t *view, const dart_job_t *job, const dump_options_t *options) {
   *view = (dump_view_t){.options = options, .job = job};
-  if (options->checks || options->form == DUMP_JSON || options->form == DUMP_HTML)
-    DART_TRY(dart_job_check(job, options->threads, &view->diagnosis));
+  DART_TRY(diagnose(view));
   unsigned flags = 0;
   DART_TRY(dart_tree_flags_from_environment(&flags));
   if (options->has_levels)
@@ -82,6 +95,13 @@ void dump_view_close(dump_view_t *view) {
 const dart_share_t *dump_share_of(const dart_domain_t *leaf) {
   const dart_job_t *job = leaf->private_store->job;
   return dart_job_share(job, dart_job_locate(job, leaf->unit_ids[0].id));
+}
+
+bool dump_has_unknown_gpus(const dart_domain_t *domain) {
+  const dart_job_t *job = domain->private_store->job;
+  return dart_domain_is_leaf(domain) &&
+         dart_job_binding(job, dart_job_locate(job, domain->unit_ids[0].id))->gpu_access ==
+             DART_GPUS_UNKNOWN;
 }
 
 double dump_weight_of_share(const dart_job_t *job, const dart_share_t *share) {

@@ -31,6 +31,9 @@ static inline bool dump_is_within_node(const dart_domain_t *domain) {
 
 const dart_share_t *dump_share_of(const dart_domain_t *leaf);
 
+/* Whether it is a unit that cannot tell which GPUs it has. */
+bool dump_has_unknown_gpus(const dart_domain_t *domain);
+
 /* A unit's capacity, divided by the mean of the whole job's units. */
 double dump_weight_of(const dart_domain_t *leaf);
 double dump_weight_of_share(const dart_job_t *job, const dart_share_t *share);

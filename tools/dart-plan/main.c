@@ -14,6 +14,7 @@ static const char usage[] =
     "\n"
     "  --suggest          list the splits into ranks and threads that fit the hardware\n"
     "  --check            also say what is wrong with the placement, and how to mend it\n"
+    "  --ignore ID,...    waive these findings, such as idle-cores\n"
     "  --emit FORM        what to print; see below\n"
     "  --save JOB         also write a job file, for dart-domain-dump --job\n"
     "  --help, --version\n";
@@ -24,6 +25,7 @@ typedef enum {
   OPTION_SAVE,
   OPTION_SUGGEST,
   OPTION_CHECK,
+  OPTION_IGNORE,
   OPTION_HELP,
   OPTION_VERSION,
   NUM_OPTIONS
@@ -35,12 +37,15 @@ static const struct {
   bool has_value;
 } options[] = {{"emit", OPTION_EMIT, true},        {"save", OPTION_SAVE, true},
                {"suggest", OPTION_SUGGEST, false}, {"check", OPTION_CHECK, false},
-               {"help", OPTION_HELP, false},       {"h", OPTION_HELP, false},
-               {"version", OPTION_VERSION, false}, {"V", OPTION_VERSION, false}};
+               {"ignore", OPTION_IGNORE, true},    {"help", OPTION_HELP, false},
+               {"h", OPTION_HELP, false},          {"version", OPTION_VERSION, false},
+               {"V", OPTION_VERSION, false}};
 
 typedef struct {
   const char *values[NUM_OPTIONS]; /* NULL unless given; "" for an option without a value */
   const char **words;              /* those for the library, ending in NULL */
+  const char **ignored;            /* the values of all --ignore */
+  int num_ignored;
 } arguments_t;
 
 /* If the first word is one of our options, reads it and counts its words. Else `length` stays 0. */
@@ -58,6 +63,10 @@ static dart_ret_t take_own_option(arguments_t *arguments, const char *const *wor
     if (*length == 2 && !words[1])
       return CLI_REFUSE("%s needs a value (see --help)", *words);
     arguments->values[options[i].option] = *length == 2 ? words[1] : name + size + has_sign;
+    if (options[i].option == OPTION_IGNORE) {
+      arguments->ignored[arguments->num_ignored++] = arguments->values[OPTION_IGNORE];
+      return dart_diagnosis_ignore(NULL, arguments->values[OPTION_IGNORE]);
+    }
   }
   return DART_OK;
 }
@@ -86,7 +95,7 @@ static dart_ret_t print_help(void) {
   char *help = NULL;
   const dart_ret_t result = dart_plan_help(&help);
   if (result == DART_OK)
-    printf("%s%s\nThe exit status is 1 if --check has findings, and 2 for bad input or an "
+    printf("%s%s\nThe exit status is 1 if --check finds a fault, and 2 for bad input or an "
            "impossible launch.\n",
            usage, help);
   free(help);
@@ -163,6 +172,8 @@ static dart_ret_t run(const arguments_t *arguments, dart_diagnosis_t **diagnosis
   complain_of_each(warnings);
   if (result == DART_OK && arguments->values[OPTION_CHECK])
     result = dart_plan_check(plan, diagnosis);
+  for (int i = 0; i < arguments->num_ignored && result == DART_OK; i++)
+    result = dart_diagnosis_ignore(*diagnosis, arguments->ignored[i]);
   if (result == DART_OK)
     result = deliver(arguments, plan, form, *diagnosis);
   dart_plan_destroy(plan);
@@ -171,10 +182,12 @@ static dart_ret_t run(const arguments_t *arguments, dart_diagnosis_t **diagnosis
 
 int main(int argc, char **argv) {
   cli_start("dart-plan");
-  arguments_t arguments = {.words = calloc((size_t)argc + 1, sizeof *arguments.words)};
+  arguments_t arguments = {.words = calloc((size_t)argc + 1, sizeof *arguments.words),
+                           .ignored = calloc((size_t)argc + 1, sizeof *arguments.ignored)};
   dart_diagnosis_t *diagnosis = NULL;
-  dart_ret_t result = arguments.words ? parse(&arguments, (const char *const *)argv + (argc > 0))
-                                      : CLI_REFUSE("out of memory");
+  dart_ret_t result = arguments.words && arguments.ignored
+                          ? parse(&arguments, (const char *const *)argv + (argc > 0))
+                          : CLI_REFUSE("out of memory");
   if (result == DART_OK && arguments.values[OPTION_HELP])
     result = print_help();
   else if (result == DART_OK && arguments.values[OPTION_VERSION])
@@ -182,6 +195,7 @@ int main(int argc, char **argv) {
   else if (result == DART_OK)
     result = run(&arguments, &diagnosis);
   free(arguments.words);
+  free(arguments.ignored);
   const int status = cli_finish_check(result, diagnosis);
   dart_diagnosis_destroy(diagnosis);
   return status;

@@ -31,6 +31,10 @@ dart_ret_t dart_layout_read_cpus(const dart_json_t *json, const json_t *value,
 dart_ret_t dart_host_bindings_read(const dart_json_t *json, json_t *value,
                                    const dart_layout_t *layout, dart_host_bindings_t *bindings);
 
+/* The oldest version that has all of their keys. A file takes it, so that old releases read it. */
+int32_t dart_layout_version(const dart_layout_t *layout);
+int32_t dart_host_bindings_version(const dart_host_bindings_t *bindings);
+
 /* NULL for lack of memory. */
 json_t *dart_host_bindings_to_json(const dart_host_bindings_t *bindings);
 

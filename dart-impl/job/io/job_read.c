@@ -200,8 +200,8 @@ static dart_ret_t read_network(const reader_t *reader, dart_job_t *job) {
 }
 
 static dart_ret_t read_job(reader_t *reader, dart_job_t **job) {
-  static const char *const keys[] = {"format",   "version", "name",    "layouts",
-                                     "seatings", "!nodes",  "network", NULL};
+  static const char *const keys[] = {"format", "version", "name",           "layouts", "seatings",
+                                     "!nodes", "network", "launched_tasks", NULL};
   const dart_json_t *json = reader->json;
   int32_t version = 0;
   const char *name = "";
@@ -220,6 +220,8 @@ static dart_ret_t read_job(reader_t *reader, dart_job_t **job) {
   for (size_t i = 0; i < json_array_size(nodes); i++)
     DART_TRY(read_entry(reader, json_array_get(nodes, i)));
   DART_TRY(blame(reader, nodes, dart_job_builder_finish(reader->builder, job)));
+  DART_TRY(dart_json_get_int(json, json->root, "launched_tasks", (*job)->num_units + 1, INT32_MAX,
+                             &(*job)->launched_tasks));
   return read_network(reader, *job);
 }
 

@@ -173,13 +173,26 @@ static void write_nodes(writer_t *writer) {
   dart_json_close(&writer->out, ']');
 }
 
+static int32_t version_of(const dart_job_t *job) {
+  int32_t version =
+      DART_MAX(job->launched_tasks > 0 ? 2 : 1, dart_network_file_version(job->network));
+  for (int32_t i = 0; i < job->num_host_classes; i++) {
+    const int32_t of_layout = dart_layout_version(job->host_classes[i].layout);
+    const int32_t of_bindings = dart_host_bindings_version(&job->host_classes[i].bindings);
+    version = DART_MAX(version, DART_MAX(of_layout, of_bindings));
+  }
+  return version;
+}
+
 static dart_ret_t write_job(writer_t *writer) {
   const dart_job_t *job = writer->job;
   dart_json_open(&writer->out, NULL, '{');
-  dart_json_write_fields(&writer->out, json_pack("{ss si}", "format", DART_JOB_FORMAT, "version",
-                                                 dart_network_file_version(job->network)));
+  dart_json_write_fields(
+      &writer->out, json_pack("{ss si}", "format", DART_JOB_FORMAT, "version", version_of(job)));
   if (*job->name)
     dart_json_write(&writer->out, "name", dart_json_string(job->name));
+  if (job->launched_tasks > 0)
+    dart_json_write(&writer->out, "launched_tasks", json_integer(job->launched_tasks));
   DART_TRY(write_layouts(writer));
   write_bindings(writer);
   write_nodes(writer);

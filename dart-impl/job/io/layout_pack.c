@@ -56,6 +56,10 @@ static void pack_device(const dart_layout_device_t *device, dart_buffer_t *out) 
   dart_pack_int(out, device->kind);
   dart_pack_int(out, device->vendor);
   dart_pack_int(out, device->index);
+  dart_pack_int(out, device->part);
+  dart_pack_int(out, device->num_bridges);
+  for (int32_t i = 0; i < device->num_bridges; i++)
+    dart_pack_int(out, device->bridges[i]);
   dart_pack_int(out, device->is_usable);
   dart_pack_int(out, device->package);
   dart_pack_text(out, device->pci);
@@ -74,6 +78,7 @@ void dart_layout_pack(const dart_layout_t *layout, bool with_sizes, dart_buffer_
     dart_pack_int(out, layout->kinds[i].base_mhz);
     dart_pack_int(out, layout->kinds[i].top_mhz);
     dart_pack_int(out, layout->kinds[i].source);
+    dart_pack_int(out, layout->kinds[i].capacity);
   }
   pack_caches(layout, out);
   int32_t *series = DART_NEW(int32_t, layout->num_cpus);
@@ -112,6 +117,7 @@ static dart_ret_t unpack_kinds(dart_unpacker_t *in, dart_layout_t *layout) {
     kind->base_mhz = dart_unpack_within(in, -1, DART_LIMIT_MHZ);
     kind->top_mhz = dart_unpack_within(in, -1, DART_LIMIT_MHZ);
     kind->source = (dart_mhz_source_t)dart_unpack_within(in, 0, DART_MHZ_NUM_SOURCES - 1);
+    kind->capacity = dart_unpack_within(in, 0, INT32_MAX);
   }
   return DART_OK;
 }
@@ -185,6 +191,10 @@ static dart_ret_t unpack_device(decoder_t *decoder) {
   device.kind = (dart_device_kind_t)dart_unpack_within(in, 0, DART_NUM_DEVICE_KINDS - 1);
   device.vendor = (dart_vendor_t)dart_unpack_within(in, 0, DART_NUM_VENDORS - 1);
   device.index = dart_unpack_within(in, -1, DART_LIMIT_DEVICE_INDEX);
+  device.part = dart_unpack_within(in, -1, DART_LIMIT_DEVICES - 1);
+  device.num_bridges = dart_unpack_within(in, 0, DART_MOST_BRIDGES);
+  for (int32_t i = 0; i < device.num_bridges; i++)
+    device.bridges[i] = dart_unpack_within(in, 0, INT32_MAX);
   device.is_usable = dart_unpack_within(in, 0, 1);
   device.package = dart_unpack_within(in, -1, decoder->layout->num_packages - 1);
   snprintf(device.pci, sizeof device.pci, "%s", dart_unpack_text(in));

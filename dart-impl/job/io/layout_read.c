@@ -118,6 +118,7 @@ static dart_ret_t read_clocks(reader_t *reader, const json_t *object) {
   DART_TRY(dart_json_get_text(json, object, "core_type", &kind.core_type));
   DART_TRY(dart_json_get_int(json, object, "mhz", 1, DART_LIMIT_MHZ, &kind.base_mhz));
   DART_TRY(dart_json_get_int(json, object, "top_mhz", 1, DART_LIMIT_MHZ, &kind.top_mhz));
+  DART_TRY(dart_json_get_int(json, object, "capacity", 1, INT32_MAX, &kind.capacity));
   DART_TRY(dart_json_get_choice(json, object, "mhz_source", dart_mhz_source_names,
                                 DART_MHZ_NUM_SOURCES, &source));
   if (kind.base_mhz < 0) {
@@ -131,7 +132,8 @@ static dart_ret_t read_clocks(reader_t *reader, const json_t *object) {
 }
 
 static dart_ret_t read_kind(reader_t *reader, json_t *object) {
-  static const char *const keys[] = {"!cpus", "core_type", "mhz", "top_mhz", "mhz_source", NULL};
+  static const char *const keys[] = {"!cpus",      "core_type", "mhz", "top_mhz",
+                                     "mhz_source", "capacity",  NULL};
   DART_TRY(dart_json_check_object(reader->json, object, "a kind", keys));
   DART_TRY(read_cpus(reader, dart_json_field(object, "cpus")));
   return read_clocks(reader, object);
@@ -206,11 +208,25 @@ static dart_ret_t read_gpu_index(const reader_t *reader, const json_t *object,
   return DART_OK;
 }
 
+static dart_ret_t read_bridges(const dart_json_t *json, const json_t *object,
+                               dart_layout_device_t *device) {
+  json_t *bridges = NULL;
+  DART_TRY(dart_json_get_array(json, object, "bridges", &bridges));
+  if (json_array_size(bridges) > DART_MOST_BRIDGES)
+    return DART_JSON_FAIL(json, bridges, "\"bridges\" is past the limit of %d", DART_MOST_BRIDGES);
+  for (size_t i = 0; i < json_array_size(bridges); i++) {
+    int64_t number = 0;
+    DART_TRY(dart_json_int(json, json_array_get(bridges, i), "bridges", 0, INT32_MAX, &number));
+    device->bridges[device->num_bridges++] = (int32_t)number;
+  }
+  return DART_OK;
+}
+
 static dart_ret_t read_device(reader_t *reader, json_t *object) {
-  static const char *const keys[] = {"!kind", "vendor",  "index",  "name", "pci",
-                                     "cpus",  "package", "usable", NULL};
+  static const char *const keys[] = {"!kind",   "vendor", "index", "name",    "pci", "cpus",
+                                     "package", "usable", "part",  "bridges", NULL};
   const dart_json_t *json = reader->json;
-  dart_layout_device_t device = {.index = -1, .is_usable = true, .package = -1};
+  dart_layout_device_t device = {.index = -1, .part = -1, .is_usable = true, .package = -1};
   int kind = DART_DEVICE_GPU;
   int vendor = DART_VENDOR_OTHER;
   DART_TRY(dart_json_check_object(json, object, "a device", keys));
@@ -223,10 +239,13 @@ static dart_ret_t read_device(reader_t *reader, json_t *object) {
   DART_TRY(dart_json_get_bool(json, object, "usable", &device.is_usable));
   DART_TRY(read_short_text(reader, object, "name", device.name, sizeof device.name));
   DART_TRY(read_short_text(reader, object, "pci", device.pci, sizeof device.pci));
+  DART_TRY(dart_json_get_int(json, object, "part", 0, DART_LIMIT_DEVICES - 1, &device.part));
+  DART_TRY(read_bridges(json, object, &device));
   if (kind == DART_DEVICE_GPU)
     DART_TRY(read_gpu_index(reader, object, &device));
-  else if (dart_json_field(object, "vendor") || dart_json_field(object, "index"))
-    return DART_JSON_FAIL(json, object, "only a GPU has a \"vendor\" or an \"index\"");
+  else if (dart_json_field(object, "vendor") || dart_json_field(object, "index") ||
+           device.part >= 0)
+    return DART_JSON_FAIL(json, object, "only a GPU has a \"vendor\", an \"index\" or a \"part\"");
   dart_layout_slice(reader->layout, 0, 1, &reader->cpus);
   if (dart_json_field(object, "cpus"))
     DART_TRY(read_cpus(reader, dart_json_field(object, "cpus")));

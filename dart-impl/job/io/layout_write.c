@@ -17,14 +17,9 @@ static json_t *string_unless_empty(const char *text) {
   return dart_json_string(*text ? text : NULL);
 }
 
-/* The CPUs of one object of the scope. A cache may be of any level. */
 static json_t *owned_cpus(const dart_layout_t *layout, dart_locality_scope_t scope, int32_t owner) {
   dart_cpuset_t cpus = {0};
-  for (int32_t core = 0; core < layout->num_cores; core++)
-    if (owner == (scope == DART_LOCALITY_SCOPE_CACHE
-                      ? layout->cores[core].caches[layout->caches[owner].level - 1]
-                      : dart_layout_owner(layout, core, scope)))
-      dart_layout_core_cpus(layout, core, &cpus);
+  dart_layout_object_cpus(layout, scope, owner, &cpus);
   return dart_cpuset_to_json(&cpus);
 }
 
@@ -73,10 +68,11 @@ static json_t *package_to_json(const dart_layout_t *layout, int32_t package) {
 static json_t *kind_to_json(const dart_layout_t *layout, int32_t number) {
   const dart_kind_t *kind = &layout->kinds[number];
   return json_pack(
-      "{so so so so ss?}", "cpus", owned_cpus(layout, DART_LOCALITY_SCOPE_PROC_GROUP, number),
+      "{so so so so ss? so}", "cpus", owned_cpus(layout, DART_LOCALITY_SCOPE_PROC_GROUP, number),
       "core_type", string_unless_empty(kind->core_type), "mhz",
       dart_json_at_least(kind->base_mhz, 1), "top_mhz", dart_json_at_least(kind->top_mhz, 1),
-      "mhz_source", kind->base_mhz > 0 ? dart_mhz_source_names[kind->source] : NULL);
+      "mhz_source", kind->base_mhz > 0 ? dart_mhz_source_names[kind->source] : NULL, "capacity",
+      dart_json_at_least(kind->capacity, 1));
 }
 
 static json_t *memory_to_json(const dart_layout_t *layout, int32_t number) {
@@ -96,12 +92,14 @@ static json_t *card_to_json(const dart_layout_t *layout, int32_t number) {
 static json_t *device_to_json(const dart_layout_t *layout, int32_t number) {
   const dart_layout_device_t *device = &layout->devices[number];
   return json_pack(
-      "{ss ss? so so so so so so}", "kind", dart_device_kind_names[device->kind], "vendor",
+      "{ss ss? so so so so so so so so}", "kind", dart_device_kind_names[device->kind], "vendor",
       device->kind == DART_DEVICE_GPU ? dart_vendor_names[device->vendor] : NULL, "index",
       dart_json_at_least(device->index, 0), "name", string_unless_empty(device->name), "pci",
       string_unless_empty(device->pci), "cpus", dart_cpulist_to_json(device->cpus), "package",
       dart_json_at_least(device->cpus.count == 0 ? device->package : -1, 0), "usable",
-      device->is_usable ? json_null() : json_false());
+      device->is_usable ? json_null() : json_false(), "part", dart_json_at_least(device->part, 0),
+      "bridges",
+      device->num_bridges > 0 ? dart_json_ints(device->bridges, device->num_bridges) : json_null());
 }
 
 /* null if there are no items. */
@@ -124,4 +122,13 @@ json_t *dart_layout_to_json(const dart_layout_t *layout) {
       list(layout, layout->num_memories, memory_to_json), "cards",
       list(layout, layout->num_cards, card_to_json), "devices",
       list(layout, layout->num_devices, device_to_json)));
+}
+
+int32_t dart_layout_version(const dart_layout_t *layout) {
+  bool is_new = false;
+  for (int32_t i = 0; i < layout->num_kinds; i++)
+    is_new |= layout->kinds[i].capacity > 0;
+  for (int32_t i = 0; i < layout->num_devices; i++)
+    is_new |= layout->devices[i].part >= 0 || layout->devices[i].num_bridges > 0;
+  return is_new ? 2 : 1;
 }

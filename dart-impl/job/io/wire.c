@@ -62,6 +62,7 @@ static void pack_host(const dart_job_t *job, int32_t number, dart_buffer_t *out)
 
 static void pack_hosts(const dart_job_t *job, dart_buffer_t *out) {
   dart_pack_text(out, job->name);
+  dart_pack_int(out, job->launched_tasks);
   pack_host_classes(job, out);
   dart_pack_int(out, job->num_hosts);
   for (int32_t host = 0; host < job->num_hosts; host++)
@@ -183,6 +184,7 @@ static dart_ret_t unpack_hosts(decoder_t *decoder) {
 static dart_ret_t unpack_job(decoder_t *decoder) {
   dart_job_t *job = decoder->job;
   snprintf(job->name, sizeof job->name, "%s", dart_unpack_text(decoder->in));
+  job->launched_tasks = dart_unpack_within(decoder->in, 0, INT32_MAX);
   DART_TRY(unpack_host_classes(decoder));
   DART_TRY(unpack_hosts(decoder));
   int32_t *first_binding = dart_job_sum_hosts(job);

@@ -350,13 +350,14 @@ dart_ret_t dump_caption_device(dump_scene_t *scene, dump_box_t *chip,
                                const dump_contents_t *contents, dump_device_use_t use) {
   dump_pen_t *pen = &scene->pen;
   const dart_layout_device_t *device = dart_job_device(scene->view->job, use.ref);
+  const bool is_usable = dart_job_may_use(scene->view->job, use.ref);
   dump_append_device_name(&pen->text, device);
   dump_pen_put(pen, device->kind == DART_DEVICE_GPU ? DUMP_INK_TITLE : DUMP_INK_PLAIN);
-  if (use.num_leaves > 0 || !device->is_usable)
+  if (use.num_leaves > 0 || !is_usable)
     dump_pen_separate(pen);
   if (use.num_leaves > 0)
     DART_TRY(dump_put_units(scene, contents, use.leaves, use.num_leaves));
-  else if (!device->is_usable)
+  else if (!is_usable)
     dump_pen_printf(pen, DUMP_INK_PLAIN, "not usable");
   DART_TRY(dump_scene_end_line(scene, chip));
 

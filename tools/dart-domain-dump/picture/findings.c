@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "base/text.h"
 #include "launch/launcher.h"
 
 enum {
@@ -45,7 +46,8 @@ static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_
   if (finding->num_units > 0)
     dart_buffer_printf(out, "<button data-unit=\"%d\">%s %s</button>", finding->unit_ids[0].id,
                        noun_of(finding), shorten(finding->units).text);
-  put_between(out, " on ", shorten(finding->hosts).text, "\n");
+  put_between(out, " on ", shorten(finding->hosts).text,
+              dart_finding_is_note(diagnosis, finding) ? " (note)\n" : "\n");
   put_between(out, "<details><summary>", finding->harm, " <span>Fix</span></summary>\n");
   put_between(out, "<p>", finding->advice, "</p>\n<dl>");
   for (int i = 0; i < dart_num_launchers; i++) {
@@ -59,17 +61,16 @@ static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_
 }
 
 void dump_write_findings(const dart_diagnosis_t *diagnosis, dart_buffer_t *out) {
-  for (int i = 0; i < diagnosis->count; i++)
+  dart_buffer_t verdict = {0};
+  for (int i = 0; diagnosis && i < diagnosis->count; i++)
     write_finding(diagnosis, &diagnosis->findings[i], out);
-  dart_buffer_printf(
-      out, "<p class=\"help\">%s%s</p>\n",
-      diagnosis->count > 0
-          ? "A fix goes just before the program, in place of the flags that map and bind."
-      : diagnosis->has_units ? "No findings: the placement is sound."
-                             : "No findings: the job has no units.",
-      diagnosis->has_units && !diagnosis->knows_threads
-          ? " Without OMP_NUM_THREADS or --threads, each unit counts as one thread."
-          : "");
+  if (diagnosis)
+    dart_diagnosis_write_verdict(diagnosis, &verdict);
+  else
+    dart_buffer_append_text(&verdict, "Not judged: the launcher started more tasks than MPI sees.");
+  put_between(out, "<p class=\"help\">", verdict.data ? dart_trim(verdict.data) : "", "</p>\n");
+  out->failed |= verdict.failed;
+  dart_buffer_release(&verdict);
 }
 
 dart_ret_t dump_scene_add_findings(dump_scene_t *scene, const dart_diagnosis_t *diagnosis) {
@@ -80,7 +81,9 @@ dart_ret_t dump_scene_add_findings(dump_scene_t *scene, const dart_diagnosis_t *
     dump_box_t *chip = NULL;
     DART_TRY(dump_scene_add_box(scene, parent, DUMP_BOX_FINDING, &chip));
     chip->about = finding->harm;
-    dump_pen_printf(&scene->pen, DUMP_INK_ALERT, "%s", finding->id);
+    dump_pen_printf(&scene->pen,
+                    dart_finding_is_note(diagnosis, finding) ? DUMP_INK_TITLE : DUMP_INK_ALERT,
+                    "%s", finding->id);
     if (finding->num_units > 0)
       dump_pen_printf(&scene->pen, DUMP_INK_PLAIN, "%s %s", noun_of(finding),
                       shorten(finding->units).text);

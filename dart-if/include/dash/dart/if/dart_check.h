@@ -10,8 +10,13 @@
 
 DART_BEGIN_DECLS
 
-/** The findings of one job, at most one of each id. It is read-only, so any thread may use it. */
+/** The findings of one job, at most one of each id. Any thread may read it. */
 typedef struct dart_diagnosis dart_diagnosis_t;
+
+typedef enum {
+  DART_SEVERITY_FAULT = 0, /**< It makes the programs exit with 1. */
+  DART_SEVERITY_NOTE = 1   /**< A careful user could have meant it. */
+} dart_severity_t;
 
 /** All of it belongs to the diagnosis. Later versions may add fields at the end. */
 typedef struct {
@@ -32,17 +37,31 @@ typedef struct {
 
 /**
  * Diagnoses a job. `threads`, unless 0, stands for each unit's OMP_NUM_THREADS. The diagnosis does
- * not refer to the job, and the caller destroys it.
+ * not refer to the job, and the caller destroys it. DART_ERR_INVAL for a job whose launcher started
+ * more tasks than MPI sees, since that is only a piece of the launch.
  */
 DART_API dart_ret_t dart_job_check(const dart_job_t *job, int threads,
                                    dart_diagnosis_t **diagnosis_out);
 
-/** The number of findings: 0 for a sound placement. */
+/**
+ * Drops the findings with these ids, such as "idle-cores,idle-gpus". No other thread may use the
+ * diagnosis meanwhile. An unknown id is DART_ERR_INVAL. With a NULL diagnosis it only checks the
+ * ids.
+ */
+DART_API dart_ret_t dart_diagnosis_ignore(dart_diagnosis_t *diagnosis, const char *ids);
+
+/** The number of findings that are faults: 0 for a sound placement. */
+DART_API dart_ret_t dart_diagnosis_count_faults(const dart_diagnosis_t *diagnosis, int *count_out);
+
+/** The number of findings, with the notes. */
 DART_API dart_ret_t dart_diagnosis_count(const dart_diagnosis_t *diagnosis, int *count_out);
 
 /** Lends one finding. The gravest come first. */
 DART_API dart_ret_t dart_diagnosis_finding(const dart_diagnosis_t *diagnosis, int index,
                                            const dart_finding_t **finding_out);
+
+DART_API dart_ret_t dart_diagnosis_severity(const dart_diagnosis_t *diagnosis, int index,
+                                            dart_severity_t *severity_out);
 
 /**
  * Lends a finding's fix for a launcher: "openmpi", "hydra", or "srun", which is also called
