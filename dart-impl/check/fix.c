@@ -71,13 +71,12 @@ static dart_ret_t set_target(dart_fix_t *fix) {
 typedef struct {
   dart_fix_search_t base;
   const dart_goals_t *goals;
-  const dart_launcher_t *launcher;
   dart_candidate_t *best;
 } search_t;
 
 static dart_ret_t try_flags(dart_fix_search_t *base) {
   const search_t *search = (search_t *)base;
-  return dart_candidate_try_flags(search->goals, search->launcher, &base->flags, search->best);
+  return dart_candidate_try_flags(search->goals, base->launcher, &base->flags, search->best);
 }
 
 static bool are_good_enough(const dart_fix_t *fix, const dart_launcher_t *launcher,
@@ -96,7 +95,7 @@ static bool are_good_enough(const dart_fix_t *fix, const dart_launcher_t *launch
 
 static dart_ret_t find_flags(const dart_fix_t *fix, const dart_launcher_t *launcher,
                              dart_faults_t known, dart_candidate_t *best) {
-  search_t search = {{&fix->target, .try_flags = try_flags}, &fix->goals, launcher, best};
+  search_t search = {{&fix->target, launcher, .try_flags = try_flags}, &fix->goals, best};
   const dart_ret_t result = launcher->propose_fixes(&search.base);
   dart_buffer_release(&search.base.flags);
   dart_arena_release(&search.base.scratch);

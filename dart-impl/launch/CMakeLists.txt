@@ -11,14 +11,18 @@ target_sources(dart_core_internal PRIVATE
   emit/report.c
   help.c
   host_list.c
+  host_sources.c
   hosts/hostfile.c
   hosts/quirks.c
+  hosts/rankfile.c
   hosts/scheduler.c
   launch_line.c
   mapping.c
+  mapping_rankfile.c
   objects.c
   option_values.c
   options.c
+  placer.c
   plan.c
   request.c
   request_rules.c

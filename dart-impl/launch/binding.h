@@ -24,6 +24,12 @@ dart_binder_t dart_bind_none;
 /* Follows a list of masks. Ranks past its end stay unbound. */
 dart_binder_t dart_bind_list;
 
+/* Open MPI 4's --cpu-set: all of its CPUs for each rank, or one each if it is ordered. */
+dart_binder_t dart_bind_cpu_list;
+
+/* Reads "3" or "3-5", and moves past it. */
+bool dart_scan_range(const char **cursor, int64_t *first, int64_t *last);
+
 /* Appends a binding to `cpus`, or to the whole host if that is empty. */
 dart_ret_t dart_order_add(const dart_bind_order_t *order, const dart_cpuset_t *cpus,
                           dart_host_bindings_t *bindings);
@@ -33,6 +39,9 @@ dart_ret_t dart_order_add(const dart_bind_order_t *order, const dart_cpuset_t *c
  * that was mapped as number `sequence[i]`.
  */
 dart_ret_t dart_order_rank(dart_bind_order_t *order, const dart_span_t *locales, int32_t *sequence);
+
+/* Whether two masks share a CPU. */
+bool dart_bindings_overlap(const dart_host_bindings_t *bindings);
 
 /* Whether the masks of `start` are the first of `whole`, which must have as many. */
 bool dart_bindings_are_prefix(const dart_host_bindings_t *start, const dart_host_bindings_t *whole);

@@ -16,6 +16,9 @@ static dart_ret_t name_local_host(dart_plan_t *plan, const char *name) {
 
 static dart_ret_t read_hosts(dart_plan_t *plan) {
   const dart_request_t *request = &plan->request;
+  DART_TRY(dart_plan_read_rankfile(plan));
+  if (request->has_openmpi_host_list)
+    return dart_plan_read_host_flags(plan);
   if (request->hostfile)
     return dart_hostfile_load(&plan->file, request->hostfile);
   if (request->host_list)
@@ -28,7 +31,7 @@ static dart_ret_t read_hosts(dart_plan_t *plan) {
     request->launcher->name_hosts(request, &list);
   result = list.failed ? DART_FAIL_NOMEM()
            : list.data ? dart_hostfile_from_list(&plan->file, "the launcher's flags", list.data)
-                       : dart_hostfile_from_list(&plan->file, "the launching host", plan->local);
+                       : dart_plan_read_default_hosts(plan);
   dart_buffer_release(&list);
   return result;
 }
@@ -40,7 +43,7 @@ static bool flags_leave_cpus_open(const dart_plan_t *plan) {
     if (plan->file.entries[i].binding >= 0)
       return false;
   return rules->cpus_per_rank == 0 && rules->binding.way != DART_WAY_LIST &&
-         rules->binding.count <= 1;
+         rules->binding.count <= 1 && !rules->rankfile && !rules->cpu_list;
 }
 
 static const dart_launcher_t *choose_launcher(const dart_plan_t *plan) {
@@ -69,7 +72,9 @@ static dart_ret_t read_words(dart_plan_t *plan, const char *const *words) {
 static dart_ret_t follow_settings(dart_plan_t *plan) {
   const dart_request_t typed = plan->request;
   DART_TRY(dart_plan_follow_settings(plan));
-  if (plan->request.hostfile == typed.hostfile && plan->request.host_list == typed.host_list)
+  if (plan->request.hostfile == typed.hostfile && plan->request.host_list == typed.host_list &&
+      plan->request.default_hostfile == typed.default_hostfile &&
+      plan->request.rules.rankfile == typed.rules.rankfile)
     return DART_OK;
   dart_hostfile_release(&plan->file);
   return read_hosts(plan);

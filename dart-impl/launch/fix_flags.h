@@ -21,6 +21,7 @@ typedef struct {
 /* A launcher proposes plain flags, the plainest first. check/ tries each with its model. */
 typedef struct dart_fix_search {
   const dart_fix_target_t *target;
+  const struct dart_launcher *launcher;
   dart_buffer_t flags;
   dart_arena_t scratch;
   dart_ret_t (*try_flags)(struct dart_fix_search *search); /* which empties `flags` */

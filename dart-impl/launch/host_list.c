@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "launch/launcher.h"
 
+enum {
+  IS_SHARED = -2 /* as the value of a short name */
+};
+
 size_t dart_short_name_length(const char *name) {
   const size_t length = strlen(name);
   const bool is_address = strspn(name, "0123456789.") == length || strchr(name, ':');
@@ -25,16 +29,62 @@ bool dart_plan_is_local(const dart_plan_t *plan, bool shortens_names, const char
   return shortens_names || name[length] == '\0' || plan->local[length] == '\0';
 }
 
+bool dart_plan_shortens_names(const dart_plan_t *plan) {
+  return plan->launcher->shortens_names && !plan->rules.keeps_names;
+}
+
+int32_t dart_plan_find_name(const dart_plan_t *plan, const char *name) {
+  const size_t length = dart_short_name_length(name);
+  int32_t number = dart_intern_find(&plan->names, name, strlen(name));
+  if (number < 0)
+    number = dart_intern_find(&plan->names, name, length);
+  if (number >= 0)
+    return number;
+  number = dart_intern_find(&plan->short_names, name, length);
+  return number < 0 ? -1 : DART_MAX(-1, *dart_intern_value(&plan->short_names, number));
+}
+
+/* Lists the short forms of the file's names, and marks those that stand for several. */
+static dart_ret_t list_short_names(dart_plan_t *plan) {
+  const dart_intern_t *names = &plan->file.names;
+  for (int32_t i = 0; i < names->count; i++) {
+    const char *name = dart_intern_key(names, i);
+    const size_t length = dart_short_name_length(name);
+    const int32_t num_known = plan->short_names.count;
+    int32_t number = 0;
+    if (name[length] == '\0')
+      continue;
+    DART_TRY(dart_intern_add(&plan->short_names, name, length, &number));
+    if (number < num_known || dart_intern_find(names, name, length) >= 0)
+      *dart_intern_value(&plan->short_names, number) = IS_SHARED;
+  }
+  return DART_OK;
+}
+
+/* A host keeps its name, unless the launcher merges it with another. Both then get the short one.
+ */
+static dart_ret_t add_name(dart_plan_t *plan, const char *name, int32_t *number) {
+  const size_t length = dart_short_name_length(name);
+  const int32_t short_name = dart_intern_find(&plan->short_names, name, length);
+  int32_t *owner = short_name < 0 ? NULL : dart_intern_value(&plan->short_names, short_name);
+  const bool is_shared = owner && *owner == IS_SHARED;
+  DART_TRY(dart_intern_add(&plan->names, name,
+                           is_shared && dart_plan_shortens_names(plan) ? length : strlen(name),
+                           number));
+  if (owner && !is_shared)
+    *owner = *number;
+  return DART_OK;
+}
+
 static int32_t add_host(dart_plan_t *plan, int32_t name, int32_t entry) {
   plan->hosts[plan->num_hosts] =
       (dart_plan_host_t){.name = name, .entry = entry, .binding = -1, .bindings = -1};
   return plan->num_hosts++;
 }
 
-static dart_ret_t add_local_host(dart_plan_t *plan, const char *name, size_t length,
-                                 int32_t entry) {
+static dart_ret_t add_local_host(dart_plan_t *plan, const char *name, int32_t entry) {
   int32_t number = 0;
-  DART_TRY(dart_intern_add(&plan->names, name, length, &number));
+  DART_TRY(add_name(plan, name, &number));
   plan->local_host = add_host(plan, number, entry);
   return DART_OK;
 }
@@ -42,10 +92,9 @@ static dart_ret_t add_local_host(dart_plan_t *plan, const char *name, size_t len
 static dart_ret_t put_local_host_first(dart_plan_t *plan) {
   for (int32_t entry = 0; entry < plan->file.num_entries; entry++) {
     const char *name = dart_hostfile_name(&plan->file, entry);
-    if (dart_plan_is_local(plan, plan->launcher->shortens_names, name)) {
-      name = plan->request.local ? plan->local : name;
-      return add_local_host(plan, name, dart_short_name_length(name), entry);
-    }
+    if (dart_plan_is_local(plan, dart_plan_shortens_names(plan), name))
+      return add_local_host(plan, plan->request.local && is_loopback(name) ? plan->local : name,
+                            entry);
   }
   return DART_OK;
 }
@@ -58,11 +107,8 @@ static dart_ret_t find_host(dart_plan_t *plan, int32_t entry, int32_t previous_n
     *host = plan->local_host;
     return DART_OK;
   }
-  const char *name = dart_hostfile_name(&plan->file, entry);
-  const size_t length =
-      plan->launcher->shortens_names ? dart_short_name_length(name) : strlen(name);
   int32_t number = 0;
-  DART_TRY(dart_intern_add(&plan->names, name, length, &number));
+  DART_TRY(add_name(plan, dart_hostfile_name(&plan->file, entry), &number));
   if (!splits) /* then hosts and names have the same numbers */
     *host = number < plan->num_hosts ? number : add_host(plan, number, entry);
   else if (plan->file.entries[entry].name == previous_name)
@@ -116,7 +162,7 @@ static dart_ret_t add_entries(dart_plan_t *plan) {
   int32_t previous_name = -1;
   for (int32_t entry = 0; entry < plan->file.num_entries; entry++) {
     const dart_host_entry_t *mention = &plan->file.entries[entry];
-    const bool is_local = dart_plan_is_local(plan, plan->launcher->shortens_names,
+    const bool is_local = dart_plan_is_local(plan, dart_plan_shortens_names(plan),
                                              dart_hostfile_name(&plan->file, entry));
     int32_t *host = &plan->host_of_entry[entry];
     *host = -1;
@@ -139,12 +185,16 @@ dart_ret_t dart_plan_list_hosts(dart_plan_t *plan) {
   DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->hosts, most_hosts));
   DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->host_of_entry, num_entries));
 
-  if (plan->launcher->local_use == DART_LOCAL_FIRST && !plan->rules.skips_local)
+  if (plan->launcher->shortens_names)
+    DART_TRY(list_short_names(plan));
+  const dart_local_use_t use = plan->launcher->local_use;
+  const bool is_listed_by_flag = plan->request.hostfile || plan->request.host_list;
+  if ((use == DART_LOCAL_FIRST || (use == DART_LOCAL_FIRST_BY_DEFAULT && !is_listed_by_flag)) &&
+      !plan->rules.skips_local)
     DART_TRY(put_local_host_first(plan));
   DART_TRY(add_entries(plan));
-  if (plan->launcher->local_use == DART_LOCAL_ALWAYS && !plan->rules.skips_local &&
-      plan->local_host < 0) {
-    DART_TRY(add_local_host(plan, plan->local, strlen(plan->local), -1));
+  if (use == DART_LOCAL_ALWAYS && !plan->rules.skips_local && plan->local_host < 0) {
+    DART_TRY(add_local_host(plan, plan->local, -1));
     plan->hosts[plan->local_host].slots = 1;
   }
   if (plan->request.local_slots > 0 && plan->local_host >= 0) {

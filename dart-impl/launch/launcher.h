@@ -6,6 +6,7 @@
 #ifndef DART_LAUNCH_LAUNCHER_H
 #define DART_LAUNCH_LAUNCHER_H
 
+#include "base/array.h"
 #include "launch/binding.h"
 #include "launch/emit/emit.h"
 #include "launch/fix_flags.h"
@@ -15,8 +16,9 @@
 /* What a launcher does with the host that it runs on. */
 typedef enum {
   DART_LOCAL_AS_LISTED,
-  DART_LOCAL_FIRST, /* moves it to the front, if it is listed */
-  DART_LOCAL_ALWAYS /* uses it even if it is not listed */
+  DART_LOCAL_FIRST,            /* moves it to the front, if it is listed */
+  DART_LOCAL_FIRST_BY_DEFAULT, /* the same, unless a flag lists the hosts */
+  DART_LOCAL_ALWAYS            /* uses it even if it is not listed */
 } dart_local_use_t;
 
 struct dart_launcher {
@@ -24,12 +26,14 @@ struct dart_launcher {
   const char *commands;     /* that start it, parted by spaces; the first is its real program */
   const char *allocation;   /* variables that are set in its allocations; may be NULL */
 
-  /* Options. The second table is for one that several versions share. */
-  const dart_option_t *options[2];
+  /* Options. The later tables are for those that several versions share. */
+  const dart_option_t *options[3];
   bool uses_getopt; /* so it takes -n8 and --name=value, and shares no flags with the mpiruns */
   unsigned syntax;  /* the DART_SYNTAX_ bits that it accepts */
   const char *help; /* lines on its flags, for --help; may be NULL */
   const dart_setting_t *settings; /* the variables that act as flags; may be NULL */
+  /* For a flag that stands for a variable, as --mca does, how its name starts. Both may be NULL. */
+  const char *(*variable_prefix)(const dart_flag_t *flag);
 
   /* Defaults. The functions may be NULL. */
   bool oversubscribes; /* without being asked to */
@@ -79,8 +83,10 @@ const dart_launcher_t *dart_launcher_find(const char *name);
 
 static inline const dart_option_t *dart_launcher_option(const dart_launcher_t *launcher,
                                                         const char *word) {
-  const dart_option_t *option = dart_option_find(launcher->options[0], word);
-  return option ? option : dart_option_find(launcher->options[1], word);
+  const dart_option_t *option = NULL;
+  for (size_t i = 0; i < DART_COUNT_OF(launcher->options) && !option; i++)
+    option = dart_option_find(launcher->options[i], word);
+  return option;
 }
 
 static inline bool dart_launcher_knows(const dart_launcher_t *launcher, const dart_flag_t *flag) {

@@ -1,73 +1,30 @@
 #include "launch/mapping.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/array.h"
-
-void dart_placer_add_turn(dart_placer_t *placer, int32_t host, int32_t block, int32_t left) {
-  if (block > 0 && left > 0)
-    placer->turns[placer->num_turns++] = (dart_turn_t){host, block, left};
-}
-
-void dart_placer_deal(dart_placer_t *placer) {
-  dart_plan_t *plan = placer->plan;
-  while (placer->num_turns > 0 && placer->num_placed < plan->num_ranks) {
-    const int32_t num_turns = placer->num_turns;
-    placer->num_turns = 0;
-    for (int32_t i = 0; i < num_turns; i++) {
-      const dart_turn_t turn = placer->turns[i];
-      const int32_t block =
-          DART_MIN(DART_MIN(turn.block, turn.left), plan->num_ranks - placer->num_placed);
-      for (int32_t k = 0; k < block; k++)
-        plan->host_of_rank[placer->num_placed++] = turn.host;
-      dart_placer_add_turn(placer, turn.host, turn.block, turn.left - block);
-    }
-  }
-}
-
-int64_t dart_plan_total_quota(const dart_plan_t *plan) {
-  int64_t total = 0;
-  for (int32_t host = 0; host < plan->num_hosts; host++)
-    total += plan->hosts[host].quota;
-  return total;
-}
-
-/* Settles the number of ranks: the one asked for, or else `fill`. */
-static dart_ret_t set_size(dart_placer_t *placer, int64_t fill) {
-  dart_plan_t *plan = placer->plan;
-  const int64_t size = plan->request.num_ranks > 0 ? plan->request.num_ranks : fill;
-  if (size == 0)
-    return DART_FAIL(DART_ERR_INVAL, "no host has a slot; raise a count");
-  if (size > DART_LIMIT_UNITS)
-    return DART_FAIL(DART_ERR_INVAL, "%" PRId64 " slots are past the limit of %d ranks; give -n",
-                     size, DART_LIMIT_UNITS);
-  plan->num_ranks = (int32_t)size;
-  plan->host_of_rank = DART_ARENA_NEW(&plan->arena, int32_t, size);
-  return plan->host_of_rank ? DART_OK : DART_ERR_NOMEM;
-}
-
-dart_ret_t dart_placer_fill_slots(dart_placer_t *placer) {
-  const dart_plan_t *plan = placer->plan;
-  const int64_t slots = dart_plan_total_quota(plan);
-  DART_TRY(set_size(placer, DART_MAX(slots, placer->least_size)));
-  if (plan->num_ranks > slots && !placer->may_oversubscribe)
-    return DART_FAIL(DART_ERR_INVAL,
-                     "%d ranks are more than the %" PRId64
-                     " slots; lower -n, add hosts, or pass --oversubscribe",
-                     plan->num_ranks, slots);
-  return DART_OK;
-}
+#include "base/number.h"
 
 /* Numbers the ranks once the hosts have their counts: host by host, or round robin. */
-static void rank_counts(dart_placer_t *placer) {
+static dart_ret_t rank_counts(dart_placer_t *placer) {
   const dart_rules_t *rules = &placer->plan->rules;
   const dart_way_t way =
       rules->ranking.way != DART_WAY_DEFAULT ? rules->ranking.way : rules->mapping.way;
+  int32_t *blocks = placer->counts;
+  if (way == DART_WAY_SPAN) {
+    const dart_object_t object = dart_rules_ranked_object(rules);
+    if (!dart_rule_is(rules->mapping, object))
+      return DART_FAIL(DART_ERR_INVAL,
+                       "cannot plan a --rank-by that spans, unless it is beside --map-by %s",
+                       dart_object_names[object]);
+    DART_TRY(DART_ARENA_ALLOC(&placer->scratch, blocks, placer->plan->num_hosts));
+    DART_TRY(dart_placer_count_objects(placer, object, "--rank-by", blocks));
+  }
   for (int32_t host = 0; host < placer->plan->num_hosts; host++)
-    dart_placer_add_turn(placer, host, way == DART_WAY_NODE ? 1 : placer->counts[host],
+    dart_placer_add_turn(placer, host, way == DART_WAY_NODE ? 1 : blocks[host],
                          placer->counts[host]);
   dart_placer_deal(placer);
+  return DART_OK;
 }
 
 /* The remainder goes to the earlier hosts, counted from the first that has a slot. */
@@ -89,8 +46,7 @@ static dart_ret_t place_by_slot(dart_placer_t *placer) {
     left -= placer->counts[host];
   }
   split_evenly(placer, left);
-  rank_counts(placer);
-  return DART_OK;
+  return rank_counts(placer);
 }
 
 /* As in Open MPI, each pass divides the remaining ranks by the number of hosts in the pass before.
@@ -122,55 +78,44 @@ static dart_ret_t place_by_node(dart_placer_t *placer) {
     split_evenly(placer, placer->plan->num_ranks);
   else
     count_in_passes(placer);
-  rank_counts(placer);
-  return DART_OK;
+  return rank_counts(placer);
 }
 
-static dart_ret_t check_counts(const dart_placer_t *placer) {
+/* SPAN divides the ranks among the objects of all hosts, whatever each host's slots are. */
+static dart_ret_t place_across_hosts(dart_placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
-  for (int32_t host = 0; host < plan->num_hosts && !placer->may_oversubscribe; host++)
-    if (placer->counts[host] > plan->hosts[host].slots)
-      return DART_FAIL(DART_ERR_INVAL,
-                       "%s would get %d ranks, more than its %d slots; give it fewer, or pass "
-                       "--oversubscribe",
-                       dart_plan_host_name(plan, host), placer->counts[host],
-                       plan->hosts[host].slots);
-  return DART_OK;
-}
-
-bool dart_placer_skips(const dart_placer_t *placer, int32_t host) {
-  return placer->plan->hosts[host].slots == 0 && !placer->may_oversubscribe &&
-         !placer->plan->packs_threads;
-}
-
-/* Sets each count to what ppr:N:OBJECT allows. `room` is scratch, with one number a topology. */
-static dart_ret_t count_per_resource(dart_placer_t *placer, int32_t *room, int64_t *total) {
-  const dart_plan_t *plan = placer->plan;
-  const dart_rule_t rule = plan->rules.mapping;
+  DART_TRY(dart_placer_fill_slots(placer));
+  DART_TRY(
+      dart_placer_count_objects(placer, plan->rules.mapping.object, "--map-by", placer->counts));
+  int64_t total = 0;
   for (int32_t host = 0; host < plan->num_hosts; host++) {
-    int32_t *count = &room[plan->hosts[host].topology];
-    if (*count == 0) {
-      dart_objects_t objects;
-      DART_TRY(dart_objects_list(dart_plan_layout(plan, host), rule.object,
-                                 plan->packs_threads ? DART_NUMA_NEAREST : DART_NUMA_ALL,
-                                 "--map-by", &placer->plan->arena, &objects));
-      *count = (int32_t)DART_MIN((int64_t)objects.count * rule.count, DART_LIMIT_UNITS);
-    }
-    placer->counts[host] = dart_placer_skips(placer, host) ? 0 : *count;
-    *total += placer->counts[host];
+    placer->counts[host] *= !dart_placer_skips(placer, host);
+    total += placer->counts[host];
   }
-  return DART_OK;
+  const int64_t each = plan->num_ranks / DART_MAX(1, total);
+  int64_t left = plan->num_ranks - each * total;
+  for (int32_t host = 0; host < plan->num_hosts; host++) {
+    const int64_t extra = DART_MIN(left, placer->counts[host]);
+    placer->counts[host] = (int32_t)(each * placer->counts[host] + extra);
+    left -= extra;
+  }
+  return rank_counts(placer);
 }
 
 static dart_ret_t place_per_resource(dart_placer_t *placer) {
   dart_plan_t *plan = placer->plan;
-  int32_t *room = NULL;
-  DART_TRY(DART_ARENA_ALLOC(&plan->arena, room, plan->num_topologies));
-  int64_t total = 0;
-  DART_TRY(count_per_resource(placer, room, &total));
-  const int64_t slots = dart_plan_total_quota(plan);
   DART_TRY(
-      set_size(placer, placer->is_sized_by_slots && slots > 0 ? DART_MIN(slots, total) : total));
+      dart_placer_count_objects(placer, plan->rules.mapping.object, "--map-by", placer->counts));
+  int64_t total = 0;
+  for (int32_t host = 0; host < plan->num_hosts; host++) {
+    const int64_t count = (int64_t)placer->counts[host] * plan->rules.mapping.count;
+    placer->counts[host] =
+        dart_placer_skips(placer, host) ? 0 : (int32_t)DART_MIN(count, DART_LIMIT_UNITS);
+    total += placer->counts[host];
+  }
+  const int64_t slots = dart_plan_total_quota(plan);
+  DART_TRY(dart_placer_set_size(
+      placer, placer->is_sized_by_slots && slots > 0 ? DART_MIN(slots, total) : total));
   if (plan->num_ranks > total)
     return DART_FAIL(DART_ERR_INVAL,
                      "%d ranks are more than the %" PRId64
@@ -181,25 +126,25 @@ static dart_ret_t place_per_resource(dart_placer_t *placer) {
     placer->counts[host] = DART_MIN(placer->counts[host], left);
     left -= placer->counts[host];
   }
-  DART_TRY(check_counts(placer));
-  rank_counts(placer);
-  return DART_OK;
+  DART_TRY(dart_placer_check_counts(placer));
+  return rank_counts(placer);
 }
 
-/* One rank for each line of a file, and for each slot of an allocation. */
+/* One rank for each line of a file or item of --host, and for each slot of another list. */
 static dart_ret_t place_in_sequence(dart_placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
   int64_t total = 0;
   for (int32_t entry = 0; entry < plan->file.num_entries; entry++) {
-    const int32_t count = plan->file.origin == DART_HOSTS_FROM_FILE
-                              ? 1
-                              : dart_host_entry_count(&plan->file.entries[entry], 1);
+    const int32_t count =
+        plan->file.origin == DART_HOSTS_FROM_FILE || plan->request.has_openmpi_host_list
+            ? 1
+            : dart_host_entry_count(&plan->file.entries[entry], 1);
     if (plan->host_of_entry[entry] >= 0) {
       dart_placer_add_turn(placer, plan->host_of_entry[entry], count, count);
       total += count;
     }
   }
-  DART_TRY(set_size(placer, total));
+  DART_TRY(dart_placer_set_size(placer, total));
   if (plan->num_ranks > total)
     return DART_FAIL(DART_ERR_INVAL,
                      "--map-by seq needs a line for each of the %d ranks, and has %" PRId64
@@ -208,7 +153,7 @@ static dart_ret_t place_in_sequence(dart_placer_t *placer) {
   dart_placer_deal(placer);
   for (int32_t rank = 0; rank < plan->num_ranks; rank++)
     placer->counts[plan->host_of_rank[rank]]++;
-  return check_counts(placer);
+  return dart_placer_check_counts(placer);
 }
 
 dart_ret_t dart_place_in_rounds(dart_placer_t *placer, bool stops_at_ceilings) {
@@ -237,8 +182,31 @@ dart_ret_t dart_place_in_rounds(dart_placer_t *placer, bool stops_at_ceilings) {
   return DART_OK;
 }
 
+/* Hydra's -rankmap has the number of each rank's host, and starts over at its end. */
+static dart_ret_t place_by_rank_map(dart_placer_t *placer) {
+  dart_plan_t *plan = placer->plan;
+  DART_TRY(dart_placer_fill_slots(placer));
+  const char *cursor = plan->rules.rank_map;
+  for (int32_t rank = 0; rank < plan->num_ranks; rank++, cursor += *cursor == ',') {
+    int64_t host = 0;
+    cursor = *cursor ? cursor : plan->rules.rank_map;
+    if (!dart_scan_digits(&cursor, &host) || host >= plan->num_hosts)
+      return DART_FAIL(DART_ERR_INVAL, "-rankmap has no host from 0 to %d for rank %d; mend it",
+                       plan->num_hosts - 1, rank);
+    plan->host_of_rank[rank] = (int32_t)host;
+  }
+  return DART_OK;
+}
+
 dart_ret_t dart_place_by_rules(dart_placer_t *placer) {
-  switch (placer->plan->rules.mapping.way) {
+  const dart_rules_t *rules = &placer->plan->rules;
+  if (rules->rankfile) {
+    DART_TRY(dart_place_by_rankfile(placer));
+    return dart_placer_check_counts(placer);
+  }
+  if (rules->rank_map)
+    return place_by_rank_map(placer);
+  switch (rules->mapping.way) {
   case DART_WAY_SEQ:
     return place_in_sequence(placer);
   case DART_WAY_PPR:
@@ -246,40 +214,7 @@ dart_ret_t dart_place_by_rules(dart_placer_t *placer) {
   case DART_WAY_NODE:
     return place_by_node(placer);
   default:
-    return place_by_slot(placer);
+    return rules->spans && rules->mapping.way == DART_WAY_OBJECT ? place_across_hosts(placer)
+                                                                 : place_by_slot(placer);
   }
-}
-
-static dart_ret_t group_by_host(dart_plan_t *plan) {
-  DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->binding_of_rank, plan->num_ranks));
-  DART_TRY(DART_ARENA_ALLOC(&plan->arena, plan->ranks_by_host, plan->num_ranks));
-  for (int32_t rank = 0; rank < plan->num_ranks; rank++)
-    plan->binding_of_rank[rank] = plan->hosts[plan->host_of_rank[rank]].num_ranks++;
-  for (int32_t host = 0, first = 0; host < plan->num_hosts; host++) {
-    if (plan->hosts[host].num_ranks > DART_LIMIT_HOST_UNITS)
-      return DART_FAIL(DART_ERR_INVAL,
-                       "%s would get %d ranks, past the limit of %d a host; lower -n, or add hosts",
-                       dart_plan_host_name(plan, host), plan->hosts[host].num_ranks,
-                       DART_LIMIT_HOST_UNITS);
-    plan->hosts[host].first_rank = first;
-    first += plan->hosts[host].num_ranks;
-    plan->is_oversubscribed |= plan->hosts[host].num_ranks > plan->hosts[host].slots;
-  }
-  for (int32_t rank = 0; rank < plan->num_ranks; rank++) {
-    const int32_t first = plan->hosts[plan->host_of_rank[rank]].first_rank;
-    plan->ranks_by_host[first + plan->binding_of_rank[rank]] = rank;
-  }
-  return DART_OK;
-}
-
-dart_ret_t dart_plan_place_ranks(dart_plan_t *plan, bool may_oversubscribe,
-                                 dart_ret_t (*place)(dart_placer_t *placer)) {
-  dart_placer_t placer = {plan, may_oversubscribe,
-                          .turns = DART_NEW(dart_turn_t, plan->file.num_entries + 1),
-                          .counts = DART_NEW(int32_t, plan->num_hosts)};
-  const dart_ret_t result = placer.turns && placer.counts ? place(&placer) : DART_ERR_NOMEM;
-  free(placer.turns);
-  free(placer.counts);
-  DART_TRY(result);
-  return group_by_host(plan);
 }

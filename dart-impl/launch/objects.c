@@ -73,6 +73,15 @@ void dart_span_add_to(const dart_layout_t *layout, dart_span_t span, dart_cpuset
     dart_cpuset_add(cpus, layout->cpus[place].os_index);
 }
 
+bool dart_add_logical_cpus(const dart_layout_t *layout, bool counts_hwthreads, int64_t first,
+                           int64_t last, dart_cpuset_t *cpus) {
+  const int32_t count = counts_hwthreads ? layout->num_cpus : layout->num_cores;
+  for (int32_t i = (int32_t)DART_MIN(first, count); i <= last && i < count; i++)
+    dart_span_add_to(
+        layout, counts_hwthreads ? (dart_span_t){i, i + 1} : dart_span_of_core(layout, i), cpus);
+  return last < count;
+}
+
 void dart_objects_touched(const dart_layout_t *layout, dart_object_t kind, dart_cpulist_t mask,
                           dart_cpuset_t *numbers) {
   dart_cpuset_clear(numbers);

@@ -65,6 +65,10 @@ int32_t dart_span_count_cores(const dart_layout_t *layout, dart_span_t span);
 /* Adds the span's CPUs to the set, by their OS numbers. */
 void dart_span_add_to(const dart_layout_t *layout, dart_span_t span, dart_cpuset_t *cpus);
 
+/* Adds cores or hardware threads by their logical numbers. False if the layout lacks some. */
+bool dart_add_logical_cpus(const dart_layout_t *layout, bool counts_hwthreads, int64_t first,
+                           int64_t last, dart_cpuset_t *cpus);
+
 /* Replaces the set by the numbers of the objects that a mask touches, as dart_object_of_core. */
 void dart_objects_touched(const dart_layout_t *layout, dart_object_t kind, dart_cpulist_t mask,
                           dart_cpuset_t *numbers);

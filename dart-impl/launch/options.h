@@ -17,7 +17,11 @@ typedef enum {
 /* Open MPI and Hydra both have --map-by and --bind-to, but each has values that the other lacks. */
 enum {
   DART_SYNTAX_OPENMPI = 1,
-  DART_SYNTAX_HYDRA = 2
+  DART_SYNTAX_HYDRA = 2,
+  DART_SYNTAX_OPENMPI4 = 4,
+  DART_SYNTAX_OPENMPI5 = 8,
+  DART_SYNTAX_PACKAGE = 16, /* as a name of the socket */
+  DART_SYNTAX_SIGN = 32     /* the value follows an = */
 };
 
 /* A flag as it was typed. */
@@ -26,6 +30,7 @@ typedef struct {
   dart_flag_role_t role;
   const char *value, *second_value; /* each may be NULL */
   const dart_option_t *option;
+  const char *cure; /* in place of the option's, if that depends on the value; may be NULL */
   const dart_launcher_t *owner; /* of that option, unless it is common */
   const char *setting;          /* NAME=VALUE if a variable stated it, and else NULL */
   bool is_common;               /* it is dart-plan's own, and valid under every launcher */
@@ -39,11 +44,13 @@ typedef struct {
   const char *const *program;           /* the words that end a command; may be NULL */
   bool is_pasted;                       /* the flags are those of a launch line */
   const char *hostfile, *host_list, *local;
+  const char *default_hostfile;
   bool has_openmpi_host_list; /* --host, where a bare name is one slot */
   bool is_strict;
   bool reads_environment;                  /* its launcher's settings have been added */
   int32_t num_ranks, threads, local_slots; /* 0 unless given */
-  int32_t omp_threads; /* from -x or -genv, which leave the binding to the launcher */
+  int32_t omp_threads;    /* from -x or -genv, which leave the binding to the launcher */
+  const char *omp_levels; /* what follows that number, as the ",2" of "4,2"; may be NULL */
   dart_rules_t rules;
   dart_rule_t shorthand; /* from --npernode and its like, which --map-by overrides */
   bool has_map_by, has_taskset;
@@ -79,7 +86,10 @@ struct dart_option {
   .highest = (limit)
 
 dart_option_reader_t dart_read_switch, dart_read_number, dart_read_extra;
-dart_option_reader_t dart_read_map_by, dart_read_rank_by, dart_read_bind_to;
+dart_option_reader_t dart_read_map_by, dart_read_rank_by, dart_read_bind_to, dart_read_cpu_list;
+
+/* Refuses a flag that may move ranks and is not modelled, with the option's cure if it has one. */
+dart_option_reader_t dart_refuse_flag;
 
 /* Matches "-name", "--name" and either with "=VALUE" against names parted by spaces. */
 bool dart_option_is(const char *word, const char *names);

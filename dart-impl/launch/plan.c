@@ -15,7 +15,9 @@ void dart_plan_destroy(dart_plan_t *plan) {
   for (int32_t i = 0; i < plan->num_topologies; i++)
     dart_layout_release(plan->topologies[i].layout);
   dart_hostfile_release(&plan->file);
+  dart_rankfile_release(&plan->rankfile);
   dart_intern_release(&plan->names);
+  dart_intern_release(&plan->short_names);
   free(plan->request.flags);
   dart_buffer_release(&plan->flags);
   dart_buffer_release(&plan->extra_flags);
@@ -31,6 +33,11 @@ dart_ret_t dart_plan_warn_unless_strict(dart_plan_t *plan) {
   dart_append_printable(&plan->warnings, dart_last_error());
   dart_buffer_append_text(&plan->warnings, "\n");
   return DART_OK;
+}
+
+dart_ret_t dart_plan_warn_of_flags(dart_plan_t *plan) {
+  plan->has_native_flags = false;
+  return dart_plan_warn_unless_strict(plan);
 }
 
 dart_ret_t dart_plan_warnings(const dart_plan_t *plan, const char **text_out) {

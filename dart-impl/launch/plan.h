@@ -10,6 +10,7 @@
 
 #include "job/bindings.h"
 #include "launch/hosts/hostfile.h"
+#include "launch/hosts/rankfile.h"
 #include "launch/options.h"
 
 /* What the launcher takes for one node. Hydra may take one name for several. */
@@ -46,9 +47,11 @@ struct dart_plan {
   bool packs_threads;               /* --threads decides the CPUs, and not the launcher */
   dart_buffer_t flags, extra_flags; /* from dart_request_format_flags */
   dart_hostfile_t file;
+  dart_rankfile_t rankfile;
   const char *local; /* the launching host's name */
 
-  dart_intern_t names;
+  dart_intern_t names;       /* as they were first given */
+  dart_intern_t short_names; /* of those that the launcher cuts, each with its name's number */
   dart_plan_host_t *hosts;
   int32_t num_hosts;
   int32_t local_host;     /* the first that is the launching host, or -1 */
@@ -66,6 +69,12 @@ struct dart_plan {
   dart_arena_t arena;
 };
 
+/* Reading the files and lists that only Open MPI has. The last is for a plan with no other hosts.
+ */
+dart_ret_t dart_plan_read_rankfile(dart_plan_t *plan);
+dart_ret_t dart_plan_read_host_flags(dart_plan_t *plan);
+dart_ret_t dart_plan_read_default_hosts(dart_plan_t *plan);
+
 /* The steps before mapping, in order. */
 dart_ret_t dart_plan_settle_rules(dart_plan_t *plan);
 dart_ret_t dart_plan_list_hosts(dart_plan_t *plan);
@@ -78,8 +87,16 @@ dart_ret_t dart_request_rules(const dart_request_t *request, const dart_launcher
 /* Makes the present error text a warning, or fails with it under --strict. */
 dart_ret_t dart_plan_warn_unless_strict(dart_plan_t *plan);
 
+/* The same for flags or files that a command must not repeat. */
+dart_ret_t dart_plan_warn_of_flags(dart_plan_t *plan);
+
 /* How much of a name Open MPI keeps: up to the first dot, unless it is an address. */
 size_t dart_short_name_length(const char *name);
+
+bool dart_plan_shortens_names(const dart_plan_t *plan);
+
+/* The number in `names` of this name, or else of one that differs only in its domain. Else -1. */
+int32_t dart_plan_find_name(const dart_plan_t *plan, const char *name);
 
 /* Whether a launcher that does or does not shorten names takes this one for its own host. */
 bool dart_plan_is_local(const dart_plan_t *plan, bool shortens_names, const char *name);

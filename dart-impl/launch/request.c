@@ -12,10 +12,16 @@ enum {
   MOST_WORDS = 24
 };
 
+/* Open MPI takes any number of --host, also beside a host file. */
 static dart_ret_t read_hosts_into(dart_reading_t *reading, const char **source) {
-  if (reading->request->hostfile || reading->request->host_list)
+  const dart_request_t *request = reading->request;
+  const bool is_openmpi_list = dart_option_is(reading->flag.name, "host H");
+  const bool is_file = source == &request->hostfile;
+  if ((request->hostfile && !is_openmpi_list) ||
+      (request->host_list && !(request->has_openmpi_host_list && (is_file || is_openmpi_list))))
     return DART_FAIL(DART_ERR_INVAL, "%s: the hosts are given twice; use one --hostfile or --hosts",
                      reading->flag.name);
+  reading->request->has_openmpi_host_list |= is_openmpi_list;
   *source = reading->flag.value;
   return DART_OK;
 }
@@ -26,11 +32,6 @@ static dart_ret_t read_hostfile(dart_reading_t *reading) {
 
 static dart_ret_t read_hosts(dart_reading_t *reading) {
   return read_hosts_into(reading, &reading->request->host_list);
-}
-
-static dart_ret_t read_host(dart_reading_t *reading) {
-  reading->request->has_openmpi_host_list = true;
-  return read_hosts(reading);
 }
 
 static dart_ret_t read_local(dart_reading_t *reading) {
@@ -51,6 +52,25 @@ static const char *value_of_variable(const dart_flag_t *flag) {
   return sign ? sign + 1 : flag->second_value;
 }
 
+/* A count for each level of nested parallelism. The first is that of the rank's own team. */
+static dart_ret_t read_omp_threads(dart_request_t *request, const char *value) {
+  for (const char *level = value;; level += strcspn(level, ",") + 1) {
+    char text[32];
+    int32_t count = 0;
+    snprintf(text, sizeof text, "%.*s", (int)DART_MIN(strcspn(level, ","), sizeof text), level);
+    DART_TRY(dart_parse_int(text, "OMP_NUM_THREADS", 1, DART_LIMIT_CPUS, &count));
+    if (level == value)
+      request->omp_threads = count;
+    if (!strchr(level, ','))
+      break;
+  }
+  request->omp_levels = strchr(value, ',');
+  if (request->omp_levels && request->omp_levels[strspn(request->omp_levels, "0123456789,")])
+    return DART_FAIL(DART_ERR_INVAL, "OMP_NUM_THREADS takes a list such as 4,2, not '%.80s'",
+                     value);
+  return DART_OK;
+}
+
 /* "-x NAME[=VALUE]", and "-genv NAME=VALUE" or "-genv NAME VALUE". */
 dart_ret_t dart_read_variable(dart_reading_t *reading) {
   dart_flag_t *flag = &reading->flag;
@@ -59,8 +79,7 @@ dart_ret_t dart_read_variable(dart_reading_t *reading) {
   if (!strchr(flag->value, '=') && !dart_option_is(flag->name, "x"))
     DART_TRY(dart_reading_take_second_value(reading));
   if (is_variable(flag->value, "OMP_NUM_THREADS") && value_of_variable(flag))
-    return dart_parse_int(value_of_variable(flag), "OMP_NUM_THREADS", 1, DART_LIMIT_CPUS,
-                          &reading->request->omp_threads);
+    return read_omp_threads(reading->request, value_of_variable(flag));
   flag->role = DART_FLAG_EXTRA_VARIABLE;
   reading->request->pins_threads |=
       is_variable(flag->value, "OMP_PLACES") || is_variable(flag->value, "OMP_PROC_BIND");
@@ -70,7 +89,7 @@ dart_ret_t dart_read_variable(dart_reading_t *reading) {
 static const dart_option_t common_options[] = {
     {"hostfile machinefile f", read_hostfile, .has_value = true},
     {"hosts hostlist", read_hosts, .has_value = true},
-    {"host H", read_host, .has_value = true},
+    {"host H", read_hosts, .has_value = true},
     {"n np c", DART_NUMBER(num_ranks, DART_LIMIT_UNITS)},
     {"launcher", .has_value = true},
     {"local", read_local, .has_value = true},

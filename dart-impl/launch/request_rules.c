@@ -54,6 +54,13 @@ dart_ret_t dart_request_rules(const dart_request_t *request, const dart_launcher
   if (rules->may_oversubscribe && rules->may_not_oversubscribe)
     return DART_FAIL(DART_ERR_INVAL, "give only one of --oversubscribe and --nooversubscribe");
   settle_ranks_per_host(request, launcher, rules, warnings);
+  if ((rules->rankfile && rules->cpu_list) ||
+      ((rules->rankfile || (rules->cpu_list && !rules->is_ordered)) &&
+       (rules->mapping.way != DART_WAY_DEFAULT || rules->cpus_per_rank > 0)))
+    return DART_FAIL(DART_ERR_INVAL,
+                     "--rankfile, --cpu-set and --map-by each state the mapping; keep one");
+  if (rules->is_ordered && !rules->cpu_list)
+    return DART_FAIL(DART_ERR_INVAL, "cpu-list:ordered needs the CPUs; give --cpu-list too");
   if (launcher->settle_rules)
     launcher->settle_rules(request, rules);
   return check_cpus_per_rank(rules);
@@ -71,14 +78,14 @@ dart_ret_t dart_plan_settle_rules(dart_plan_t *plan) {
       return DART_FAIL(DART_ERR_INVAL, "%s does not know %s; it is a flag for --launcher %s",
                        plan->launcher->title, flag->name, owner->name);
     plan->has_native_flags = false;
+    const char *cure = flag->cure ? flag->cure : flag->option->cure;
     dart_error_set("%s does not know '%s%s%.80s'; %s", plan->launcher->title, flag->name,
                    flag->value ? " " : "", flag->value ? flag->value : "",
-                   flag->option->cure ? flag->option->cure
-                                      : "choose another --launcher, or launch by --emit command");
+                   cure ? cure : "choose another --launcher, or launch by --emit command");
     DART_TRY(dart_plan_warn_unless_strict(plan));
   }
   const dart_way_t ranking = request->rules.ranking.way;
-  if (request->old_way != DART_WAY_DEFAULT) {
+  if (request->old_way != DART_WAY_DEFAULT && !plan->launcher->settle_flags) {
     if (request->has_map_by && request->rules.mapping.way != request->old_way)
       return DART_FAIL(DART_ERR_INVAL, "--map-by contradicts --byslot or --bynode; keep --map-by");
     if (ranking != DART_WAY_DEFAULT && ranking != request->old_way) {

@@ -11,10 +11,14 @@ typedef enum {
   DART_WAY_NONE, /* binding only */
   DART_WAY_SLOT,
   DART_WAY_NODE,
-  DART_WAY_SEQ,    /* mapping only */
-  DART_WAY_OBJECT, /* round robin over the objects, `count` at a time */
-  DART_WAY_PPR,    /* mapping only: `count` ranks on each object */
-  DART_WAY_LIST    /* binding only: Hydra's user:LIST */
+  DART_WAY_SEQ,      /* mapping only */
+  DART_WAY_OBJECT,   /* round robin over the objects, `count` at a time */
+  DART_WAY_PPR,      /* mapping only: `count` ranks on each object */
+  DART_WAY_LIST,     /* binding only: Hydra's user:LIST */
+  DART_WAY_FILL,     /* ranking only: object by object; those of the mapping if `count` is 0 */
+  DART_WAY_SPAN,     /* ranking only: the same, but round robin over the objects of all hosts */
+  DART_WAY_RANKFILE, /* this and the next only name a policy in the table */
+  DART_WAY_CPU_LIST
 } dart_way_t;
 
 typedef struct {
@@ -34,11 +38,34 @@ typedef struct {
   bool may_oversubscribe, may_not_oversubscribe, may_overload;
   bool overloads_default_binding; /* as --oversubscribe does, unlike the modifier of --map-by */
   bool skips_local;
+  bool spans;           /* the mapping takes all hosts' objects for one row */
+  bool keeps_names;     /* Open MPI does not cut them at the first dot */
+  bool is_ordered;      /* each rank gets one CPU of `cpu_list`, and not all */
+  const char *cpu_list; /* Open MPI's logical CPUs, up to a colon or the end; may be NULL */
+  const char *rank_map; /* Hydra's host of each rank; may be NULL */
+  const char *rankfile; /* may be NULL */
+  size_t rankfile_length;
   dart_slurm_step_t step;
 } dart_rules_t;
 
 static inline bool dart_rule_is(dart_rule_t rule, dart_object_t object) {
   return rule.way == DART_WAY_OBJECT && rule.object == object;
+}
+
+static inline bool dart_rule_has_objects(dart_rule_t rule) {
+  return rule.way == DART_WAY_OBJECT || rule.way == DART_WAY_PPR;
+}
+
+/* Whether the ranks of a host are numbered by their objects. */
+static inline bool dart_rule_ranks_objects(dart_rule_t rule) {
+  return rule.way == DART_WAY_OBJECT || rule.way == DART_WAY_FILL || rule.way == DART_WAY_SPAN;
+}
+
+/* The objects that such a ranking goes by. */
+static inline dart_object_t dart_rules_ranked_object(const dart_rules_t *rules) {
+  if (rules->ranking.count > 0)
+    return rules->ranking.object;
+  return dart_rule_has_objects(rules->mapping) ? rules->mapping.object : DART_OBJECT_CORE;
 }
 
 /* Appends the rule as the value of its flag. */

@@ -22,9 +22,7 @@ typedef struct {
 
 static dart_ret_t give_topology(const char *name, void *context) {
   host_set_t *set = context;
-  int32_t number = dart_intern_find(&set->plan->names, name, strlen(name));
-  if (number < 0)
-    number = dart_intern_find(&set->plan->names, name, dart_short_name_length(name));
+  const int32_t number = dart_plan_find_name(set->plan, name);
   if (number >= 0) {
     set->topology_of_name[number] = set->topology;
     set->has_matched = true;

@@ -21,7 +21,7 @@ static void binds_like_openmpi(void **state) {
       {"a", "--map-by ppr:1:socket", "0-1 16-17"},
       {"a", "--npersocket 2", "0-7 8-15 16-23 24-31"},
       {"a", "--map-by ppr:2:socket:PE=3", "0-5 6-11 16-21 22-27"},
-      {"a", "-n 2 --cpus-per-proc 3 --use-hwthread-cpus", "0-2 3-5"},
+      {"a", "-n 2 --cpus-per-proc 3 --use-hwthread-cpus", "0-2 8-10"},
       {"a", "-n 3 --map-by socket --rank-by core --bind-to core", "0-1 2-3 16-17"},
       {"a slots=2", "-n 3 --oversubscribe", "0-31 0-31 0-31"},
       {"a slots=2", "-n 3 --oversubscribe --bind-to core", "0-1 8-9 16-17"},

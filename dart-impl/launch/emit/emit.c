@@ -72,8 +72,9 @@ void dart_emit_variables(dart_emission_t *emission, const char *before, const ch
   const dart_plan_t *plan = emission->plan;
   if (plan->threads == 0)
     return;
-  dart_buffer_printf(&emission->text, "%sOMP_NUM_THREADS=%d%s", before, plan->threads, after);
-  if (!plan->request.pins_threads && can_pin_threads(plan))
+  dart_buffer_printf(&emission->text, "%sOMP_NUM_THREADS=%d%s%s", before, plan->threads,
+                     plan->request.omp_levels ? plan->request.omp_levels : "", after);
+  if (!plan->request.pins_threads && !plan->request.omp_levels && can_pin_threads(plan))
     dart_buffer_printf(&emission->text, "%sOMP_PLACES=cores%s%sOMP_PROC_BIND=close%s", before,
                        after, before, after);
 }

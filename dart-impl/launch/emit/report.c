@@ -57,7 +57,9 @@ static void write_settings(const dart_request_t *request, dart_buffer_t *text) {
     if (request->flags[i].setting) {
       dart_buffer_append_text(text, "Setting:  ");
       dart_append_printable(text, request->flags[i].setting);
-      dart_buffer_printf(text, " (as %s)\n", request->flags[i].name);
+      if (*request->flags[i].name)
+        dart_buffer_printf(text, " (as %s)", request->flags[i].name);
+      dart_buffer_append_text(text, "\n");
     }
   }
 }

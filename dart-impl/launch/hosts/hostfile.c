@@ -17,6 +17,7 @@
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 #define SPACES " \t\n\v\f\r"
+#define SEPARATORS SPACES ","
 
 const char *const dart_dialect_names[DART_NUM_DIALECTS] = {"bare names", "slots=N", "host:N",
                                                            "columns"};
@@ -93,11 +94,12 @@ static void settle_dialect(dart_hostfile_t *file, dart_dialect_t dialect) {
     file->dialect = dialect;
 }
 
-/* Reads the digits at the cursor. `first` is the start of the text that an error quotes. */
-static dart_ret_t read_number(reader_t *reader, const char *first, const char *what,
-                              int32_t highest, int32_t *number) {
+/* Reads the digits from the cursor up to one of `stops`. `first` is the start of the text that an
+ * error quotes. */
+static dart_ret_t read_number(reader_t *reader, const char *first, const char *stops,
+                              const char *what, int32_t highest, int32_t *number) {
   const char *digits = reader->cursor;
-  reader->cursor += strcspn(digits, SPACES ",");
+  reader->cursor += strcspn(digits, stops);
   DART_TRY(copy_word(reader, digits, reader->cursor));
   const char *text = dart_buffer_text(&reader->word);
   dart_ret_t result = dart_parse_int(text, what, 0, highest, number);
@@ -108,8 +110,9 @@ static dart_ret_t read_number(reader_t *reader, const char *first, const char *w
   return DART_OK;
 }
 
-static dart_ret_t read_count(reader_t *reader, const char *first, int32_t *count) {
-  DART_TRY(read_number(reader, first, "the count", DART_LIMIT_HOST_UNITS, count));
+static dart_ret_t read_count(reader_t *reader, const char *first, const char *stops,
+                             int32_t *count) {
+  DART_TRY(read_number(reader, first, stops, "the count", DART_LIMIT_HOST_UNITS, count));
   if (*count == 0)
     note(reader, DART_QUIRK_ZERO_COUNT, first);
   return DART_OK;
@@ -154,12 +157,12 @@ static dart_ret_t read_value(reader_t *reader, const char *first, meaning_t mean
                              int32_t *value) {
   if (meaning == FIELD_SLOTS || meaning == FIELD_MAX_SLOTS) {
     settle_dialect(reader->file, DART_DIALECT_SLOTS);
-    return read_count(reader, first, value);
+    return read_count(reader, first, SEPARATORS, value);
   }
   if (meaning == FIELD_PORT)
-    return read_number(reader, first, "the port", UINT16_MAX, value);
+    return read_number(reader, first, SEPARATORS, "the port", UINT16_MAX, value);
   const char *text = reader->cursor;
-  reader->cursor += strcspn(text, meaning == FIELD_BINDING ? SPACES : SPACES ",");
+  reader->cursor += strcspn(text, meaning == FIELD_BINDING ? SPACES : SEPARATORS);
   return meaning == FIELD_USER ? keep_user(reader, text, reader->cursor, value)
                                : keep_text(reader, text, reader->cursor, value);
 }
@@ -193,24 +196,46 @@ static dart_ret_t read_field(reader_t *reader) {
   return field->meaning == FIELD_IGNORED ? DART_OK : set_field(reader, key, field->meaning, value);
 }
 
+static size_t word_length(const char *word) {
+  return strcspn(word, SPACES);
+}
+
+/* SGE's last column: UNDEFINED, <NULL>, or sockets and cores as in 0,0:0,1. */
+static bool is_sge_binding(const char *word) {
+  const size_t length = word_length(word);
+  const size_t digits = strspn(word, "0123456789");
+  return dart_word_list_find("UNDEFINED <NULL>", word, length, false) ||
+         (digits > 0 && word[digits] == ',' && dart_is_digit(word[digits + 1]) &&
+          strspn(word, "0123456789,:") == length);
+}
+
+/* SGE's queue on that host, as all.q@a or all.q. Any other word is the next host. */
+static bool is_sge_queue(const char *word, const char *host) {
+  const size_t length = strcspn(word, SPACES "@,");
+  const size_t host_length = strcspn(host, SPACES ".");
+  if (word[length] == '@' && strcspn(word + length + 1, SPACES ".") == host_length &&
+      strncmp(word + length + 1, host, host_length) == 0)
+    return true;
+  return (length > 2 && strncmp(word + length - 2, ".q", 2) == 0) ||
+         (*word != ',' && is_sge_binding(dart_skip_spaces(word + word_length(word))));
+}
+
 /* A bare number after a host, as LSF writes it. SGE adds a queue and a binding. */
 static dart_ret_t read_column(reader_t *reader) {
   const char *end = reader->cursor + strspn(reader->cursor, "0123456789");
-  if (!reader->line_has_host || end == reader->cursor || !strchr(SPACES ",", *end))
+  if (!reader->line_has_host || end == reader->cursor || !strchr(SEPARATORS, *end))
     return DART_OK;
   int32_t count = 0;
-  DART_TRY(read_count(reader, reader->host_word, &count));
+  DART_TRY(read_count(reader, reader->host_word, SEPARATORS, &count));
   note(reader, DART_QUIRK_COLUMN_COUNT, reader->host_word);
   settle_dialect(reader->file, DART_DIALECT_COLUMNS);
   DART_TRY(set_field(reader, reader->host_word, FIELD_SLOTS, count));
 
-  /* What follows is another host only if that has a count too. */
   const char *next = dart_skip_spaces(reader->cursor);
-  const char *after = dart_skip_spaces(next + strcspn(next, SPACES));
-  const bool is_queue = memchr(next, '@', (size_t)(after - next)) != NULL;
-  if (*next != ',' && !memchr(next, '=', (size_t)(after - next)) &&
-      (is_queue || !dart_is_digit(*after) || after[strspn(after, "0123456789")] == ','))
-    reader->cursor += strlen(reader->cursor);
+  if (is_sge_queue(next, reader->host_word)) {
+    next = dart_skip_spaces(next + word_length(next));
+    reader->cursor = next + (is_sge_binding(next) ? word_length(next) : 0);
+  }
   return DART_OK;
 }
 
@@ -252,29 +277,51 @@ static dart_ret_t exclude(const char *name, void *context) {
   return dart_intern_add(&reader->excluded, name, strlen(name), &number);
 }
 
-/* A name ends at a space, a comma or a colon, but not within brackets or an IPv6 address. */
-static const char *end_of_name(const char *name) {
-  const char *end = name + strspn(name, "0123456789abcdefABCDEF:.");
+/* The end of the IPv6 address that starts here, or NULL. */
+static const char *end_of_address(const char *text) {
+  const char *end = text + strspn(text, "0123456789abcdefABCDEF:.");
   int colons = 0;
-  for (const char *next = name; next < end; next++)
+  for (const char *next = text; next < end; next++)
     colons += *next != ':' ? 0 : next[1] == ':' ? 7 : 1;
-  if (colons >= 7 && strchr(SPACES ",", *end))
+  return colons >= 7 ? end : NULL;
+}
+
+/* Slurm's "*N" at the end of a word. */
+static bool is_star_count(const char *text) {
+  return *text == '*' && dart_is_digit(text[1]) &&
+         strchr(SEPARATORS, text[1 + strspn(text + 1, "0123456789")]);
+}
+
+/* A name ends at a space, a comma or a count, but not within brackets or an IPv6 address. */
+static const char *end_of_name(const char *name) {
+  const char *end = end_of_address(name);
+  if (end && strchr(SEPARATORS, *end))
     return end;
   bool is_in_brackets = false;
-  for (end = name; *end && (is_in_brackets || !strchr(SPACES ",:", *end)); end++)
+  for (end = name; *end && (is_in_brackets || !(strchr(SPACES ",:", *end) || is_star_count(end)));
+       end++)
     is_in_brackets = *end == '[' || (is_in_brackets && *end != ']');
   return end;
 }
 
-/* The ":N" after a name, if it is there. */
-static dart_ret_t read_colon(reader_t *reader) {
+/* The ":N" or "*N" after a name, if it is there. */
+static dart_ret_t read_suffix(reader_t *reader) {
   const char *name_end = reader->cursor;
+  if (is_star_count(name_end)) {
+    reader->cursor++;
+    DART_TRY(read_count(reader, reader->host_word, SEPARATORS, &reader->model.slots));
+    note(reader, DART_QUIRK_STAR_COUNT, reader->host_word);
+    return DART_OK;
+  }
   const char *colon = dart_skip_spaces(name_end);
   if (*colon != ':' || (colon > name_end && colon[1] == ':'))
     return DART_OK;
   const char *digits = dart_skip_spaces(colon + 1);
   reader->cursor = digits;
-  DART_TRY(read_count(reader, reader->host_word, &reader->model.slots));
+  DART_TRY(read_count(reader, reader->host_word, SEPARATORS ":", &reader->model.slots));
+  /* MVAPICH adds a network card and its port, which Hydra skips. */
+  if (*reader->cursor == ':')
+    reader->cursor += strcspn(reader->cursor, SEPARATORS);
   note(reader, DART_QUIRK_COLON_COUNT, reader->host_word);
   if (digits > name_end + 1)
     note(reader, DART_QUIRK_SPACED_COLON, reader->host_word);
@@ -304,13 +351,18 @@ static dart_ret_t read_host(reader_t *reader) {
 
   reader->host_word = word;
   reader->cursor = end;
-  DART_TRY(read_colon(reader));
+  DART_TRY(read_suffix(reader));
   if (reader->line_has_host)
     note(reader, DART_QUIRK_SEVERAL_HOSTS, word);
   if (is_excluded)
     note(reader, DART_QUIRK_EXCLUSION, word);
-  if (memchr(name, '[', (size_t)(end - name)))
+  if (*name == '[' && end_of_address(name + 1) == end - 1 && end[-1] == ']') {
+    note(reader, DART_QUIRK_BRACKETED_ADDRESS, word);
+    name++;
+    end--;
+  } else if (memchr(name, '[', (size_t)(end - name))) {
     note(reader, DART_QUIRK_BRACKETS, word);
+  }
   reader->line_has_host = true;
   DART_TRY(copy_word(reader, name, end));
   return dart_hostlist_expand(reader->word.data, is_excluded ? exclude : add_entry, reader);
@@ -323,7 +375,7 @@ static dart_ret_t read_words(reader_t *reader, const char *text) {
   for (reader->cursor = text; *reader->cursor != '\0';) {
     const bool follows_host = reader->line_has_host;
     const bool follows_comma = *dart_skip_spaces(reader->cursor) == ',';
-    reader->cursor += strspn(reader->cursor, SPACES ",");
+    reader->cursor += strspn(reader->cursor, SEPARATORS);
     const char *word = reader->cursor;
     for (size_t i = 0; i < DART_COUNT_OF(word_readers) && reader->cursor == word && *word; i++)
       DART_TRY(word_readers[i](reader));
@@ -361,19 +413,13 @@ static void clean_line(reader_t *reader, char *line) {
 }
 
 static dart_ret_t read_lines(reader_t *reader, dart_document_t *document) {
-  dart_quirks_t *quirks = &reader->file->quirks;
-  if (document->was_utf16)
-    dart_quirks_note(quirks, DART_QUIRK_UTF16, 1, "UTF-16");
-  else if (document->had_byte_order_mark)
-    dart_quirks_note(quirks, DART_QUIRK_BYTE_ORDER_MARK, 1, "\\xef\\xbb\\xbf");
   for (;;) {
     char *line = NULL;
     DART_TRY(dart_document_next_line(document, &line));
     if (!line)
       break;
     reader->line = document->line;
-    if (reader->line == document->first_carriage_return_line)
-      dart_quirks_note(quirks, DART_QUIRK_CARRIAGE_RETURN, reader->line, "%.80s\\r", line);
+    dart_quirks_note_encoding(&reader->file->quirks, document, line);
     clean_line(reader, line);
     const dart_ret_t result = read_words(reader, line);
     if (result != DART_OK)
@@ -400,7 +446,8 @@ static dart_ret_t finish(reader_t *reader, dart_ret_t result) {
   dart_buffer_release(&reader->word);
   DART_TRY(result);
   DART_TRY(dart_buffer_status(&file->source));
-  if (file->num_entries == 0)
+  file->is_blank = file->num_entries == 0;
+  if (file->is_blank)
     return DART_FAIL(DART_ERR_INVAL, "%s names no host", dart_buffer_text(&file->source));
   return DART_OK;
 }

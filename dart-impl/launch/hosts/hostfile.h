@@ -39,6 +39,7 @@ typedef struct {
   dart_buffer_t source; /* the path, option or variable, for messages */
   dart_hosts_origin_t origin;
   dart_dialect_t dialect;
+  bool is_blank; /* reading failed only because it names no host */
   dart_host_entry_t *entries;
   int32_t num_entries, capacity;
   dart_intern_t names, texts;

@@ -54,6 +54,9 @@ static const verdict_t verdicts[DART_NUM_QUIRKS] = {
     [DART_QUIRK_MERGED_NAMES] = {"cuts names at the first dot, and so merges",
                                  "if these are two hosts, list their addresses instead",
                                  .is_in_name = true, .is_planned = true},
+    [DART_QUIRK_STAR_COUNT] = {"does not read Slurm's count in",
+                               "write HOST slots=N for Open MPI, or HOST:N for MPICH"},
+    [DART_QUIRK_BRACKETED_ADDRESS] = {"cannot read the address", "use the host's name"},
 };
 
 void dart_quirks_note(dart_quirks_t *quirks, dart_quirk_t kind, int32_t line, const char *format,
@@ -72,6 +75,16 @@ void dart_quirks_note(dart_quirks_t *quirks, dart_quirk_t kind, int32_t line, co
   va_start(arguments, format);
   vsnprintf(place->text, sizeof place->text, format, arguments);
   va_end(arguments);
+}
+
+void dart_quirks_note_encoding(dart_quirks_t *quirks, const dart_document_t *document,
+                               const char *line) {
+  if (document->line == 1 && document->was_utf16)
+    dart_quirks_note(quirks, DART_QUIRK_UTF16, 1, "UTF-16");
+  else if (document->line == 1 && document->had_byte_order_mark)
+    dart_quirks_note(quirks, DART_QUIRK_BYTE_ORDER_MARK, 1, "\\xef\\xbb\\xbf");
+  if (document->line == document->first_carriage_return_line)
+    dart_quirks_note(quirks, DART_QUIRK_CARRIAGE_RETURN, document->line, "%.80s\\r", line);
 }
 
 void dart_quirks_forget_syntax(dart_quirks_t *quirks) {

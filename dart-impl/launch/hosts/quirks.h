@@ -2,7 +2,7 @@
 #ifndef DART_LAUNCH_HOSTS_QUIRKS_H
 #define DART_LAUNCH_HOSTS_QUIRKS_H
 
-#include "base/buffer.h"
+#include "base/document.h"
 
 typedef enum {
   DART_QUIRK_NONE,
@@ -31,6 +31,8 @@ typedef enum {
   DART_QUIRK_SECOND_BINDING,
   DART_QUIRK_CEILING_IN_SEQUENCE,
   DART_QUIRK_MERGED_NAMES,
+  DART_QUIRK_STAR_COUNT,
+  DART_QUIRK_BRACKETED_ADDRESS,
   DART_NUM_QUIRKS
 } dart_quirk_t;
 
@@ -39,7 +41,8 @@ typedef enum {
 #define DART_QUIRKS_OF_ALL                                                                         \
   (DART_QUIRK(UTF16) | DART_QUIRK(BYTE_ORDER_MARK) | DART_QUIRK(HARD_SPACE) |                      \
    DART_QUIRK(SEVERAL_HOSTS) | DART_QUIRK(STRAY_COMMA) | DART_QUIRK(BRACKETS) |                    \
-   DART_QUIRK(EXCLUSION) | DART_QUIRK(ODD_NAME) | DART_QUIRK(COLUMN_COUNT) | DART_QUIRK(CAPITALS))
+   DART_QUIRK(EXCLUSION) | DART_QUIRK(ODD_NAME) | DART_QUIRK(COLUMN_COUNT) |                       \
+   DART_QUIRK(CAPITALS) | DART_QUIRK(STAR_COUNT) | DART_QUIRK(BRACKETED_ADDRESS))
 
 enum {
   DART_QUIRKS_KEPT = 8 /* of each kind; later ones are only counted */
@@ -59,6 +62,10 @@ typedef struct {
 /* Notes the offending text, once for each kind and line. */
 void dart_quirks_note(dart_quirks_t *quirks, dart_quirk_t kind, int32_t line, const char *format,
                       ...) DART_PRINTF(4, 5);
+
+/* Notes what the document had to mend, up to `line`, which it has just handed out. */
+void dart_quirks_note_encoding(dart_quirks_t *quirks, const dart_document_t *document,
+                               const char *line);
 
 /* Forgets those that matter only if the launcher has to read the text itself. */
 void dart_quirks_forget_syntax(dart_quirks_t *quirks);

@@ -1,21 +1,43 @@
 /* Hydra, the launcher of MPICH and its derivatives. */
 #include "launch/launchers/hydra.h"
 
+#include <string.h>
+
 #include "launch/launchers/mixed_flags.h"
 
+static dart_ret_t read_rank_map(dart_reading_t *reading) {
+  const char *list = reading->flag.value;
+  reading->request->rules.rank_map = list;
+  if (list[strspn(list, "0123456789,")] != '\0')
+    return dart_reading_refuse(reading, "the number of each rank's host, as in 0,1,1,0");
+  return DART_OK;
+}
+
+/* In a pasted line it is Hydra's way to start its proxies. Elsewhere it is dart-plan's option. */
+static dart_ret_t read_launcher(dart_reading_t *reading) {
+  reading->flag.is_common = !reading->request->is_pasted;
+  return dart_read_extra(reading);
+}
+
 static const dart_option_t options[] = {
+    {"launcher", read_launcher, .has_value = true},
     {"map-by", dart_read_map_by, .has_value = true},
     {"bind-to", dart_read_bind_to, .has_value = true},
     {"ppn", DART_NUMBER(rules.ranks_per_host, DART_LIMIT_HOST_UNITS),
      .cure = "Open MPI has --npernode"},
+    {"rankmap", read_rank_map, .has_value = true},
     {"skip-launch-node", DART_SWITCH(rules.skips_local), .cure = "write -nolocal"},
-    {"prepend-rank l genvall print-all-exitcodes", dart_read_extra, .cure = "leave it out"},
-    {"wdir", dart_read_extra, true, .cure = "leave it out"},
-    {0}};
-
-static const dart_setting_t settings[] = {
-    {"HYDRA_HOST_FILE", "-f", .unless = "hosts hostlist host H"},
-    {"HYDRA_BINDING", .flag = "-bind-to"},
+    {"prepend-rank l genvall envall genvnone envnone print-all-exitcodes v verbose enable-x "
+     "disable-x "
+     "disable-auto-cleanup disable-hostname-propagation pmi-port profile",
+     dart_read_extra, .cure = "leave it out"},
+    {"wdir genvlist envlist prepend-pattern outfile-pattern errfile-pattern iface localhost "
+     "bootstrap "
+     "bootstrap-exec launcher-exec demux nameserver usize membind gpus-per-proc memory-alloc-kinds",
+     dart_read_extra, true, .cure = "leave it out"},
+    {"configfile", dart_refuse_flag, true, .cure = "plan one program at a time"},
+    {"order-nodes rmk topolib", dart_refuse_flag, .has_value = true},
+    {"hybrid-hosts", .read = dart_refuse_flag},
     {0}};
 
 static dart_ret_t place(dart_placer_t *placer) {
@@ -68,10 +90,10 @@ const dart_launcher_t dart_hydra_launcher = {
     .title = "Hydra",
     .commands = "mpiexec.hydra mpiexec mpiexec.mpich mpirun.mpich mpirun",
     .options = {options},
-    .syntax = DART_SYNTAX_HYDRA,
+    .syntax = DART_SYNTAX_HYDRA | DART_SYNTAX_PACKAGE,
     .help = "-map-by OBJECT[:N]   -bind-to none|OBJECT[:N]|user:LIST   -ppn N\n"
-            "               -skip-launch-node",
-    .settings = settings,
+            "               -skip-launch-node   -rankmap LIST",
+    .settings = dart_hydra_settings,
     .oversubscribes = true,
     .has_ranks_per_host = true,
     .dialects = 1U << DART_DIALECT_COLON,

@@ -11,6 +11,7 @@
 /* For rules that bind to objects. */
 dart_binder_t dart_hydra_bind;
 
+extern const dart_setting_t dart_hydra_settings[];
 extern const dart_form_t dart_hydra_forms[];
 dart_emitter_t dart_hydra_write_command;
 

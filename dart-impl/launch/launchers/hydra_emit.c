@@ -1,9 +1,18 @@
 /* The host files and the launch line that make Hydra follow a plan. */
+#include <stdlib.h>
+
 #include "launch/launchers/hydra.h"
 
 enum {
   HYDRA_LINE_BYTES = 16382
 };
+
+const dart_setting_t dart_hydra_settings[] = {
+    {"HYDRA_HOST_FILE", "-f", DART_HOST_FLAGS, .may_stay = true},
+    {"HYDRA_BINDING", .flag = "-bind-to"},
+    {"HYDRA_MAPPING", .flag = "-map-by"},
+    {.variables = "HYDRA_CONFIG_FILE HYDRA_RMK HYDRA_TOPOLIB"},
+    {0}};
 
 /* How many ranks the host takes in its first turn. */
 static int32_t first_block(const dart_plan_t *plan, int32_t host) {
@@ -45,11 +54,25 @@ static dart_ret_t emit_hydra_binding(const dart_host_bindings_t *bindings, dart_
   return DART_OK;
 }
 
+/* MPICH 5's -rankmap gives any order. A plan uses it only if its own flags did. */
+static void append_rank_map(const dart_emission_t *emission, dart_buffer_t *text) {
+  const dart_plan_t *plan = emission->plan;
+  int32_t *numbers = DART_NEW(int32_t, plan->num_hosts);
+  text->failed |= !numbers;
+  for (int32_t i = 0; numbers && i < emission->num_used; i++)
+    numbers[emission->used_hosts[i]] = i;
+  for (int32_t rank = 0; numbers && rank < plan->num_ranks; rank++)
+    dart_buffer_printf(text, "%s%d", rank > 0 ? "," : " -rankmap ",
+                       numbers[plan->host_of_rank[rank]]);
+  free(numbers);
+}
+
 static dart_ret_t emit_hydra_lines(const dart_emission_t *emission, bool with_bindings,
                                    dart_buffer_t *text, bool *wraps) {
   const dart_plan_t *plan = emission->plan;
   DART_TRY(dart_emit_check_names(emission));
-  DART_TRY(check_rounds(emission, wraps));
+  if (!plan->rules.rank_map)
+    DART_TRY(check_rounds(emission, wraps));
   for (int32_t i = 0; i < emission->num_used; i++) {
     const int32_t number = emission->used_hosts[i];
     const dart_plan_host_t *host = &plan->hosts[number];
@@ -75,8 +98,14 @@ static dart_ret_t emit_hydra_lines(const dart_emission_t *emission, bool with_bi
 static dart_ret_t emit_hydra_file(dart_emission_t *emission, bool with_bindings) {
   bool wraps = false;
   DART_TRY(emit_hydra_lines(emission, with_bindings, &emission->lines, &wraps));
-  if (wraps)
-    dart_emit_needed_flags(emission, "");
+  dart_buffer_t flags = {0};
+  if (emission->plan->rules.rank_map)
+    append_rank_map(emission, &flags);
+  if (wraps || flags.size > 0)
+    dart_emit_needed_flags(emission, dart_buffer_text(&flags));
+  emission->text.failed |= flags.failed;
+  dart_buffer_release(&flags);
+  dart_settings_note(dart_hydra_settings, &emission->notes);
   dart_buffer_append_text(&emission->text, dart_buffer_text(&emission->lines));
   return DART_OK;
 }
@@ -92,8 +121,10 @@ static dart_ret_t emit_hydra(dart_emission_t *emission) {
 
 dart_ret_t dart_hydra_write_command(dart_emission_t *emission) {
   DART_TRY(dart_emit_check_names(emission));
+  dart_settings_unset(dart_hydra_settings, &emission->text);
   if (dart_emit_as_typed(emission, "mpiexec.hydra -f", "-n"))
     return DART_OK;
+  dart_buffer_truncate(&emission->text, 0);
   dart_buffer_t *lines = &emission->lines;
   const dart_plan_t *plan = emission->plan;
   dart_buffer_t *text = &emission->text;
@@ -104,14 +135,18 @@ dart_ret_t dart_hydra_write_command(dart_emission_t *emission) {
   DART_TRY(emit_hydra_lines(emission, binds_in_file, lines, &wraps));
   if (binds_in_file || !dart_emit_can_list_hosts(emission)) {
     DART_TRY(dart_emit_saving(emission, lines, "dart-plan.machinefile"));
+    dart_settings_unset(dart_hydra_settings, text);
     dart_buffer_append_text(text, "mpiexec.hydra -f dart-plan.machinefile");
   } else {
     DART_TRY(dart_buffer_status(lines));
+    dart_settings_unset(dart_hydra_settings, text);
     dart_buffer_append_text(text, "mpiexec.hydra -hosts ");
     for (size_t at = 0; at + 1 < lines->size; at++)
       dart_buffer_append(text, lines->data[at] == '\n' ? "," : &lines->data[at], 1);
   }
   dart_buffer_printf(text, " -n %d", plan->num_ranks);
+  if (plan->rules.rank_map)
+    append_rank_map(emission, text);
   if (!common || binds_in_file)
     return DART_OK;
   dart_buffer_append_text(text, " -bind-to ");

@@ -1,31 +1,20 @@
 /* Open MPI 4. */
 #include "launch/launchers/openmpi.h"
 
+#include <string.h>
+
+#include "base/array.h"
 #include "launch/launchers/mixed_flags.h"
-
-static dart_ret_t read_oversubscribe(dart_reading_t *reading) {
-  reading->request->rules.may_oversubscribe = true;
-  reading->request->rules.overloads_default_binding = true;
-  return DART_OK;
-}
-
-static const dart_option_t options[] = {
-    {"map-by", dart_read_map_by, .has_value = true},
-    {"rank-by", dart_read_rank_by, .has_value = true},
-    {"bind-to", dart_read_bind_to, .has_value = true},
-    {"npersocket", dart_openmpi_read_per_object, .has_value = true},
-    {"cpus-per-proc cpus-per-rank", DART_NUMBER(rules.cpus_per_rank, DART_LIMIT_CPUS)},
-    {"use-hwthread-cpus", DART_SWITCH(rules.counts_hwthreads), .cure = "leave it out"},
-    {"oversubscribe", read_oversubscribe, .cure = "leave it out of the launch"},
-    {"report-bindings display-map display-allocation tag-output timestamp-output allow-run-as-root",
-     dart_read_extra, .cure = "leave it out"},
-    {"wdir", dart_read_extra, true, .cure = "leave it out"},
-    {0}};
 
 /* Mapping or binding to hardware threads implies --use-hwthread-cpus. */
 static void settle_rules(const dart_request_t *request, dart_rules_t *rules) {
-  if (request->threads > 0 && rules->cpus_per_rank == 0)
+  if (rules->rankfile || rules->cpu_list) { /* which override the binding */
+    rules->binding = (dart_rule_t){0};
+    if (!rules->is_ordered)
+      rules->ranking = (dart_rule_t){0};
+  } else if (request->threads > 0 && rules->cpus_per_rank == 0) {
     return;
+  }
   rules->has_hwthread_slots =
       rules->counts_hwthreads || dart_rule_is(rules->binding, DART_OBJECT_HWTHREAD);
   rules->counts_hwthreads =
@@ -35,6 +24,7 @@ static void settle_rules(const dart_request_t *request, dart_rules_t *rules) {
 static void show_defaults(const dart_plan_t *plan, dart_rules_t *rules) {
   if (!plan->packs_threads)
     dart_openmpi_fill_defaults(rules, plan->num_ranks, plan->is_oversubscribed);
+  dart_openmpi_show_lists(plan, rules);
 }
 
 /* Without -n, Open MPI starts a rank for each slot, even for slots that the flags rule out. */
@@ -55,8 +45,51 @@ static dart_ret_t check_implied_size(const dart_placer_t *placer) {
   return dart_plan_warn_unless_strict(plan);
 }
 
+/* Sets the error text if it would fail on the line, or misread it. */
+static bool trips_over(const dart_plan_t *plan, const dart_rank_line_t *line) {
+  const char *name = dart_intern_key(&plan->rankfile.texts, line->host);
+  const char *slots = dart_intern_key(&plan->rankfile.texts, line->slots);
+  if (*name == '+' && plan->file.origin != DART_HOSTS_FROM_SCHEDULER) {
+    dart_error_set("Open MPI takes '%.80s' only in an allocation; write the host's name", name);
+    return true;
+  }
+  for (const char *colon = strchr(slots, ':'); colon; colon = strchr(colon + 1, ':')) {
+    if (colon[strcspn(colon, ",;")] == ',') {
+      dart_error_set("Open MPI takes the number after the comma in '%.80s' for a socket; write "
+                     "1:0;1:2 for 1:0,2",
+                     slots);
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Outside an allocation, the rankfile gives the slots. Other hosts only have to include its own. */
+static dart_ret_t place_by_rankfile(dart_placer_t *placer) {
+  dart_plan_t *plan = placer->plan;
+  const dart_rankfile_t *file = &plan->rankfile;
+  DART_TRY(dart_place_by_rankfile(placer));
+  for (int32_t host = 0; host < plan->num_hosts && plan->file.origin != DART_HOSTS_FROM_SCHEDULER;
+       host++)
+    plan->hosts[host].slots = DART_MAX(plan->hosts[host].slots, placer->counts[host]);
+  DART_TRY(dart_placer_check_counts(placer));
+  for (const dart_rank_line_t *line = file->lines; line < file->lines + file->num_lines; line++) {
+    if (line->rank < plan->num_ranks && trips_over(plan, line)) {
+      dart_error_prefix("%s:%d", dart_buffer_text(&file->path), line->line);
+      return dart_plan_warn_of_flags(plan);
+    }
+  }
+  return DART_OK;
+}
+
 static dart_ret_t place(dart_placer_t *placer) {
   const dart_plan_t *plan = placer->plan;
+  if (plan->rules.rankfile)
+    return place_by_rankfile(placer);
+  if (plan->rules.cpu_list && !plan->rules.is_ordered && plan->num_hosts > 1 &&
+      placer->may_oversubscribe && plan->request.num_ranks > dart_plan_total_quota(plan))
+    return DART_FAIL(DART_ERR_INVAL,
+                     "cannot plan --cpu-set past the slots of several hosts; raise those");
   const dart_rule_t mapping = plan->rules.mapping;
   placer->least_size = placer->may_oversubscribe; /* even on hosts that have no slot at all */
   placer->is_sized_by_slots = plan->request.num_ranks == 0 && !plan->packs_threads &&
@@ -78,12 +111,14 @@ const dart_launcher_t dart_openmpi_launcher = {
     .name = "openmpi",
     .title = "Open MPI",
     .commands = "orterun mpirun mpirun.openmpi mpiexec.openmpi mpiexec",
-    .options = {options, dart_openmpi1_options},
-    .syntax = DART_SYNTAX_OPENMPI,
-    .help = "--map-by slot|node|seq|OBJECT|ppr:N:OBJECT[:PE=N]   --rank-by slot|node|OBJECT\n"
+    .options = {dart_openmpi4_options, dart_openmpi_options, dart_openmpi1_options},
+    .syntax = DART_SYNTAX_OPENMPI | DART_SYNTAX_OPENMPI4,
+    .help = "--map-by slot|node|seq|OBJECT|ppr:N:OBJECT[:PE=N,SPAN]   --rank-by slot|node|OBJECT\n"
             "               --bind-to none|OBJECT   --npersocket N   --oversubscribe   "
             "--use-hwthread-cpus\n"
-            "               and those of openmpi1",
+            "               --cpu-set LIST   --rankfile FILE   --host LIST   and those of openmpi1",
+    .settings = dart_openmpi4_settings,
+    .variable_prefix = dart_openmpi_variable_prefix,
     .settle_rules = settle_rules,
     .show_defaults = show_defaults,
     .quirks = DART_QUIRKS_OF_OPENMPI | DART_QUIRK(UNDERSCORE) | DART_QUIRK(MAXSLOTS) |

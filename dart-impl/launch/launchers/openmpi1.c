@@ -1,28 +1,16 @@
 /* Open MPI 1, with the flags that later versions still have. */
-#include <string.h>
-
-#include "base/array.h"
 #include "base/number.h"
 #include "launch/launchers/mixed_flags.h"
 #include "launch/launchers/openmpi.h"
 
-static dart_ret_t read_mca(dart_reading_t *reading) {
-  static const char *const placing[] = {"rmaps",
-                                        "hwloc",
-                                        "ras",
-                                        "orte_default_",
-                                        "orte_keep_fqdn",
-                                        "orte_rankfile",
-                                        "orte_set_default_slots",
-                                        "orte_soft_locations"};
-  for (size_t i = 0; i < DART_COUNT_OF(placing); i++)
-    if (strncmp(reading->flag.value, placing[i], strlen(placing[i])) == 0)
-      return DART_FAIL(DART_ERR_INVAL,
-                       "cannot plan %s %.80s, which may move ranks; say it with --map-by, "
-                       "--bind-to or the host file",
-                       reading->flag.name, reading->flag.value);
+/* The settings look at the key. */
+dart_ret_t dart_openmpi_read_mca(dart_reading_t *reading) {
   DART_TRY(dart_reading_take_second_value(reading));
   return dart_read_extra(reading);
+}
+
+const char *dart_openmpi_variable_prefix(const dart_flag_t *flag) {
+  return dart_option_is(flag->name, "mca gmca") ? "OMPI_MCA_" : NULL;
 }
 
 static dart_ret_t read_way(dart_reading_t *reading) {
@@ -51,8 +39,10 @@ const dart_option_t dart_openmpi1_options[] = {
     {"pernode", dart_openmpi_read_per_object, .cure = "Hydra has -ppn 1"},
     {"nooversubscribe", DART_SWITCH(rules.may_not_oversubscribe), .cure = "leave it out"},
     {"nolocal", DART_SWITCH(rules.skips_local), .cure = "write -skip-launch-node"},
-    {"mca gmca", read_mca, true, .cure = "leave it out"},
+    {"mca gmca", dart_openmpi_read_mca, true, .cure = "leave it out"},
     {0}};
+
+static const dart_setting_t settings[] = {{.variables = DART_OPENMPI_PLACING_VARIABLES}, {0}};
 
 static dart_ret_t place(dart_placer_t *placer) {
   return dart_rules_leave_order(&placer->plan->rules) ? dart_place_in_rounds(placer, true)
@@ -68,6 +58,8 @@ const dart_launcher_t dart_openmpi1_launcher = {
     .title = "Open MPI 1",
     .options = {dart_openmpi1_options},
     .help = "--byslot   --bynode   --npernode N   --nolocal",
+    .settings = settings,
+    .variable_prefix = dart_openmpi_variable_prefix,
     .oversubscribes = true,
     .quirks = DART_QUIRKS_OF_OPENMPI,
     .shortens_names = true,

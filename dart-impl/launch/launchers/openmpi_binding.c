@@ -23,8 +23,7 @@ bool dart_openmpi_fill_defaults(dart_rules_t *rules, int32_t job_size, bool is_o
       by_object(rules->counts_hwthreads ? DART_OBJECT_HWTHREAD : DART_OBJECT_CORE);
   const dart_rule_t by_size = job_size <= 2 ? cpu : by_object(DART_OBJECT_NUMA);
   if (rules->mapping.way == DART_WAY_DEFAULT)
-    rules->mapping =
-        job_size <= 2 && rules->cpus_per_rank > 1 ? (dart_rule_t){.way = DART_WAY_SLOT} : by_size;
+    rules->mapping = rules->cpus_per_rank > 1 ? by_object(DART_OBJECT_NUMA) : by_size;
   if (rules->binding.way != DART_WAY_DEFAULT)
     return false;
   rules->may_overload = rules->overloads_default_binding;
@@ -43,10 +42,6 @@ static int32_t count_cpus(const dart_bind_order_t *order, dart_span_t span) {
                                        : dart_span_count_cores(order->layout, span);
 }
 
-static bool maps_to_objects(const dart_rules_t *rules) {
-  return rules->mapping.way == DART_WAY_OBJECT || rules->mapping.way == DART_WAY_PPR;
-}
-
 /* The object that the host's rank is mapped to. */
 static int32_t mapped_object(const binder_t *binder, int32_t rank) {
   const dart_rule_t rule = binder->order->rules.mapping;
@@ -58,7 +53,7 @@ static dart_ret_t map(binder_t *binder) {
   const dart_rule_t rule = order->rules.mapping;
 
   DART_TRY(dart_objects_list(order->layout,
-                             maps_to_objects(&order->rules) ? rule.object : DART_OBJECT_NODE,
+                             dart_rule_has_objects(rule) ? rule.object : DART_OBJECT_NODE,
                              DART_NUMA_ALL, NULL, &order->scratch, &binder->map_objects));
   if (binder->map_objects.count == 0) /* it falls back on mapping by slot */
     binder->map_objects.at[binder->map_objects.count++] = (dart_span_t){0, order->layout->num_cpus};
@@ -101,7 +96,8 @@ static int32_t find_least_loaded(const binder_t *binder, dart_span_t locale) {
 
 static dart_ret_t bind_rank(binder_t *binder, int32_t rank) {
   const dart_rules_t *rules = &binder->order->rules;
-  const bool is_in_place = maps_to_objects(rules) && rules->mapping.object == rules->binding.object;
+  const bool is_in_place =
+      dart_rule_has_objects(rules->mapping) && rules->mapping.object == rules->binding.object;
   const int32_t first = is_in_place ? find_in_place(binder, mapped_object(binder, rank))
                                     : find_least_loaded(binder, binder->locales[rank]);
   if (first < 0)

@@ -5,19 +5,24 @@
 
 /* Tries `each` ranks on every object, with `width` cores each unless 0, bound to `bind_to`. */
 static dart_ret_t try_mapping(dart_fix_search_t *search, dart_object_t object, int32_t each,
-                              int32_t width, const char *bind_to) {
+                              int32_t width, dart_object_t bind_to) {
   const dart_fix_target_t *target = search->target;
+  const bool is_5 = dart_openmpi_is_5(search->launcher);
+  const char *name = dart_openmpi_object_name(object, is_5);
+  /* Open MPI 5 starts nothing if the ranks leave an object of ppr partly filled. */
+  const bool can_ppr = object == DART_OBJECT_NODE ||
+                       (target->are_hosts_alike && (!is_5 || target->size % each == 0));
   /* ppr works whatever the slots are, but needs hosts with equally many of the object. */
-  if (target->is_uniform && (object == DART_OBJECT_NODE || target->are_hosts_alike))
-    dart_buffer_printf(&search->flags, "--map-by ppr:%d:%s", each, dart_object_names[object]);
+  if (target->is_uniform && can_ppr)
+    dart_buffer_printf(&search->flags, "--map-by ppr:%d:%s", each, name);
   else if (!target->is_uniform)
-    dart_buffer_printf(&search->flags, "--map-by %s",
-                       object == DART_OBJECT_NODE ? "slot" : dart_object_names[object]);
+    dart_buffer_printf(&search->flags, "--map-by %s", object == DART_OBJECT_NODE ? "slot" : name);
   else
     return DART_OK;
   if (width > 1)
     dart_buffer_printf(&search->flags, ":PE=%d", width);
-  dart_buffer_printf(&search->flags, " --bind-to %s", bind_to);
+  dart_buffer_printf(&search->flags, " --bind-to %s%s", dart_openmpi_object_name(bind_to, is_5),
+                     bind_to == DART_OBJECT_HWTHREAD ? " --use-hwthread-cpus" : "");
   return search->try_flags(search);
 }
 
@@ -33,10 +38,10 @@ static dart_ret_t try_object(dart_fix_search_t *search, dart_object_t object) {
     return DART_OK;
   const int32_t each = (num_ranks - 1) / objects.count + 1;
   if (search->target->is_uniform && num_ranks % objects.count != 0)
-    return try_mapping(search, DART_OBJECT_NODE, num_ranks, 0, dart_object_names[object]);
+    return try_mapping(search, DART_OBJECT_NODE, num_ranks, 0, object);
   if (cores >= each)
-    DART_TRY(try_mapping(search, object, each, cores / each, "core"));
-  return try_mapping(search, object, each, 0, dart_object_names[object]);
+    DART_TRY(try_mapping(search, object, each, cores / each, DART_OBJECT_CORE));
+  return try_mapping(search, object, each, 0, object);
 }
 
 dart_ret_t dart_openmpi_propose_fixes(dart_fix_search_t *search) {
@@ -54,14 +59,14 @@ dart_ret_t dart_openmpi_propose_fixes(dart_fix_search_t *search) {
                             search->target->most_threads};
   if (num_ranks <= layout->num_cores) {
     for (size_t i = 0; i < DART_COUNT_OF(widths); i++)
-      DART_TRY(try_mapping(search, DART_OBJECT_NODE, num_ranks, widths[i], "core"));
+      DART_TRY(try_mapping(search, DART_OBJECT_NODE, num_ranks, widths[i], DART_OBJECT_CORE));
     for (size_t i = 0; i < DART_COUNT_OF(objects); i++)
       DART_TRY(try_object(search, objects[i]));
   }
   if (layout->num_cpus == layout->num_cores)
     return DART_OK;
   return try_mapping(search, DART_OBJECT_NODE, num_ranks, layout->num_cpus / num_ranks,
-                     "hwthread --use-hwthread-cpus");
+                     DART_OBJECT_HWTHREAD);
 }
 
 void dart_openmpi_write_fix(const dart_fix_target_t *target, const dart_fix_choice_t *choice,

@@ -5,6 +5,7 @@
 /* One row for each launcher. Its file defines the record dart_NAME_launcher. */
 #define LAUNCHERS(ROW)                                                                             \
   ROW(openmpi)                                                                                     \
+  ROW(openmpi5)                                                                                    \
   ROW(hydra)                                                                                       \
   ROW(srun)                                                                                        \
   ROW(openmpi1)                                                                                    \
