@@ -62,7 +62,9 @@ typedef struct {
   int32_t gpu_bind_count; /* the N of single:N or per_task:N */
   dart_task_list_t gpu_list;
 
-  bool is_old; /* Slurm 22.05, which counts a step's cores task by task */
+  int32_t job_threads_per_core; /* what the allocation was made with */
+  bool takes_all; /* it asks for just as many CPUs as the job has, and so gets them all */
+  bool is_old;    /* Slurm 22.05, which counts a step's cores task by task */
 } dart_slurm_step_t;
 
 #endif

@@ -45,15 +45,11 @@ static dart_ret_t review(dart_plan_t *plan) {
   old.step.is_old = true;
   bool is_same = true;
   DART_TRY(dart_srun_binds_as_planned(plan, &old, &is_same));
-  /* Without -n, it fills all CPUs of the allocation with tasks of -c, whatever the other flags. */
   const dart_slurm_step_t *step = &plan->rules.step;
-  if (!step->is_old && step->cpus_per_task > 0 && step->tasks_per_node == 0 &&
-      plan->request.num_ranks == 0) {
-    int64_t size = 0;
-    for (int32_t host = 0; host < plan->num_hosts; host++)
-      size += dart_plan_layout(plan, host)->num_cpus / step->cpus_per_task;
-    is_same &= size == plan->num_ranks;
-  }
+  if (step->cpus_per_task > 0 && step->tasks_per_node == 0 && plan->request.num_ranks == 0)
+    is_same &= dart_srun_count_old_fill(plan) == plan->num_ranks;
+  is_same &= step->is_old ||
+             !(step->tasks_per_core > 1 || (step->packs_nodes && step->tasks_per_node > 0));
   if (!is_same)
     dart_buffer_append_text(&plan->warnings,
                             "warning: Slurm 22.05 places this step differently; state -n, a -c of "

@@ -57,6 +57,9 @@ static inline int32_t dart_srun_count_cpus(const dart_slurm_step_t *step,
   return layout->num_cores * dart_srun_threads(step, layout);
 }
 
+/* Slurm 22.05 fills all CPUs of the allocation with tasks of -c, whatever the other flags. */
+int64_t dart_srun_count_old_fill(const dart_plan_t *plan);
+
 dart_ret_t dart_srun_place(dart_placer_t *placer);
 
 /* Sets `cores` to those of the job that the step gets, by their numbers in the whole node. */

@@ -47,12 +47,11 @@ static int64_t count_needed(const dart_bind_order_t *order) {
   const int32_t threads = dart_srun_threads(step, order->layout);
   int64_t width = DART_MAX(1, step->cpus_per_task);
   const int32_t unit = step->tasks_per_core > 0 ? threads / step->tasks_per_core : 1;
-  if (unit > 1)
+  if (unit > 1 && !step->is_old)
     width = divide_up(width, unit) * unit;
-  const int64_t needed = divide_up(order->num_ranks * width, threads);
-  if (!step->is_old || width <= threads || needed > order->layout->num_cores)
-    return needed;
-  return DART_MIN(order->num_ranks * divide_up(width, threads), order->layout->num_cores);
+  if (step->is_old && width > threads)
+    return order->num_ranks * divide_up(width, threads);
+  return divide_up(order->num_ranks * width, threads);
 }
 
 dart_ret_t dart_srun_pick_cores(dart_bind_order_t *order, const dart_objects_t *sockets,
@@ -63,7 +62,7 @@ dart_ret_t dart_srun_pick_cores(dart_bind_order_t *order, const dart_objects_t *
   DART_TRY(DART_ARENA_ALLOC(&order->scratch, picker.cursors, sockets->count));
   const bool is_exact = step->is_exact || (step->cpus_per_task > 0 && !step->overcommits);
   int64_t needed = count_needed(order);
-  if (!is_exact || order->num_ranks == picker.node->num_cores)
+  if (!is_exact || step->takes_all || order->num_ranks == picker.node->num_cores)
     needed = layout->num_cores;
   if (needed > layout->num_cores && !step->overcommits)
     return DART_FAIL(DART_ERR_INVAL,

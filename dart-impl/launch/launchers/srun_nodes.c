@@ -115,10 +115,10 @@ static void set_quotas(chooser_t *chooser) {
   for (int32_t number = 0; number < chooser->plan->num_hosts; number++) {
     dart_plan_host_t *host = &chooser->plan->hosts[number];
     const dart_layout_t *layout = dart_plan_layout(chooser->plan, number);
-    const int32_t fitting = DART_MIN(count_cpus(chooser, number) / width,
-                                     step->tasks_per_core == 1 ? layout->num_cores : INT32_MAX);
+    const int32_t fitting = count_cpus(chooser, number) / width;
     host->slots = has_own_count(chooser->plan, number) ? host->slots : fitting;
-    host->quota = DART_MAX(1, host->slots);
+    host->quota = DART_MAX(
+        1, DART_MIN(host->slots, step->tasks_per_core == 1 ? layout->num_cores : INT32_MAX));
     /* Slurm scales this limit by -c, so with -c it seldom holds on unequal nodes. */
     if (step->tasks_per_node > 0 && step->over_nodes != DART_DISTRIBUTION_PLANE)
       host->quota = (int32_t)DART_MIN(host->quota, (int64_t)step->tasks_per_node * width);
@@ -129,14 +129,17 @@ static dart_ret_t choose_nodes(chooser_t *chooser) {
   const dart_slurm_step_t *step = &chooser->step;
   const int32_t required = count_uses(chooser, HOST_REQUIRED);
   const int32_t usable = required + count_uses(chooser, HOST_OPTIONAL);
+  /* Without -N, a step takes the -N of its allocation. */
+  const bool is_flexible = step->packs_nodes || step->first_node > 0;
+  int64_t least = step->min_nodes > 0 ? step->min_nodes : is_flexible ? 1 : chooser->num_hosts;
   int64_t count = step->max_nodes > 0 ? DART_MIN(step->max_nodes, usable) : usable;
-  if (chooser->num_tasks > 0)
+  if (chooser->num_tasks > 0) {
+    least = DART_MIN(least, chooser->num_tasks);
     count = DART_MIN(count, chooser->num_tasks);
-  const int64_t least = DART_MIN(step->min_nodes, chooser->num_tasks > 0 ? count : INT32_MAX);
-  if (usable == 0 || step->min_nodes > chooser->num_hosts ||
-      (step->first_node > 0 && least > usable))
-    return DART_FAIL(DART_ERR_INVAL, "srun asks for %d nodes, and has %d; lower -N, or add hosts",
-                     DART_MAX(1, step->min_nodes), usable);
+  }
+  if (least > usable)
+    return DART_FAIL(DART_ERR_INVAL, "srun asks for %d nodes, and has %d; give a lower -N",
+                     (int32_t)least, usable);
   if (required > count)
     return DART_FAIL(
         DART_ERR_INVAL,
@@ -162,6 +165,15 @@ static dart_ret_t choose_nodes(chooser_t *chooser) {
   return DART_OK;
 }
 
+int64_t dart_srun_count_old_fill(const dart_plan_t *plan) {
+  const dart_slurm_step_t job = {.threads_per_core = plan->rules.step.job_threads_per_core};
+  int64_t total = 0;
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    total +=
+        dart_srun_count_cpus(&job, dart_plan_layout(plan, host)) / plan->rules.step.cpus_per_task;
+  return total;
+}
+
 /* The number of tasks where -n does not give it. */
 static int64_t count_implied_tasks(const chooser_t *chooser) {
   const dart_slurm_step_t *step = &chooser->step;
@@ -181,6 +193,8 @@ static int64_t count_implied_tasks(const chooser_t *chooser) {
                    ? host->slots
                    : 1;
   }
+  if (step->is_old && step->cpus_per_task > 0)
+    total = dart_srun_count_old_fill(chooser->plan);
   return DART_MAX(total, chooser->num_hosts);
 }
 
@@ -191,6 +205,7 @@ static dart_ret_t set_size(chooser_t *chooser) {
     return DART_FAIL(DART_ERR_INVAL, "%" PRId64 " tasks are past the limit of %d ranks; give -n",
                      chooser->num_tasks, DART_LIMIT_UNITS);
   plan->num_ranks = (int32_t)chooser->num_tasks;
+  const dart_layout_t *first = dart_plan_layout(plan, chooser->hosts[0]);
   int64_t cpus = 0;
   for (int32_t i = 0; i < chooser->num_hosts; i++)
     cpus += count_cpus(chooser, chooser->hosts[i]);
@@ -201,6 +216,9 @@ static dart_ret_t set_size(chooser_t *chooser) {
         "%d tasks of %d CPUs are more than the %" PRId64 " CPUs of the step's nodes%s; "
         "lower -n or -c, add nodes, or pass --overcommit",
         plan->num_ranks, width, cpus, step->threads_per_core == 1 ? ", where -c counts cores" : "");
+  plan->rules.step.takes_all = chooser->num_hosts == plan->num_hosts && !step->overcommits &&
+                               chooser->num_tasks * width == cpus && step->tasks_per_core == 0 &&
+                               dart_srun_threads(step, first) == first->cores[0].num_cpus;
   return DART_ARENA_ALLOC(&plan->arena, plan->host_of_rank, plan->num_ranks);
 }
 
@@ -257,6 +275,14 @@ static dart_ret_t place_by_distribution(chooser_t *chooser) {
   }
   if (!chooser->plan->packs_threads)
     set_quotas(chooser);
+  /* Pack drops the allocation's -N, and --ntasks-per-node with it. */
+  if (step->packs_nodes && step->min_nodes == 0 && !chooser->plan->packs_threads) {
+    if (chooser->num_tasks == 0)
+      chooser->num_tasks = step->is_old && step->tasks_per_node > 0 ? step->tasks_per_node
+                                                                    : count_implied_tasks(chooser);
+    step->tasks_per_node = 0;
+    set_quotas(chooser);
+  }
   DART_TRY(choose_nodes(chooser));
   if (chooser->num_tasks == 0)
     chooser->num_tasks = count_implied_tasks(chooser);

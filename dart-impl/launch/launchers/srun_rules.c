@@ -43,9 +43,9 @@ static void settle_hint(const dart_request_t *request, dart_slurm_step_t *step,
 static void imply_binding(dart_slurm_step_t *step) {
   if (step->cpu_bind != DART_CPU_BIND_DEFAULT)
     return;
-  if (step->threads_per_core > 0 || step->tasks_per_core > 1)
+  if (step->threads_per_core > 0 || (step->tasks_per_core > 1 && !step->is_old))
     step->cpu_bind = DART_CPU_BIND_THREADS;
-  else if (step->tasks_per_core == 1)
+  else if (step->tasks_per_core > 0)
     step->cpu_bind = DART_CPU_BIND_CORES;
   else if (step->tasks_per_socket > 0)
     step->cpu_bind = DART_CPU_BIND_SOCKETS;
@@ -62,6 +62,7 @@ static dart_ret_t limit_threads(dart_slurm_step_t *step) {
                      "the allocation has %d thread a core; write "
                      "--threads-per-core=%d",
                      limit, limit);
+  step->job_threads_per_core = limit;
   if (step->threads_per_core == 0)
     step->threads_per_core = limit;
   return DART_OK;
@@ -78,7 +79,7 @@ static dart_ret_t check_conflicts(const dart_request_t *request, const dart_slur
       (step->nodelist || step->nodefile || step->excluded))
     return DART_FAIL(DART_ERR_INVAL, "srun refuses --relative beside --nodelist or --exclude; "
                                      "keep one of them");
-  if (step->threads_per_core > 0 && step->tasks_per_core > step->threads_per_core)
+  if (step->threads_per_core > 0 && step->tasks_per_core > step->threads_per_core && !step->is_old)
     return DART_FAIL(DART_ERR_INVAL,
                      "srun refuses more --ntasks-per-core than --threads-per-core; lower it");
   if (step->tasks_per_gpu > 0 && (step->tasks_per_node > 0 || step->gpus_per_task > 0))
