@@ -6,12 +6,33 @@
 #include "base/text.h"
 #include "check/fix.h"
 
-/* The advice describes the placement under the first launcher that can follow any masks. */
-static const dart_candidate_t *described(const dart_fix_t *fix) {
+/* Unless the launcher is known, the advice is for the first that can follow any masks. */
+static const dart_candidate_t *described(const dart_fix_t *fix, const dart_launcher_t *known) {
   for (int i = 0; i < dart_num_launchers; i++)
-    if (dart_launchers[i]->fix_key && !dart_launchers[i]->masks_need_shell)
+    if (known ? dart_launchers[i] == known
+              : dart_launchers[i]->fix_key && !dart_launchers[i]->masks_need_shell)
       return dart_fix_choice(fix, i);
   return &fix->masks;
+}
+
+typedef struct {
+  int32_t fewest, most;
+} widths_t;
+
+static widths_t measure_masks(const dart_candidate_t *candidate) {
+  widths_t widths = {INT32_MAX, 0};
+  for (int32_t unit = 0; unit < candidate->bindings.count; unit++) {
+    widths.fewest = DART_MIN(widths.fewest, candidate->bindings.at[unit].mask.count);
+    widths.most = DART_MAX(widths.most, candidate->bindings.at[unit].mask.count);
+  }
+  return widths;
+}
+
+static void write_widths(widths_t widths, dart_buffer_t *text) {
+  dart_buffer_printf(text, "%d", widths.fewest);
+  if (widths.most > widths.fewest)
+    dart_buffer_printf(text, " to %d", widths.most);
+  dart_buffer_printf(text, " CPU%s", dart_plural(widths.most));
 }
 
 static void advise_units(const dart_fix_t *fix, dart_buffer_t *text) {
@@ -29,20 +50,14 @@ static void advise_units(const dart_fix_t *fix, dart_buffer_t *text) {
                          dart_plural(fix->target.ranks_per_host));
 }
 
-static void advise_masks(const dart_fix_t *fix, dart_buffer_t *text) {
-  const dart_candidate_t *chosen = described(fix);
-  int32_t fewest = INT32_MAX;
-  int32_t most = 0;
+static void advise_masks(const dart_fix_t *fix, const dart_candidate_t *chosen,
+                         dart_buffer_t *text) {
   int64_t num_threads = 0;
-  for (int32_t unit = 0; unit < chosen->bindings.count; unit++) {
+  for (int32_t unit = 0; unit < chosen->bindings.count; unit++)
     num_threads += DART_MAX(1, dart_stated_threads(&chosen->bindings.at[unit], chosen->threads));
-    fewest = DART_MIN(fewest, chosen->bindings.at[unit].mask.count);
-    most = DART_MAX(most, chosen->bindings.at[unit].mask.count);
-  }
-  dart_buffer_printf(text, "Bind each unit to %d", fewest);
-  if (most > fewest)
-    dart_buffer_printf(text, " to %d", most);
-  dart_buffer_printf(text, " CPU%s%s", dart_plural(most), chosen->overlaps ? "" : " of its own");
+  dart_buffer_append_text(text, "Bind each unit to ");
+  write_widths(measure_masks(chosen), text);
+  dart_buffer_append_text(text, chosen->overlaps ? "" : " of its own");
   if (fix->goals.fault == DART_FAULT_MIXED_CORE_KINDS)
     dart_buffer_append_text(text, ", of one kind");
   else if (fix->goals.fault == DART_FAULT_STRADDLES_NUMA)
@@ -71,30 +86,50 @@ static void name_faults(const char *lead, dart_faults_t faults, dart_buffer_t *t
     }
 }
 
-static void advise_limits(const dart_fix_t *fix, dart_buffer_t *text) {
+/* Says where a launcher's flags do other than the advice has said. */
+static void advise_difference(const char *title, const dart_candidate_t *chosen,
+                              const dart_candidate_t *usual, dart_buffer_t *text) {
+  const widths_t widths = measure_masks(chosen);
+  const widths_t said = measure_masks(usual);
+  if (widths.fewest != said.fewest || widths.most != said.most ||
+      chosen->threads != usual->threads) {
+    dart_buffer_printf(text, " Under %s, a unit gets ", title);
+    write_widths(widths, text);
+    if (chosen->threads != usual->threads && chosen->threads > 0)
+      dart_buffer_printf(text, " and %d thread%s", chosen->threads, dart_plural(chosen->threads));
+    else if (chosen->threads != usual->threads)
+      dart_buffer_append_text(text, " and keeps its threads");
+    dart_buffer_append_text(text, chosen->overlaps && !usual->overlaps ? ", shared with neighbours."
+                                                                       : ".");
+  } else if (chosen->overlaps && !usual->overlaps) {
+    dart_buffer_printf(text, " Under %s, neighbours share their CPUs.", title);
+  }
+}
+
+static void advise_limits(const dart_fix_t *fix, const dart_launcher_t *known,
+                          dart_buffer_t *text) {
   const dart_goals_t *goals = &fix->goals;
   const dart_node_loads_t *loads = goals->loads;
-  const dart_candidate_t *usual = described(fix);
+  const dart_candidate_t *usual = described(fix, known);
   const bool stays_uneven =
       !dart_peers_are_even(dart_node_loads_peers(loads, goals->model)) && goals->is_uniform &&
       goals->num_units < (int64_t)fix->target.ranks_per_host * loads->num_machines;
   name_faults(" That leaves ",
               usual->found | (stays_uneven ? DART_FAULT_BIT(DART_FAULT_UNEVEN_NODES) : 0), text);
-  if (!goals->is_uniform)
-    dart_buffer_printf(text, " The nodes take different numbers of units, which %s must state.",
-                       fix->target.hosts ? "SLURM_HOSTFILE" : "the host file");
+  if (!goals->is_uniform && !fix->target.hosts)
+    dart_buffer_append_text(
+        text, " The nodes take different numbers of units, which the host file must state.");
   const char *model = dart_job_host_name(loads->job, goals->model);
   const bool is_partial = goals->has_more_goals || usual->elsewhere != 0;
   for (int i = 0; i < dart_num_launchers; i++) {
-    if (!dart_launchers[i]->fix_key)
+    if (known || !dart_launchers[i]->fix_key)
       continue;
     const char *title = dart_launchers[i]->title;
     const dart_candidate_t *chosen = dart_fix_choice(fix, i);
     char lead[64];
     snprintf(lead, sizeof lead, " %s's flags leave ", title);
     name_faults(lead, chosen->found & ~usual->found, text);
-    if (chosen->overlaps && !usual->overlaps)
-      dart_buffer_printf(text, " Under %s, neighbours share their CPUs.", title);
+    advise_difference(title, chosen, usual, text);
     if (!is_partial && chosen->elsewhere != 0) {
       dart_buffer_printf(text, " %s's flags suit only such nodes as ", title);
       dart_append_printable(text, model);
@@ -108,8 +143,9 @@ static void advise_limits(const dart_fix_t *fix, dart_buffer_t *text) {
   }
 }
 
-void dart_fix_write_advice(const dart_fix_t *fix, dart_buffer_t *text) {
+void dart_fix_write_advice(const dart_fix_t *fix, const dart_launcher_t *known,
+                           dart_buffer_t *text) {
   advise_units(fix, text);
-  advise_masks(fix, text);
-  advise_limits(fix, text);
+  advise_masks(fix, described(fix, known), text);
+  advise_limits(fix, known, text);
 }

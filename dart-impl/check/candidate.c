@@ -15,6 +15,7 @@ typedef struct {
   const dart_goals_t *goals;
   dart_binder_t *bind;
   dart_rules_t rules;
+  bool knows_allocation; /* the binder keeps to it */
   dart_candidate_t candidate;
 } tester_t;
 
@@ -30,6 +31,23 @@ static dart_ret_t read_rules(const dart_launcher_t *launcher, char *text, dart_r
   return result;
 }
 
+/* An mpirun that sees the whole node counts from that node's first core, which may be another
+ * job's. */
+static dart_ret_t check_fence(const tester_t *tester, const dart_goal_t *goal,
+                              const dart_host_bindings_t *within) {
+  if (tester->knows_allocation || !dart_goal_is_unfenced(goal))
+    return DART_OK;
+  dart_bind_order_t order = {goal->sample->layout->whole, tester->rules, goal->num_units,
+                             .job_size = tester->goals->num_units};
+  dart_host_bindings_t real = {0};
+  dart_ret_t result = tester->bind(&order, &real);
+  if (result == DART_OK && !dart_bindings_are_prefix(within, &real))
+    result = DART_FAIL(DART_ERR_INVAL, "the flags leave the job's CPUs");
+  dart_arena_release(&order.scratch);
+  dart_host_bindings_release(&real);
+  return result;
+}
+
 /* Fills in the host class's bindings and shares. */
 static dart_ret_t bind_units(const tester_t *tester, const dart_goal_t *goal,
                              dart_host_class_t *host_class) {
@@ -38,6 +56,7 @@ static dart_ret_t bind_units(const tester_t *tester, const dart_goal_t *goal,
   const dart_ret_t result = tester->bind(&order, &host_class->bindings);
   dart_arena_release(&order.scratch);
   DART_TRY(result);
+  DART_TRY(check_fence(tester, goal, &host_class->bindings));
   for (int32_t unit = 0; unit < goal->num_units; unit++) {
     host_class->bindings.at[unit].settings = (dart_unit_settings_t){
         .quota = goal->quota, .omp_threads = dart_goal_threads(tester->goals, goal, unit)};
@@ -161,7 +180,8 @@ static dart_ret_t enter(tester_t *tester, dart_candidate_t *best) {
 
 dart_ret_t dart_candidate_try_flags(const dart_goals_t *goals, const dart_launcher_t *launcher,
                                     dart_buffer_t *flags, dart_candidate_t *best) {
-  tester_t tester = {.goals = goals, .bind = launcher->bind};
+  tester_t tester = {
+      .goals = goals, .bind = launcher->bind, .knows_allocation = launcher->allocation};
   dart_buffer_append_text(&tester.candidate.flags, dart_buffer_text(flags));
   flags->failed |= tester.candidate.flags.failed;
   dart_ret_t result = dart_buffer_status(flags);
@@ -178,7 +198,8 @@ dart_ret_t dart_candidate_try_masks(const dart_goals_t *goals, const dart_host_b
                                     dart_candidate_t *best) {
   dart_buffer_t list = {0};
   dart_emit_mask_list(masks, &list);
-  tester_t tester = {goals, dart_bind_list, .rules.binding = {DART_WAY_LIST, .list = list.data}};
+  tester_t tester = {goals, dart_bind_list, .rules.binding = {DART_WAY_LIST, .list = list.data},
+                     .knows_allocation = true};
   const dart_ret_t result = list.failed ? DART_FAIL_NOMEM() : enter(&tester, best);
   dart_candidate_release(&tester.candidate);
   dart_buffer_release(&list);

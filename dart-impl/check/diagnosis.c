@@ -264,7 +264,7 @@ static void advise_variables(const dart_goals_t *goals, dart_buffer_t *text) {
 
 static dart_ret_t write_fix(examiner_t *examiner, const dart_fix_t *fix, dart_finding_t *finding) {
   dart_diagnosis_t *diagnosis = examiner->diagnosis;
-  dart_fix_write_advice(fix, &examiner->text);
+  dart_fix_write_advice(fix, diagnosis->launcher, &examiner->text);
   advise_variables(&fix->goals, &examiner->text);
   DART_TRY(keep_text(examiner, &finding->advice));
   const int index = diagnosis->count - 1;
@@ -326,10 +326,8 @@ static dart_ret_t examine(examiner_t *examiner, int32_t threads) {
   return DART_OK;
 }
 
-dart_ret_t dart_job_check(const dart_job_t *job, int threads, dart_diagnosis_t **diagnosis_out) {
-  DART_REQUIRE(diagnosis_out);
-  *diagnosis_out = NULL;
-  DART_REQUIRE(job);
+static dart_ret_t check(const dart_job_t *job, int threads, const dart_launcher_t *launcher,
+                        dart_diagnosis_t **diagnosis_out) {
   if (threads < 0)
     return DART_FAIL(DART_ERR_INVAL, "the number of threads is %d; give 0 for each unit's own",
                      threads);
@@ -340,6 +338,8 @@ dart_ret_t dart_job_check(const dart_job_t *job, int threads, dart_diagnosis_t *
   examiner_t examiner = {.job = &view,
                          .verdicts = DART_NEW(dart_verdict_t, job->num_host_classes),
                          .diagnosis = DART_NEW(dart_diagnosis_t, 1)};
+  if (examiner.diagnosis)
+    examiner.diagnosis->launcher = launcher && launcher->fix_key ? launcher : NULL;
   if (result == DART_OK)
     result = examiner.verdicts && examiner.diagnosis ? examine(&examiner, threads) : DART_ERR_NOMEM;
   for (int32_t host_class = 0; host_class < job->num_host_classes && examiner.verdicts;
@@ -354,6 +354,24 @@ dart_ret_t dart_job_check(const dart_job_t *job, int threads, dart_diagnosis_t *
   else
     dart_diagnosis_destroy(examiner.diagnosis);
   return result;
+}
+
+dart_ret_t dart_job_check(const dart_job_t *job, int threads, dart_diagnosis_t **diagnosis_out) {
+  DART_REQUIRE(diagnosis_out);
+  *diagnosis_out = NULL;
+  DART_REQUIRE(job);
+  return check(job, threads, NULL, diagnosis_out);
+}
+
+dart_ret_t dart_job_check_under(const dart_job_t *job, int threads, const char *launcher,
+                                dart_diagnosis_t **diagnosis_out) {
+  DART_REQUIRE(diagnosis_out);
+  *diagnosis_out = NULL;
+  DART_REQUIRE(job);
+  const dart_launcher_t *known = launcher ? dart_launcher_find(launcher) : dart_launcher_of_task();
+  if (launcher && !known)
+    return DART_FAIL(DART_ERR_INVAL, "there is no launcher '%.80s'", launcher);
+  return check(job, threads, known, diagnosis_out);
 }
 
 dart_ret_t dart_diagnosis_count(const dart_diagnosis_t *diagnosis, int *count_out) {

@@ -9,6 +9,7 @@
 
 /* From dart_job_check. */
 struct dart_diagnosis {
+  const struct dart_launcher *launcher; /* the only one whose fixes are shown; NULL for all */
   int count;
   dart_finding_t findings[DART_NUM_FAULTS];
   const char **fixes[DART_NUM_FAULTS];  /* of each finding, by launcher; NULL where it has none */
@@ -23,6 +24,9 @@ static inline bool dart_finding_is_note(const dart_diagnosis_t *diagnosis,
   return dart_fault_severity(diagnosis->faults[finding - diagnosis->findings]) ==
          DART_SEVERITY_NOTE;
 }
+
+/* A finding's fix under a launcher, by its place in the table, or NULL if it is not to be shown. */
+const char *dart_diagnosis_shown_fix(const dart_diagnosis_t *diagnosis, int index, int launcher);
 
 /* Appends the last lines of the report: the verdict, and what it leaves out. */
 void dart_diagnosis_write_verdict(const dart_diagnosis_t *diagnosis, dart_buffer_t *text);

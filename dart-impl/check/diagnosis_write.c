@@ -47,9 +47,15 @@ static void write_paragraph(const char *words, dart_buffer_t *text) {
   dart_buffer_append_text(text, "\n");
 }
 
+const char *dart_diagnosis_shown_fix(const dart_diagnosis_t *diagnosis, int index, int launcher) {
+  const bool is_shown = !diagnosis->launcher || diagnosis->launcher == dart_launchers[launcher];
+  return is_shown ? diagnosis->fixes[index][launcher] : NULL;
+}
+
 static bool have_same_fixes(const dart_diagnosis_t *diagnosis, int a, int b) {
   for (int i = 0; i < dart_num_launchers; i++)
-    if (diagnosis->fixes[a][i] && strcmp(diagnosis->fixes[a][i], diagnosis->fixes[b][i]) != 0)
+    if (dart_diagnosis_shown_fix(diagnosis, a, i) &&
+        strcmp(diagnosis->fixes[a][i], diagnosis->fixes[b][i]) != 0)
       return false;
   return true;
 }
@@ -63,7 +69,7 @@ static void write_fixes(const dart_diagnosis_t *diagnosis, int index, dart_buffe
     }
   for (int i = 0; i < dart_num_launchers; i++) {
     const char *title = dart_launchers[i]->title;
-    if (diagnosis->fixes[index][i])
+    if (dart_diagnosis_shown_fix(diagnosis, index, i))
       dart_buffer_printf(text, "    %s: %*s%s\n", title,
                          DART_MAX(0, TITLE_COLUMNS - (int)strlen(title)), "",
                          diagnosis->fixes[index][i]);

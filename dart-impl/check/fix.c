@@ -65,6 +65,9 @@ static dart_ret_t set_target(dart_fix_t *fix) {
       .are_hosts_alike = goals->num_goals == 1,
       .has_several_hosts = loads->num_machines > 1,
       .has_split_host = loads->has_split_host};
+  for (int i = 0; i < goals->num_goals && !goals->has_more_goals; i++)
+    fix->target.kinds[fix->target.num_kinds++] =
+        (dart_fix_host_t){goals->goals[i].sample->layout, goals->goals[i].num_units};
   return dart_buffer_status(&fix->hosts);
 }
 
@@ -82,8 +85,11 @@ static dart_ret_t try_flags(dart_fix_search_t *base) {
 static bool are_good_enough(const dart_fix_t *fix, const dart_launcher_t *launcher,
                             dart_faults_t known, const dart_candidate_t *flags) {
   const dart_candidate_t *masks = &fix->masks;
-  /* Where masks need a shell, plain flags only have to cure the fault and add no new one. */
-  if (launcher->masks_need_shell)
+  /* Where masks need a shell, plain flags only have to cure the fault and add no new one.
+   * So too for a scheduler that has not told which cores are the job's, since it refuses all
+   * others. */
+  if (launcher->masks_need_shell ||
+      (launcher->allocation && dart_goal_is_unfenced(fix->goals.goals)))
     return dart_candidate_compare(flags, masks, fix->goals.fault, DART_COMPARE_CURE) <= 0 &&
            !(flags->found & ~(known | masks->found | DART_FAULT_BIT(DART_FAULT_IDLE_CORES)));
   /* Units that fill a node exactly get what a plan and a binding give them. */

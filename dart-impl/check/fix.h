@@ -28,6 +28,10 @@ static inline const dart_candidate_t *dart_fix_choice(const dart_fix_t *fix, int
 }
 
 void dart_fix_write_flags(const dart_fix_t *fix, int launcher, dart_buffer_t *text);
-void dart_fix_write_advice(const dart_fix_t *fix, dart_buffer_t *text);
+
+/* It describes the flags of the `known` launcher. If that is NULL, it says where the launchers
+ * differ. */
+void dart_fix_write_advice(const dart_fix_t *fix, const dart_launcher_t *known,
+                           dart_buffer_t *text);
 
 #endif

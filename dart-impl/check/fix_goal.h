@@ -3,10 +3,7 @@
 #define DART_CHECK_FIX_GOAL_H
 
 #include "check/node_loads.h"
-
-enum {
-  DART_MOST_GOALS = 8
-};
+#include "launch/fix_flags.h"
 
 /* What is asked of the machines that are like one. */
 typedef struct {
@@ -15,6 +12,12 @@ typedef struct {
   int32_t threads; /* unless 0, what every unit must be told to run, to make the loads equal */
   double quota;    /* of each unit; 0 for none */
 } dart_goal_t;
+
+/* Whether the job has just a part of the host, and no cpuset keeps launchers to that part. */
+static inline bool dart_goal_is_unfenced(const dart_goal_t *goal) {
+  return goal->sample->layout->whole && goal->sample->bindings.count > 0 &&
+         goal->sample->bindings.at[0].cpuset.count == 0;
+}
 
 typedef struct {
   const dart_node_loads_t *loads;

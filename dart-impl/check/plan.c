@@ -2,6 +2,7 @@
 #include "check/diagnosis.h"
 #include "hardware/process.h"
 #include "launch/emit/forms.h"
+#include "launch/launcher.h"
 
 dart_ret_t dart_plan_check(const dart_plan_t *plan, dart_diagnosis_t **diagnosis_out) {
   DART_REQUIRE(diagnosis_out);
@@ -13,7 +14,10 @@ dart_ret_t dart_plan_check(const dart_plan_t *plan, dart_diagnosis_t **diagnosis
     DART_TRY(dart_unit_settings_from_environment(&settings));
   dart_job_t *job = NULL;
   DART_TRY(dart_plan_job(plan, &job));
-  const dart_ret_t result = dart_job_check(job, settings.omp_threads, diagnosis_out);
+  const bool is_known = plan->request.is_pasted || plan->launcher->allocation;
+  const dart_ret_t result = is_known ? dart_job_check_under(job, settings.omp_threads,
+                                                            plan->launcher->name, diagnosis_out)
+                                     : dart_job_check(job, settings.omp_threads, diagnosis_out);
   dart_job_destroy(job);
   return result;
 }

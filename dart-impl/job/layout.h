@@ -186,7 +186,7 @@ void dart_layout_object_cpus(const dart_layout_t *layout, dart_locality_scope_t 
                              int32_t owner, dart_cpuset_t *cpus);
 
 /* A new layout with just those CPUs, and no many-core cards. The caller releases it. */
-dart_ret_t dart_layout_restrict(const dart_layout_t *layout, const dart_cpuset_t *cpus,
+dart_ret_t dart_layout_restrict(dart_layout_t *layout, const dart_cpuset_t *cpus,
                                 dart_layout_t **part);
 
 /* Sets `cpus` to slice `index` of `count` nearly equal ones: of cores, or of CPUs if too few. */

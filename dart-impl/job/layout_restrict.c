@@ -53,7 +53,7 @@ static dart_ret_t add_objects(restriction_t *work, int32_t *packages) {
   return dart_layout_finish(part);
 }
 
-dart_ret_t dart_layout_restrict(const dart_layout_t *layout, const dart_cpuset_t *cpus,
+dart_ret_t dart_layout_restrict(dart_layout_t *layout, const dart_cpuset_t *cpus,
                                 dart_layout_t **part) {
   restriction_t work = {.whole = layout, .allowed = cpus};
   int32_t *packages = NULL;
@@ -61,6 +61,7 @@ dart_ret_t dart_layout_restrict(const dart_layout_t *layout, const dart_cpuset_t
   dart_ret_t result = DART_ARENA_ALLOC(&work.part->arena, packages, layout->num_packages);
   if (result == DART_OK)
     result = add_objects(&work, packages);
+  work.part->whole = dart_layout_retain(layout->whole ? layout->whole : layout);
   if (result == DART_OK)
     *part = work.part;
   else

@@ -2,6 +2,7 @@
 file(GLOB launchers CONFIGURE_DEPENDS launchers/*.c)
 
 target_sources(dart_core_internal PRIVATE
+  allocation.c
   binding.c
   create.c
   emit/columns.c

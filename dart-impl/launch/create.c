@@ -102,7 +102,8 @@ static dart_ret_t list_hosts(dart_plan_t *plan, const char *const *words) {
                              plan->launcher->title, plan->launcher->quirks, request->is_strict,
                              &plan->warnings));
   DART_TRY(listed);
-  return dart_plan_assign_topologies(plan);
+  DART_TRY(dart_plan_assign_topologies(plan));
+  return dart_plan_confine_hosts(plan);
 }
 
 /* Applies the binding= of a line of Hydra's host file. */

@@ -5,6 +5,15 @@
 #include "job/bindings.h"
 #include "launch/objects.h"
 
+enum {
+  DART_MOST_GOALS = 8
+};
+
+typedef struct {
+  const dart_layout_t *layout;
+  int32_t num_ranks;
+} dart_fix_host_t;
+
 /* The placement that a fix aims at. */
 typedef struct {
   const dart_layout_t *layout; /* of the host that the flags are made for */
@@ -14,7 +23,9 @@ typedef struct {
   int32_t size, num_hosts; /* of the job */
   int32_t new_size;        /* of the job; 0 if it stays */
   const char *hosts;       /* each with its ranks, as "a:2,b:4"; NULL if they cannot be listed */
-  bool is_uniform;         /* all hosts run as many ranks */
+  dart_fix_host_t kinds[DART_MOST_GOALS]; /* one of each kind of host */
+  int num_kinds;                          /* 0 if there are too many */
+  bool is_uniform;                        /* all hosts run as many ranks */
   bool are_hosts_alike, has_several_hosts, has_split_host;
 } dart_fix_target_t;
 

@@ -25,6 +25,8 @@ struct dart_launcher {
   const char *name, *title; /* as --launcher takes it, and as sentences call it */
   const char *commands;     /* that start it, parted by spaces; the first is its real program */
   const char *allocation;   /* variables that are set in its allocations; may be NULL */
+  const char
+      *mark; /* a variable that tells its tasks from those of its older version; may be NULL */
 
   /* Options. The later tables are for those that several versions share. */
   const dart_option_t *options[3];
@@ -80,6 +82,9 @@ extern const int dart_num_launchers;
 
 /* By its name or its fix's key, in any case. NULL if there is none. */
 const dart_launcher_t *dart_launcher_find(const char *name);
+
+/* The launcher that started this process, or NULL. */
+const dart_launcher_t *dart_launcher_of_task(void);
 
 static inline const dart_option_t *dart_launcher_option(const dart_launcher_t *launcher,
                                                         const char *word) {

@@ -79,6 +79,7 @@ dart_ret_t dart_plan_read_default_hosts(dart_plan_t *plan);
 dart_ret_t dart_plan_settle_rules(dart_plan_t *plan);
 dart_ret_t dart_plan_list_hosts(dart_plan_t *plan);
 dart_ret_t dart_plan_assign_topologies(dart_plan_t *plan);
+dart_ret_t dart_plan_confine_hosts(dart_plan_t *plan); /* to their parts in a Slurm job */
 
 /* The rules that the flags mean to the launcher, if it knows them all. Warnings are appended. */
 dart_ret_t dart_request_rules(const dart_request_t *request, const dart_launcher_t *launcher,
@@ -114,10 +115,14 @@ static inline const int32_t *dart_plan_ranks(const dart_plan_t *plan, int32_t ho
   return plan->ranks_by_host + plan->hosts[host].first_rank;
 }
 
-static inline dart_cpulist_t dart_plan_mask(const dart_plan_t *plan, int32_t rank) {
+static inline const dart_binding_t *dart_plan_binding(const dart_plan_t *plan, int32_t rank) {
   const dart_plan_bindings_t *bindings =
       &plan->binding_sets[plan->hosts[plan->host_of_rank[rank]].bindings];
-  return bindings->bindings.at[plan->binding_of_rank[rank]].mask;
+  return &bindings->bindings.at[plan->binding_of_rank[rank]];
+}
+
+static inline dart_cpulist_t dart_plan_mask(const dart_plan_t *plan, int32_t rank) {
+  return dart_plan_binding(plan, rank)->mask;
 }
 
 #endif

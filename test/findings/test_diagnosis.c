@@ -107,7 +107,7 @@ static void words_the_first_fix(void **state) {
   static const case_t cases[] = {
       {NODES("a,b", "smt", "['all', 'all']"), 12,
        "--map-by ppr:2:node:PE=4 --bind-to core -x OMP_NUM_THREADS=8 | "
-       "-ppn 2 -bind-to core:4 -genv OMP_NUM_THREADS=8 | --nodes=2 --ntasks-per-node=2 "
+       "-ppn 2 -bind-to core:4 -genv OMP_NUM_THREADS=8 | --nodes=2 --ntasks=4 --ntasks-per-node=2 "
        "--cpus-per-task=4 "
        "--threads-per-core=1 --distribution=block:block --cpu-bind=cores env OMP_NUM_THREADS=8"},
       {NODE("plain", "[{'cpus': '0-3', 'quota': 2.5}, {'cpus': '4-7', 'quota': 2.5}]"), 4,
@@ -117,7 +117,8 @@ static void words_the_first_fix(void **state) {
        0, "| -n 2 -bind-to core:4 |"},
       {NODE("plain", "[{'cpus': 'all', 'quota': 0.5}]"), 0, "That leaves quota-below-threads."},
       {NODE("card", "[{'cpus': '0-3', 'omp_threads': 2}, {'cpus': '4-7', 'omp_threads': 6}]"), 0,
-       "| -bind-to user:0-1,2-7 | --nodes=1 --ntasks-per-node=2 --whole "
+       "| -bind-to user:0-1,2-7 | --nodes=1 --ntasks=2 --ntasks-per-node=2 --distribution=block "
+       "--whole "
        "--cpu-bind=mask_cpu:0x3,0xfc"},
       {NODE("plain", "[{'cpus': 'all', 'omp_threads': 8}]") "," NODES(
            "b", "plain", "[{'cpus': 'all', 'omp_threads': 2}]"),

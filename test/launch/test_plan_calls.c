@@ -95,7 +95,7 @@ static void fixes_go_by_launcher_name_and_into_json(void **state) {
       {"openmpi", "openmpi", "--map-by ppr:2:node:PE=2 --bind-to core"},
       {"Hydra", "hydra", "-bind-to core:2"},
       {"srun", "slurm",
-       "--nodes=1 --ntasks-per-node=2 --cpus-per-task=2 --distribution=block:block "
+       "--nodes=1 --ntasks=2 --ntasks-per-node=2 --cpus-per-task=2 --distribution=block:block "
        "--cpu-bind=cores"}};
   const char *fix = NULL;
   for (size_t i = 0; i < sizeof fixes / sizeof *fixes; i++) {

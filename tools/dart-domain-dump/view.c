@@ -55,7 +55,9 @@ static dart_ret_t diagnose(dump_view_t *view) {
   }
   if (!options->checks && options->form != DUMP_JSON && options->form != DUMP_HTML)
     return DART_OK;
-  DART_TRY(dart_job_check(view->job, options->threads, &view->diagnosis));
+  DART_TRY(options->topology || options->job_file
+               ? dart_job_check(view->job, options->threads, &view->diagnosis)
+               : dart_job_check_under(view->job, options->threads, NULL, &view->diagnosis));
   return dart_diagnosis_ignore(view->diagnosis, dart_buffer_text(&options->ignored));
 }
 

@@ -138,6 +138,10 @@ static dart_ret_t write_hosts(dart_emission_t *emission) {
   return dart_columns_finish(&columns, &emission->text);
 }
 
+static bool lists_gpus(const dart_plan_t *plan) {
+  return dart_plan_binding(plan, 0)->gpu_access == DART_GPUS_LISTED;
+}
+
 static void add_rank_row(const dart_plan_t *plan, int32_t rank, dart_columns_t *columns) {
   static const dart_object_t objects[] = {DART_OBJECT_SOCKET, DART_OBJECT_NUMA, DART_OBJECT_CORE};
   const int32_t host = plan->host_of_rank[rank];
@@ -153,15 +157,19 @@ static void add_rank_row(const dart_plan_t *plan, int32_t rank, dart_columns_t *
     dart_cpuset_format(&numbers, cell);
   }
   dart_cpulist_format(dart_plan_mask(plan, rank), dart_columns_cell(columns));
+  if (lists_gpus(plan))
+    dart_cpulist_format(dart_plan_binding(plan, rank)->gpus, dart_columns_cell(columns));
 }
 
 static dart_ret_t write_ranks(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
-  if (!plan->is_bound) {
+  if (!plan->is_bound && !lists_gpus(plan)) {
     dart_buffer_append_text(&emission->text, "\nEach rank may run on every CPU of its host.\n");
     return DART_OK;
   }
-  dart_columns_t columns = dart_columns_start("RANK\tHOST\tSOCKET\tNUMA\tCORES\tCPUS");
+  dart_columns_t columns =
+      dart_columns_start(lists_gpus(plan) ? "RANK\tHOST\tSOCKET\tNUMA\tCORES\tCPUS\tGPUS"
+                                          : "RANK\tHOST\tSOCKET\tNUMA\tCORES\tCPUS");
   if (plan->num_ranks <= MOST_LISTED_RANKS) {
     for (int32_t rank = 0; rank < plan->num_ranks; rank++)
       add_rank_row(plan, rank, &columns);
@@ -199,10 +207,13 @@ static json_t *host_to_json(const dart_plan_t *plan, int32_t number) {
 static json_t *rank_to_json(const dart_plan_t *plan, int32_t rank) {
   const int32_t host = plan->host_of_rank[rank];
   const dart_cpulist_t mask = dart_plan_mask(plan, rank);
-  return json_pack("{si so so sb}", "rank", rank, "host",
-                   dart_json_string(dart_plan_host_name(plan, host)), "cpus",
-                   dart_cpulist_to_json(mask), "bound",
-                   mask.count < dart_plan_layout(plan, host)->num_cpus);
+  json_t *json = json_pack("{si so so sb}", "rank", rank, "host",
+                           dart_json_string(dart_plan_host_name(plan, host)), "cpus",
+                           dart_cpulist_to_json(mask), "bound",
+                           mask.count < dart_plan_layout(plan, host)->num_cpus);
+  return lists_gpus(plan) ? dart_json_put(json, "gpus",
+                                          dart_cpulist_to_json(dart_plan_binding(plan, rank)->gpus))
+                          : json;
 }
 
 static json_t *settings_to_json(const dart_request_t *request) {

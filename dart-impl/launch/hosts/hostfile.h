@@ -56,6 +56,10 @@ dart_ret_t dart_hostfile_from_list(dart_hostfile_t *file, const char *source, co
 /* Reads the allocation of Slurm, PBS, LSF or SGE. DART_ERR_NOTFOUND if there is none. */
 dart_ret_t dart_hostfile_from_scheduler(dart_hostfile_t *file);
 
+/* The nodes of the whole Slurm job, with their CPUs as slots. DART_ERR_NOTFOUND if there is none.
+ */
+dart_ret_t dart_hostfile_from_slurm_job(dart_hostfile_t *file);
+
 void dart_hostfile_release(dart_hostfile_t *file);
 
 static inline const char *dart_hostfile_name(const dart_hostfile_t *file, int32_t entry) {

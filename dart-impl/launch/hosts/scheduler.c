@@ -1,4 +1,6 @@
 /* The allocation that a scheduler describes in the environment. */
+#include <stdio.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/environment.h"
@@ -9,16 +11,23 @@
 
 typedef struct {
   const char *variable;
-  bool names_file; /* otherwise it holds the list itself */
-  bool has_slurm_counts;
+  bool names_file;    /* otherwise it holds the list itself */
+  const char *counts; /* Slurm's variables with a count for each host; the first that is set */
 } source_t;
+
+#define JOB_TASKS "SLURM_TASKS_PER_NODE SLURM_JOB_CPUS_PER_NODE"
 
 /* The first that is set counts. */
 static const source_t sources[] = {
-    {"SLURM_HOSTFILE", .names_file = true},       {"SLURM_JOB_NODELIST", .has_slurm_counts = true},
-    {"SLURM_NODELIST", .has_slurm_counts = true}, {"PBS_NODEFILE", .names_file = true},
-    {"LSB_DJOB_HOSTFILE", .names_file = true},    {"LSB_MCPU_HOSTS", .names_file = false},
-    {"LSB_HOSTS", .names_file = false},           {"PE_HOSTFILE", .names_file = true},
+    {"SLURM_HOSTFILE", .names_file = true},
+    {"SLURM_STEP_NODELIST", .counts = "SLURM_STEP_TASKS_PER_NODE SLURM_TASKS_PER_NODE"},
+    {"SLURM_JOB_NODELIST", .counts = JOB_TASKS},
+    {"SLURM_NODELIST", .counts = JOB_TASKS},
+    {"PBS_NODEFILE", .names_file = true},
+    {"LSB_DJOB_HOSTFILE", .names_file = true},
+    {"LSB_MCPU_HOSTS", .names_file = false},
+    {"LSB_HOSTS", .names_file = false},
+    {"PE_HOSTFILE", .names_file = true},
 };
 
 /* Reads one "2" or "2(x3)", and the comma after it. */
@@ -40,8 +49,12 @@ static bool scan_run(const char **cursor, int64_t *count, int64_t *repeats) {
   return true;
 }
 
-static dart_ret_t apply_slurm_counts(dart_hostfile_t *file, const char *variable) {
-  const char *counts = dart_getenv(variable);
+static dart_ret_t apply_slurm_counts(dart_hostfile_t *file, const char *variables) {
+  char variable[32] = "";
+  const char *counts = NULL;
+  for (int length = 0; !counts && sscanf(variables, "%31s%n", variable, &length) == 1;
+       variables += length)
+    counts = dart_getenv(variable);
   int32_t done = 0;
   for (const char *cursor = counts; cursor && *cursor;) {
     int64_t count = 0;
@@ -75,21 +88,46 @@ static dart_ret_t read_source(dart_hostfile_t *file, const source_t *source, con
   }
   file->origin = DART_HOSTS_FROM_SCHEDULER;
   dart_quirks_forget_syntax(&file->quirks);
-  if (source->has_slurm_counts)
-    return apply_slurm_counts(file, dart_getenv("SLURM_TASKS_PER_NODE")
-                                        ? "SLURM_TASKS_PER_NODE"
-                                        : "SLURM_JOB_CPUS_PER_NODE");
+  if (source->counts)
+    return apply_slurm_counts(file, source->counts);
   /* The others name a host once for each rank, unless they give a count. */
   for (int32_t i = 0; i < file->num_entries; i++)
     file->entries[i].slots = dart_host_entry_count(&file->entries[i], 1);
   return DART_OK;
 }
 
+/* The shell of salloc may be a step on one node, with a number near 2^32. It stands for the job. */
+static bool is_in_interactive_step(void) {
+  const char *step = dart_getenv("SLURM_STEP_ID");
+  int64_t number = 0;
+  return step && (!dart_scan_digits(&step, &number) || number > INT32_MAX);
+}
+
+/* The plain variables then describe just one of the components. */
+static bool is_heterogeneous(void) {
+  return dart_getenv("SLURM_JOB_NODELIST_HET_GROUP_1") ||
+         (dart_getenv("SLURM_HET_SIZE") && strcmp(dart_getenv("SLURM_HET_SIZE"), "1") != 0);
+}
+
+dart_ret_t dart_hostfile_from_slurm_job(dart_hostfile_t *file) {
+  static const source_t job = {"SLURM_JOB_NODELIST", .counts = "SLURM_JOB_CPUS_PER_NODE"};
+  const char *list = dart_getenv(job.variable);
+  *file = (dart_hostfile_t){0};
+  if (!list || !dart_getenv(job.counts) || is_heterogeneous())
+    return DART_ERR_NOTFOUND;
+  return read_source(file, &job, list);
+}
+
 dart_ret_t dart_hostfile_from_scheduler(dart_hostfile_t *file) {
   *file = (dart_hostfile_t){0};
+  if (is_heterogeneous() && !dart_getenv("SLURM_HOSTFILE"))
+    return DART_FAIL(
+        DART_ERR_INVAL,
+        "this is a heterogeneous allocation (SLURM_HET_SIZE), which cannot be planned as "
+        "a whole; plan one component, as with --hosts \"$SLURM_JOB_NODELIST_HET_GROUP_0\"");
   for (size_t i = 0; i < DART_COUNT_OF(sources); i++) {
     const char *value = dart_getenv(sources[i].variable);
-    if (value)
+    if (value && !(dart_skip_word(sources[i].variable, "SLURM_STEP") && is_in_interactive_step()))
       return read_source(file, &sources[i], value);
   }
   return DART_FAIL(DART_ERR_NOTFOUND, "the environment holds no Slurm, PBS, LSF or SGE allocation");

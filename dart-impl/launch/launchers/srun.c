@@ -54,6 +54,11 @@ static dart_ret_t review(dart_plan_t *plan) {
     dart_buffer_append_text(&plan->warnings,
                             "warning: Slurm 22.05 places this step differently; state -n, a -c of "
                             "whole cores and --cpu-bind=cores to make all versions agree\n");
+  if (step->gpu_bind == DART_GPU_BIND_SINGLE ||
+      (step->gpu_bind == DART_GPU_BIND_PER_TASK && !step->is_old))
+    dart_buffer_append_text(&plan->warnings,
+                            "warning: Slurm 22.05 may give the tasks other GPUs; "
+                            "--gpu-bind=map_gpu:LIST is the same in all versions\n");
   for (int32_t i = 0; i < plan->num_binding_sets; i++) {
     if (!dart_layout_has_equal_cores(plan->topologies[plan->binding_sets[i].topology].layout)) {
       dart_buffer_append_text(&plan->warnings, "warning: Slurm takes all cores of a node to be "

@@ -74,6 +74,9 @@ void dart_srun_pick_gpus(const dart_layout_t *layout, int32_t count, dart_cpuset
 dart_ret_t dart_srun_count_gpus(dart_plan_t *plan, const int32_t *hosts, int32_t num_hosts,
                                 const int32_t *tasks_of_host);
 
+/* States the GPUs that each of the bound tasks sees. */
+dart_binder_t dart_srun_bind_gpus;
+
 /* Whether the rules bind the ranks of each host as planned. */
 dart_ret_t dart_srun_binds_as_planned(const dart_plan_t *plan, const dart_rules_t *rules,
                                       bool *fits);

@@ -214,7 +214,7 @@ static dart_ret_t bind_by_list(const binder_t *binder, dart_host_bindings_t *bin
   return DART_OK;
 }
 
-dart_ret_t dart_srun_bind(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
+static dart_ret_t bind_cpus(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
   const dart_slurm_step_t *step = &order->rules.step;
   binder_t binder = {order, step, dart_srun_node(order->layout), .way = step->cpu_bind,
                      .width = DART_MAX(1, step->cpus_per_task)};
@@ -242,6 +242,11 @@ dart_ret_t dart_srun_bind(dart_bind_order_t *order, dart_host_bindings_t *bindin
   return DART_OK;
 }
 
+dart_ret_t dart_srun_bind(dart_bind_order_t *order, dart_host_bindings_t *bindings) {
+  DART_TRY(bind_cpus(order, bindings));
+  return dart_srun_bind_gpus(order, bindings);
+}
+
 dart_ret_t dart_srun_binds_as_planned(const dart_plan_t *plan, const dart_rules_t *rules,
                                       bool *fits) {
   *fits = true;
@@ -251,7 +256,7 @@ dart_ret_t dart_srun_binds_as_planned(const dart_plan_t *plan, const dart_rules_
                                planned->bindings.count,
                                .num_gpus = DART_MAX(rules->step.gpus_per_node, planned->num_gpus)};
     dart_host_bindings_t tried = {0};
-    const dart_ret_t result = dart_srun_bind(&order, &tried);
+    const dart_ret_t result = bind_cpus(&order, &tried);
     *fits = result == DART_OK && dart_bindings_are_prefix(&planned->bindings, &tried);
     dart_host_bindings_release(&tried);
     dart_arena_release(&order.scratch);

@@ -227,7 +227,8 @@ static size_t write_common(search_t *search) {
     dart_hostlist_fold(emission->used_names, emission->num_names, text);
   }
   const size_t size = search->is_script ? text->size : start;
-  bool is_uniform = !search->is_arbitrary;
+  /* In an allocation, only --ntasks is sure to override the number that it was made with. */
+  bool is_uniform = search->is_script && !search->is_arbitrary;
   const int32_t ranks_per_host = plan->hosts[plan->host_of_rank[0]].num_ranks;
   for (int32_t i = 0; i < emission->num_used; i++)
     is_uniform &= plan->hosts[emission->used_hosts[i]].num_ranks == ranks_per_host;

@@ -6,20 +6,36 @@
 #include "base/environment.h"
 #include "launch/launchers/srun.h"
 
+static int32_t count_most_ranks(const dart_fix_target_t *target) {
+  int32_t most = target->ranks_per_host;
+  for (int i = 0; i < target->num_kinds; i++)
+    most = DART_MAX(most, target->kinds[i].num_ranks);
+  return most;
+}
+
+/* Slurm fills the nodes evenly, each as far as its CPUs go. Any other counts need a list of hosts.
+ */
+static bool fills_as_wanted(const dart_fix_target_t *target, int32_t width, bool counts_cores) {
+  bool fills = target->is_uniform || target->num_kinds > 0;
+  for (int i = 0; i < target->num_kinds && !target->is_uniform; i++) {
+    const dart_layout_t *layout = target->kinds[i].layout;
+    const int32_t room = (counts_cores ? layout->num_cores : layout->num_cpus) / width;
+    fills &= target->kinds[i].num_ranks == DART_MIN(room, count_most_ranks(target));
+  }
+  return fills;
+}
+
 /* Counting cores works in every allocation. One that has a thread a core refuses other counts. */
-static dart_ret_t try_cores(dart_fix_search_t *search, int32_t cores) {
+static dart_ret_t try_width(dart_fix_search_t *search, int32_t width, bool counts_cores) {
+  static const char *const distributions[] = {"block:block", "block:cyclic", "arbitrary"};
   const dart_layout_t *layout = search->target->layout;
-  for (int over_sockets = DART_DISTRIBUTION_BLOCK;
-       over_sockets <= DART_DISTRIBUTION_CYCLIC && cores > 0; over_sockets++) {
-    if (over_sockets == DART_DISTRIBUTION_BLOCK && !search->target->is_uniform)
+  for (size_t i = 0; i < DART_COUNT_OF(distributions) && width > 0; i++) {
+    if (fills_as_wanted(search->target, width, counts_cores) == (i == 2))
       continue;
-    dart_buffer_printf(&search->flags, "--cpus-per-task=%d %s--distribution=", cores,
-                       layout->num_cpus > layout->num_cores ? "--threads-per-core=1 " : "");
-    if (search->target->is_uniform)
-      dart_buffer_printf(&search->flags, "block:%s", dart_distribution_names[over_sockets]);
-    else
-      dart_buffer_append_text(&search->flags, "arbitrary");
-    dart_buffer_append_text(&search->flags, " --cpu-bind=cores");
+    dart_buffer_printf(
+        &search->flags, "--cpus-per-task=%d %s--distribution=%s --cpu-bind=%s", width,
+        counts_cores && layout->num_cpus > layout->num_cores ? "--threads-per-core=1 " : "",
+        distributions[i], counts_cores ? "cores" : "threads");
     DART_TRY(search->try_flags(search));
   }
   return DART_OK;
@@ -30,9 +46,13 @@ dart_ret_t dart_srun_propose_fixes(dart_fix_search_t *search) {
   const int32_t num_ranks = search->target->ranks_per_host;
   if (!dart_layout_has_equal_cores(layout))
     return DART_OK;
-  const int32_t sockets = DART_MAX(1, layout->num_packages);
-  DART_TRY(try_cores(search, layout->num_cores / num_ranks));
-  return try_cores(search, layout->num_cores / sockets / ((num_ranks + sockets - 1) / sockets));
+  if (num_ranks > layout->num_cores)
+    return try_width(search, layout->num_cpus / num_ranks, false);
+  /* Narrower tasks may be what keeps each within a socket. */
+  const int32_t widest = layout->num_cores / num_ranks;
+  for (int32_t width = widest; width >= DART_MAX(widest / 2, widest - 3); width--)
+    DART_TRY(try_width(search, width, true));
+  return DART_OK;
 }
 
 /* Turns "a:2,b:1" into "a,a,b". */
@@ -48,12 +68,13 @@ static void write_host_of_each_task(const char *hosts, dart_buffer_t *text) {
 
 void dart_srun_write_fix(const dart_fix_target_t *target, const dart_fix_choice_t *choice,
                          dart_buffer_t *text) {
-  if (target->is_uniform)
+  const bool is_listed =
+      choice->flags ? strstr(choice->flags, "arbitrary") != NULL : !target->is_uniform;
+  if (!is_listed)
     dart_buffer_printf(text, "--nodes=%d ", target->num_hosts);
-  if (target->new_size > 0 || target->size != (int64_t)target->num_hosts * target->ranks_per_host)
-    dart_buffer_printf(text, "--ntasks=%d ", target->size);
-  if (target->is_uniform)
-    dart_buffer_printf(text, "--ntasks-per-node=%d ", target->ranks_per_host);
+  dart_buffer_printf(text, "--ntasks=%d ", target->size);
+  if (!is_listed)
+    dart_buffer_printf(text, "--ntasks-per-node=%d ", count_most_ranks(target));
   else if (target->hosts)
     write_host_of_each_task(target->hosts, text);
   if (choice->flags) {
@@ -61,7 +82,7 @@ void dart_srun_write_fix(const dart_fix_target_t *target, const dart_fix_choice_
   } else {
     /* Masks need a step with all of the job's CPUs. A -c that it inherits overrides --whole. */
     const bool inherits = dart_getenv("SLURM_CPUS_PER_TASK") || dart_getenv("SRUN_CPUS_PER_TASK");
-    dart_buffer_printf(text, "%s%s ", target->is_uniform ? "" : "--distribution=arbitrary ",
+    dart_buffer_printf(text, "--distribution=%s %s ", is_listed ? "arbitrary" : "block",
                        inherits ? "--overcommit" : "--whole");
     dart_srun_write_masks(target->masks, text);
   }

@@ -261,7 +261,7 @@ static void distribute(chooser_t *chooser) {
 static dart_ret_t place_by_distribution(chooser_t *chooser) {
   dart_slurm_step_t *step = &chooser->step;
   const dart_flag_t *size = dart_srun_find_flag(&chooser->plan->request, "n ntasks np");
-  if (size && size->setting && step->tasks_per_node > 0 && step->min_nodes > 0)
+  if (size && size->setting && step->tasks_per_node > 0 && step->min_nodes > 0 && !step->is_old)
     chooser->num_tasks = 0;
   if (chooser->num_tasks == 0 && step->gpus > 0 && step->gpus_per_task > 0)
     chooser->num_tasks = step->gpus / step->gpus_per_task;

@@ -41,6 +41,10 @@ static void settle_hint(const dart_request_t *request, dart_slurm_step_t *step,
 }
 
 static void imply_binding(dart_slurm_step_t *step) {
+  if (step->gpu_bind == DART_GPU_BIND_DEFAULT && step->gpus_per_task + step->tasks_per_gpu > 0) {
+    step->gpu_bind = step->gpus_per_task > 0 ? DART_GPU_BIND_PER_TASK : DART_GPU_BIND_SINGLE;
+    step->gpu_bind_count = step->gpus_per_task > 0 ? step->gpus_per_task : step->tasks_per_gpu;
+  }
   if (step->cpu_bind != DART_CPU_BIND_DEFAULT)
     return;
   if (step->threads_per_core > 0 || (step->tasks_per_core > 1 && !step->is_old))

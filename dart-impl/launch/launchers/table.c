@@ -1,4 +1,8 @@
+#include <unistd.h>
+
 #include "base/array.h"
+#include "base/environment.h"
+#include "base/task.h"
 #include "base/text.h"
 #include "launch/launcher.h"
 
@@ -24,4 +28,12 @@ const dart_launcher_t *dart_launcher_find(const char *name) {
     if (dart_name_index(name, (const char *[]){(*it)->name, (*it)->fix_key}, 2) >= 0)
       return *it;
   return NULL;
+}
+
+const dart_launcher_t *dart_launcher_of_task(void) {
+  const dart_task_launcher_t *task = environ ? dart_task_read(environ).launcher : NULL;
+  for (const dart_launcher_t *const *it = dart_launchers; task && *it; it++)
+    if ((*it)->mark && dart_skip_word((*it)->name, task->name) && dart_getenv((*it)->mark))
+      return *it;
+  return task ? dart_launcher_find(task->name) : NULL;
 }

@@ -51,7 +51,7 @@ static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_
   put_between(out, "<details><summary>", finding->harm, " <span>Fix</span></summary>\n");
   put_between(out, "<p>", finding->advice, "</p>\n<dl>");
   for (int i = 0; i < dart_num_launchers; i++) {
-    const char *fix = diagnosis->fixes[finding - diagnosis->findings][i];
+    const char *fix = dart_diagnosis_shown_fix(diagnosis, (int)(finding - diagnosis->findings), i);
     if (fix) {
       put_between(out, "<dt>", dart_launchers[i]->title, "</dt>");
       put_between(out, "<dd><code>", fix, "</code></dd>\n");

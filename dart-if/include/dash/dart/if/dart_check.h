@@ -44,6 +44,13 @@ DART_API dart_ret_t dart_job_check(const dart_job_t *job, int threads,
                                    dart_diagnosis_t **diagnosis_out);
 
 /**
+ * The same for a known launcher, such as "srun": the advice describes its fix, and the report shows
+ * no other. NULL stands for the launcher that started this process, if there is one.
+ */
+DART_API dart_ret_t dart_job_check_under(const dart_job_t *job, int threads, const char *launcher,
+                                         dart_diagnosis_t **diagnosis_out);
+
+/**
  * Drops the findings with these ids, such as "idle-cores,idle-gpus". No other thread may use the
  * diagnosis meanwhile. An unknown id is DART_ERR_INVAL. With a NULL diagnosis it only checks the
  * ids.
