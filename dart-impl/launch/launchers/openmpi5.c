@@ -240,6 +240,7 @@ const dart_launcher_t dart_openmpi5_launcher = {
     .name = "openmpi5",
     .title = "Open MPI 5",
     .commands = "prterun mpirun mpirun.openmpi mpiexec.openmpi mpiexec",
+    .mark = "PRTE_LAUNCHED",
     .options = {dart_openmpi5_options, dart_openmpi_options, dart_openmpi1_options},
     .syntax = DART_SYNTAX_OF_OPENMPI5,
     .help = "those of openmpi, with package for socket, and   --rank-by slot|node|fill|span\n"
