@@ -28,10 +28,11 @@ target_compile_definitions(dart_core_internal PUBLIC
   _GNU_SOURCE DART_WITH_PAPI=$<BOOL:${DART_WITH_PAPI}>)
 target_link_libraries(dart_core_internal PUBLIC ${core_dependencies})
 # A folder uses only those before it.
-foreach(layer base network job hardware domain bind map launch check discover run)
+foreach(layer base network job hardware domain bind map launch check discover live run)
   add_subdirectory(${layer})
 endforeach()
 dart_add_library(dart-locality-core core $<TARGET_OBJECTS:dart_core_internal>)
+add_subdirectory(hosted)
 
 if(DART_WITH_MPI)
   dart_add_archive(dart_mpi_internal)

@@ -81,7 +81,7 @@ function(dart_add_mpi_program name)
   target_link_libraries(${name} PRIVATE dart_mpi_internal dart_test_support)
 endfunction()
 
-foreach(folder support bed base network job hardware domain bind map launch findings discover run
+foreach(folder support bed base network job hardware domain bind map launch findings discover live hosted run
                mpi preload tools pictures scale fortran install compat manual faults fuzz bench)
   add_subdirectory(${folder})
 endforeach()

@@ -36,9 +36,16 @@ static bool has_inode(int fd, uint64_t inode) {
   return fstat(fd, &status) == 0 && status.st_ino == inode;
 }
 
+uint64_t dart_segment_cookie(void) {
+  return (uint64_t)now_ns() ^ (uint64_t)getpid() << 40;
+}
+
 dart_ret_t dart_segment_create(dart_segment_t *file) {
+  return dart_segment_create_as(dart_segment_cookie(), file);
+}
+
+dart_ret_t dart_segment_create_as(uint64_t cookie, dart_segment_t *file) {
   char name[PATH_SIZE];
-  const uint64_t cookie = (uint64_t)now_ns() ^ (uint64_t)getpid() << 40;
   snprintf(name, sizeof name, NAME_FORMAT, cookie);
   const int fd = memfd_create(name, MFD_CLOEXEC);
   if (fd < 0)
@@ -67,7 +74,7 @@ static dart_ret_t open_checked(const char *path, const dart_segment_t *file, int
     *fd = open(path, O_RDWR | O_CLOEXEC);
     if (*fd < 0)
       return fail(path);
-    if (has_inode(*fd, file->inode))
+    if (file->inode == 0 || has_inode(*fd, file->inode))
       return DART_OK;
     close(*fd);
   }
@@ -79,7 +86,9 @@ dart_ret_t dart_segment_join(const dart_segment_t *offered, dart_segment_t *file
   int fd = -1;
   snprintf(path, sizeof path, "/proc/%d/fd/%d", offered->pid, offered->fd);
   DART_TRY(open_checked(path, offered, &fd));
-  *file = (dart_segment_t){offered->cookie, offered->inode, getpid(), fd};
+  struct stat status = {0};
+  fstat(fd, &status);
+  *file = (dart_segment_t){offered->cookie, status.st_ino, getpid(), fd};
   return DART_OK;
 }
 
@@ -145,6 +154,27 @@ static dart_ret_t check_size_limit(uint64_t end) {
 dart_ret_t dart_segment_write(int fd, uint64_t offset, const void *bytes, size_t size) {
   DART_TRY(check_size_limit(offset + size));
   return pwrite(fd, bytes, size, (off_t)offset) == (ssize_t)size ? DART_OK : fail("pwrite");
+}
+
+dart_ret_t dart_segment_append(int fd, const dart_buffer_t *bytes) {
+  struct stat status;
+  DART_TRY(dart_buffer_status(bytes));
+  if (fcntl(fd, F_SETFL, O_APPEND) != 0 || fstat(fd, &status) != 0)
+    return fail("fcntl");
+  /* On Linux, O_APPEND overrides the offset. */
+  return dart_segment_write(fd, (uint64_t)status.st_size, bytes->data, bytes->size);
+}
+
+dart_ret_t dart_segment_read_all(int fd, dart_buffer_t *bytes) {
+  char block[4096];
+  ssize_t count = 0;
+  for (off_t done = 0; (count = pread(fd, block, sizeof block, done)) > 0; done += count)
+    dart_buffer_append(bytes, block, (size_t)count);
+  return count < 0 ? fail("pread") : dart_buffer_status(bytes);
+}
+
+dart_ret_t dart_segment_clear(int fd) {
+  return ftruncate(fd, 0) == 0 ? DART_OK : fail("ftruncate");
 }
 
 dart_ret_t dart_segment_allocate(int fd, uint64_t offset, uint64_t size) {

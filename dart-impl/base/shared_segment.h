@@ -5,11 +5,11 @@
 #ifndef DART_BASE_SHARED_SEGMENT_H
 #define DART_BASE_SHARED_SEGMENT_H
 
-#include "base/error.h"
+#include "base/buffer.h"
 
 /* All that another process needs to open the file. It is plain data, to send as it is. */
 typedef struct {
-  uint64_t cookie, inode;
+  uint64_t cookie, inode; /* an offer may have 0 for the inode, to go by the cookie alone */
   int32_t pid, fd;
 } dart_segment_t;
 
@@ -17,6 +17,10 @@ typedef struct {
 dart_ret_t dart_segment_create(dart_segment_t *file);
 dart_ret_t dart_segment_join(const dart_segment_t *offered, dart_segment_t *file);
 void dart_segment_release(dart_segment_t *file);
+
+/* For a caller that shortens the cookie, to send it in fewer bytes. */
+uint64_t dart_segment_cookie(void);
+dart_ret_t dart_segment_create_as(uint64_t cookie, dart_segment_t *file);
 
 /*
  * Opens a descriptor whose locks also exclude other threads. They last until it is closed and all
@@ -39,6 +43,11 @@ bool dart_segment_is_locked(int fd, int32_t lock);
 /* What was never written reads as zeros. */
 dart_ret_t dart_segment_read(int fd, uint64_t offset, void *bytes, size_t size);
 dart_ret_t dart_segment_write(int fd, uint64_t offset, const void *bytes, size_t size);
+
+/* The file as a mailbox. What several processes append at once stays in whole pieces. */
+dart_ret_t dart_segment_append(int fd, const dart_buffer_t *bytes);
+dart_ret_t dart_segment_read_all(int fd, dart_buffer_t *bytes);
+dart_ret_t dart_segment_clear(int fd);
 
 /* Allocates a range now, so that a lack of memory is an error here and not a later SIGBUS. */
 dart_ret_t dart_segment_allocate(int fd, uint64_t offset, uint64_t size);

@@ -18,6 +18,12 @@ function(dart_install_component name)
 endfunction()
 
 dart_install_component(Core dart-locality-core)
+# Its headers have a folder of their own, so that its flags never hide a runtime's <dash/dart/if>.
+install(TARGETS dart-locality-hosted EXPORT DartLocalityHosted
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/dart-locality-hosted)
+install(EXPORT DartLocalityHosted NAMESPACE DartLocality:: DESTINATION ${config_dir})
+install(DIRECTORY ${PROJECT_BINARY_DIR}/generated/dart-locality-hosted
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 if(DART_WITH_MPI)
   dart_install_component(Dart dart-locality dart-nodemap-preload)
   install(FILES ${CMAKE_CURRENT_LIST_DIR}/DartLocalityMpi.cmake DESTINATION ${config_dir})

@@ -73,6 +73,10 @@ dart_install_pkgconfig(dart-locality-core
   DESCRIPTION "Locality trees, launch plans and mesh maps, without MPI"
   CFLAGS [[-I${includedir}]] LIBS ${dependency_flags})
 
+dart_install_pkgconfig(dart-locality-hosted
+  DESCRIPTION "DART's locality calls, for a runtime with DART's teams"
+  CFLAGS [[-I${includedir}/dart-locality-hosted]])
+
 if(DART_WITH_MPI)
   dart_mpi_flags(C)
   _dart_mpi_companion(mpicxx "${mpi_wrapper}" CXX)

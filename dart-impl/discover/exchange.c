@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/intern.h"
 #include "base/ranges.h"
 #include "job/builder.h"
 #include "job/io/wire.h"
@@ -25,8 +24,9 @@ typedef struct {
   int32_t sizes[DART_LIMIT_MEMORIES];
 } sample_t;
 
+/* 48 bits pack into 7 bytes. */
 static uint64_t hash_of(const dart_host_report_t *report, int detail) {
-  return dart_hash(report->packed[detail].data, report->packed[detail].size);
+  return dart_hash(report->packed[detail].data, report->packed[detail].size) >> 16;
 }
 
 void dart_exchange_sample(const dart_host_report_t *root, dart_buffer_t *sample) {
@@ -39,6 +39,10 @@ void dart_exchange_sample(const dart_host_report_t *root, dart_buffer_t *sample)
 }
 
 static dart_ret_t read_sample(const dart_buffer_t *bytes, sample_t *sample) {
+  if (!bytes) {
+    memset(sample, 0, offsetof(sample_t, sizes));
+    return DART_OK;
+  }
   dart_unpacker_t in = dart_unpacker_of(bytes->data, bytes->size);
   for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
     sample->hashes[detail] = (uint64_t)dart_unpack_int(&in);
@@ -54,33 +58,43 @@ static int32_t expected_size(const sample_t *sample, int32_t memory, int32_t pre
   return memory < sample->num_sizes ? sample->sizes[memory] : previous;
 }
 
-dart_ret_t dart_exchange_summary(const dart_host_report_t *own, const dart_buffer_t *sample,
-                                 dart_buffer_t *summary) {
+dart_ret_t dart_exchange_hardware(const dart_host_report_t *own, const dart_buffer_t *sample,
+                                  dart_buffer_t *summary) {
   sample_t root;
   DART_TRY(read_sample(sample, &root));
   for (int detail = 0; detail < DART_NUM_DETAILS; detail++)
     dart_pack_int(summary, (int64_t)(hash_of(own, detail) ^ root.hashes[detail]));
   dart_name_pack(own->name, root.name, summary);
-  dart_pack_int(summary, own->boot_id);
   for (int32_t i = 0, previous = 0; i < own->layout->num_memories; i++) {
     const int32_t size = own->layout->memories[i].typical_mib;
     dart_pack_int(summary, (int64_t)size - expected_size(&root, i, previous));
     previous = size;
   }
-  for (int32_t done = 0; done < own->bindings.count;) {
-    const dart_range_t range = dart_range_at(own->unit_ids + done, own->bindings.count - done);
+  return dart_buffer_status(summary);
+}
+
+void dart_exchange_units(uint32_t boot_id, const int32_t *ids, int32_t count,
+                         dart_buffer_t *summary) {
+  dart_pack_int(summary, boot_id);
+  for (int32_t done = 0; done < count;) {
+    const dart_range_t range = dart_range_at(ids + done, count - done);
     dart_pack_int(summary, range.first);
     dart_pack_int(summary, range.count);
     if (range.count > 1)
       dart_pack_int(summary, range.stride);
     done += range.count;
   }
+}
+
+dart_ret_t dart_exchange_summary(const dart_host_report_t *own, const dart_buffer_t *sample,
+                                 dart_buffer_t *summary) {
+  DART_TRY(dart_exchange_hardware(own, sample, summary));
+  dart_exchange_units(own->boot_id, own->unit_ids, own->bindings.count, summary);
   return dart_buffer_status(summary);
 }
 
-/* Numbers the summary's layout and bindings, and yields a mask of those not seen before. */
-static dart_ret_t read_hashes(dart_unpacker_t *in, dart_intern_t seen[DART_NUM_DETAILS],
-                              int32_t numbers[DART_NUM_DETAILS], int *unseen) {
+dart_ret_t dart_exchange_number(dart_unpacker_t *in, dart_intern_t seen[DART_NUM_DETAILS],
+                                int32_t numbers[DART_NUM_DETAILS], int *unseen) {
   *unseen = 0;
   for (int detail = 0; detail < DART_NUM_DETAILS; detail++) {
     const int64_t hash = dart_unpack_int(in);
@@ -107,7 +121,7 @@ dart_ret_t dart_exchange_requests(dart_messages_t summaries, dart_buffer_t *requ
     dart_unpacker_t in = dart_message_of(summaries, leader);
     int32_t numbers[DART_NUM_DETAILS];
     int unseen = 0;
-    result = read_hashes(&in, seen, numbers, &unseen);
+    result = dart_exchange_number(&in, seen, numbers, &unseen);
     if (unseen != 0)
       add_request(requests, leader, unseen);
   }
@@ -192,10 +206,9 @@ static dart_ret_t add_host(collector_t *collector, dart_unpacker_t summary,
   int32_t numbers[DART_NUM_DETAILS];
   int unseen = 0;
   char name[DART_LOCALITY_HOST_MAX_SIZE];
-  DART_TRY(read_hashes(&summary, collector->seen, numbers, &unseen));
+  DART_TRY(dart_exchange_number(&summary, collector->seen, numbers, &unseen));
   memcpy(name, collector->sample.name, sizeof name);
   dart_name_unpack(&summary, name);
-  const uint64_t boot_id = (uint64_t)dart_unpack_int(&summary);
   known_t *layout = &collector->known[numbers[DART_DETAIL_LAYOUT]];
   dart_unpacker_t *bindings = &collector->known[numbers[DART_DETAIL_BINDINGS]].bindings;
   if (unseen & 1 << DART_DETAIL_LAYOUT)
@@ -209,6 +222,7 @@ static dart_ret_t add_host(collector_t *collector, dart_unpacker_t summary,
   if (number == num_pairs)
     DART_TRY(add_pair(collector->builder, layout->layout, *bindings, known));
   read_sizes(collector, &summary, layout->num_memories);
+  const uint64_t boot_id = (uint64_t)dart_unpack_int(&summary);
   read_unit_ids(&summary, known->num_units, collector->unit_ids);
   DART_TRY(dart_unpack_status(&summary));
   return dart_job_builder_add_host(

@@ -155,6 +155,12 @@ static plan_t make_plan(bool is_from_file) {
   return plan;
 }
 
+dart_ret_t dart_network_has_source(bool is_from_file, bool *answer) {
+  const plan_t plan = make_plan(is_from_file);
+  *answer = plan.to_try != 0 || (plan.is_forced && is_from_file);
+  return plan.result;
+}
+
 dart_ret_t dart_broadcast_network(const dart_peer_set_t *all, dart_ret_t so_far,
                                   dart_network_t **network) {
   const bool is_root = all->rank == 0;

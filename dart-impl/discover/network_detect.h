@@ -12,6 +12,9 @@
  */
 dart_ret_t dart_detect_network(const dart_peer_set_t *all, bool is_from_file, dart_job_t *job);
 
+/* Local, on unit 0. If false, dart_detect_network would change nothing. */
+dart_ret_t dart_network_has_source(bool is_from_file, bool *answer);
+
 /* Collective, with an agreement on `so_far`. Copies rank 0's bound network to all other ranks. */
 dart_ret_t dart_broadcast_network(const dart_peer_set_t *all, dart_ret_t so_far,
                                   dart_network_t **network);

@@ -6,7 +6,6 @@
 
 #include "base/array.h"
 #include "discover/fallback.h"
-#include "hardware/process.h"
 
 dart_ret_t dart_peers_minimum(const dart_peer_set_t *all, int mine, int *lowest) {
   if (all->transport.minimum)
@@ -14,36 +13,66 @@ dart_ret_t dart_peers_minimum(const dart_peer_set_t *all, int mine, int *lowest)
   return dart_fallback_minimum(all, mine, lowest);
 }
 
+dart_ret_t dart_peers_allgather(const dart_peer_set_t *all, const void *mine, size_t bytes,
+                                void *received) {
+  DART_TRY(dart_fallback_status(all));
+  const int code = all->transport.allgather(all->transport.context, mine, bytes, received);
+  return code == 0 ? DART_OK : DART_FAIL(DART_ERR_OTHER, "the allgather failed with code %d", code);
+}
+
 static dart_ret_t broadcast_from(const dart_peer_set_t *peers, int root, void *data, int bytes) {
   const dart_transport_t *transport = &peers->transport;
   if (transport->size == 0)
     return DART_OK;
+  DART_TRY(dart_fallback_status(peers));
   if (transport->broadcast && !peers->members)
     return bytes == 0 ? DART_OK : transport->broadcast(transport->context, data, bytes, root);
-  const bool is_root = peers->rank == root;
-  return dart_fallback_concatenate(peers, data, is_root ? bytes : 0, is_root ? NULL : data);
+  return dart_fallback_broadcast(peers, root, data, bytes);
 }
 
 dart_ret_t dart_peers_broadcast(const dart_peer_set_t *peers, void *data, int bytes) {
   return broadcast_from(peers, 0, data, bytes);
 }
 
-dart_ret_t dart_peers_first_failure(const dart_peer_set_t *peers, dart_ret_t mine) {
+dart_ret_t dart_peers_first_failure(const dart_peer_set_t *peers, dart_ret_t mine, uint32_t *bits,
+                                    int num_bits) {
   if (peers->transport.size == 0)
     return mine;
   dart_peer_set_t all = dart_peers_of(peers->transport);
   all.fallback = peers->fallback;
-  int first = INT_MAX;
-  DART_TRY(dart_peers_minimum(&all, mine == DART_OK ? INT_MAX : all.rank, &first));
-  if (first == INT_MAX)
+  const uint32_t own = *bits << 1 | (mine != DART_OK);
+  uint32_t united = 0;
+  DART_TRY(all.transport.bitwise_or ? all.transport.bitwise_or(all.transport.context, own, &united)
+                                    : dart_fallback_or(&all, own, num_bits + 1, &united));
+  *bits = united >> 1;
+  if ((united & 1) == 0)
     return DART_OK;
+  int first = 0;
+  if (all.transport.bitwise_or)
+    DART_TRY(dart_peers_minimum(&all, mine == DART_OK ? INT_MAX : all.rank, &first));
+  else /* by its place, since the failure may be a wrong rank */
+    while (first < all.size - 1 && (dart_fallback_number(&all, first, num_bits + 1) & 1) == 0)
+      first++;
   struct {
     dart_ret_t code;
     char text[DART_ERROR_SIZE];
   } failure = {.code = mine};
   snprintf(failure.text, sizeof failure.text, "%s", dart_last_error());
   DART_TRY(broadcast_from(&all, first, &failure, (int)sizeof failure));
-  return DART_FAIL(failure.code, "%s", failure.text);
+  if (failure.code == DART_OK)
+    return dart_fallback_refuse();
+  return DART_FAIL(failure.code, "%.*s", DART_ERROR_SIZE - 1, failure.text);
+}
+
+dart_ret_t dart_peers_agree_on(const dart_peer_set_t *all, dart_ret_t so_far, int64_t number,
+                               const char *what) {
+  int64_t first = number;
+  uint32_t differs = 0;
+  DART_TRY(dart_peers_broadcast(all, &first, sizeof first));
+  differs = first != number;
+  DART_TRY(dart_peers_vote(all, so_far, &differs, 1));
+  return differs ? DART_FAIL(DART_ERR_INVAL, "the units do not all pass the same %s", what)
+                 : DART_OK;
 }
 
 static dart_ret_t check_message(const dart_buffer_t *bytes) {
@@ -59,6 +88,8 @@ dart_ret_t dart_broadcast_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
     so_far = check_message(bytes);
   int size = so_far == DART_OK && peers->rank == 0 ? (int)bytes->size : 0;
   DART_TRY(dart_peers_broadcast(peers, &size, sizeof size));
+  if (size < 0)
+    return dart_fallback_refuse();
   if (so_far == DART_OK && peers->rank > 0) {
     dart_buffer_release(bytes);
     bytes->data = DART_NEW(char, (int64_t)size + 1);
@@ -73,7 +104,7 @@ dart_ret_t dart_broadcast_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
 
 static dart_ret_t make_room_for(const int *sizes, dart_messages_t *all) {
   for (int rank = 0; rank < all->count; rank++) {
-    if (sizes[rank] > INT_MAX - all->starts[rank])
+    if (sizes[rank] < 0 || sizes[rank] > INT_MAX - all->starts[rank])
       return DART_FAIL(DART_ERR_OTHER, "a gather is past the limit of %d bytes", INT_MAX);
     all->starts[rank + 1] = all->starts[rank] + sizes[rank];
   }
@@ -87,12 +118,14 @@ static dart_ret_t gather(const dart_peer_set_t *peers, const dart_buffer_t *mine
   const bool is_native = transport->gather && transport->gatherv && !peers->members;
   const int size = (int)mine->size;
   dart_ret_t result = is_native ? transport->gather(transport->context, &size, sizeof size, sizes)
-                                : dart_fallback_concatenate(peers, &size, sizeof size, sizes);
+                                : dart_fallback_concatenate(peers, &size, sizeof size, sizes,
+                                                            peers->size * (int)sizeof size);
   if (result == DART_OK && sizes)
     result = make_room_for(sizes, all);
   DART_TRY(dart_peers_agree(peers, result));
   if (!is_native)
-    return dart_fallback_concatenate(peers, mine->data, size, all->bytes);
+    return dart_fallback_concatenate(peers, mine->data, size, all->bytes,
+                                     all->starts ? all->starts[all->count] : 0);
   return transport->gatherv(transport->context, dart_buffer_text(mine), size, all->bytes, sizes,
                             all->starts);
 }
@@ -122,16 +155,6 @@ void dart_gathered_release(dart_messages_t *all) {
   *all = (dart_messages_t){0};
 }
 
-/* An empty subset that shares the transport of `all`. */
-static dart_ret_t start_subset(const dart_peer_set_t *all, dart_ret_t so_far,
-                               dart_peer_set_t *part) {
-  *part = DART_NO_PEERS;
-  int *members = so_far == DART_OK ? DART_NEW(int, all->size) : NULL;
-  if (members)
-    *part = (dart_peer_set_t){all->transport, -1, 0, members, all->fallback};
-  return dart_peers_agree(all, so_far == DART_OK && !members ? DART_ERR_NOMEM : so_far);
-}
-
 static dart_peer_set_t adopt(const dart_peer_set_t *all, dart_transport_t made) {
   return (dart_peer_set_t){made, made.size > 0 ? made.rank : -1, made.size, NULL, all->fallback};
 }
@@ -139,31 +162,23 @@ static dart_peer_set_t adopt(const dart_peer_set_t *all, dart_transport_t made) 
 dart_ret_t dart_peers_split(const dart_peer_set_t *all, dart_ret_t so_far, int key,
                             dart_peer_set_t *part) {
   if (!all->transport.split) {
-    DART_TRY(start_subset(all, so_far, part));
-    return dart_fallback_split(all, 0, key, part);
+    *part = DART_NO_PEERS;
+    int *members = so_far == DART_OK ? DART_NEW(int, all->size) : NULL;
+    if (members)
+      *part = (dart_peer_set_t){all->transport, -1, 0, members, all->fallback};
+    DART_TRY(dart_peers_agree(all, so_far == DART_OK && !members ? DART_ERR_NOMEM : so_far));
+    return dart_fallback_split(all, key, part);
   }
   dart_transport_t made = {0};
-  dart_ret_t result = dart_peers_agree(all, so_far);
-  if (result == DART_OK)
-    result = dart_peers_agree(all, all->transport.split(all->transport.context, key, &made));
+  const dart_ret_t result = all->transport.split(all->transport.context, key, &made);
   *part = adopt(all, made);
-  return result;
+  return dart_peers_agree(all, so_far == DART_OK ? result : so_far);
 }
 
 dart_ret_t dart_peers_split_by_host(const dart_peer_set_t *all, dart_peer_set_t *part) {
-  if (all->transport.split_by_host) {
-    dart_transport_t made = {0};
-    const dart_ret_t result = all->transport.split_by_host(all->transport.context, &made);
-    *part = adopt(all, made);
-    return result;
-  }
-  dart_segment_t own = {.fd = -1};
-  uint32_t boot_id = 0;
-  dart_ret_t result = dart_read_boot_id(&boot_id);
-  result = start_subset(all, result == DART_OK ? dart_segment_create(&own) : result, part);
-  if (result == DART_OK)
-    result = dart_fallback_split_by_host(all, &own, boot_id, part);
-  dart_segment_release(&own);
+  dart_transport_t made = {0};
+  const dart_ret_t result = all->transport.split_by_host(all->transport.context, &made);
+  *part = adopt(all, made);
   return result;
 }
 

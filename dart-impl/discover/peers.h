@@ -27,14 +27,32 @@ static inline dart_peer_set_t dart_peers_of(dart_transport_t transport) {
 dart_ret_t dart_peers_minimum(const dart_peer_set_t *all, int mine, int *lowest);
 dart_ret_t dart_peers_broadcast(const dart_peer_set_t *peers, void *data, int bytes);
 
-/* The code and the error text of the lowest rank that failed, or DART_OK. It allocates nothing. */
-dart_ret_t dart_peers_first_failure(const dart_peer_set_t *peers, dart_ret_t mine);
+/* The transport's, over all of its units. */
+dart_ret_t dart_peers_allgather(const dart_peer_set_t *all, const void *mine, size_t bytes,
+                                void *received);
 
-/* The same. It is inline to show the static analyser that a local failure stays one. */
-static inline dart_ret_t dart_peers_agree(const dart_peer_set_t *peers, dart_ret_t mine) {
-  const dart_ret_t agreed = dart_peers_first_failure(peers, mine);
+/* Call it through dart_peers_vote. */
+dart_ret_t dart_peers_first_failure(const dart_peer_set_t *peers, dart_ret_t mine, uint32_t *bits,
+                                    int num_bits);
+
+/*
+ * An agreement: the code and the error text of the lowest rank that failed, or DART_OK. The same
+ * message replaces `bits`, of which there are up to 31, by their OR over all ranks. It allocates
+ * nothing, and is inline to show the static analyser that a local failure stays one.
+ */
+static inline dart_ret_t dart_peers_vote(const dart_peer_set_t *peers, dart_ret_t mine,
+                                         uint32_t *bits, int num_bits) {
+  const dart_ret_t agreed = dart_peers_first_failure(peers, mine, bits, num_bits);
   return agreed == DART_OK ? mine : agreed;
 }
+
+static inline dart_ret_t dart_peers_agree(const dart_peer_set_t *peers, dart_ret_t mine) {
+  return dart_peers_vote(peers, mine, &(uint32_t){0}, 0);
+}
+
+/* It also fails unless all units pass the same `number`. The error calls that `what`. */
+dart_ret_t dart_peers_agree_on(const dart_peer_set_t *all, dart_ret_t so_far, int64_t number,
+                               const char *what);
 
 /* The next three include an agreement on `so_far`. This copies rank 0's `bytes` to its peers. */
 dart_ret_t dart_broadcast_bytes(const dart_peer_set_t *peers, dart_ret_t so_far,
@@ -49,7 +67,7 @@ void dart_gathered_release(dart_messages_t *all);
 dart_ret_t dart_peers_split(const dart_peer_set_t *all, dart_ret_t so_far, int key,
                             dart_peer_set_t *part);
 
-/* The units that share memory with this one. The caller must still agree on the result. */
+/* The transport's own split. The caller must still agree on the result. */
 dart_ret_t dart_peers_split_by_host(const dart_peer_set_t *all, dart_peer_set_t *part);
 
 /* For the result of either split, also after a failure. */

@@ -1,6 +1,6 @@
 /*
  * How the units of a live job talk to each other during discovery. Only the first four fields are
- * required. Discovery builds each missing collective from the allgather, which moves more bytes.
+ * required. Discovery builds each missing collective from the allgather.
  */
 #ifndef DART_DISCOVER_TRANSPORT_H
 #define DART_DISCOVER_TRANSPORT_H
@@ -22,6 +22,7 @@ struct dart_transport {
 
   /* These work like MPI's collectives on bytes, and set the error text. Rank 0 gathers. */
   dart_ret_t (*minimum)(void *context, int mine, int *lowest);
+  dart_ret_t (*bitwise_or)(void *context, uint32_t mine, uint32_t *all);
   dart_ret_t (*broadcast)(void *context, void *data, int bytes, int root);
   dart_ret_t (*gather)(void *context, const void *mine, int bytes, void *all);
   dart_ret_t (*gatherv)(void *context, const void *mine, int bytes, void *all, const int *sizes,
@@ -32,12 +33,15 @@ struct dart_transport {
    * as it is. A transport with either split also has `destroy`, for the context of a part.
    */
   dart_ret_t (*split)(void *context, int key, dart_transport_t *part);
-  /* A new transport of the units that share memory with this one, in rank order. */
+  /* The units that share memory with this one, in rank order. Used if none above is missing. */
   dart_ret_t (*split_by_host)(void *context, dart_transport_t *part);
   void (*destroy)(void *context);
 
   /* Local. The default is gethostname. */
   dart_ret_t (*host_name)(char name[DART_LOCALITY_HOST_MAX_SIZE]);
+
+  /* Collective. A barrier that calls `work` again and again while it waits. */
+  dart_ret_t (*busy_barrier)(void *context, void (*work)(void *), void *argument);
 
   /* Collective, for DART_NETWORK=probe. Times messages between nodes. Rank 0 gets the results. */
   dart_ret_t (*probe)(const dart_transport_t *transport, const dart_job_t *job,

@@ -8,6 +8,8 @@ target_sources(dart_core_internal PRIVATE
   devices.c
   edit.c
   graft.c
+  job_queries.c
+  job_team.c
   listing.c
   locality.c
   members.c

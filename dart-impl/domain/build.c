@@ -451,11 +451,16 @@ dart_ret_t dart_tree_of_members(const dart_job_t *job, const dart_members_t *mem
   return result;
 }
 
+dart_ret_t dart_tree_flags_check(unsigned flags, const char *call) {
+  if (flags > (DART_TREE_NETWORK | DART_TREE_CACHE | DART_TREE_CORE_LEAVES))
+    return DART_FAIL(DART_ERR_INVAL, "%s: 0x%x holds an unknown flag", call, flags);
+  return DART_OK;
+}
+
 dart_ret_t dart_job_tree(const dart_job_t *job, unsigned flags, dart_domain_t **root_out) {
   DART_REQUIRE(job);
   DART_REQUIRE(root_out);
-  if (flags > (DART_TREE_NETWORK | DART_TREE_CACHE | DART_TREE_CORE_LEAVES))
-    return DART_FAIL(DART_ERR_INVAL, "dart_job_tree: 0x%x holds an unknown flag", flags);
+  DART_TRY(dart_tree_flags_check(flags, __func__));
   const dart_members_t all = dart_members_all(job->num_units);
   return dart_tree_of_members(job, &all, flags, root_out);
 }

@@ -12,6 +12,9 @@ enum {
   DART_TREE_LEAFLESS = 1 << 16
 };
 
+/* Refuses all but the public flags. The message names `call`. */
+dart_ret_t dart_tree_flags_check(unsigned flags, const char *call);
+
 /* The size of the block for all domains but the root. */
 size_t dart_tree_bytes(const dart_outline_t *outline);
 

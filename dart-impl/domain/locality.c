@@ -66,6 +66,9 @@ static void write_record(const dart_locality_t *locality, dart_unit_locality_t *
   record->team = locality->team;
   dart_job_hwinfo(locality->job, DART_GLOBAL_UNIT_ID(dart_members_at(&locality->members, unit)),
                   &record->hwinfo);
+  /* CORE leaves are for DASH, which divides by these figures. */
+  if (locality->flags & DART_TREE_CORE_LEAVES)
+    dart_hwinfo_assume(locality->job, &record->hwinfo);
   write_tag(locality, record, unit);
 }
 
@@ -216,8 +219,15 @@ void dart_locality_commit_job(dart_locality_t *locality, const dart_job_t *job,
       write_record(locality, find_record(locality, unit), unit);
 }
 
-void dart_locality_local_rank(const dart_locality_t *locality, int32_t unit,
-                              dart_locality_scope_t scope, int *rank, int *count) {
+dart_ret_t dart_locality_local_rank(const dart_locality_t *locality, int32_t unit,
+                                    dart_locality_scope_t scope, int *rank, int *count) {
+  DART_TRY(dart_class_scope_check(scope));
+  if (scope < DART_LOCALITY_SCOPE_NODE)
+    return DART_FAIL(DART_ERR_INVAL, "a local rank is within a node, and %s is above that",
+                     dart_scope_name(scope));
+  int unwanted[2];
+  rank = rank ? rank : &unwanted[0];
+  count = count ? count : &unwanted[1];
   const dart_job_t *job = locality->job;
   const int32_t global = dart_members_at(&locality->members, unit);
   const int64_t class = dart_unit_class(job, global, scope);
@@ -232,4 +242,19 @@ void dart_locality_local_rank(const dart_locality_t *locality, int32_t unit,
       ++*count;
       *rank += other < global;
     }
+  return DART_OK;
+}
+
+/* It builds a new tree, since the units may have edited the team's tree differently. */
+dart_ret_t dart_locality_split_balanced(const dart_locality_t *locality, int num_parts,
+                                        dart_split_t *split) {
+  if (num_parts < 1 || num_parts > locality->members.count)
+    return DART_FAIL(DART_ERR_INVAL, "a team of %d units cannot be split into %d",
+                     locality->members.count, num_parts);
+  dart_domain_t *root = NULL;
+  DART_TRY(dart_tree_of_members(locality->job, &locality->members,
+                                locality->flags | DART_TREE_LEAFLESS, &root));
+  const dart_ret_t result = dart_split_balanced(NULL, root, num_parts, split);
+  dart_domain_destroy(root);
+  return result;
 }

@@ -6,6 +6,7 @@
 #define DART_DOMAIN_LOCALITY_H
 
 #include "domain/pool.h"
+#include "domain/split.h"
 
 typedef struct {
   dart_job_t *job; /* retained */
@@ -63,8 +64,12 @@ static inline double dart_locality_weight(const dart_locality_t *locality, int32
          locality->mean_capacity;
 }
 
-/* Counts the members in the unit's domain of a scope at or below NODE, and those before it. */
-void dart_locality_local_rank(const dart_locality_t *locality, int32_t unit,
-                              dart_locality_scope_t scope, int *rank, int *count);
+/* See dart_unit_local_rank. It checks the scope, and either output may be NULL. */
+dart_ret_t dart_locality_local_rank(const dart_locality_t *locality, int32_t unit,
+                                    dart_locality_scope_t scope, int *rank, int *count);
+
+/* See dart_team_split_balanced. It checks the number of parts. */
+dart_ret_t dart_locality_split_balanced(const dart_locality_t *locality, int num_parts,
+                                        dart_split_t *split);
 
 #endif

@@ -50,6 +50,11 @@ dart_ret_t dart_unit_settings_from_variables(char *const *variables,
                                              dart_unit_settings_t *settings) {
   *settings = (dart_unit_settings_t){0};
   read_openmp(variables, settings);
+  /* As in DART, what is no positive number counts as unset. */
+  const char *mbps = dart_variable_in(variables, "DASH_MAX_SHMEM_MBPS");
+  int64_t number = 0;
+  if (mbps && dart_scan_digits(&mbps, &number) && number <= INT32_MAX)
+    settings->shmem_mbps = (int32_t)number;
   DART_TRY(read_count(variables, "DART_CPU_MHZ", DART_LIMIT_MHZ, &settings->mhz));
   return read_count(variables, "DART_MAX_UNIT_THREADS", INT32_MAX, &settings->max_threads);
 }

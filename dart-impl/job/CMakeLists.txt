@@ -9,6 +9,7 @@ target_sources(dart_core_internal PRIVATE
   host_class.c
   hwinfo.c
   io/bindings_json.c
+  io/job_bytes.c
   io/job_read.c
   io/job_write.c
   io/layout_pack.c

@@ -82,6 +82,37 @@ static void fill_sockets_and_memory(const dart_job_t *job, dart_place_t place,
   info->numa_memory_bytes = mib_or_unknown(bytes);
 }
 
+/* Only the ratios between units matter, so any figure will do that is the same for all. */
+enum {
+  ASSUMED_MHZ = 1000,
+  ASSUMED_MBPS = 1235 /* DART's */
+};
+
+static void fill_if_unknown(int *figure, int32_t other) {
+  *figure = *figure > 0 ? *figure : other;
+}
+
+void dart_hwinfo_assume(const dart_job_t *job, dart_hwinfo_t *info) {
+  fill_if_unknown(&info->min_cpu_mhz, info->max_cpu_mhz);
+  fill_if_unknown(&info->max_cpu_mhz, info->min_cpu_mhz);
+  for (int32_t number = 0; number < job->num_host_classes; number++) {
+    const dart_host_class_t *host_class = &job->host_classes[number];
+    const dart_layout_t *layout = host_class->layout;
+    if (info->max_cpu_mhz > 0 && info->max_shmem_mbps > 0)
+      break;
+    if (host_class->bindings.count == 0)
+      continue;
+    const dart_share_t *share = &host_class->shares[0];
+    const int32_t numa = layout->cores[layout->cpus[share->first_cpu].core].numa;
+    fill_if_unknown(&info->max_cpu_mhz, DART_MAX(share->figures.max_mhz, share->figures.min_mhz));
+    fill_if_unknown(&info->max_shmem_mbps, host_class->bindings.at[0].settings.shmem_mbps);
+    fill_if_unknown(&info->max_shmem_mbps, numa < 0 ? -1 : layout->memories[numa].mbps);
+  }
+  fill_if_unknown(&info->max_cpu_mhz, ASSUMED_MHZ);
+  fill_if_unknown(&info->min_cpu_mhz, info->max_cpu_mhz);
+  fill_if_unknown(&info->max_shmem_mbps, ASSUMED_MBPS);
+}
+
 dart_ret_t dart_job_hwinfo(const dart_job_t *job, dart_global_unit_t unit,
                            dart_hwinfo_t *hwinfo_out) {
   DART_REQUIRE(job);
@@ -107,6 +138,8 @@ dart_ret_t dart_job_hwinfo(const dart_job_t *job, dart_global_unit_t unit,
                       .system_memory_bytes = mib_or_unknown(dart_job_part_bytes(
                           job, place.host, &host_class->parts[DART_PART_WHOLE]))};
   snprintf(hwinfo_out->host, sizeof hwinfo_out->host, "%s", dart_job_host_name(job, place.host));
+  if (dart_job_binding(job, place)->settings.shmem_mbps > 0)
+    hwinfo_out->max_shmem_mbps = dart_job_binding(job, place)->settings.shmem_mbps;
   fill_sockets_and_memory(job, place, hwinfo_out);
   fill_caches(layout, core, hwinfo_out);
   fill_scopes(layout, job->hosts[place.host].node, hwinfo_out);

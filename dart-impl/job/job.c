@@ -62,6 +62,7 @@ void dart_job_destroy(dart_job_t *job) {
   free(job->memory_mib);
   dart_unit_map_release(&job->map);
   dart_network_destroy(job->network);
+  dart_job_destroy(job->own.launched);
   free(job);
 }
 

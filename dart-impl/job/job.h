@@ -6,6 +6,8 @@
 #ifndef DART_JOB_JOB_H
 #define DART_JOB_JOB_H
 
+#include <dash/dart/if/dart_bind.h>
+
 #include "job/host_class.h"
 #include "job/unit_map.h"
 #include "network/network.h"
@@ -24,6 +26,22 @@ typedef struct {
   int32_t name;
 } dart_node_t;
 
+/* Where the job's description of the calling unit's host comes from. */
+typedef enum {
+  DART_ORIGIN_NONE,     /* this process is no unit of the job */
+  DART_ORIGIN_MACHINE,  /* the real host */
+  DART_ORIGIN_REPLACED, /* what hwloc's variables describe */
+  DART_ORIGIN_JOB_FILE
+} dart_origin_t;
+
+/* What discovery adds to the description. It is never saved or sent. */
+typedef struct {
+  dart_origin_t origin;
+  int32_t unit; /* this process */
+  dart_binding_state_t binding;
+  dart_job_t *launched; /* retained; with the masks from before any binding, or NULL if these are */
+} dart_own_unit_t;
+
 struct dart_job {
   char name[DART_LOCALITY_HOST_MAX_SIZE]; /* may be "" */
   int32_t num_units, num_hosts, num_nodes, num_host_classes;
@@ -36,7 +54,8 @@ struct dart_job {
   int32_t *memory_mib;      /* -1 where unknown */
   dart_network_t *network;  /* NULL if unknown; its host n is node n */
   dart_capacity_t capacity; /* of all units */
-  atomic_int extra_owners;  /* besides the first, so that a zeroed job has one */
+  dart_own_unit_t own;
+  atomic_int extra_owners; /* besides the first, so that a zeroed job has one */
 };
 
 /*
@@ -96,6 +115,9 @@ static inline int64_t dart_job_part_bytes(const dart_job_t *job, int32_t host,
 
 /* For a job with `launched_tasks`: sets the error text, which names the cure. */
 dart_ret_t dart_job_refuse_as_torn(const dart_job_t *job);
+
+/* Makes unknown clocks and bandwidth those of the first host that has them, or else a constant. */
+void dart_hwinfo_assume(const dart_job_t *job, dart_hwinfo_t *info);
 
 /* Refuses a unit that the job does not have. */
 dart_ret_t dart_job_check_unit(const dart_job_t *job, int32_t unit);

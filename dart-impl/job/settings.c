@@ -18,6 +18,7 @@ const dart_unit_field_t dart_unit_fields[] = {
     {FIELD(omp_places), NULL, DART_FIELD_TEXT, 0, 2},
     {FIELD(allocated_cpus), NULL, DART_FIELD_COUNT, DART_LIMIT_CPUS, 2},
     {FIELD(allocated_gpus), NULL, DART_FIELD_COUNT, DART_LIMIT_DEVICES, 2},
+    {FIELD(shmem_mbps), NULL, DART_FIELD_COUNT, INT32_MAX, 2},
     {0}};
 
 static size_t size_of(const dart_unit_field_t *field) {

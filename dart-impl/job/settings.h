@@ -21,6 +21,7 @@ typedef struct {
   double quota;           /* its even part of a cgroup's CPU quota, in CPUs */
   int32_t mhz;            /* DART_CPU_MHZ */
   int32_t max_threads;    /* DART_MAX_UNIT_THREADS */
+  int32_t shmem_mbps;     /* DASH_MAX_SHMEM_MBPS */
   int32_t omp_threads;    /* OMP_NUM_THREADS */
   int32_t omp_proc_bind;  /* a dart_omp_bind_t */
   const char *omp_places; /* OMP_PLACES or GOMP_CPU_AFFINITY; borrowed, but in stored bindings */

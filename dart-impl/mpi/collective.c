@@ -14,6 +14,10 @@ static dart_ret_t minimum(void *context, int mine, int *lowest) {
   return DART_MPI(MPI_Allreduce, &mine, lowest, 1, MPI_INT, MPI_MIN, dart_comm_of(context));
 }
 
+static dart_ret_t bitwise_or(void *context, uint32_t mine, uint32_t *all) {
+  return DART_MPI(MPI_Allreduce, &mine, all, 1, MPI_UINT32_T, MPI_BOR, dart_comm_of(context));
+}
+
 static dart_ret_t broadcast(void *context, void *data, int bytes, int root) {
   return DART_MPI(MPI_Bcast, data, bytes, MPI_BYTE, root, dart_comm_of(context));
 }
@@ -62,6 +66,18 @@ static dart_ret_t host_name(char name[DART_LOCALITY_HOST_MAX_SIZE]) {
   return DART_OK;
 }
 
+static dart_ret_t busy_barrier(void *context, void (*work)(void *), void *argument) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  DART_TRY(DART_MPI(MPI_Ibarrier, dart_comm_of(context), &request));
+  for (;;) {
+    int are_done = 0;
+    DART_TRY(DART_MPI(MPI_Test, &request, &are_done, MPI_STATUS_IGNORE));
+    if (are_done)
+      return DART_OK;
+    work(argument);
+  }
+}
+
 static dart_ret_t probe(const dart_transport_t *transport, const dart_job_t *job,
                         dart_network_t **network, dart_probe_report_t *report) {
   return dart_probe_job(*transport, job, NULL, network, report);
@@ -75,6 +91,7 @@ dart_transport_t dart_mpi_transport(MPI_Comm comm) {
                             .context = handle.context,
                             .allgather = allgather,
                             .minimum = minimum,
+                            .bitwise_or = bitwise_or,
                             .broadcast = broadcast,
                             .gather = gather,
                             .gatherv = gatherv,
@@ -82,6 +99,7 @@ dart_transport_t dart_mpi_transport(MPI_Comm comm) {
                             .split_by_host = split_by_host,
                             .destroy = destroy,
                             .host_name = host_name,
+                            .busy_barrier = busy_barrier,
                             .probe = probe};
 }
 
@@ -101,11 +119,6 @@ dart_ret_t dart_split_comm(MPI_Comm comm, dart_ret_t so_far, int color, int key,
 
 dart_ret_t dart_agree_on_number(MPI_Comm comm, dart_ret_t so_far, int64_t number,
                                 const char *what) {
-  DART_TRY(dart_agree(comm, so_far));
-  const int64_t mine[2] = {number, ~number};
-  int64_t highest[2] = {0};
-  DART_TRY(DART_MPI(MPI_Allreduce, mine, highest, 2, MPI_INT64_T, MPI_MAX, comm));
-  if (highest[0] != ~highest[1])
-    return DART_FAIL(DART_ERR_INVAL, "the units do not all pass the same %s", what);
-  return DART_OK;
+  const dart_peer_set_t all = dart_mpi_peers(comm);
+  return dart_peers_agree_on(&all, so_far, number, what);
 }

@@ -7,7 +7,6 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "base/task.h"
-#include "domain/scope.h"
 #include "mpi/runtime.h"
 
 /* MPI stays up after a failed dart_init, for a retry. This finalizes it if none succeeds. */
@@ -43,7 +42,7 @@ static dart_ret_t start_mpi(int *argc, char ***argv, int thread_level) {
  * srun --pty, only the task with the shell runs the program.
  */
 static void look_for_other_tasks(dart_job_t *job) {
-  if (!environ || dart_runtime.origin == DART_ORIGIN_JOB_FILE)
+  if (!environ || job->own.origin == DART_ORIGIN_JOB_FILE)
     return;
   const dart_task_t task = dart_task_read(environ);
   if (task.size <= dart_size_of(MPI_COMM_WORLD) ||
@@ -54,27 +53,42 @@ static void look_for_other_tasks(dart_job_t *job) {
   dart_log(DART_LOG_WARN, "%s", dart_last_error());
 }
 
-static dart_ret_t find_job(MPI_Comm comm, dart_ret_t so_far) {
-  struct {
-    unsigned flags;
-    dart_sharing_t sharing;
-  } settings = {0};
-  /* Launchers do not always forward the environment, so unit 0's settings hold for all. */
-  if (so_far == DART_OK && dart_runtime.my_id == 0)
-    so_far = dart_tree_flags_from_environment(&settings.flags);
-  if (so_far == DART_OK && dart_runtime.my_id == 0)
-    so_far = dart_sharing_from_environment(&settings.sharing);
-  const dart_ret_t sent = DART_MPI(MPI_Bcast, &settings, sizeof settings, MPI_BYTE, 0, comm);
-  dart_discovery_t found = {.keeps_host = true};
-  DART_TRY(dart_discover(dart_mpi_transport(comm), so_far == DART_OK ? sent : so_far, &found));
-  MPI_Comm host = dart_comm_of(found.host);
-  dart_runtime.job = found.job;
-  dart_runtime.origin = found.origin;
-  dart_runtime.tree_flags = settings.flags;
-  dart_runtime.pool = dart_share_pool(host, settings.sharing, found.job, settings.flags);
-  dart_free_comm(&host);
-  look_for_other_tasks(found.job);
+/*
+ * Communicators are most of what a start costs. So on one host, the one that discovery has made for
+ * the host becomes the library's own, and the caller gets the first.
+ */
+static dart_ret_t keep_comms(MPI_Comm *host, dart_team_state_t *all) {
+  if (dart_size_of(*host) == dart_size_of(all->comm)) {
+    all->callers_comm = all->comm;
+    all->comm = *host;
+    *host = MPI_COMM_NULL;
+  } else {
+    MPI_Comm copy = MPI_COMM_NULL;
+    const dart_ret_t copied = DART_MPI(MPI_Comm_dup, all->comm, &copy);
+    all->callers_comm = copied == DART_OK ? copy : MPI_COMM_NULL;
+    DART_TRY(dart_agree(all->comm, copied));
+  }
+  if (dart_runtime.callers_handler != MPI_ERRHANDLER_NULL)
+    MPI_Comm_set_errhandler(all->callers_comm, dart_runtime.callers_handler);
   return DART_OK;
+}
+
+static dart_ret_t find_job(dart_team_state_t *all, dart_ret_t so_far) {
+  const dart_peer_set_t peers = dart_mpi_peers(all->comm);
+  dart_discovery_t found = {.keeps_host = true, .reads_choices = true};
+  DART_TRY(dart_discover(peers.transport, so_far, &found));
+  MPI_Comm host = dart_comm_of(found.host);
+  dart_ret_t result = dart_live_bind_as_chosen(&peers, &found);
+  dart_runtime.job = found.job;
+  dart_runtime.tree_flags = found.choices.tree_flags;
+  if (result == DART_OK) {
+    dart_runtime.pool =
+        dart_share_pool(host, found.choices.sharing, found.job, found.choices.tree_flags);
+    look_for_other_tasks(found.job);
+    result = keep_comms(&host, all);
+  }
+  dart_free_comm(&host);
+  return result;
 }
 
 static void release_runtime(void) {
@@ -86,9 +100,7 @@ static void release_runtime(void) {
   dart_pool_destroy(dart_runtime.pool);
   dart_runtime.pool = NULL;
   dart_job_destroy(dart_runtime.job);
-  dart_job_destroy(dart_runtime.launched_job);
-  dart_runtime.job = dart_runtime.launched_job = NULL;
-  dart_runtime.binding = DART_BINDING_NONE;
+  dart_runtime.job = NULL;
   dart_runtime.ids_used = 0;
 }
 
@@ -99,16 +111,18 @@ static dart_ret_t start_on(MPI_Comm callers, dart_ret_t so_far) {
   dart_runtime.callers_handler = MPI_ERRHANDLER_NULL;
   MPI_Comm_get_errhandler(comm, &dart_runtime.callers_handler);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-  dart_ret_t result = find_job(comm, so_far);
-  dart_team_t all = DART_TEAM_NULL;
-  result =
-      dart_team_add(comm, result, comm, dart_members_all(dart_size_of(comm)), DART_TEAM_ALL, &all);
-  if (result == DART_OK)
-    result = dart_bind_as_environment_asks(comm);
-  if (result == DART_OK) {
+  dart_team_state_t all = {.comm = comm, .callers_comm = MPI_COMM_NULL};
+  dart_team_state_t *kept = so_far == DART_OK ? DART_NEW(dart_team_state_t, 1) : NULL;
+  const dart_ret_t result = find_job(&all, so_far == DART_OK && !kept ? DART_ERR_NOMEM : so_far);
+  if (result == DART_OK && kept) {
+    *kept = all;
+    dart_team_enter(kept, dart_members_all(dart_runtime.job->num_units), DART_TEAM_ALL);
     atomic_store(&dart_runtime.is_initialized, true);
     return DART_OK;
   }
+  free(kept);
+  dart_free_comm(&all.callers_comm);
+  dart_free_comm(&all.comm);
   dart_log(DART_LOG_ERROR, "dart_init failed: %s", dart_last_error());
   release_runtime();
   static bool will_end_mpi;

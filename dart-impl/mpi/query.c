@@ -64,14 +64,7 @@ dart_ret_t dart_unit_local_rank(dart_team_t team, dart_team_unit_t unit,
                                 dart_locality_scope_t scope, int *rank_out, int *count_out) {
   dart_team_state_t *state = NULL;
   DART_TRY(dart_team_find_unit(team, unit, &state));
-  DART_TRY(dart_class_scope_check(scope));
-  if (scope < DART_LOCALITY_SCOPE_NODE)
-    return DART_FAIL(DART_ERR_INVAL, "a local rank is within a node, and %s is above that",
-                     dart_scope_name(scope));
-  int unwanted[2];
-  dart_locality_local_rank(&state->locality, unit.id, scope, rank_out ? rank_out : &unwanted[0],
-                           count_out ? count_out : &unwanted[1]);
-  return DART_OK;
+  return dart_locality_local_rank(&state->locality, unit.id, scope, rank_out, count_out);
 }
 
 dart_ret_t dart_unit_thread_limit(dart_team_t team, dart_team_unit_t unit, int *threads_out,

@@ -2,10 +2,8 @@
 #ifndef DART_MPI_RUNTIME_H
 #define DART_MPI_RUNTIME_H
 
-#include <dash/dart/if/dart_bind.h>
-
-#include "discover/discover.h"
 #include "domain/locality.h"
+#include "live/live.h"
 #include "mpi/collective.h"
 
 typedef struct {
@@ -19,9 +17,6 @@ typedef struct {
   atomic_bool is_initialized;
   bool owns_mpi;
   dart_job_t *job;
-  dart_job_t *launched_job; /* with the masks from before any binding; NULL until there is one */
-  dart_binding_state_t binding;
-  dart_origin_t origin;
   unsigned tree_flags;
   dart_pool_t *pool; /* NULL if trees are not shared */
   int32_t my_id;
@@ -60,26 +55,20 @@ static inline dart_ret_t dart_team_find_unit(dart_team_t team, dart_team_unit_t 
   return dart_team_find_units(team, unit, unit, state);
 }
 
+/* Local. It takes ownership of `state`, which has its communicators, and of `members`. */
+void dart_team_enter(dart_team_state_t *state, dart_members_t members, dart_team_t id);
+
 /*
  * Collective over `parent`, which starts with an agreement on `so_far`. Units that have a `comm`
- * become the team of `members`, under `id`, or under a new one if that is DART_TEAM_NULL. It takes
- * ownership of `comm` and `members`, also if it fails.
+ * become the team of `members`, under a new id. It takes ownership of `comm` and `members`, also if
+ * it fails.
  */
 dart_ret_t dart_team_add(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm, dart_members_t members,
-                         dart_team_t id, dart_team_t *team);
+                         dart_team_t *team);
 
 /* The same, but it splits `parent` first. `ids` are global and ascending; NULL for no team. */
 dart_ret_t dart_team_split_off(const dart_team_state_t *parent, dart_ret_t so_far,
                                const int32_t *ids, int32_t count, dart_team_t *team);
-
-typedef enum {
-  DART_SHARE_AUTO, /* the trees that are large enough to gain from it */
-  DART_SHARE_NEVER,
-  DART_SHARE_ALWAYS
-} dart_sharing_t;
-
-/* Reads DART_SHARE_TREES. */
-dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing);
 
 /*
  * Collective over `host`, the units that share memory on the real machine. `flags` are the trees'.
@@ -87,9 +76,6 @@ dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing);
  */
 dart_pool_t *dart_share_pool(MPI_Comm host, dart_sharing_t sharing, const dart_job_t *job,
                              unsigned flags);
-
-/* Collective over all units, once DART_TEAM_ALL exists. Does what unit 0's DART_BIND asks. */
-dart_ret_t dart_bind_as_environment_asks(MPI_Comm all);
 
 /* Collective over the team, unless MPI has ended. */
 void dart_team_remove(dart_team_t team);

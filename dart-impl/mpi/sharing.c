@@ -1,19 +1,7 @@
 /* Setting up the pool in which the units of a host share their trees. */
-
-#include "base/array.h"
-#include "base/environment.h"
 #include "base/log.h"
 #include "domain/build.h"
 #include "mpi/runtime.h"
-
-dart_ret_t dart_sharing_from_environment(dart_sharing_t *sharing) {
-  static const char *const names[] = {
-      [DART_SHARE_AUTO] = "auto", [DART_SHARE_NEVER] = "never", [DART_SHARE_ALWAYS] = "always"};
-  int choice = DART_SHARE_AUTO;
-  DART_TRY(dart_getenv_choice("DART_SHARE_TREES", names, DART_COUNT_OF(names), &choice));
-  *sharing = (dart_sharing_t)choice;
-  return DART_OK;
-}
 
 /* No team has a larger tree than that of all units. */
 static dart_ret_t create_if_useful(size_t least_bytes, const dart_job_t *job, unsigned flags,

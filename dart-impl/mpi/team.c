@@ -31,7 +31,7 @@ dart_ret_t dart_team_clone(dart_team_t team, dart_team_t *copy_out) {
   DART_TRY(dart_split_comm(state->comm, DART_CHECK_POINTER(copy_out), 0, state->my_id, &comm));
   dart_members_t members = {0};
   const dart_ret_t result = dart_members_copy(&members, &state->locality.members);
-  return dart_team_add(state->comm, result, comm, members, DART_TEAM_NULL, copy_out);
+  return dart_team_add(state->comm, result, comm, members, copy_out);
 }
 
 dart_ret_t dart_team_destroy(dart_team_t *team) {
@@ -98,7 +98,7 @@ dart_ret_t dart_team_from_comm(MPI_Comm comm, dart_team_t *team_out) {
   if (result == DART_OK)
     result = dart_members_init(&members, ids, count);
   free(ids);
-  return dart_team_add(own, result, own, members, DART_TEAM_NULL, team_out);
+  return dart_team_add(own, result, own, members, team_out);
 }
 
 dart_ret_t dart_barrier(dart_team_t team) {

@@ -5,7 +5,6 @@
 
 #include "base/array.h"
 #include "base/intern.h"
-#include "domain/build.h"
 #include "domain/scope.h"
 #include "domain/split.h"
 #include "mpi/runtime.h"
@@ -75,19 +74,6 @@ dart_ret_t dart_team_split_scope(dart_team_t parent, dart_locality_scope_t scope
   return result;
 }
 
-/* It builds a new tree, since the units may have edited the team's tree differently. */
-static dart_ret_t split_evenly(const dart_locality_t *parent, int num_parts, dart_split_t *split) {
-  if (num_parts < 1 || num_parts > parent->members.count)
-    return DART_FAIL(DART_ERR_INVAL, "a team of %d units cannot be split into %d",
-                     parent->members.count, num_parts);
-  dart_domain_t *root = NULL;
-  DART_TRY(dart_tree_of_members(parent->job, &parent->members, parent->flags | DART_TREE_LEAFLESS,
-                                &root));
-  const dart_ret_t result = dart_split_balanced(NULL, root, num_parts, split);
-  dart_domain_destroy(root);
-  return result;
-}
-
 dart_ret_t dart_team_split_balanced(dart_team_t parent, int num_parts, dart_team_t *team_out,
                                     int *part_out) {
   dart_team_state_t *state = NULL;
@@ -98,7 +84,7 @@ dart_ret_t dart_team_split_balanced(dart_team_t parent, int num_parts, dart_team
   int part = 0;
   int32_t *ids = NULL;
   int32_t count = 0;
-  dart_ret_t result = split_evenly(&state->locality, num_parts, &split);
+  dart_ret_t result = dart_locality_split_balanced(&state->locality, num_parts, &split);
   if (result == DART_OK) {
     for (int32_t place = 0; place < split.starts[split.num_parts]; place++)
       if (split.units[place] == dart_runtime.my_id)

@@ -40,8 +40,15 @@ static dart_ret_t copy_for_caller(MPI_Comm comm, MPI_Comm *copy) {
   return result;
 }
 
+void dart_team_enter(dart_team_state_t *state, dart_members_t members, dart_team_t id) {
+  state->my_id = dart_rank_in(state->comm);
+  dart_locality_init(&state->locality, dart_runtime.job, members, dart_runtime.tree_flags, id);
+  state->locality.pool = dart_runtime.pool;
+  atomic_store(&dart_runtime.teams[id], state);
+}
+
 dart_ret_t dart_team_add(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm, dart_members_t members,
-                         dart_team_t id, dart_team_t *team) {
+                         dart_team_t *team) {
   const bool is_member = comm != MPI_COMM_NULL;
   dart_team_state_t *state = NULL;
   MPI_Comm callers_comm = MPI_COMM_NULL;
@@ -49,14 +56,12 @@ dart_ret_t dart_team_add(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm, dart
   if (so_far == DART_OK && is_member && !(state = DART_NEW(dart_team_state_t, 1)))
     so_far = DART_ERR_NOMEM;
   dart_ret_t result = dart_agree(parent, so_far);
-  if (result == DART_OK && id == DART_TEAM_NULL)
+  if (result == DART_OK)
     result = agree_on_serial(parent, is_member, &serial);
   if (result == DART_OK)
     result = dart_agree(parent, is_member ? copy_for_caller(comm, &callers_comm) : DART_OK);
-  if (result == DART_OK && serial >= 0) {
+  if (result == DART_OK && serial >= 0)
     dart_runtime.ids_used = serial + 1;
-    id = id_of_serial(serial);
-  }
   if (result != DART_OK || !state) {
     dart_free_comm(&callers_comm);
     dart_free_comm(&comm);
@@ -68,11 +73,8 @@ dart_ret_t dart_team_add(MPI_Comm parent, dart_ret_t so_far, MPI_Comm comm, dart
   }
   state->comm = comm;
   state->callers_comm = callers_comm;
-  state->my_id = dart_rank_in(comm);
-  dart_locality_init(&state->locality, dart_runtime.job, members, dart_runtime.tree_flags, id);
-  state->locality.pool = dart_runtime.pool;
-  atomic_store(&dart_runtime.teams[id], state);
-  *team = id;
+  *team = id_of_serial(serial);
+  dart_team_enter(state, members, *team);
   return DART_OK;
 }
 
@@ -95,7 +97,7 @@ dart_ret_t dart_team_split_off(const dart_team_state_t *parent, dart_ret_t so_fa
   dart_ret_t result = ids ? check_same_members(comm, ids, count) : DART_OK;
   if (result == DART_OK && ids)
     result = dart_members_init(&members, ids, count);
-  return dart_team_add(parent->comm, result, comm, members, DART_TEAM_NULL, team);
+  return dart_team_add(parent->comm, result, comm, members, team);
 }
 
 void dart_team_remove(dart_team_t team) {

@@ -63,6 +63,7 @@ static void collect(const endpoint_t *self, const void *mine, size_t bytes, char
 }
 
 static int allgather(void *context, const void *mine, size_t bytes, void *all) {
+  shared->outcomes[unit].received_bytes += (int64_t)bytes * UNITS;
   const int call = ++shared->outcomes[unit].allgathers;
   if (job->failing_call > 0 && call > job->failing_call)
     return ALLGATHER_ERROR;
@@ -76,6 +77,15 @@ static dart_ret_t minimum(void *context, int mine, int *lowest) {
   *lowest = mine;
   for (int rank = 0; rank < ((endpoint_t *)context)->channel->size; rank++)
     *lowest = DART_MIN(*lowest, all[rank]);
+  return DART_OK;
+}
+
+static dart_ret_t bitwise_or(void *context, uint32_t mine, uint32_t *united) {
+  uint32_t all[UNITS] = {0};
+  collect(context, &mine, sizeof mine, (char *)all);
+  *united = 0;
+  for (int rank = 0; rank < UNITS; rank++)
+    *united |= all[rank];
   return DART_OK;
 }
 
@@ -139,12 +149,20 @@ static dart_transport_t transport_of(endpoint_t *self) {
                             .context = self,
                             .allgather = allgather,
                             .minimum = has & WITH_MINIMUM ? minimum : NULL,
+                            .bitwise_or = has & WITH_MINIMUM ? bitwise_or : NULL,
                             .broadcast = has & WITH_BROADCAST ? broadcast : NULL,
                             .gather = has & WITH_GATHER ? gather : NULL,
                             .gatherv = has & WITH_GATHER ? gatherv : NULL,
                             .split = has & WITH_SPLIT ? split : NULL,
                             .split_by_host = has & WITH_SPLIT_BY_HOST ? split_by_host : NULL,
                             .destroy = has & (WITH_SPLIT | WITH_SPLIT_BY_HOST) ? destroy : NULL};
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer's name
+extern int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
+
+void forked_check_leaks(void) {
+  require(!__lsan_do_recoverable_leak_check || __lsan_do_recoverable_leak_check() == 0);
 }
 
 static int run_unit(void) {

@@ -2,11 +2,17 @@
 #ifndef DART_TEST_FORKED_JOB_H
 #define DART_TEST_FORKED_JOB_H
 
+#include <dash/dart/if/dart_bootstrap.h>
+
 #include "base/error.h"
 #include "discover/transport.h"
 
+#ifndef FORKED_UNITS
+#define FORKED_UNITS 6
+#endif
+
 enum {
-  UNITS = 6,
+  UNITS = FORKED_UNITS,
   ALLGATHER_ERROR = 7
 };
 
@@ -24,6 +30,7 @@ typedef struct {
   dart_ret_t code;
   char text[DART_ERROR_SIZE];
   int allgathers, hwloc_loads;
+  int64_t received_bytes; /* by allgathers */
   bool had_fault;
   uint64_t hash;
 } outcome_t;
@@ -42,5 +49,13 @@ typedef struct {
 
 /* Fails the test if a unit crashes or hangs, and skips it if there are no namespaces. */
 void run_forked_job(const forked_job_t *to_run, outcome_t outcomes[UNITS]);
+
+static inline dart_bootstrap_t forked_bootstrap(dart_transport_t transport) {
+  return (dart_bootstrap_t){sizeof(dart_bootstrap_t), transport.rank, transport.size,
+                            transport.context, transport.allgather};
+}
+
+/* Units end without the sanitizer's check for leaks. This makes it now, if there is one. */
+void forked_check_leaks(void);
 
 #endif

@@ -57,7 +57,8 @@ static dart_ret_t on_three_hosts(dart_transport_t transport, outcome_t *outcome)
   dart_discovery_t found = {0};
   DART_TRY(discover(transport, outcome, &found));
   const dart_job_t *job = found.job;
-  require(found.origin == DART_ORIGIN_REPLACED && job->num_units == UNITS && job->num_nodes == 3);
+  require(found.job->own.origin == DART_ORIGIN_REPLACED && job->num_units == UNITS &&
+          job->num_nodes == 3);
   for (int unit = 0; unit < UNITS; unit++) {
     const dart_place_t place = dart_job_locate(job, unit);
     int hops = 0;
@@ -76,7 +77,7 @@ static dart_ret_t on_this_machine(dart_transport_t transport, outcome_t *outcome
   dart_discovery_t found = {0};
   DART_TRY(discover(transport, outcome, &found));
   require(gethostname(name, sizeof name) == 0);
-  require(found.origin == DART_ORIGIN_MACHINE && found.job->num_hosts == 1);
+  require(found.job->own.origin == DART_ORIGIN_MACHINE && found.job->num_hosts == 1);
   assert_string_equal(dart_job_host_name(found.job, 0), name);
   return DART_OK;
 }
@@ -86,7 +87,7 @@ static dart_ret_t from_a_file(dart_transport_t transport, outcome_t *outcome) {
     setenv("DART_CPU_MHZ", "900", 1);
   dart_discovery_t found = {0};
   DART_TRY(discover(transport, outcome, &found));
-  require(found.origin == DART_ORIGIN_JOB_FILE && found.job->num_nodes == 2);
+  require(found.job->own.origin == DART_ORIGIN_JOB_FILE && found.job->num_nodes == 2);
   require(dart_job_binding(found.job, dart_job_locate(found.job, 4))->settings.mhz == 900);
   return DART_OK;
 }

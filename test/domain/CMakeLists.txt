@@ -1,6 +1,7 @@
 dart_add_unit_test(test_adjust)
 dart_add_unit_test(test_balance)
 dart_add_unit_test(test_edits)
+dart_add_unit_test(test_job_team)
 dart_add_unit_test(test_locality)
 dart_add_unit_test(test_memories)
 dart_add_unit_test(test_random_edits SOURCES model.c)

@@ -35,7 +35,7 @@ small() {
   cmake -S small -B small/build -DCMAKE_PREFIX_PATH="$prefix" "$@"
 }
 expect_failure 'compatible with requested version "99"' small -DWANTED=99
-expect_failure 'The components are core, dart' small -DWANTED='COMPONENTS;cart'
+expect_failure 'The components are core, hosted, dart' small -DWANTED='COMPONENTS;cart'
 build_project small small/build -DWANTED='COMPONENTS;core'
 expect_core_use small/build/core_user
 expect_equal "$(cached small/build MPI_C_COMPILER)" ""

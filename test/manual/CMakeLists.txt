@@ -9,6 +9,7 @@ foreach(name numa_window rebalance scatter_by_weight thread_share two_level_allr
   dart_add_example(${name} DartLocality::dart)
 endforeach()
 dart_add_example(walk_tree DartLocality::core)
+dart_add_example(forked_units DartLocality::core Threads::Threads)
 find_package(OpenMP REQUIRED COMPONENTS C)
 dart_add_example(openmp_threads DartLocality::dart OpenMP::OpenMP_C)
 dart_add_example(pinned_threads DartLocality::dart OpenMP::OpenMP_C)

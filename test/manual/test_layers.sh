@@ -4,7 +4,7 @@
 source "$DART_TEST_SOURCE/test/support/script.sh"
 export LC_ALL=C
 cd "$DART_TEST_SOURCE"
-layers=(base network job hardware domain bind map launch check discover run mpi preload)
+layers=(base network job hardware domain bind map launch check discover live hosted run mpi preload)
 num_broken=0
 
 # rule SENTENCE BREACHES

@@ -41,6 +41,7 @@ check_packages=(
   libgtest-dev
   libomp-dev
   libopenmpi-dev
+  libpmix-dev
   libreadline8
   libscotch-dev
   libsimgrid-dev

@@ -4,6 +4,7 @@
 
 #include <dash/dart/if/dart_balance.h>
 #include <dash/dart/if/dart_bind.h>
+#include <dash/dart/if/dart_bootstrap.h>
 #include <dash/dart/if/dart_check.h>
 #include <dash/dart/if/dart_communication.h>
 #include <dash/dart/if/dart_config.h>
@@ -11,6 +12,7 @@
 #include <dash/dart/if/dart_error.h>
 #include <dash/dart/if/dart_initialization.h>
 #include <dash/dart/if/dart_job.h>
+#include <dash/dart/if/dart_job_query.h>
 #include <dash/dart/if/dart_locality.h>
 #include <dash/dart/if/dart_measure.h>
 #include <dash/dart/if/dart_memory.h>

@@ -53,7 +53,7 @@ DART_API dart_ret_t dart_bind_thread(int index, int count, dart_thread_policy_t 
 /**
  * Restores the binding that the calling thread had before its first dart_bind_thread. If
  * dart_bind_units has run since, it gets the unit's new mask. It does nothing to a thread that is
- * not pinned, and also works after dart_exit.
+ * not pinned, and also works after dart_exit. In both libraries.
  */
 DART_API dart_ret_t dart_restore_thread(void);
 

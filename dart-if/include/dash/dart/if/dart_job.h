@@ -33,6 +33,12 @@ DART_API dart_ret_t dart_job_describe(const char *topology, int num_nodes, int u
 /** Writes a job file atomically: a failure leaves an existing file unchanged. */
 DART_API dart_ret_t dart_job_save(const dart_job_t *job, const char *path);
 
+/** The text of the job file, in memory, with a NUL after its end. The caller frees it. */
+DART_API dart_ret_t dart_job_to_bytes(const dart_job_t *job, void **bytes_out, size_t *size_out);
+
+/** Reads a job file from memory. The caller destroys the job. */
+DART_API dart_ret_t dart_job_from_bytes(const void *bytes, size_t size, dart_job_t **job_out);
+
 /** Accepts NULL. Trees that were built from the job stay valid. */
 DART_API void dart_job_destroy(dart_job_t *job);
 

@@ -1,7 +1,7 @@
 /*
  * The memories of a domain, and placing data in them. All calls are local and thread-safe.
- * dart_domain_memories is in both libraries. dart_memory_alloc and dart_replica_create need
- * dart_init; what they make stays valid after dart_exit.
+ * dart_memory_alloc and dart_replica_create need dart_init; what they make stays valid after
+ * dart_exit. The others are in both libraries.
  */
 #ifndef DART_IF_MEMORY_H
 #define DART_IF_MEMORY_H
