@@ -5,6 +5,7 @@ target_sources(dart_mpi_internal PRIVATE
   group.c
   init.c
   library.c
+  loaded.c
   measure.c
   memory.c
   network_probe.c

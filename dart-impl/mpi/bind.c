@@ -39,7 +39,7 @@ static void commit(rebinding_t *rebinding) {
 
 dart_ret_t dart_bind_units(dart_bind_policy_t policy) {
   dart_team_state_t *team = NULL;
-  DART_TRY(dart_team_find(DART_TEAM_ALL, &team));
+  DART_TRY(dart_team_find_live(DART_TEAM_ALL, &team));
   const dart_peer_set_t all = dart_mpi_peers(team->comm);
   rebinding_t rebinding = {0};
   dart_ret_t result =

@@ -4,17 +4,21 @@
 
 #include "mpi/library.h"
 
-/* An MPI may abort if it is asked to convert a handle while it is not running. */
+/*
+ * Open MPI aborts if it is asked to convert a handle while it is not running. A handle above those
+ * of its three predefined communicators may be a session's.
+ */
 static dart_ret_t comm_of(int handle, MPI_Comm *comm) {
   DART_TRY(dart_check_mpi_library());
-  DART_TRY(dart_check_mpi_is_running());
-  *comm = MPI_Comm_f2c((MPI_Fint)handle);
-  return DART_OK;
+  if (dart_mpi_has_ended() || (handle >= 0 && handle <= 2) || !DART_MPI_HAS_SESSIONS)
+    DART_TRY(dart_check_mpi_is_ready_for(MPI_COMM_WORLD));
+  *comm = dart_comm_from_fortran(handle);
+  return dart_check_mpi_is_ready_for(*comm);
 }
 
 static dart_ret_t yield_handle(dart_ret_t result, MPI_Comm comm, int *handle) {
-  if (handle && dart_mpi_is_running())
-    *handle = (int)MPI_Comm_c2f(result == DART_OK ? comm : MPI_COMM_NULL);
+  if (handle && (result != DART_ERR_NOTINIT || dart_mpi_is_running()))
+    *handle = dart_comm_to_fortran(result == DART_OK ? comm : MPI_COMM_NULL);
   return result;
 }
 

@@ -95,7 +95,7 @@ static void release_runtime(void) {
   atomic_store(&dart_runtime.is_initialized, false);
   for (int64_t team = DART_MIN(dart_runtime.ids_used, INT16_MAX); team >= 0; team--)
     dart_team_remove((dart_team_t)team);
-  if (dart_runtime.callers_handler != MPI_ERRHANDLER_NULL && dart_mpi_is_running())
+  if (dart_runtime.callers_handler != MPI_ERRHANDLER_NULL && !dart_mpi_has_ended())
     MPI_Errhandler_free(&dart_runtime.callers_handler);
   dart_pool_destroy(dart_runtime.pool);
   dart_runtime.pool = NULL;
@@ -149,7 +149,7 @@ dart_ret_t dart_init_thread(int *argc, char ***argv, dart_thread_support_level_t
 
 dart_ret_t dart_init_comm(MPI_Comm comm) {
   DART_TRY(check_can_start());
-  if (!dart_mpi_is_running())
+  if (dart_check_mpi_is_ready_for(comm) != DART_OK)
     return DART_FAIL(DART_ERR_OTHER, "dart_init_comm needs MPI to be running");
   DART_TRY(dart_check_callers_comm(comm));
   return start_on(comm, DART_OK);
@@ -167,5 +167,7 @@ dart_ret_t dart_exit(void) {
 void dart_abort(int exit_status) {
   if (dart_mpi_is_running())
     MPI_Abort(MPI_COMM_WORLD, exit_status);
+  else if (dart_initialized() && !dart_mpi_has_ended())
+    MPI_Abort(dart_runtime.teams[DART_TEAM_ALL]->comm, exit_status);
   exit(exit_status);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "mpi/loaded.h"
+
 dart_ret_t dart_mpi_check(int code, const char *call) {
   if (code == MPI_SUCCESS)
     return DART_OK;
@@ -13,38 +15,56 @@ dart_ret_t dart_mpi_check(int code, const char *call) {
   return DART_FAIL(DART_ERR_OTHER, "%s failed: %s", call, last_line ? last_line + 1 : text);
 }
 
-bool dart_mpi_is_running(void) {
-  int has_started = 0;
-  int has_ended = 0;
-  MPI_Initialized(&has_started);
-  MPI_Finalized(&has_ended);
-  return has_started && !has_ended;
+bool dart_mpi_has_ended(void) {
+  int flag = 0;
+  MPI_Finalized(&flag);
+  return flag;
 }
 
-dart_ret_t dart_check_mpi_is_running(void) {
-  if (!dart_mpi_is_running())
+bool dart_mpi_is_running(void) {
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  return has_started && !dart_mpi_has_ended();
+}
+
+dart_ret_t dart_check_mpi_is_ready_for(MPI_Comm comm) {
+  if (dart_mpi_has_ended())
+    return DART_FAIL(DART_ERR_NOTINIT, "MPI is not running: MPI_Finalize has been called");
+  /* Without MPI_Init, any communicator that is not predefined comes from a session. */
+  const bool is_predefined =
+      comm == MPI_COMM_NULL || comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF;
+  if ((is_predefined || !DART_MPI_HAS_SESSIONS) && !dart_mpi_is_running())
     return DART_FAIL(DART_ERR_NOTINIT, "MPI is not running: call MPI_Init or dart_init first");
   return DART_OK;
 }
 
-#if defined(OPEN_MPI)
-static const char own_mpi[] = "Open MPI", other_mpi[] = "MPICH";
-#else
-static const char own_mpi[] = "MPICH", other_mpi[] = "Open MPI";
-#endif
-
 dart_ret_t dart_check_mpi_library(void) {
-  /* This call takes no handle, so it is safe in either. MPICH's text may have 8,192 bytes. */
-  char version[8192 + MPI_MAX_LIBRARY_VERSION_STRING] = "";
-  int length = 0;
-  MPI_Get_library_version(version, &length);
-  if (strncmp(version, other_mpi, strlen(other_mpi)) != 0)
+  /* An MPI that is linked statically is unknown too. */
+  const dart_mpi_interface_t loaded = dart_mpi_loaded_interface();
+  if (loaded == DART_MPI_UNKNOWN || dart_mpi_check_interface(loaded) == DART_OK)
     return DART_OK;
-  return DART_FAIL(DART_ERR_OTHER,
-                   "the program is linked with %s, but this dart-locality is built for %s: build "
-                   "both with the same MPI",
-                   other_mpi, own_mpi);
+  return DART_FAIL(DART_ERR_OTHER, "%s: build both with the same MPI", dart_last_error());
 }
+
+#ifdef MPI_ABI_VERSION /* which has no MPI_Fint */
+MPI_Comm dart_comm_from_fortran(int handle) {
+  return MPI_Comm_fromint(handle);
+}
+
+int dart_comm_to_fortran(MPI_Comm comm) {
+  return MPI_Comm_toint(comm);
+}
+#else
+_Static_assert(sizeof(MPI_Fint) == sizeof(int), "Fortran's INTEGER and LOGICAL are passed as int");
+
+MPI_Comm dart_comm_from_fortran(int handle) {
+  return MPI_Comm_f2c(handle);
+}
+
+int dart_comm_to_fortran(MPI_Comm comm) {
+  return MPI_Comm_c2f(comm);
+}
+#endif
 
 int dart_rank_in(MPI_Comm comm) {
   int rank = 0;

@@ -3,7 +3,7 @@
 
 static dart_ret_t find_peers(dart_team_t team, dart_peer_set_t *peers) {
   dart_team_state_t *state = NULL;
-  DART_TRY(dart_team_find(team, &state));
+  DART_TRY(dart_team_find_live(team, &state));
   *peers = dart_mpi_peers(state->comm);
   return DART_OK;
 }

@@ -19,7 +19,7 @@ typedef struct {
 
 /* Without a usable communicator the ranks cannot agree, so this check alone fails locally. */
 static dart_ret_t check_comm(MPI_Comm comm) {
-  DART_TRY(dart_check_mpi_is_running());
+  DART_TRY(dart_check_mpi_is_ready_for(comm));
   return dart_check_callers_comm(comm);
 }
 
@@ -137,7 +137,7 @@ dart_ret_t dart_comm_network_order(MPI_Comm comm, MPI_Comm *ordered_out) {
   if (result == DART_OK)
     result = find_job(&call);
   if (result == DART_OK)
-    result = dart_reorder_along_network(call.live, call.comm, &ordered);
+    result = dart_split_comm(call.comm, DART_OK, 0, dart_place_along_network(call.live), &ordered);
   return finish_with_comm(&call, result, comm, ordered, ordered_out);
 }
 

@@ -34,20 +34,22 @@ bool dart_live_job_holds(dart_live_job_t live, MPI_Comm comm) {
 
 dart_ret_t dart_translate_ranks(MPI_Comm from, MPI_Comm to, int **ranks) {
   const int size = dart_size_of(from);
-  int relation = MPI_UNEQUAL;
-  DART_TRY(DART_MPI(MPI_Comm_compare, from, to, &relation));
-  /* Some MPIs search for each rank in turn, which is worth saving in the usual case. */
-  const bool is_same = relation == MPI_IDENT || relation == MPI_CONGRUENT;
-  DART_TRY(DART_ALLOC(*ranks, is_same ? size : 2 * (int64_t)size));
-  int *own = is_same ? *ranks : *ranks + size;
-  for (int rank = 0; rank < size; rank++)
-    own[rank] = rank;
-  if (is_same)
+  DART_TRY(DART_ALLOC(*ranks, from == to ? size : 2 * (int64_t)size));
+  for (int rank = 0; rank < (from == to ? size : 2 * size); rank++)
+    (*ranks)[rank] = rank % size;
+  if (from == to)
     return DART_OK;
+  /*
+   * Some MPIs search for each rank in turn, which is worth saving in the usual case. Open MPI 5
+   * refuses to compare the communicators of different sessions, but compares their groups.
+   */
   MPI_Group groups[2];
+  int relation = MPI_UNEQUAL;
   dart_ret_t result = groups_of(from, to, groups);
   if (result == DART_OK)
-    result = DART_MPI(MPI_Group_translate_ranks, groups[0], size, own, groups[1], *ranks);
+    result = DART_MPI(MPI_Group_compare, groups[0], groups[1], &relation);
+  if (result == DART_OK && relation != MPI_IDENT)
+    result = DART_MPI(MPI_Group_translate_ranks, groups[0], size, *ranks + size, groups[1], *ranks);
   free_group(&groups[0]);
   free_group(&groups[1]);
   return result;
@@ -92,20 +94,25 @@ dart_ret_t dart_make_cart(MPI_Comm comm, const dart_mesh_t *mesh, MPI_Comm *cart
   return result;
 }
 
-dart_ret_t dart_reorder_for_mesh(dart_live_job_t live, MPI_Comm comm, const dart_mesh_t *mesh,
-                                 dart_mesh_effort_t effort, MPI_Comm *cart,
-                                 dart_mesh_report_t *report) {
-  *cart = MPI_COMM_NULL;
+dart_ret_t dart_scatter_places(dart_live_job_t live, MPI_Comm comm, const dart_mesh_t *mesh,
+                               dart_mesh_effort_t effort, int *place, dart_mesh_report_t *report) {
   int *places = NULL;
-  int place = MPI_UNDEFINED;
   dart_ret_t result = DART_OK;
   if (dart_rank_in(comm) == 0)
     result = dart_place_on_mesh(live, comm, mesh, effort, &places, report);
   result = dart_agree(comm, result);
   if (result == DART_OK)
-    result = DART_MPI(MPI_Scatter, places, 1, MPI_INT, &place, 1, MPI_INT, 0, comm);
+    result = DART_MPI(MPI_Scatter, places, 1, MPI_INT, place, 1, MPI_INT, 0, comm);
   free(places);
+  return result;
+}
 
+dart_ret_t dart_reorder_for_mesh(dart_live_job_t live, MPI_Comm comm, const dart_mesh_t *mesh,
+                                 dart_mesh_effort_t effort, MPI_Comm *cart,
+                                 dart_mesh_report_t *report) {
+  *cart = MPI_COMM_NULL;
+  int place = MPI_UNDEFINED;
+  dart_ret_t result = dart_scatter_places(live, comm, mesh, effort, &place, report);
   MPI_Comm members = MPI_COMM_NULL;
   const bool takes_part = place != MPI_UNDEFINED;
   DART_TRY(dart_split_comm(comm, result, takes_part ? 0 : MPI_UNDEFINED, takes_part ? place : 0,
@@ -121,11 +128,11 @@ dart_ret_t dart_reorder_for_mesh(dart_live_job_t live, MPI_Comm comm, const dart
   return result;
 }
 
-dart_ret_t dart_reorder_along_network(dart_live_job_t live, MPI_Comm comm, MPI_Comm *ordered) {
+int dart_place_along_network(dart_live_job_t live) {
   const int32_t node = dart_job_node_of(live.job, dart_rank_in(live.comm));
   const dart_network_t *network = live.job->network;
   int32_t place = network ? 0 : node;
   while (network && network->hosts_in_order[place] != node)
     place++;
-  return dart_split_comm(comm, DART_OK, 0, place, ordered);
+  return place;
 }

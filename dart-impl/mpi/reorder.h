@@ -19,7 +19,11 @@ bool dart_live_job_holds(dart_live_job_t live, MPI_Comm comm);
 dart_ret_t dart_place_on_mesh(dart_live_job_t live, MPI_Comm comm, const dart_mesh_t *mesh,
                               dart_mesh_effort_t effort, int **places, dart_mesh_report_t *report);
 
-/* Collective, as dart_cart_create_mesh is. Only rank 0 maps, and gets the report. */
+/* Collective. The same for the calling rank. Only rank 0 maps, and gets the report. */
+dart_ret_t dart_scatter_places(dart_live_job_t live, MPI_Comm comm, const dart_mesh_t *mesh,
+                               dart_mesh_effort_t effort, int *place, dart_mesh_report_t *report);
+
+/* Collective, as dart_cart_create_mesh is. */
 dart_ret_t dart_reorder_for_mesh(dart_live_job_t live, MPI_Comm comm, const dart_mesh_t *mesh,
                                  dart_mesh_effort_t effort, MPI_Comm *cart,
                                  dart_mesh_report_t *report);
@@ -27,8 +31,8 @@ dart_ret_t dart_reorder_for_mesh(dart_live_job_t live, MPI_Comm comm, const dart
 /* Collective. MPI_Cart_create without reordering, for a mesh that may have no `periods`. */
 dart_ret_t dart_make_cart(MPI_Comm comm, const dart_mesh_t *mesh, MPI_Comm *cart);
 
-/* Collective, as dart_comm_network_order is, but the result returns its errors. */
-dart_ret_t dart_reorder_along_network(dart_live_job_t live, MPI_Comm comm, MPI_Comm *ordered);
+/* Local. The key that splits a communicator into the order of dart_comm_network_order. */
+int dart_place_along_network(dart_live_job_t live);
 
 /* Gives `to` the error handler of `from`, as a communicator that MPI derives would have it. */
 dart_ret_t dart_inherit_errhandler(MPI_Comm from, MPI_Comm to);

@@ -20,6 +20,11 @@ dart_ret_t dart_refuse_team(dart_team_t team) {
                    team);
 }
 
+dart_ret_t dart_team_find_live(dart_team_t team, dart_team_state_t **state) {
+  DART_TRY(dart_team_find(team, state));
+  return dart_check_mpi_is_ready_for((*state)->comm);
+}
+
 dart_ret_t dart_refuse_team_unit(const dart_team_state_t *state, int32_t unit) {
   return DART_FAIL(DART_ERR_INVAL, "there is no unit %d in team %d, which has %d", unit,
                    state->locality.team, state->locality.members.count);

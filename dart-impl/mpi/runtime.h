@@ -40,6 +40,9 @@ static inline dart_ret_t dart_team_find(dart_team_t team, dart_team_state_t **st
   return dart_refuse_team(team) == DART_ERR_NOTINIT ? DART_ERR_NOTINIT : DART_ERR_INVAL;
 }
 
+/* The same for a call that needs MPI, which may have ended since. */
+dart_ret_t dart_team_find_live(dart_team_t team, dart_team_state_t **state);
+
 /* These also refuse a unit that the team does not have. */
 static inline dart_ret_t dart_team_find_units(dart_team_t team, dart_team_unit_t a,
                                               dart_team_unit_t b, dart_team_state_t **state) {

@@ -9,7 +9,7 @@
 
 dart_ret_t dart_team_create(dart_team_t parent, dart_group_t group, dart_team_t *team_out) {
   dart_team_state_t *state = NULL;
-  DART_TRY(dart_team_find(parent, &state));
+  DART_TRY(dart_team_find_live(parent, &state));
   int32_t *ids = NULL;
   dart_ret_t result = DART_CHECK_POINTER(team_out);
   if (result == DART_OK && group)
@@ -26,7 +26,7 @@ dart_ret_t dart_team_create(dart_team_t parent, dart_group_t group, dart_team_t 
 
 dart_ret_t dart_team_clone(dart_team_t team, dart_team_t *copy_out) {
   dart_team_state_t *state = NULL;
-  DART_TRY(dart_team_find(team, &state));
+  DART_TRY(dart_team_find_live(team, &state));
   MPI_Comm comm = MPI_COMM_NULL;
   DART_TRY(dart_split_comm(state->comm, DART_CHECK_POINTER(copy_out), 0, state->my_id, &comm));
   dart_members_t members = {0};
@@ -50,7 +50,7 @@ dart_ret_t dart_team_destroy(dart_team_t *team) {
 
 dart_ret_t dart_team_comm(dart_team_t team, MPI_Comm *comm_out) {
   dart_team_state_t *state = NULL;
-  DART_TRY(dart_team_find(team, &state));
+  DART_TRY(dart_team_find_live(team, &state));
   DART_REQUIRE(comm_out);
   *comm_out = state->callers_comm;
   return DART_OK;
@@ -80,7 +80,7 @@ static dart_ret_t comm_of_same_ranks(MPI_Comm callers, MPI_Comm all, MPI_Comm *c
 
 dart_ret_t dart_team_from_comm(MPI_Comm comm, dart_team_t *team_out) {
   dart_team_state_t *all = NULL;
-  DART_TRY(dart_team_find(DART_TEAM_ALL, &all));
+  DART_TRY(dart_team_find_live(DART_TEAM_ALL, &all));
   if (comm == MPI_COMM_NULL) {
     DART_REQUIRE(team_out);
     *team_out = DART_TEAM_NULL;
@@ -103,7 +103,7 @@ dart_ret_t dart_team_from_comm(MPI_Comm comm, dart_team_t *team_out) {
 
 dart_ret_t dart_barrier(dart_team_t team) {
   dart_team_state_t *state = NULL;
-  DART_TRY(dart_team_find(team, &state));
+  DART_TRY(dart_team_find_live(team, &state));
   return DART_MPI(MPI_Barrier, state->comm);
 }
 

@@ -50,7 +50,7 @@ static dart_ret_t list_leaders(const dart_locality_t *parent, dart_locality_scop
 dart_ret_t dart_team_split_scope(dart_team_t parent, dart_locality_scope_t scope,
                                  dart_team_t *team_out, dart_team_t *leaders_out) {
   dart_team_state_t *state = NULL;
-  DART_TRY(dart_team_find(parent, &state));
+  DART_TRY(dart_team_find_live(parent, &state));
   dart_ret_t result = team_out ? dart_class_scope_check(scope) : DART_CHECK_POINTER(team_out);
   DART_TRY(dart_agree_on_number(state->comm, result, 2 * (int64_t)scope + (leaders_out != NULL),
                                 "scope, or wish for leaders"));
@@ -77,7 +77,7 @@ dart_ret_t dart_team_split_scope(dart_team_t parent, dart_locality_scope_t scope
 dart_ret_t dart_team_split_balanced(dart_team_t parent, int num_parts, dart_team_t *team_out,
                                     int *part_out) {
   dart_team_state_t *state = NULL;
-  DART_TRY(dart_team_find(parent, &state));
+  DART_TRY(dart_team_find_live(parent, &state));
   DART_TRY(dart_agree_on_number(state->comm, DART_CHECK_POINTER(team_out), num_parts,
                                 "number of parts"));
   dart_split_t split = {0};

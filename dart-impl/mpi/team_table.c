@@ -105,7 +105,7 @@ void dart_team_remove(dart_team_t team) {
   if (!state)
     return;
   atomic_store(&dart_runtime.teams[team], NULL);
-  if (dart_mpi_is_running()) {
+  if (!dart_mpi_has_ended()) {
     dart_free_comm(&state->callers_comm);
     dart_free_comm(&state->comm);
   }

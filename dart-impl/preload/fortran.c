@@ -1,92 +1,115 @@
 /*
  * The same wrappers for Fortran, whose bindings mostly call PMPI_ and so bypass the C wrappers.
  * mpi_f08 passes what mpif.h does: its handles hold one integer. Only its `ierror` may be absent.
+ * All arguments are pointers, so under another MPI they can be handed on as they are.
  */
-#include <dlfcn.h>
-#include <stddef.h>
-
 #include "preload/preload.h"
 
-_Static_assert(sizeof(MPI_Fint) == sizeof(int), "arrays of INTEGER and LOGICAL are passed as int");
+typedef void init_t(int *ierror);
+typedef void init_thread_t(const int *required, int *provided, int *ierror);
+typedef void cart_create_t(const int *comm_old, const int *ndims, const int *dims,
+                           const int *periods, const int *reorder, int *comm_cart, int *ierror);
+typedef void cart_map_t(const int *comm, const int *ndims, const int *dims, const int *periods,
+                        int *newrank, int *ierror);
 
-static void finish(int code, MPI_Fint *ierror) {
+static void finish(int code, int *ierror) {
   if (ierror)
     *ierror = code;
 }
 
-/*
- * The MPI's own binding must run, since it sets up constants such as MPI_IN_PLACE. dlsym misses
- * it only if a program loaded it with RTLD_LOCAL, and it then sets them up at its first use.
- */
-static void init(const char *name, MPI_Fint *ierror) {
-  void (*binding)(MPI_Fint *) = NULL;
-  *(void **)&binding = dlsym(RTLD_NEXT, name);
-  MPI_Fint code = MPI_SUCCESS;
-  if (binding)
-    binding(&code);
-  else
-    code = PMPI_Init(NULL, NULL);
+static void finish_init(int code, int *ierror) {
   if (code == MPI_SUCCESS)
     dart_preload_start();
   finish(code, ierror);
 }
 
-static void init_thread(const char *name, MPI_Fint *required, MPI_Fint *provided,
-                        MPI_Fint *ierror) {
-  void (*binding)(MPI_Fint *, MPI_Fint *, MPI_Fint *) = NULL;
-  *(void **)&binding = dlsym(RTLD_NEXT, name);
-  MPI_Fint code = MPI_SUCCESS;
-  if (binding)
-    binding(required, provided, &code);
-  else
-    code = PMPI_Init_thread(NULL, NULL, *required, provided);
+static void init(init_t *next, int *ierror) {
+  int code = MPI_SUCCESS;
+  next(&code);
+  finish_init(code, ierror);
+}
+
+static void init_thread(init_thread_t *next, const int *required, int *provided, int *ierror) {
+  int code = MPI_SUCCESS;
+  next(required, provided, &code);
+  finish_init(code, ierror);
+}
+
+typedef struct {
+  cart_create_t *next;
+  const int *comm, *reorder;
+  dart_mesh_t mesh;
+} call_t;
+
+static int call_next(const void *context, const MPI_Comm *ordered, MPI_Comm *cart) {
+  const call_t *call = context;
+  const int comm = ordered ? dart_comm_to_fortran(*ordered) : *call->comm;
+  int made = 0;
+  int code = MPI_SUCCESS;
+  dart_preload_is_nested = true;
+  call->next(&comm, &call->mesh.num_dims, call->mesh.dims, call->mesh.periods,
+             ordered ? &(const int){0} : call->reorder, &made, &code);
+  dart_preload_is_nested = false;
   if (code == MPI_SUCCESS)
-    dart_preload_start();
-  finish(code, ierror);
+    *cart = dart_comm_from_fortran(made);
+  return code;
 }
 
 /* Some compilers write .TRUE. as -1, which C takes for true as well. */
-static void cart_create(const MPI_Fint *comm_old, const MPI_Fint *ndims, const MPI_Fint *dims,
-                        const MPI_Fint *periods, const MPI_Fint *reorder, MPI_Fint *comm_cart,
-                        MPI_Fint *ierror) {
+static void cart_create(cart_create_t *next, const int *comm_old, const int *ndims, const int *dims,
+                        const int *periods, const int *reorder, int *comm_cart, int *ierror) {
+  const call_t call = {
+      next, comm_old, reorder, {.num_dims = *ndims, .dims = dims, .periods = periods}};
   MPI_Comm cart = MPI_COMM_NULL;
-  const int code =
-      MPI_Cart_create(MPI_Comm_f2c(*comm_old), *ndims, dims, periods, *reorder != 0, &cart);
+  const int code = *reorder ? dart_preload_create_cart(dart_comm_from_fortran(*comm_old),
+                                                       &call.mesh, call_next, &call, &cart)
+                            : call_next(&call, NULL, &cart);
   if (code == MPI_SUCCESS)
-    *comm_cart = MPI_Comm_c2f(cart);
+    *comm_cart = dart_comm_to_fortran(cart);
   finish(code, ierror);
 }
 
-static void cart_map(const MPI_Fint *comm, const MPI_Fint *ndims, const MPI_Fint *dims,
-                     const MPI_Fint *periods, MPI_Fint *newrank, MPI_Fint *ierror) {
-  finish(MPI_Cart_map(MPI_Comm_f2c(*comm), *ndims, dims, periods, newrank), ierror);
+static void cart_map(cart_map_t *next, const int *comm, const int *ndims, const int *dims,
+                     const int *periods, int *newrank, int *ierror) {
+  int code = MPI_SUCCESS;
+  int place = DART_NO_ANSWER;
+  dart_preload_is_nested = true;
+  next(comm, ndims, dims, periods, &place, &code);
+  dart_preload_is_nested = false;
+  const dart_mesh_t mesh = {.num_dims = *ndims, .dims = dims, .periods = periods};
+  if (code == MPI_SUCCESS && place != DART_NO_ANSWER)
+    *newrank = dart_preload_map_cart(dart_comm_from_fortran(*comm), &mesh, place);
+  finish(code, ierror);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier): MPI fixes these names
-#define WRAPPER(name, parameters, call)                                                            \
-  DART_API void name parameters;                                                                   \
+#define WRAPPER(name, body, parameters, ...)                                                       \
+  DART_API body##_t name;                                                                          \
   void name parameters {                                                                           \
-    call;                                                                                          \
+    body##_t *next = DART_FOUND(dart_preload_next, #name, name);                                   \
+    if (dart_preload_fits())                                                                       \
+      body(next, __VA_ARGS__);                                                                     \
+    else                                                                                           \
+      next(__VA_ARGS__);                                                                           \
   }
 
 /* Each spelling that compilers give the name, and that of mpi_f08. */
-#define WRAPPERS(lower, upper, parameters, call)                                                   \
-  WRAPPER(lower, parameters, call)                                                                 \
-  WRAPPER(lower##_, parameters, call)                                                              \
-  WRAPPER(lower##__, parameters, call)                                                             \
-  WRAPPER(lower##_f08_, parameters, call)                                                          \
-  WRAPPER(upper, parameters, call)
+#define WRAPPERS(body, upper, ...)                                                                 \
+  WRAPPER(mpi_##body, body, __VA_ARGS__)                                                           \
+  WRAPPER(mpi_##body##_, body, __VA_ARGS__)                                                        \
+  WRAPPER(mpi_##body##__, body, __VA_ARGS__)                                                       \
+  WRAPPER(mpi_##body##_f08_, body, __VA_ARGS__)                                                    \
+  WRAPPER(upper, body, __VA_ARGS__)
 
-WRAPPERS(mpi_init, MPI_INIT, (MPI_Fint * ierror), init(__func__, ierror))
-WRAPPERS(mpi_init_thread, MPI_INIT_THREAD,
-         (MPI_Fint * required, MPI_Fint *provided, MPI_Fint *ierror),
-         init_thread(__func__, required, provided, ierror))
-WRAPPERS(mpi_cart_create, MPI_CART_CREATE,
-         (const MPI_Fint *comm_old, const MPI_Fint *ndims, const MPI_Fint *dims,
-          const MPI_Fint *periods, const MPI_Fint *reorder, MPI_Fint *comm_cart, MPI_Fint *ierror),
-         cart_create(comm_old, ndims, dims, periods, reorder, comm_cart, ierror))
-WRAPPERS(mpi_cart_map, MPI_CART_MAP,
-         (const MPI_Fint *comm, const MPI_Fint *ndims, const MPI_Fint *dims,
-          const MPI_Fint *periods, MPI_Fint *newrank, MPI_Fint *ierror),
-         cart_map(comm, ndims, dims, periods, newrank, ierror))
+WRAPPERS(init, MPI_INIT, (int *ierror), ierror)
+WRAPPERS(init_thread, MPI_INIT_THREAD, (const int *required, int *provided, int *ierror), required,
+         provided, ierror)
+WRAPPERS(cart_create, MPI_CART_CREATE,
+         (const int *comm_old, const int *ndims, const int *dims, const int *periods,
+          const int *reorder, int *comm_cart, int *ierror),
+         comm_old, ndims, dims, periods, reorder, comm_cart, ierror)
+WRAPPERS(cart_map, MPI_CART_MAP,
+         (const int *comm, const int *ndims, const int *dims, const int *periods, int *newrank,
+          int *ierror),
+         comm, ndims, dims, periods, newrank, ierror)
 // NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier)

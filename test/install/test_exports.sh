@@ -24,7 +24,7 @@ diff declared dart-locality || fail "the headers declare (<) other calls than th
   echo '# Both libraries export what is marked core. Within a major version, this list only grows.'
   sed 's/^/core /' dart-locality-core
   comm -13 dart-locality-core dart-locality | sed 's/^/mpi /'
-  sed 's/^/preload /' dart-nodemap
+  sed '/_c$/d; s/^/preload /' dart-nodemap # only MPI 4 has those that end in _c
 } >exports.txt
 [[ -z ${UPDATE_EXPORTS-} ]] || cp exports.txt "$list"
 diff "$list" exports.txt ||

@@ -115,6 +115,31 @@ static void check_callers_communicator(void) {
   MPI_Comm_free(&half);
 }
 
+/* What needs MPI fails, and what only reads the job goes on. */
+static void check_after_finalize(void) {
+  dart_team_t team = DART_TEAM_NULL;
+  MPI_Comm comm = MPI_COMM_NULL;
+  double weights[16];
+  size_t size = 0;
+  const dart_ret_t results[] = {
+      dart_barrier(DART_TEAM_ALL),
+      dart_team_clone(DART_TEAM_ALL, &team),
+      dart_team_create(DART_TEAM_ALL, NULL, &team),
+      dart_team_comm(DART_TEAM_ALL, &comm),
+      dart_team_from_comm(MPI_COMM_WORLD, &team),
+      dart_team_split_scope(DART_TEAM_ALL, DART_LOCALITY_SCOPE_NODE, &team, NULL),
+      dart_team_split_balanced(DART_TEAM_ALL, 2, &team, NULL),
+      dart_team_adjust_weights(DART_TEAM_ALL, 1, 0.5, weights),
+      dart_measure_weights(DART_TEAM_ALL, 0, 1, 0.01, weights, NULL),
+      dart_bind_units(0),
+      dart_comm_network_order(MPI_COMM_WORLD, &comm),
+      dart_cart_create(MPI_COMM_WORLD, 1, (int[]){1}, NULL, 1, &comm)};
+  for (size_t i = 0; i < DART_COUNT_OF(results); i++)
+    assert_fails(results[i], DART_ERR_NOTINIT, "MPI_Finalize has been called");
+  assert_ok(dart_size(&size));
+  assert_ok(dart_exit());
+}
+
 int main(int argc, char **argv) {
   check_before_init();
   assert_fails(dart_init_comm(MPI_COMM_WORLD), DART_ERR_OTHER, "MPI to be running");
@@ -123,7 +148,9 @@ int main(int argc, char **argv) {
   check_repeats();
   check_settings();
   check_callers_communicator();
+  assert_ok(dart_init(NULL, NULL));
   MPI_Finalize();
+  check_after_finalize();
   assert_fails(dart_init(NULL, NULL), DART_ERR_OTHER, "MPI has ended");
   return 0;
 }

@@ -1,41 +1,18 @@
 /*
- * An ordinary MPI program that checks the results of MPI_COMM_WORLD's collectives. It stands
- * between the preload and MPI, as PMPI_, and prints which calls came to it on another communicator.
+ * An ordinary MPI program that checks the results of MPI_COMM_WORLD's collectives. It links a tool,
+ * which so comes after the preload, and prints which calls reached that on another communicator.
  */
-#include <dlfcn.h>
 #include <string.h>
 
 #include "mpi/cart_support.h"
+#include "preload/second_tool.h"
 
 enum {
   MOST_RANKS = 16,
   LARGE = 20000
 };
 
-static int rank, size, rerouted, errors_seen;
-
-#define SPY(name, parameters, ...)                                                                 \
-  int name parameters {                                                                            \
-    int(*real) parameters = NULL; /* NOLINT(bugprone-macro-parentheses) */                         \
-    *(void **)&real = dlsym(RTLD_NEXT, #name);                                                     \
-    rerouted += comm != MPI_COMM_WORLD;                                                            \
-    return real(__VA_ARGS__, comm);                                                                \
-  }
-
-SPY(PMPI_Bcast, (void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm), buffer,
-    count, datatype, root)
-SPY(PMPI_Reduce,
-    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
-     MPI_Comm comm),
-    sendbuf, recvbuf, count, datatype, op, root)
-SPY(PMPI_Allreduce,
-    (const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-     MPI_Comm comm),
-    sendbuf, recvbuf, count, datatype, op)
-SPY(PMPI_Allgatherv,
-    (const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
-     const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm),
-    sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype)
+static int rank, size;
 
 static MPI_Datatype committed(MPI_Datatype type) {
   MPI_Type_commit(&type);
@@ -120,33 +97,28 @@ static void check_allgather(void) {
     check_allgather_of(counts[i / 2], (int)i % 2);
 }
 
-static void count_error(MPI_Comm *comm, int *code, ...) {
-  (void)code;
-  errors_seen += *comm == MPI_COMM_WORLD ? 1 : 100;
-}
-
-static void check_errors(void) {
-  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-  MPI_Comm_create_errhandler(count_error, &handler);
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
-  MPI_Errhandler_free(&handler);
-  int value = 0;
+/* MPI matches each call with its large form. */
+static void check_mixed_forms(void) {
+#if MPI_VERSION >= 4
+#define EITHER(name, ...) (rank % 2 ? name##_c(__VA_ARGS__) : name(__VA_ARGS__))
+  int value = rank;
   int all[MOST_RANKS];
-  const int codes[] = {MPI_Bcast(&value, -1, MPI_INT, 1, MPI_COMM_WORLD),
-                       MPI_Bcast(&value, 1, MPI_INT, size, MPI_COMM_WORLD),
-                       MPI_Allreduce(&rank, &value, 1, MPI_INT, MPI_OP_NULL, MPI_COMM_WORLD),
-                       MPI_Allgather(&rank, 1, MPI_INT, all, -1, MPI_INT, MPI_COMM_WORLD)};
-  CHECK(errors_seen == 4);
-  /* MPICH 5 returns MPI_SUCCESS once a handler of the user's has dealt with the error. */
-  if (PMPI_Send(&value, 1, MPI_INT, size, 0, MPI_COMM_WORLD) != MPI_SUCCESS)
-    for (int i = 0; i < 4; i++)
-      CHECK(codes[i] != MPI_SUCCESS);
+  EITHER(MPI_Bcast, &value, 1, MPI_INT, 2, MPI_COMM_WORLD);
+  CHECK(value == 2);
+  EITHER(MPI_Allreduce, &rank, &value, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  CHECK(value == size - 1);
+  EITHER(MPI_Reduce, &rank, &value, 1, MPI_INT, MPI_MIN, 1, MPI_COMM_WORLD);
+  CHECK(value == (rank == 1 ? 0 : size - 1));
+  EITHER(MPI_Allgather, &rank, 1, MPI_INT, all, 1, MPI_INT, MPI_COMM_WORLD);
+  for (int i = 0; i < size; i++)
+    CHECK(all[i] == i);
+#endif
 }
 
 static void run(const char *name, void (*check)(void)) {
-  rerouted = 0;
+  tool_calls_elsewhere = 0;
   check();
-  if (rank == 0 && rerouted > 0)
+  if (rank == 0 && tool_calls_elsewhere > 0)
     printf("%s ", name);
 }
 
@@ -159,7 +131,7 @@ int main(int argc, char **argv) {
   run("sums", check_sums);
   run("noncommutative", check_order_of_operands);
   run("allgather", check_allgather);
-  run("errors", check_errors);
+  check_mixed_forms();
   if (rank == 0)
     printf("checked\n");
   MPI_Finalize();

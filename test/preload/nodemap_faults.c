@@ -11,6 +11,8 @@
 #include "preload/preload.h"
 #include "support/faults.h"
 
+#undef MPI_Cart_create /* so that this program calls the wrapper */
+
 static const int dims[] = {2, 2};
 static const int periods[] = {0, 0};
 

@@ -40,12 +40,15 @@ echo "SwitchName=s Nodes=a" >partial.conf
 expect_fallback "partial.conf: the network has no host 'b'" "DART_NETWORK=$PWD/partial.conf"
 printf 'SwitchName=s Nodes=a,b,c Switches=t\nSwitchName=t Switches=s\n' >cycle.conf
 expect_fallback "cycle.conf:1: a cycle of switches" "DART_NETWORK=$PWD/cycle.conf"
+expect_equal "$(launch "${three[@]}" -n 4 with-preload DART_NETWORK_FILE=missing cart_checks \
+  world:2x2:00:1 2>warning)" "cut 3 moved"
+expect_equal "$(grep -c 'DART_NETWORK_FILE is not used' warning)" 1
 expect_fallback "DART_NODEMAP holds 'fast'" DART_NODEMAP=report,fast
 
 printf 'SwitchName=s1 Nodes=a,d\nSwitchName=s2 Nodes=b,c\nSwitchName=t Switches=s[1-2]\n' >tree.conf
 four=(--hosts "a:2,b:1,c:3,d:2" -n 8 with-preload "DART_NETWORK=$PWD/tree.conf")
 expect_equal "$(launch "${four[@]}" DART_NODEMAP=collectives collective_checks)" \
-  "bcast sums allgather errors checked"
+  "bcast sums allgather checked"
 expect_equal "$(launch --hosts a:1,b:1,d:1 -n 3 with-preload "DART_NETWORK=$PWD/tree.conf" \
   collective_checks)" checked
 expect_contains "$(launch --hosts a:1,b:1,d:1 -n 3 with-preload "DART_NETWORK=$PWD/tree.conf" \
@@ -55,8 +58,11 @@ expect_equal "$(launch --hosts a:2,b:2 -n 4 env "DART_NETWORK_FILE=$PWD/tree.con
 expect_equal "$(<warning)" "dart-nodemap: warning: out of memory; this mesh keeps MPI's own order"
 
 expect_equal "$(nm -D --defined-only "$DART_TEST_BUILD/lib/libdart-nodemap.so" |
-  grep -Eiv ' mpi_(init|init_thread|cart_create|cart_map|bcast|reduce|allreduce|allgather)(_|__|_f08_)?$' ||
+  grep -Eiv ' mpi_(init|init_thread|cart_create|cart_map|bcast|reduce|allreduce|allgather)(_|__|_f08_|_c)?$' ||
   true)" ""
-if readelf -d "$DART_TEST_BUILD/lib/libdart-nodemap.so" | grep -q 'NEEDED.*libdart'; then
-  fail "the preload needs another library of ours"
+if readelf -d "$DART_TEST_BUILD/lib/libdart-nodemap.so" | grep -E 'NEEDED.*lib(dart|mpi)'; then
+  fail "the preload needs an MPI, or another library of ours"
+fi
+if nm -D --undefined-only "$DART_TEST_BUILD/lib/libdart-nodemap.so" | grep -i mpi; then
+  fail "mpi/unlinked.h lacks these"
 fi

@@ -1,6 +1,7 @@
 /*
  * Use within an MPI program. The library communicates only on its own communicators, and does not
- * change the caller's error handlers.
+ * change the caller's error handlers. After MPI_Finalize, each call that needs MPI returns an
+ * error.
  */
 #ifndef DART_IF_MPI_H
 #define DART_IF_MPI_H
@@ -14,7 +15,8 @@ DART_BEGIN_DECLS
 
 /**
  * dart_init for the ranks of one intracommunicator, and collective over it alone. A unit's global
- * id is its rank there. The caller keeps `comm`, and may free it at once.
+ * id is its rank there. The caller keeps `comm`, and may free it at once. It may be a session's,
+ * with no MPI_Init; then call dart_exit before MPI_Session_finalize.
  */
 DART_API dart_ret_t dart_init_comm(MPI_Comm comm);
 

@@ -2,7 +2,7 @@
  * NodeMap on MPI communicators. Include dart_mpi.h, which includes this.
  *
  * The collective calls take any intracommunicator, and the same arguments on all of its ranks. They
- * need MPI_Init but no dart_init: without it, each discovers the communicator's nodes anew.
+ * need MPI_Init or a session, but no dart_init: without it, each discovers the nodes anew.
  */
 #ifndef DART_IF_MPI_NODEMAP_H
 #define DART_IF_MPI_NODEMAP_H
