@@ -82,14 +82,34 @@ static dart_ret_t try_flags(dart_fix_search_t *base) {
   return dart_candidate_try_flags(search->goals, base->launcher, &base->flags, search->best);
 }
 
+/* Whether every kind of host surely has the masks' CPUs. Without a cpuset, only those in use are
+ * sure. */
+static bool are_masks_granted(const dart_fix_t *fix) {
+  const dart_host_bindings_t *masks = &fix->masks.bindings;
+  for (const dart_goal_t *goal = fix->goals.goals; goal < fix->goals.goals + fix->goals.num_goals;
+       goal++) {
+    const dart_host_bindings_t *present = &goal->sample->bindings;
+    dart_cpuset_t granted = {0};
+    for (int32_t unit = 0; unit < present->count; unit++)
+      dart_cpulist_add_to(present->at[unit].mask, &granted);
+    if (!dart_goal_is_unfenced(goal))
+      dart_cpulist_add_to(goal->sample->layout->all_cpus, &granted);
+    for (int32_t unit = 0; unit < masks->count; unit++)
+      for (int32_t i = 0; i < masks->at[unit].mask.count; i++)
+        if (!dart_cpuset_has(&granted, masks->at[unit].mask.at[i]))
+          return false;
+  }
+  return true;
+}
+
 static bool are_good_enough(const dart_fix_t *fix, const dart_launcher_t *launcher,
                             dart_faults_t known, const dart_candidate_t *flags) {
   const dart_candidate_t *masks = &fix->masks;
-  /* Where masks need a shell, plain flags only have to cure the fault and add no new one.
-   * So too for a scheduler that has not told which cores are the job's, since it refuses all
-   * others. */
-  if (launcher->masks_need_shell ||
-      (launcher->allocation && dart_goal_is_unfenced(fix->goals.goals)))
+  /* A scheduler refuses masks that leave the job's CPUs. */
+  if (launcher->allocation && !are_masks_granted(fix))
+    return true;
+  /* Where masks need a shell, plain flags only have to cure the fault and add no new one. */
+  if (launcher->masks_need_shell)
     return dart_candidate_compare(flags, masks, fix->goals.fault, DART_COMPARE_CURE) <= 0 &&
            !(flags->found & ~(known | masks->found | DART_FAULT_BIT(DART_FAULT_IDLE_CORES)));
   /* Units that fill a node exactly get what a plan and a binding give them. */

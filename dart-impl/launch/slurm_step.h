@@ -63,8 +63,9 @@ typedef struct {
   dart_task_list_t gpu_list;
 
   int32_t job_threads_per_core; /* what the allocation was made with */
-  bool takes_all; /* it asks for just as many CPUs as the job has, and so gets them all */
-  bool is_old;    /* Slurm 22.05, which counts a step's cores task by task */
+  bool takes_all;      /* it asks for just as many CPUs as the job has, and so gets them all */
+  bool exceeds_a_node; /* its -c is more than some node of the job has */
+  bool is_old;         /* Slurm 22.05, which counts a step's cores task by task */
 } dart_slurm_step_t;
 
 #endif

@@ -23,7 +23,9 @@ for ((round = 0; round < ${PLAN_ROUNDS:-5}; round++)); do
     "--launcher hydra -n $((size * 5))" "--launcher srun -n $size -c3"
   if dart-plan --hosts "$hosts" "${flags[@]}" --emit json >plan.json 2>plan.err &&
     dart-plan --hosts "$hosts" "${flags[@]}" --emit slurm >script.sh 2>plan.err; then
-    [[ $(batch script.sh print_mask | ranks_seen) == "$(ranks_planned plan.json)" ]] ||
+    # A script for hosts that are alike names none, and takes any.
+    used=$(jq -r '[.ranks[].host] | unique | join(",")' plan.json)
+    [[ $(batch --nodelist="$used" script.sh print_mask | ranks_seen) == "$(ranks_planned plan.json)" ]] ||
       fail "the script for $hosts ${flags[*]}: $(cat script.sh batch.* plan.json)"
     launched=$((launched + 1))
   fi

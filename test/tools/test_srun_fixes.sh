@@ -16,7 +16,10 @@ dump "$@" >before.json || exit 0
 jq -r '.findings | group_by(.fix.slurm)[] | "\(map(.id) | join(",")) \(.[0].fix.slurm)"' before.json |
   while read -ra words; do
     dump "${words[@]:1}" </dev/null >after.json || echo "REFUSED ${words[*]}"
-    jq -r --arg ids "${words[0]}" '.findings[].id | select(IN($ids | split(",")[])) | "LEFT \(.)"' after.json
+    # On nodes that differ, no flags may be able to, and then the advice must say so.
+    jq -r --arg ids "${words[0]}" --slurpfile before before.json '.findings[].id | select(IN($ids | split(",")[])) |
+      . as $id | ($before[0].findings[] | select(.id == $id).advice) as $advice |
+      if $advice | test("leaves [^.]*\($id)|made for nodes like") then "foretold" else "LEFT" end + " \(.)"' after.json
     echo "tried ${words[*]}"
   done
 END
@@ -32,7 +35,7 @@ expect_cures() {
 
 while IFS='|' read -r threads allocation step; do
   expect_cures "$threads" "$allocation" "$step"
-  expect_contains "$report" tried
+  [[ $report == tried* && $report != *foretold* ]] || fail "$allocation, $step: $report"
 done <<'END'
 20|-N2 --exclusive|--ntasks-per-node=2 --cpu-bind=none
 2|-N1 --exclusive -c2|-n3 --cpu-bind=map_cpu:0

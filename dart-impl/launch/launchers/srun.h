@@ -17,6 +17,8 @@ extern const char *const dart_cpu_bind_names[DART_CPU_BIND_RANK_LDOM + 1];
 /* The last flag of those names that moves ranks, or NULL. */
 const dart_flag_t *dart_srun_find_flag(const dart_request_t *request, const char *names);
 
+bool dart_srun_is_in_old_allocation(void);
+
 /* Resolves the flags that imply or override others. */
 dart_ret_t dart_srun_settle(const dart_request_t *request, dart_rules_t *rules,
                             dart_buffer_t *warnings);

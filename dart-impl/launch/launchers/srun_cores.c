@@ -49,6 +49,8 @@ static int64_t count_needed(const dart_bind_order_t *order) {
   const int32_t unit = step->tasks_per_core > 0 ? threads / step->tasks_per_core : 1;
   if (unit > 1 && !step->is_old)
     width = divide_up(width, unit) * unit;
+  if (step->is_old && step->exceeds_a_node) /* it then forgets -c, on all nodes */
+    return order->num_ranks;
   if (step->is_old && width > threads)
     return order->num_ranks * divide_up(width, threads);
   return divide_up(order->num_ranks * width, threads);

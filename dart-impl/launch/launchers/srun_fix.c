@@ -25,6 +25,11 @@ static bool fills_as_wanted(const dart_fix_target_t *target, int32_t width, bool
   return fills;
 }
 
+static bool is_in_uneven_allocation(void) {
+  const char *counts = dart_getenv("SLURM_JOB_CPUS_PER_NODE");
+  return counts && strchr(counts, ',');
+}
+
 /* Counting cores works in every allocation. One that has a thread a core refuses other counts. */
 static dart_ret_t try_width(dart_fix_search_t *search, int32_t width, bool counts_cores) {
   static const char *const distributions[] = {"block:block", "block:cyclic", "arbitrary"};
@@ -36,6 +41,9 @@ static dart_ret_t try_width(dart_fix_search_t *search, int32_t width, bool count
         &search->flags, "--cpus-per-task=%d %s--distribution=%s --cpu-bind=%s", width,
         counts_cores && layout->num_cpus > layout->num_cores ? "--threads-per-core=1 " : "",
         distributions[i], counts_cores ? "cores" : "threads");
+    /* Slurm 22.05 confines a step wrongly if -c is more than any one node of the job has. */
+    if (width > 1 && is_in_uneven_allocation() && dart_srun_is_in_old_allocation())
+      dart_buffer_append_text(&search->flags, " --overcommit");
     DART_TRY(search->try_flags(search));
   }
   return DART_OK;
@@ -52,15 +60,20 @@ dart_ret_t dart_srun_propose_fixes(dart_fix_search_t *search) {
   const int32_t widest = layout->num_cores / num_ranks;
   for (int32_t width = widest; width >= DART_MAX(widest / 2, widest - 3); width--)
     DART_TRY(try_width(search, width, true));
-  return DART_OK;
+  int32_t narrowest = widest;
+  for (int i = 0; i < search->target->num_kinds; i++)
+    narrowest = DART_MIN(narrowest, search->target->kinds[i].layout->num_cores /
+                                        search->target->kinds[i].num_ranks);
+  return narrowest < widest ? try_width(search, narrowest, true) : DART_OK;
 }
 
-/* Turns "a:2,b:1" into "a,a,b". */
-static void write_host_of_each_task(const char *hosts, dart_buffer_t *text) {
+/* Turns "a:2,b:1" into "a,a,b", or into "a,b". */
+static void write_hosts(const char *hosts, bool repeats, dart_buffer_t *text) {
   const char *separator = "--nodelist=";
   for (char *next = NULL; *hosts; hosts = next + (*next == ',')) {
     const int length = (int)strcspn(hosts, ":");
-    for (long count = strtol(hosts + length + 1, &next, 10); count > 0; count--, separator = ",")
+    const long count = strtol(hosts + length + 1, &next, 10);
+    for (long i = 0; i < (repeats ? count : 1); i++, separator = ",")
       dart_buffer_printf(text, "%s%.*s", separator, length, hosts);
   }
   dart_buffer_append_text(text, " ");
@@ -72,11 +85,14 @@ void dart_srun_write_fix(const dart_fix_target_t *target, const dart_fix_choice_
       choice->flags ? strstr(choice->flags, "arbitrary") != NULL : !target->is_uniform;
   if (!is_listed)
     dart_buffer_printf(text, "--nodes=%d ", target->num_hosts);
+  /* The allocation's other nodes may have other CPUs, and a later step may start on any. */
+  if (!is_listed && target->hosts && is_in_uneven_allocation())
+    write_hosts(target->hosts, false, text);
   dart_buffer_printf(text, "--ntasks=%d ", target->size);
   if (!is_listed)
     dart_buffer_printf(text, "--ntasks-per-node=%d ", count_most_ranks(target));
   else if (target->hosts)
-    write_host_of_each_task(target->hosts, text);
+    write_hosts(target->hosts, true, text);
   if (choice->flags) {
     dart_buffer_append_text(text, choice->flags);
   } else {

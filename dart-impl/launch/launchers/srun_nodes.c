@@ -216,6 +216,10 @@ static dart_ret_t set_size(chooser_t *chooser) {
         "%d tasks of %d CPUs are more than the %" PRId64 " CPUs of the step's nodes%s; "
         "lower -n or -c, add nodes, or pass --overcommit",
         plan->num_ranks, width, cpus, step->threads_per_core == 1 ? ", where -c counts cores" : "");
+  const dart_slurm_step_t job = {.threads_per_core = step->job_threads_per_core};
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    plan->rules.step.exceeds_a_node |=
+        width > dart_srun_count_cpus(&job, dart_plan_layout(plan, host));
   plan->rules.step.takes_all = chooser->num_hosts == plan->num_hosts && !step->overcommits &&
                                chooser->num_tasks * width == cpus && step->tasks_per_core == 0 &&
                                dart_srun_threads(step, first) == first->cores[0].num_cpus;

@@ -19,7 +19,7 @@ static bool is_inherited(const dart_request_t *request, const char *names) {
 
 /* Until 23.02, an allocation names its cluster, with the version of its protocol: 22.05 has 9728.
  */
-static bool is_in_old_allocation(void) {
+bool dart_srun_is_in_old_allocation(void) {
   const char *cluster = dart_getenv("SLURM_WORKING_CLUSTER");
   return cluster && strstr(cluster, ":9728:");
 }
@@ -117,7 +117,7 @@ static void share_rules(const dart_request_t *request, dart_rules_t *rules) {
 dart_ret_t dart_srun_settle(const dart_request_t *request, dart_rules_t *rules,
                             dart_buffer_t *warnings) {
   dart_slurm_step_t *step = &rules->step;
-  step->is_old = request->reads_environment && is_in_old_allocation();
+  step->is_old = request->reads_environment && dart_srun_is_in_old_allocation();
   const dart_flag_t *width = dart_srun_find_flag(request, "c cpus-per-task");
   if (width && width->setting && strncmp(width->setting, "SLURM_", strlen("SLURM_")) == 0) {
     dart_buffer_printf(warnings, "warning: %s the allocation's -c; give srun -c %d itself\n",
