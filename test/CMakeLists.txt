@@ -7,6 +7,7 @@ set(DART_SHARED_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Other people's machine and network files. Tests that need them skip when it is missing")
 set(DART_TEST_PROGRAMS ${PROJECT_SOURCE_DIR}/build-check/programs CACHE PATH
     "Where test/check puts the programs that it does not install, such as Slurm")
+option(DART_TEST_UNITS "Build the unit tests by default" ON)
 set(DART_TEST_XML_DIR "" CACHE PATH "Where cmocka writes JUnit-style XML; empty for plain text")
 
 include(CheckSymbolExists)
@@ -45,6 +46,7 @@ endif()
 #   mpi5        also in the builds against Open MPI 5 and MPICH 5, which have only the programs of
 #               tools/, test/bed and test/preload
 #   once        only in the main build: it is slow, or gains nothing from sanitizers
+#   sanitized   not in the step main: it is slow, needs no MPI, and finds more under sanitizers
 #   launchers5  only in the main build, and in the step mpi5: it starts those two through with-mpi
 #   qemu        only in the main build, and in the step qemu: it runs inside with-qemu
 function(dart_register_test name)
@@ -67,6 +69,9 @@ function(dart_add_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LABELS")
   add_executable(${name} ${name}.c ${test_SOURCES})
   target_link_libraries(${name} PRIVATE dart_test_support)
+  if(NOT DART_TEST_UNITS AND NOT mpi IN_LIST test_LABELS)
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
   dart_register_test(${name} COMMAND ${name} LABELS ${test_LABELS})
 endfunction()
 

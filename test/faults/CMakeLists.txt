@@ -1,4 +1,4 @@
-dart_add_unit_test(test_allocations)
+dart_add_unit_test(test_allocations LABELS sanitized)
 target_link_libraries(test_allocations PRIVATE dart_test_faults)
 
 dart_add_mpi_program(collective_faults)
