@@ -113,6 +113,21 @@ static void look_at_masks(const dart_host_class_t *host_class, dart_candidate_t 
   candidate->is_lopsided = least < 0.8 * total / wanted;
 }
 
+/* Whether two units get hardware threads of one core, though there are cores for all. */
+static bool splits_cores(const dart_host_class_t *host_class) {
+  dart_cpuset_t all = {0};
+  dart_cpuset_t own = {0};
+  int32_t count = 0;
+  for (int32_t unit = 0; unit < host_class->bindings.count; unit++) {
+    dart_objects_touched(host_class->layout, DART_OBJECT_CORE, host_class->bindings.at[unit].mask,
+                         &own);
+    dart_cpuset_unite(&all, &own);
+    count += dart_cpuset_count(&own);
+  }
+  return count > dart_cpuset_count(&all) &&
+         host_class->bindings.count <= host_class->layout->num_cores;
+}
+
 static bool strays_from_devices(const dart_host_class_t *host_class, bool uses_network) {
   const dart_layout_t *layout = host_class->layout;
   dart_cpuset_t homes = {0};
@@ -140,6 +155,7 @@ static dart_ret_t try_goal(tester_t *tester, int number) {
     result = dart_host_class_judge(&host_class, circumstances, &verdict);
   if (result == DART_OK && number == 0) {
     look_at_masks(&host_class, candidate);
+    candidate->splits_cores = !candidate->overlaps && splits_cores(&host_class);
     candidate->strays = tester->goals->fault == DART_FAULT_REMOTE_DEVICE &&
                         strays_from_devices(&host_class, circumstances.uses_network);
     candidate->is_possible = true;
@@ -148,7 +164,8 @@ static dart_ret_t try_goal(tester_t *tester, int number) {
     candidate->bindings = host_class.bindings;
     host_class.bindings = (dart_host_bindings_t){0};
   } else {
-    candidate->elsewhere |= result == DART_OK ? verdict.found : GRAVE_FAULTS;
+    candidate->is_possible &= result == DART_OK; /* a refusal on any host ends the job */
+    candidate->elsewhere |= verdict.found;
   }
   free(verdict.of_binding);
   dart_host_class_release(&host_class);
@@ -160,7 +177,7 @@ bool dart_candidate_is_perfect(const dart_candidate_t *candidate) {
   const dart_faults_t faults = candidate->is_exact ? candidate->found : candidate->present;
   return candidate->is_possible && candidate->lost_threads == 0 &&
          (faults | candidate->elsewhere) == 0 && !candidate->is_lopsided && !candidate->overlaps &&
-         !candidate->strays;
+         !candidate->strays && !candidate->splits_cores;
 }
 
 static dart_ret_t enter(tester_t *tester, dart_candidate_t *best) {
@@ -215,7 +232,7 @@ static int64_t severity_of(dart_faults_t faults) {
 }
 
 enum {
-  NUM_COSTS = 13
+  NUM_COSTS = 14
 };
 
 /* Most important first. The fault in hand counts as long as it is present, avoidable or not. */
@@ -229,6 +246,7 @@ static void list_costs(const dart_candidate_t *candidate, dart_fault_t fault,
       severity_of(candidate->elsewhere & (GRAVE_FAULTS | DART_FAULT_BIT(fault))),
       candidate->fastest_kind,
       candidate->strays,
+      candidate->splits_cores,
       severity_of(candidate->found),
       severity_of(candidate->elsewhere),
       candidate->lost_threads,
@@ -240,7 +258,7 @@ static void list_costs(const dart_candidate_t *candidate, dart_fault_t fault,
 
 int dart_candidate_compare(const dart_candidate_t *a, const dart_candidate_t *b, dart_fault_t fault,
                            dart_comparison_t comparison) {
-  static const int counts[] = {[DART_COMPARE_CURE] = 7, [DART_COMPARE_ALL] = NUM_COSTS};
+  static const int counts[] = {[DART_COMPARE_CURE] = 8, [DART_COMPARE_ALL] = NUM_COSTS};
   int64_t costs[2][NUM_COSTS];
   list_costs(a, fault, costs[0]);
   list_costs(b, fault, costs[1]);

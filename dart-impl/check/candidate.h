@@ -19,12 +19,13 @@ typedef struct {
   bool is_lopsided;        /* some unit gets much less than its part */
   bool is_exact;           /* every unit has one core for each of its threads */
   bool overlaps;
-  bool strays; /* in a fix for remote-device, a mask reaches past the devices' NUMA domains */
+  bool splits_cores; /* among units that could each have whole ones */
+  bool strays;       /* in a fix for remote-device, a mask reaches past the devices' NUMA domains */
 } dart_candidate_t;
 
 /* How much a comparison looks at. */
 typedef enum {
-  DART_COMPARE_CURE, /* the fault in hand, contention for CPUs, and the threads */
+  DART_COMPARE_CURE, /* the fault in hand, contention for CPUs and cores, and the threads */
   DART_COMPARE_ALL   /* also the other faults, and then even and disjoint masks */
 } dart_comparison_t;
 

@@ -44,6 +44,16 @@ static bool can_list_hosts(const dart_node_loads_t *loads) {
   return true;
 }
 
+static bool adds_units_to_a_host(const dart_goals_t *goals) {
+  const dart_node_loads_t *loads = goals->loads;
+  for (int32_t host = 0; host < loads->job->num_hosts; host++)
+    if (loads->machines[host].num_hosts > 0 &&
+        !dart_peers_are_even(dart_node_loads_peers(loads, host)) &&
+        dart_goals_of(goals, host).num_units > loads->machines[host].num_units)
+      return true;
+  return false;
+}
+
 static dart_ret_t set_target(dart_fix_t *fix) {
   const dart_goals_t *goals = &fix->goals;
   const dart_node_loads_t *loads = goals->loads;
@@ -62,6 +72,7 @@ static dart_ret_t set_target(dart_fix_t *fix) {
       .new_size = goals->num_units != loads->job->num_units ? goals->num_units : 0,
       .hosts = fix->hosts.data,
       .is_uniform = goals->is_uniform,
+      .may_pass_slots = adds_units_to_a_host(goals),
       .are_hosts_alike = goals->num_goals == 1,
       .has_several_hosts = loads->num_machines > 1,
       .has_split_host = loads->has_split_host};

@@ -77,7 +77,12 @@ static dart_ret_t follow_settings(dart_plan_t *plan) {
       plan->request.rules.rankfile == typed.rules.rankfile)
     return DART_OK;
   dart_hostfile_release(&plan->file);
-  return read_hosts(plan);
+  DART_TRY(read_hosts(plan));
+  for (int32_t i = 0; i < plan->request.num_flags; i++) /* an allocation overrides the default */
+    if (plan->request.flags[i].value == plan->request.default_hostfile &&
+        plan->request.default_hostfile && plan->file.origin == DART_HOSTS_FROM_SCHEDULER)
+      plan->request.flags[i].setting = NULL;
+  return DART_OK;
 }
 
 static dart_ret_t list_hosts(dart_plan_t *plan, const char *const *words) {

@@ -26,6 +26,7 @@ typedef struct {
   dart_fix_host_t kinds[DART_MOST_GOALS]; /* one of each kind of host */
   int num_kinds;                          /* 0 if there are too many */
   bool is_uniform;                        /* all hosts run as many ranks */
+  bool may_pass_slots;                    /* some host gets more ranks than it had */
   bool are_hosts_alike, has_several_hosts, has_split_host;
 } dart_fix_target_t;
 

@@ -7,6 +7,9 @@
 
 const char dart_taskset_script[] =
     "exec taskset -c $(echo $0 | cut -d, -f$((OMPI_COMM_WORLD_LOCAL_RANK+1)) | tr + ,) \"$@\"";
+const char dart_lenient_taskset_script[] =
+    "taskset -pc $(echo $0, | cut -d, -f$((OMPI_COMM_WORLD_LOCAL_RANK+1)) | tr + ,) $$ >/dev/null "
+    "2>&1; exec \"$@\"";
 
 bool dart_option_is(const char *word, const char *names) {
   if (*word != '-')

@@ -106,8 +106,10 @@ dart_ret_t dart_reading_refuse(const dart_reading_t *reading, const char *choice
 /*
  * Open MPI 4 takes masks only from a file. In a launch line, the words "sh -c SCRIPT LIST" before
  * the program do instead: each rank picks its own from a LIST like that of Hydra's user:.
+ * The second script is for hosts that differ. Like Hydra, it leaves a rank unbound if the list has
+ * no mask for it, or none that its host has.
  */
-extern const char dart_taskset_script[];
+extern const char dart_taskset_script[], dart_lenient_taskset_script[];
 
 /* Whether the text has only the characters of a list such as 0-3,4+6. */
 bool dart_is_mask_list(const char *text);

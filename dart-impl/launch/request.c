@@ -115,7 +115,9 @@ static void find_option(const dart_request_t *request, const char *word, dart_fl
 
 static bool is_taskset(const char *const *words) {
   return strcmp(words[0], "sh") == 0 && words[1] && strcmp(words[1], "-c") == 0 && words[2] &&
-         strcmp(words[2], dart_taskset_script) == 0 && words[3];
+         (strcmp(words[2], dart_taskset_script) == 0 ||
+          strcmp(words[2], dart_lenient_taskset_script) == 0) &&
+         words[3];
 }
 
 static dart_ret_t take_taskset(dart_request_t *request, const char *const **words) {

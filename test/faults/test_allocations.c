@@ -318,6 +318,9 @@ static void plans(void **state) {
   (void)state;
   PLAN("--hostfile", seed("host_file/slots"), "-n", "7", "--map-by", "node", "--bind-to", "core",
        "--oversubscribe");
+  PLAN("--launcher", "openmpi5", "--host", "a.x:3,b:2", "--prtemca", "mapby", "package:SPAN");
+  PLAN("--rankfile", test_write_file("ranks", "rank 0=a slot=0:*\nrank 1=b slot=1\n"), "--mca",
+       "orte_keep_fqdn_hostnames", "1");
   PLAN("--hostfile", seed("host_file/colon"), "-n", "6", "-bind-to", "core:2", "-ppn", "2");
   PLAN("--hostfile", seed("host_file/columns"), "--map-by", "ppr:1:socket:PE=2", "--rank-by",
        "node");

@@ -1,6 +1,6 @@
 dart_add_unit_test(test_hostfile)
 dart_add_unit_test(test_plan_calls)
-foreach(name test_policy test_launch_bindings test_emit)
+foreach(name test_policy test_launch_bindings test_emit test_openmpi5)
   dart_add_unit_test(${name} SOURCES planning.c)
 endforeach()
 dart_add_unit_test(test_srun SOURCES planning.c)

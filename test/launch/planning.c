@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/document.h"
 #include "base/ranges.h"
 
 dart_ret_t plan_from(const char *topology, const char *hostfile, const char *options,
@@ -57,6 +58,39 @@ void plan_expect(const char *topology, show_t show, const plan_case_t *cases, si
     dart_buffer_release(&text);
     dart_plan_destroy(plan);
   }
+}
+
+int plan_read_records(const char *path, void (*expect)(const json_t *launch)) {
+  dart_document_t document;
+  assert_ok(dart_document_load(&document, test_source_path(path)));
+  for (char *line = NULL; dart_document_next_line(&document, &line) == DART_OK && line;) {
+    json_t *launch = json_loads(line, 0, NULL);
+    require(launch);
+    expect(launch);
+    json_decref(launch);
+  }
+  const int count = document.line;
+  dart_document_release(&document);
+  return count;
+}
+
+static const char *text_of(const json_t *object, const char *key) {
+  return json_string_value(json_object_get(object, key));
+}
+
+void plan_expect_record(const json_t *launch, const char *key, const char *options) {
+  char words[1000];
+  snprintf(words, sizeof words, "%s %s", options, text_of(launch, "flags"));
+  const json_t *ranks = json_object_get(launch, key);
+  dart_buffer_t expected = {0};
+  dart_buffer_append_text(&expected, json_is_array(ranks) ? "" : "!");
+  for (size_t i = 0; i < json_array_size(ranks); i++)
+    dart_buffer_printf(&expected, "%s%s/%s", i > 0 ? " " : "",
+                       json_string_value(json_array_get(json_array_get(ranks, i), 0)),
+                       json_string_value(json_array_get(json_array_get(ranks, i), 1)));
+  plan_expect(text_of(launch, "topology"), SHOW_BOTH,
+              &(plan_case_t){text_of(launch, "hostfile"), words, expected.data}, 1);
+  dart_buffer_release(&expected);
 }
 
 const char *plan_restricted_node(const char *synthetic, const char *mask) {

@@ -4,6 +4,8 @@
 
 #include <dash/dart/if/dart_plan.h>
 
+#include <jansson.h>
+
 #include "support/test.h"
 
 /* 2 sockets of 2 NUMA domains of 2 L3 caches of 2 cores of 2 threads: core c has CPUs 2c, 2c+1. */
@@ -33,5 +35,11 @@ typedef struct {
 } plan_case_t;
 
 void plan_expect(const char *topology, show_t show, const plan_case_t *cases, size_t count);
+
+/* Hands each line of a file of recorded launches to `expect`, and gives their number. */
+int plan_read_records(const char *path, void (*expect)(const json_t *launch));
+
+/* Plans a record's `topology`, `hostfile` and `flags` after `options`, and expects its `key`. */
+void plan_expect_record(const json_t *launch, const char *key, const char *options);
 
 #endif

@@ -106,6 +106,34 @@ static void writes_commands(void **state) {
               {"a", "--launcher openmpi1 --threads 2", "!--emit rankfile"});
 }
 
+#define V5 "--launcher openmpi5 "
+
+static void writes_for_new_versions(void **state) {
+  (void)state;
+  EXPECT_FORM("command",
+              {"a slots=2", V5 "--map-by package --display map",
+               "*/hosts' -n 2 --map-by package --display map\n"},
+              {"a\nlogin", V5 "--threads 3",
+               "mpirun --host a:2,login:2 -n 4 --map-by slot:PE=3 --bind-to core" OMP(" -x ", 3)},
+              {NULL, V5 "--host a:3 --map-by package --rank-by slot",
+               "mpirun --host a:3 -n 3 --map-by package --rank-by slot --bind-to package\n"},
+              {"a", V5 "--threads 4 -n 1",
+               "*>dart_plan.rankfile && mpirun --host a:1 -n 1 --map-by "
+               "rankfile:file=dart_plan.rankfile -x"},
+              {NULL, "--hosts a,b,c -n 4 --launcher hydra -rankmap 0,2,2,0",
+               "mpiexec.hydra -hosts a:1,c:2 -n 4 -rankmap 0,1,1,0\n"});
+  EXPECT_FORM("rankfile", {"a slots=2", V5 "-bind-to user:0,0-1",
+                           "# Launch with -n 2 --host a:2 --bind-to :overload-allowed "
+                           "--use-hwthread-cpus\nrank 0=a slot=0\nrank 1=a slot=0-1\n"});
+  EXPECT_FORM("hostfile",
+              {"a slots=1\nb slots=3", V5 "--rank-by node --map-by slot",
+               "# Launch with -n 4 --map-by slot\na slots=1\nb slots=3\n"},
+              {"a slots=2\nb slots=2", V5 "--bynode", "*-n 4 --map-by slot --rank-by node\n"},
+              {"a\nb\nb\na", V5 "--map-by seq", "*-n 4 --map-by seq --bind-to none\na\nb\nb\na\n"});
+  EXPECT_FORM("machinefile",
+              {"a:2\nb:2", "-rankmap 0,1,1,0", "# Launch with -n 4 -rankmap 0,1,1,0\na:1\nb:2\n"});
+}
+
 static void repeats_flags_that_move_no_rank(void **state) {
   (void)state;
   EXPECT_FORM(
@@ -116,6 +144,12 @@ static void repeats_flags_that_move_no_rank(void **state) {
        "*--bind-to core -x OMP_PLACES=threads -x A=1 -x OMP_NUM_THREADS=3\n"},
       {"a:2", "-genv OMP_NUM_THREADS 2 -env A=b=c -x PATH --l --strict",
        "*/hosts' -n 2 -genv A b=c -l -genv OMP_NUM_THREADS=2\n"},
+      {"a slots=1", "--tag-output -wdir /x --timeout 9 -x OMP_NUM_THREADS=1,2",
+       "*/hosts' -n 1 --tag-output -wdir /x --timeout 9 -x OMP_NUM_THREADS=1,2\n"},
+      {"a:1", "-prepend-rank -iface ib0 -genvlist A,B",
+       "*/hosts' -n 1 -prepend-rank -iface ib0 -genvlist A,B\n"},
+      {"a:1", "--launcher mpich1 -x A=1 -x OMP_NUM_THREADS=2",
+       "*-np 2 -genv A 1 -genv OMP_NUM_THREADS=2\n"},
       {"a:2", "--report-bindings", "mpiexec.hydra -hosts a:2 -n 2\n"});
 }
 
@@ -167,13 +201,10 @@ static void suggests_splits(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(writes_host_files),
-      cmocka_unit_test(writes_bindings),
-      cmocka_unit_test(writes_commands),
-      cmocka_unit_test(lets_no_name_inject),
-      cmocka_unit_test(reports_hosts),
-      cmocka_unit_test(suggests_splits),
-      cmocka_unit_test(repeats_flags_that_move_no_rank),
+      cmocka_unit_test(writes_host_files),       cmocka_unit_test(writes_bindings),
+      cmocka_unit_test(writes_commands),         cmocka_unit_test(lets_no_name_inject),
+      cmocka_unit_test(reports_hosts),           cmocka_unit_test(suggests_splits),
+      cmocka_unit_test(writes_for_new_versions), cmocka_unit_test(repeats_flags_that_move_no_rank),
   };
   return cmocka_run_group_tests_name("emit", tests, NULL, NULL);
 }

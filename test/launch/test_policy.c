@@ -32,16 +32,7 @@ static void expect_launch(const json_t *launch) {
 /* Launches of Open MPI 4.1.4 and Hydra 4.0.2, as they really went. */
 static void predicts_recorded_launches(void **state) {
   (void)state;
-  dart_document_t document;
-  assert_ok(dart_document_load(&document, test_source_path("test/launch/data/launches.jsonl")));
-  for (char *line = NULL; dart_document_next_line(&document, &line) == DART_OK && line;) {
-    json_t *launch = json_loads(line, 0, NULL);
-    require(launch);
-    expect_launch(launch);
-    json_decref(launch);
-  }
-  assert_int_equal(document.line, 176);
-  dart_document_release(&document);
+  assert_int_equal(plan_read_records("test/launch/data/launches.jsonl", expect_launch), 176);
 }
 
 static void follows_classic_rules(void **state) {
@@ -104,6 +95,26 @@ static void follows_flags(void **state) {
 }
 
 /* Each is planned as it was meant, with a warning, and refused by --strict. */
+static void takes_hosts_in_other_ways(void **state) {
+  (void)state;
+  static const plan_case_t cases[] = {
+      {SLOTS, "--host c:3,x --strict", "c c c x"},
+      {NULL, "--host a -H b:2", "a b b"},
+      {NULL, "--host a:2,b --map-by seq -n 2", "a b"},
+      {SLOTS, "--host c --launcher hydra", "!given twice"},
+      {NULL, "--hosts a --host b", "!given twice"},
+      {NULL, "--hosts a~2~b --launcher hydra", "a a b"},
+      {SLOTS, "-n 5 --map-by core:SPAN", "t t a a c"},
+      {SLOTS, "-n 9 --map-by core:SPAN --rank-by core:span", "t t a a c c h h t"},
+      {SLOTS, "--map-by node --rank-by core:span", "!beside --map-by core"},
+      {COLONS, "-n 5 -rankmap 0,3,3", "t h h t h"},
+      {COLONS, "-rankmap 0,4", "!no host from 0 to 3 for rank 1"},
+      {COLONS, "-rankmap (vector,(0,2,2))", "!as in 0,1,1,0"},
+      {COLONS, "-order-nodes ascending", "!cannot plan -order-nodes"},
+      {SLOTS, "--app file", "!cannot plan --app, which may move ranks; plan one program"}};
+  plan_expect(PLAN_SMALL_NODE, SHOW_HOSTS, cases, DART_COUNT_OF(cases));
+}
+
 static void forgives_what_launchers_refuse(void **state) {
   (void)state;
   static const struct {
@@ -189,6 +200,7 @@ int main(void) {
       cmocka_unit_test(predicts_recorded_launches),
       cmocka_unit_test(follows_classic_rules),
       cmocka_unit_test(follows_flags),
+      cmocka_unit_test(takes_hosts_in_other_ways),
       cmocka_unit_test(forgives_what_launchers_refuse),
       cmocka_unit_test(refuses_bad_options),
       cmocka_unit_test(checks_arguments),

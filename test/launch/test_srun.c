@@ -8,44 +8,22 @@
 #define NODE "package:2 numa:1 core:3 pu:2"
 #define SRUN "--launcher srun "
 
-static const char *text_of(const json_t *object, const char *key) {
-  return json_string_value(json_object_get(object, key));
-}
-
-static void expect_launch(const json_t *launch, const char *key) {
-  char options[1000];
-  snprintf(options, sizeof options, SRUN "--strict --hosts n[1-%d] %s",
-           (int)json_integer_value(json_object_get(launch, "nodes")), text_of(launch, "flags"));
-  const json_t *ranks = json_object_get(launch, key);
-  dart_buffer_t expected = {0};
-  dart_buffer_append_text(&expected, json_is_array(ranks) ? "" : "!");
-  for (size_t i = 0; i < json_array_size(ranks); i++)
-    dart_buffer_printf(&expected, "%s%s/%s", i > 0 ? " " : "",
-                       json_string_value(json_array_get(json_array_get(ranks, i), 0)),
-                       json_string_value(json_array_get(json_array_get(ranks, i), 1)));
-  plan_expect(text_of(launch, "topology"), SHOW_BOTH, &(plan_case_t){NULL, options, expected.data},
-              1);
-  dart_buffer_release(&expected);
+static void expect_launch(const json_t *launch) {
+  char options[100];
+  snprintf(options, sizeof options, SRUN "--strict --hosts n[1-%d]",
+           (int)json_integer_value(json_object_get(launch, "nodes")));
+  plan_expect_record(launch, "ranks", options);
+  if (json_object_get(launch, "ranks_in_22_05")) {
+    setenv("SLURM_WORKING_CLUSTER", "c:control:6817:9728:109", 1);
+    plan_expect_record(launch, "ranks_in_22_05", options);
+    unsetenv("SLURM_WORKING_CLUSTER");
+  }
 }
 
 /* Steps of Slurm 25.11.7 as they really went, and of 22.05.8 where that differed. */
 static void predicts_recorded_launches(void **state) {
   (void)state;
-  dart_document_t document;
-  assert_ok(dart_document_load(&document, test_source_path("test/launch/data/srun.jsonl")));
-  for (char *line = NULL; dart_document_next_line(&document, &line) == DART_OK && line;) {
-    json_t *launch = json_loads(line, 0, NULL);
-    require(launch);
-    expect_launch(launch, "ranks");
-    if (json_object_get(launch, "ranks_in_22_05")) {
-      setenv("SLURM_WORKING_CLUSTER", "c:control:6817:9728:109", 1);
-      expect_launch(launch, "ranks_in_22_05");
-      unsetenv("SLURM_WORKING_CLUSTER");
-    }
-    json_decref(launch);
-  }
-  assert_int_equal(document.line, 160);
-  dart_document_release(&document);
+  assert_int_equal(plan_read_records("test/launch/data/srun.jsonl", expect_launch), 160);
 }
 
 static void reads_flags_as_typed(void **state) {

@@ -62,6 +62,23 @@ planned() {
   esac
 }
 
+# ranks OPTION...: each rank as HOST/CPUS, from the test's own function `plan`.
+ranks() {
+  plan --emit json "$@" | jq -r '[.ranks[] | "\(.host)/\(.cpus)"] | join(" ")'
+}
+
+# compare_seeded MPI CHECK:ROUNDS...
+compare_seeded() {
+  local mpi=$1 check
+  need_program python3
+  need_program lstopo-no-graphics
+  need_namespaces
+  need_mpi "$mpi"
+  for check in "${@:2}"; do
+    "$DART_TEST_SOURCE/test/tools/seeded_launches.py" "$mpi" "${check%:*}" "${PLAN_ROUNDS:-${check#*:}}"
+  done
+}
+
 # Launchers take every CPU of the cpuset for theirs, whatever the test itself is bound to.
 need_real_launchers() {
   need_program mpiexec.openmpi

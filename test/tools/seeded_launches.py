@@ -25,8 +25,10 @@ NODES = [
     "package:4 numa:1 l3:1 core:3 pu:1",
     "package:1 numa:4 l3:1 core:5 pu:1",
     "package:3 numa:1 l3:3 core:1 pu:4",
+    "package:2 [numa] [numa] l3:2 core:2 pu:1",
 ]
 LAUNCHERS = {"openmpi": "openmpi", "openmpi5": "openmpi5", "mpich": "hydra", "mpich5": "hydra"}
+CHECKS = ["predict", "emit", "fix"]
 ROUNDS_A_NODE = 12
 
 
@@ -61,7 +63,7 @@ class Bed:
         return self.pick(*choices) if self.random.random() < 0.2 else ""
 
     def run(self, words):
-        done = subprocess.run(["timeout", "-k", "2", "30"] + words, stdin=subprocess.DEVNULL,
+        done = subprocess.run(["timeout", "-k", "2", "10"] + words, stdin=subprocess.DEVNULL,
                               capture_output=True, text=True, errors="replace",
                               env={**os.environ, **self.settings})
         self.errors = done.stderr
@@ -102,7 +104,8 @@ class Bed:
         if self.random.random() < 0.4:
             return ("-hosts " if self.is_hydra else "--host ") + ",".join(pairs)
         save("hosts", pairs if self.is_hydra else
-             [name if count == self.cores and self.mpi == "openmpi5" else f"{name} slots={count}"
+             [name if count == self.cores and self.mpi == "openmpi5" else
+              f"{name} slots={count}" + self.rarely("", f" max_slots={count + 1}")
               for name, count in self.slots.items()])
         if self.is_hydra:
             return "-f hosts"
@@ -141,7 +144,7 @@ class Bed:
     def draw_policies(self):
         is_5 = self.mpi == "openmpi5"
         objects = ["core", "l3cache", "numa", "socket", "package" if is_5 else "socket"]
-        mapping = self.pick("", "", "slot", "node", "hwthread", *objects, *(
+        mapping = self.pick("", "", "slot", "slot", "node", "node", "seq", "hwthread", *objects, *(
             f"ppr:{self.pick(1, 2, 3)}:{self.pick('node', 'node', *objects[1:])}" for _ in range(3)))
         modifiers = [self.rarely("PE=2", "PE=3"), self.rarely("PE=2", "SPAN", "SPAN"),
                      self.rarely("", "HWTCPUS" if is_5 else "", "OVERSUBSCRIBE")]
@@ -269,9 +272,12 @@ class Bed:
         self.settings = {"OMP_NUM_THREADS": str(self.pick(1, 1, 2, 3, 4, 6))}
         plan = self.find(flags)
         for finding in plan["findings"]:
+            states = [host["state"] for host in plan["hosts"]]
             fix = finding["fix"][self.launcher]
             line = " ".join([self.command, "" if "-host" in fix else hosts,
-                             "" if "-n " in fix else f"-n {plan['num_ranks']}", fix])
+                             "" if "-n " in fix else f"-n {plan['num_ranks']}",
+                             *re.findall("--nolocal", flags),
+                             "--oversubscribe" * ("oversubscribed" in states), fix])
             real = self.launch(line)
             errors = self.errors
             admits = re.search(f"leaves? [^.]*{finding['id']}", json.dumps(finding))
@@ -296,13 +302,13 @@ def run_inside(mpi, check, rounds, node, seed):
 def main(mpi, check, rounds):
     seed = int(os.environ.get("PLAN_SEED", "1"))
     rounds = int(rounds)
-    each = min(ROUNDS_A_NODE, (rounds + 1) // 2)
     results = []
-    for batch, first in enumerate(range(0, rounds, each)):
-        node = NODES[(seed + batch) % len(NODES)]
+    for batch, first in enumerate(range(0, rounds, ROUNDS_A_NODE)):
+        node = NODES[(seed + batch + CHECKS.index(check)) % len(NODES)]
         lines = subprocess.check_output(
             ["with-mpi", mpi, "with-node", node, "with-hosts", *HOSTS, "--", sys.executable,
-             __file__, mpi, check, str(min(each, rounds - first)), node, f"{seed}/{batch}"],
+             __file__, mpi, check, str(min(ROUNDS_A_NODE, rounds - first)), node,
+             f"{seed}/{batch}"],
             env={**os.environ, "LOCAL_HOST": "login"})
         results += map(json.loads, lines.splitlines())
     faults = [fault for _, fault in results if fault]

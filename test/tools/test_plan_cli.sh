@@ -81,3 +81,14 @@ expect_json advice.json '[.topologies[] | [.num_hosts, (.splits[] | select(.reco
 # A form that cannot express the plan leaves no job file behind.
 expect_refusal "cannot express" plan --host a:2,b:3 --bynode --emit hydra --save job.json
 [[ ! -e job.json ]] || fail "a job was saved"
+
+# A fix gives whole cores where there is one for each rank.
+dart-plan --hosts a --topology "numa:1 core:7 pu:2" --threads 3 --check --emit json >odd.json || (($? == 1))
+expect_json odd.json '.findings[0].fix | [.hydra, .openmpi, .openmpi5] | map(sub(".*[ :]"; ""))' \
+  '["0-7,8-13","0-7,8-13","0-7,8-13"]'
+
+# Evening out the hosts takes b past its slots.
+plan --host a:3,b:1 --check --emit json >uneven.json || (($? == 1))
+expect_json uneven.json '.findings[] | select(.id == "uneven-nodes").fix.openmpi5' \
+  '"--map-by ppr:2:node:PE=2 --bind-to core --oversubscribe"'
+expect_refusal "OMP_NUM_THREADS must be" plan -x OMP_NUM_THREADS=4,x

@@ -153,7 +153,8 @@ static dart_ret_t list_nodes(dart_placer_t *placer, dart_prte_job_t *job) {
 
 static dart_ret_t add_mask(const dart_placer_t *placer, int32_t rank, dart_cpuset_t *cpus) {
   const dart_prte_rank_t *it = (const dart_prte_rank_t *)placer->masks + rank;
-  dart_span_add_to(dart_plan_layout(placer->plan, it->host), it->mask, cpus);
+  const dart_layout_t *layout = dart_plan_layout(placer->plan, it->host);
+  dart_span_add_to(layout, it->mask.end > 0 ? it->mask : (dart_span_t){0, layout->num_cpus}, cpus);
   return DART_OK;
 }
 

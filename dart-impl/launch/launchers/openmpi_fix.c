@@ -80,10 +80,13 @@ void dart_openmpi_write_fix(const dart_fix_target_t *target, const dart_fix_choi
   dart_buffer_append_text(text, choice->flags ? choice->flags : "--bind-to none");
   if (!choice->flags && target->ranks_per_host > target->layout->num_cores)
     dart_buffer_append_text(text, " --use-hwthread-cpus");
+  if (target->is_uniform && target->may_pass_slots)
+    dart_buffer_append_text(text, " --oversubscribe");
   if (choice->threads > 0)
     dart_buffer_printf(text, " -x OMP_NUM_THREADS=%d", choice->threads);
   if (!choice->flags) {
-    dart_buffer_printf(text, " sh -c '%s' ", dart_taskset_script);
+    dart_buffer_printf(text, " sh -c '%s' ",
+                       target->are_hosts_alike ? dart_taskset_script : dart_lenient_taskset_script);
     dart_emit_mask_list(target->masks, text);
   }
 }
