@@ -28,6 +28,8 @@ module dart_locality
   integer, parameter, public :: DART_THREADS_CLOSE = 0, DART_THREADS_SPREAD = 1
   integer, parameter, public :: DART_BINDING_NONE = 0, DART_BINDING_DONE = 1, &
     DART_BINDING_PREVIEW = 2
+  integer, parameter, public :: DART_WEIGH_BY_DMHZ = 0, DART_WEIGH_BY_CORES = 1, &
+                                DART_WEIGH_BY_THREADS = 2
   integer, parameter, public :: DART_KERNEL_COMPUTE = 0, DART_KERNEL_MEMORY = 1
   integer, parameter, public :: DART_MESH_EFFORT_DEFAULT = 0, DART_MESH_EFFORT_MAX = 1
   integer, parameter, public :: DART_DEVICE_GPU = 1, DART_DEVICE_FABRIC = 2, &
@@ -121,7 +123,7 @@ module dart_locality
   public :: dart_domain_shares_memory, dart_domain_thread_limit, dart_domain_balance_factor
   public :: dart_domain_weights
   public :: dart_unit_weight, dart_team_weights, dart_measure_weights, dart_team_adjust_weights
-  public :: dart_partition
+  public :: dart_team_weights_by, dart_partition
   public :: dart_bind_units, dart_binding_state, dart_bind_thread, dart_restore_thread
   public :: dart_team_split_scope, dart_team_split_balanced, dart_team_clone, dart_team_destroy
   public :: dart_team_comm, dart_team_from_comm
@@ -308,6 +310,13 @@ module dart_locality
     integer(c_int) function c_team_weights(team, weights) bind(C, name='dart_team_weights')
       import
       integer(c_int16_t), value :: team
+      real(c_double), intent(out) :: weights(*)
+    end function
+    integer(c_int) function c_team_weights_by(team, by, weights) &
+      bind(C, name='dart_team_weights_by')
+      import
+      integer(c_int16_t), value :: team
+      integer(c_int), value :: by
       real(c_double), intent(out) :: weights(*)
     end function
     integer(c_int) function c_measure_weights(team, kernel, num_threads, seconds, weights, own) &
@@ -739,6 +748,13 @@ contains
     if (status /= DART_OK) return
     allocate (weights(0:num_units - 1), stat=status)
     status = allocation_status(status)
+  end function
+
+  integer function dart_team_weights_by(team, by, weights) result(status)
+    integer, intent(in) :: team, by
+    real(c_double), allocatable, intent(out) :: weights(:)
+    status = allocate_weights(team, weights)
+    if (status == DART_OK) status = c_team_weights_by(c_team(team), c_number(by), weights)
   end function
 
   integer function dart_team_weights(team, weights) result(status)

@@ -25,4 +25,5 @@ target_sources(dart_core_internal PRIVATE
   tag.c
   totals.c
   unit_set.c
+  weights.c
 )

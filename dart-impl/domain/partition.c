@@ -1,6 +1,7 @@
 /* Dividing items by weights, by largest remainders. Integers make it the same on every machine. */
 #include <dash/dart/if/dart_balance.h>
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -101,4 +102,26 @@ dart_ret_t dart_partition(int64_t num_items, int64_t block_size, int num_parts,
   free(quotas);
   free(blocks);
   return is_allocated ? DART_OK : DART_ERR_NOMEM;
+}
+
+dart_ret_t dart_partition_int(int64_t num_items, int64_t block_size, int num_parts,
+                              const double *weights, int *counts_out, int *offsets_out) {
+  int64_t *counts = NULL;
+  DART_TRY(DART_ALLOC(counts, 2 * (int64_t)DART_MAX(num_parts, 0)));
+  int64_t *offsets = counts + DART_MAX(num_parts, 0);
+  dart_ret_t result = dart_partition(num_items, block_size, num_parts, weights, counts, offsets);
+  for (int i = 0; i < num_parts && result == DART_OK; i++)
+    if (counts[i] > INT_MAX || offsets[i] > INT_MAX)
+      result = DART_FAIL(DART_ERR_INVAL,
+                         "part %d has %lld items from %lld on, which is past the limit of int; "
+                         "count in larger items, or use dart_partition",
+                         i, (long long)counts[i], (long long)offsets[i]);
+  for (int i = 0; i < num_parts && result == DART_OK; i++) {
+    if (counts_out)
+      counts_out[i] = (int)counts[i];
+    if (offsets_out)
+      offsets_out[i] = (int)offsets[i];
+  }
+  free(counts);
+  return result;
 }

@@ -38,6 +38,7 @@ typedef struct {
   int32_t thread_limit, num_threads;
   dart_figures_t figures;         /* num_cores and the capacity are its share */
   double cpus;                    /* sum of 1/sharers over its CPUs, before quota or cap */
+  double cores;                   /* the same over its cores */
   int32_t first_cpu;              /* of its mask, in the layout's `cpus` */
   int32_t parts[DART_NUM_LEVELS]; /* at the cache level, the NUMA part if no cache is known */
   int32_t package, cache, core;   /* ids of its domains, merged where masks span them */
@@ -87,6 +88,9 @@ dart_ret_t dart_host_class_derive_shares(dart_host_class_t *host_class);
  * vendor with the most are assigned, and Ethernet cards only if the host has no fabric card.
  */
 bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_t *device);
+
+/* The GPUs that are dealt, on one package or, for -1, anywhere. */
+int32_t dart_layout_count_gpus(const dart_layout_t *layout, int32_t package);
 
 /* Whether the device is dealt, and is known to be the job's. */
 bool dart_host_class_has_device(const dart_host_class_t *host_class,

@@ -189,6 +189,7 @@ static dart_share_t share_of(const dart_host_class_t *host_class, const dart_bin
       add_one_over(&cores, sharers->of_core[layout->cpus[cpu].core]);
   }
   share.cpus = value_of(&cpus);
+  share.cores = value_of(&cores);
 
   int32_t limit = rounded_down(&cpus);
   const double quota = binding->settings.quota;

@@ -3,6 +3,7 @@
 #include <dash/dart/if/dart_query.h>
 
 #include "domain/scope.h"
+#include "domain/weights.h"
 #include "mpi/runtime.h"
 
 dart_ret_t dart_team_locality_init(dart_team_t team) {
@@ -102,6 +103,14 @@ dart_ret_t dart_team_weights(dart_team_t team, double *weights_out) {
   for (int32_t unit = 0; unit < state->locality.members.count; unit++)
     weights_out[unit] = dart_locality_weight(&state->locality, unit);
   return DART_OK;
+}
+
+dart_ret_t dart_team_weights_by(dart_team_t team, dart_weigh_by_t by, double *weights_out) {
+  dart_team_state_t *state = NULL;
+  DART_TRY(dart_team_find(team, &state));
+  DART_REQUIRE(weights_out);
+  const dart_locality_t *locality = &state->locality;
+  return dart_members_weights(locality->job, &locality->members, locality->basis, by, weights_out);
 }
 
 dart_ret_t dart_unit_devices(dart_team_t team, dart_team_unit_t unit, unsigned kinds, int capacity,

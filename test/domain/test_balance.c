@@ -1,6 +1,7 @@
 /* Comparing capacities, and dividing items by weights. */
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "support/tree.h"
 
@@ -114,12 +115,65 @@ static void bad_weights_are_refused(void **state) {
   assert_true(counts[0] == 7 && counts[1] == 7);
 }
 
+static void int_partitions_refuse_to_overflow(void **state) {
+  (void)state;
+  int counts[3] = {0};
+  int offsets[3] = {0};
+  const double equal[] = {1, 1, 1};
+  assert_ok(dart_partition_int(2LL * INT32_MAX, 1, 2, equal, counts, offsets));
+  assert_true(counts[0] == INT32_MAX && counts[1] == INT32_MAX && offsets[1] == INT32_MAX);
+  assert_ok(dart_partition_int(20, 8, 3, equal, counts, NULL));
+  assert_fails(dart_partition_int(1LL << 31, 1, 1, equal, counts, NULL), DART_ERR_INVAL, "part 0");
+  assert_fails(dart_partition_int(3LL << 30, 1, 3, equal, counts, offsets), DART_ERR_INVAL,
+               "part 2");
+  assert_fails(dart_partition_int(1, 1, -1, equal, counts, NULL), DART_ERR_INVAL, "-1 parts");
+  assert_true(counts[0] == 8 && counts[1] == 8 && counts[2] == 4);
+}
+
+/* Each case has two units, and the first one's weight over the second's by each measure. */
+static void weights_follow_what_runs(void **state) {
+  (void)state;
+  static const struct {
+    const char *first, *second;
+    double ratios[3];
+  } cases[] = {
+      {"'cores': 4}, 'units': 1", "'cores': 2}, 'units': 1", {2, 2, 1}},
+      {"'cores': 4, 'threads': 2}, 'units': 1", "'cores': 4}, 'units': 1", {2, 1, 1}},
+      {"'cores': 4, 'threads': 2}, 'units': [{'cpus': 'all', 'omp_threads': 8}]",
+       "'cores': 4}, 'units': [{'cpus': 'all', 'omp_threads': 2}]",
+       {2, 1, 2}},
+      {"'cores': 1, 'mhz': 3000}, 'units': 1", "'cores': 1, 'mhz': 1000}, 'units': 1", {3, 3, 3}},
+      {"'cores': 1}, 'units': 1",
+       "'cores': 4}, 'units': [{'cpus': 'all', 'quota': 0.5}]",
+       {2, 2, 2}},
+      {"'cores': 4}, 'units': 1",
+       "'cores': 4}, 'units': [{'cpus': 'all', 'max_threads': 1}]",
+       {1, 4, 1}}};
+  for (size_t i = 0; i < DART_COUNT_OF(cases); i++) {
+    char body[300];
+    snprintf(body, sizeof body,
+             "'nodes': [{'hosts': 'a', 'layout': {%s}, {'hosts': 'b', 'layout': {%s}]",
+             cases[i].first, cases[i].second);
+    dart_job_t *job = test_job(body);
+    double weights[2];
+    for (int by = DART_WEIGH_BY_DMHZ; by <= DART_WEIGH_BY_THREADS; by++) {
+      assert_ok(dart_job_weights(job, (dart_weigh_by_t)by, weights));
+      assert_near(weights[0] / weights[1], cases[i].ratios[by]);
+      assert_near(weights[0] + weights[1], 2);
+    }
+    assert_fails(dart_job_weights(job, (dart_weigh_by_t)3, weights), DART_ERR_INVAL, "3 is none");
+    dart_job_destroy(job);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(like_is_compared_with_like),
       cmocka_unit_test(queries_read_the_edited_domain),
       cmocka_unit_test(partitions_are_as_people_expect),
       cmocka_unit_test(random_partitions_add_up_and_are_fair),
+      cmocka_unit_test(int_partitions_refuse_to_overflow),
+      cmocka_unit_test(weights_follow_what_runs),
       cmocka_unit_test(bad_weights_are_refused),
   };
   return cmocka_run_group_tests_name("balance", tests, NULL, NULL);

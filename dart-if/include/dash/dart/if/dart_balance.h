@@ -6,9 +6,20 @@
 #ifndef DART_IF_BALANCE_H
 #define DART_IF_BALANCE_H
 
-#include <dash/dart/if/dart_types.h>
+#include <dash/dart/if/dart_job.h>
 
 DART_BEGIN_DECLS
+
+/** What counts of a unit's share. Each is scaled by the speed of its cores, and by any quota. */
+typedef enum {
+  DART_WEIGH_BY_DMHZ = 0,   /**< Every hardware thread, as in `dmhz`. */
+  DART_WEIGH_BY_CORES = 1,  /**< Every core, once: for programs that run a thread on each. */
+  DART_WEIGH_BY_THREADS = 2 /**< Its OMP_NUM_THREADS, or else one, but no more than its cores. */
+} dart_weigh_by_t;
+
+/** Fills the caller's array with the weight of each of the job's units. Their mean is 1. */
+DART_API dart_ret_t dart_job_weights(const dart_job_t *job, dart_weigh_by_t by,
+                                     double *weights_out);
 
 /** Whether the domain lies within one node. */
 DART_API dart_ret_t dart_domain_shares_memory(const dart_domain_locality_t *domain,
@@ -32,6 +43,13 @@ DART_API dart_ret_t dart_domain_weights(const dart_domain_locality_t *domain, do
 DART_API dart_ret_t dart_partition(int64_t num_items, int64_t block_size, int num_parts,
                                    const double *weights, int64_t *counts_out,
                                    int64_t *offsets_out);
+
+/**
+ * The same in `int`, as MPI_Scatterv takes them. DART_ERR_INVAL, with the outputs unchanged, if a
+ * count or an offset does not fit.
+ */
+DART_API dart_ret_t dart_partition_int(int64_t num_items, int64_t block_size, int num_parts,
+                                       const double *weights, int *counts_out, int *offsets_out);
 
 DART_END_DECLS
 

@@ -5,7 +5,7 @@
 #ifndef DART_IF_QUERY_H
 #define DART_IF_QUERY_H
 
-#include <dash/dart/if/dart_job.h>
+#include <dash/dart/if/dart_balance.h>
 
 DART_BEGIN_DECLS
 
@@ -40,6 +40,9 @@ DART_API dart_ret_t dart_unit_weight(dart_team_t team, dart_team_unit_t unit, do
 
 /** Fills the caller's array with the weight of each of the team's units. */
 DART_API dart_ret_t dart_team_weights(dart_team_t team, double *weights_out);
+
+/** The same by cores, or by the threads that each unit runs. */
+DART_API dart_ret_t dart_team_weights_by(dart_team_t team, dart_weigh_by_t by, double *weights_out);
 
 /** The description of the running job, as for dart_job_save. The caller destroys it. */
 DART_API dart_ret_t dart_job_current(dart_job_t **job_out);
