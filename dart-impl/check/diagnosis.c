@@ -273,7 +273,8 @@ static dart_ret_t write_fix(examiner_t *examiner, const dart_fix_t *fix, dart_fi
     if (dart_launchers[i]->fix_key) {
       dart_fix_write_flags(fix, i, &examiner->text);
       if (dart_openmp_is_in_the_way(&fix->goals.goals[0].sample->bindings))
-        dart_buffer_append_text(&examiner->text, " env OMP_PLACES=cores OMP_PROC_BIND=close");
+        dart_buffer_printf(&examiner->text, "%s OMP_PLACES=cores OMP_PROC_BIND=close",
+                           strstr(dart_buffer_text(&examiner->text), " env ") ? "" : " env");
       DART_TRY(keep_text(examiner, &diagnosis->fixes[index][i]));
     }
   DART_TRY(dart_diagnosis_fix(diagnosis, index, "openmpi", &finding->fix_openmpi));

@@ -235,6 +235,54 @@ static void judge_units(judge_t *judge) {
   }
 }
 
+/* 0 if the GPU is in a NUMA domain of the current unit's, 1 if in a socket of it, and else 2. */
+static int distance_to_gpu(const judge_t *judge, int32_t number) {
+  const dart_layout_t *layout = judge->host_class->layout;
+  const dart_layout_device_t *gpu = &layout->devices[number];
+  int distance = 2;
+  DART_CPUSET_EACH(core, &judge->cores) {
+    if (dart_cpulist_has(gpu->memories, layout->cores[core].numa + 1))
+      return 0;
+    distance = gpu->package >= 0 && gpu->package == layout->cores[core].package ? 1 : distance;
+  }
+  return distance;
+}
+
+/* Lowers each of the unit's GPUs' `of_users` to its distance, and returns the least of those. */
+static int measure_own_gpus(judge_t *judge, int32_t unit, int *of_users) {
+  const dart_share_t *share = &judge->host_class->shares[unit];
+  int least = 2;
+  touch_cores(judge, unit);
+  for (int32_t i = 0; i < share->num_devices && judge->gpu_users[share->devices[i]] > 0; i++) {
+    const int distance = distance_to_gpu(judge, share->devices[i]);
+    of_users[share->devices[i]] = DART_MIN(of_users[share->devices[i]], distance);
+    least = DART_MIN(least, distance);
+  }
+  return least;
+}
+
+/* Whether, with no unit moved, one could have a nearer GPU, which no unit as near to it uses. */
+static bool can_remap_gpus(judge_t *judge) {
+  const dart_host_class_t *host_class = judge->host_class;
+  const dart_layout_t *layout = host_class->layout;
+  int of_users[DART_LIMIT_DEVICES];
+  for (int32_t gpu = 0; gpu < layout->num_devices; gpu++)
+    of_users[gpu] = 2;
+  for (int32_t unit = 0; unit < host_class->bindings.count; unit++)
+    measure_own_gpus(judge, unit, of_users);
+  for (int32_t unit = 0; unit < host_class->bindings.count; unit++) {
+    if (!(judge->verdict->of_binding[unit] & DART_FAULT_BIT(DART_FAULT_REMOTE_DEVICE)))
+      continue;
+    const int own = measure_own_gpus(judge, unit, of_users);
+    for (int32_t gpu = 0; gpu < layout->num_devices; gpu++)
+      if (layout->devices[gpu].kind == DART_DEVICE_GPU &&
+          dart_host_class_has_device(host_class, &layout->devices[gpu]) &&
+          distance_to_gpu(judge, gpu) < DART_MIN(own, of_users[gpu]))
+        return true;
+  }
+  return false;
+}
+
 static void judge_host(judge_t *judge) {
   dart_verdict_t *verdict = judge->verdict;
   const int32_t num_units = judge->host_class->bindings.count;
@@ -252,7 +300,8 @@ static void judge_host(judge_t *judge) {
   verdict->present &= ~fault_if(num_roaming < 2, DART_FAULT_UNBOUND);
   verdict->found = verdict->present;
   if (verdict->found & DART_FAULT_BIT(DART_FAULT_REMOTE_DEVICE))
-    verdict->found &= ~fault_if(!can_pack(judge, &judge->homes), DART_FAULT_REMOTE_DEVICE);
+    verdict->found &= ~fault_if(!can_pack(judge, &judge->homes) && !can_remap_gpus(judge),
+                                DART_FAULT_REMOTE_DEVICE);
   if (verdict->found & DART_FAULT_BIT(DART_FAULT_STRADDLES_NUMA)) {
     shrink_sizes(judge);
     verdict->found &= ~fault_if(!can_pack(judge, NULL), DART_FAULT_STRADDLES_NUMA);

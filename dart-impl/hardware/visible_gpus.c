@@ -226,8 +226,8 @@ static bool read_as_level_zero(const finder_t *finder, const char *mask, dart_gp
       int64_t tile = DART_MAX(part, 0);
       if (!dart_scan_digits(&at, &number) || (*at == '.' && !counts_cards))
         continue;
-      at += *at == '.';
-      dart_scan_digits(&at, &tile);
+      if (*at++ == '.' && !dart_scan_digits(&at, &tile))
+        continue;
       if (number == (counts_cards ? card : number_at(finder->layout, finder->gpus, i)) &&
           tile == DART_MAX(part, 0))
         add_once(visible, opened->at[i]);
@@ -265,7 +265,8 @@ static int32_t slurm_number_of(const dart_layout_t *layout, const dart_layout_de
   for (const dart_layout_device_t *it = layout->devices; it < layout->devices + layout->num_devices;
        it++)
     if (it->vendor == gpu->vendor && !it->is_usable)
-      number += it->identity.address < gpu->identity.address;
+      number += it->identity.address < gpu->identity.address &&
+                (it->part <= 0 || gpu->vendor != DART_VENDOR_INTEL);
     else if (it->vendor == gpu->vendor && gpu->vendor == DART_VENDOR_INTEL)
       number -= it->part > 0 && it->index <= gpu->index;
   return number;
@@ -308,7 +309,8 @@ static void follow_slurm(const finder_t *finder, bool knows_files) {
                               !dart_skip_word(cuda, "MIG-") && count_items(cuda) == granted.count;
   if (gpus->access == DART_GPUS_ANY || names_the_same) {
     gpus->access = DART_GPUS_LISTED;
-    gpus->visible = granted;
+    /* The hidden partitions of a card cannot be counted, so Slurm's numbers may match none. */
+    gpus->visible = granted.count == 0 && knows_files ? gpus->opened : granted;
   } else if (!knows_files && granted.count > 0 && !is_within(&gpus->visible, &granted)) {
     /* Slurm counts from 0 where its cgroup hides the other GPUs. */
     gpus->opened = granted;

@@ -60,6 +60,15 @@ bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_
   return device->is_usable && device->vendor == best;
 }
 
+int32_t dart_layout_count_gpus(const dart_layout_t *layout, int32_t package) {
+  int32_t count = 0;
+  for (const dart_layout_device_t *it = layout->devices; it < layout->devices + layout->num_devices;
+       it++)
+    count += it->kind == DART_DEVICE_GPU && (package < 0 || it->package == package) &&
+             dart_device_is_dealt(layout, it);
+  return count;
+}
+
 dart_ret_t dart_host_class_find_job_gpus(dart_host_class_t *host_class) {
   const dart_layout_t *layout = host_class->layout;
   const dart_host_bindings_t *bindings = &host_class->bindings;

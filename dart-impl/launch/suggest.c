@@ -4,6 +4,8 @@
 
 #include "base/array.h"
 #include "base/json_write.h"
+#include "base/text.h"
+#include "job/host_class.h"
 #include "launch/emit/columns.h"
 #include "launch/emit/forms.h"
 #include "launch/threads.h"
@@ -34,6 +36,9 @@ typedef struct {
   bool stays_in[NUM_LEVELS]; /* each rank is within one object */
   bool crosses[NUM_LEVELS];  /* some rank is not; neither holds if there is no such object */
   bool mixes_kinds;
+  bool is_limited; /* to fewer ranks than --threads alone would start */
+  bool has_own_gpus;
+  int widened; /* the level whose objects each hold one rank, and its idle core; otherwise 0 */
 } split_t;
 
 typedef struct {
@@ -41,13 +46,32 @@ typedef struct {
   int32_t count, capacity, recommended;
 } advice_t;
 
-/* What --threads would do. */
-static dart_ret_t measure_split(const dart_layout_t *layout, int32_t threads, split_t *split) {
+/* Whether each object of the level has one rank, and no more than one core besides. */
+static bool fills_each(const dart_layout_t *layout, const split_t *split, int level) {
+  int32_t num_objects = 0;
+  for (int32_t core = 1, first = 0; core <= layout->num_cores; core++) {
+    if (core < layout->num_cores && dart_object_of_core(layout, levels[level].object, core) ==
+                                        dart_object_of_core(layout, levels[level].object, first))
+      continue;
+    if (core - first < split->threads || core - first > split->threads + 1)
+      return false;
+    num_objects++;
+    first = core;
+  }
+  return split->stays_in[level] && num_objects == split->ranks;
+}
+
+/* What --threads would do, with at most `most` ranks. */
+static dart_ret_t measure_split(const dart_layout_t *layout, int32_t threads, int32_t most,
+                                split_t *split) {
   const dart_span_t host = {0, layout->num_cpus};
-  int32_t ranks = 0;
-  DART_TRY(dart_count_local_blocks(layout, host, threads, &ranks));
-  *split = (split_t){
-      .ranks = ranks, .threads = threads, .idle_cores = layout->num_cores - ranks * threads};
+  int32_t fitting = 0;
+  DART_TRY(dart_count_local_blocks(layout, host, threads, &fitting));
+  const int32_t ranks = DART_MIN(fitting, most);
+  *split = (split_t){.ranks = ranks,
+                     .threads = threads,
+                     .idle_cores = layout->num_cores - ranks * threads,
+                     .is_limited = ranks < fitting};
   dart_arena_t arena = {0};
   int32_t *cores = NULL;
   const dart_ret_t result = dart_make_blocks(layout, host, threads, ranks, &arena, &cores);
@@ -62,6 +86,9 @@ static dart_ret_t measure_split(const dart_layout_t *layout, int32_t threads, sp
   for (int level = 0; level < NUM_LEVELS; level++)
     split->stays_in[level] =
         !split->crosses[level] && dart_object_of_core(layout, levels[level].object, 0) >= 0;
+  for (int level = LEVEL_CACHE; level <= LEVEL_NUMA; level++)
+    if (split->idle_cores > 0 && layout->num_kinds == 1 && fills_each(layout, split, level))
+      split->widened = level;
   dart_arena_release(&arena);
   return result;
 }
@@ -81,15 +108,15 @@ static void collect_sizes(const dart_layout_t *layout, dart_cpuset_t *sizes) {
 }
 
 /*
- * The most threads that keep each rank to one memory, cache and kind of core. No core may stay
- * idle, or --check would find fault with the advice.
+ * A rank for each GPU, or else the most threads that keep each rank to one memory, cache and kind
+ * of core. No core may then stay outside the masks, or --check would find fault with the advice.
  */
 static void recommend(advice_t *advice) {
   int32_t best_in_cache = 0;
   for (int32_t i = 0; i < advice->count; i++) {
     const split_t *split = &advice->splits[i];
     if (split->crosses[LEVEL_NUMA] || split->crosses[LEVEL_SOCKET] || split->mixes_kinds ||
-        split->idle_cores > 0)
+        (split->idle_cores > 0 && !split->widened))
       continue;
     advice->recommended = i;
     if (!split->crosses[LEVEL_CACHE])
@@ -97,6 +124,39 @@ static void recommend(advice_t *advice) {
   }
   if (advice->splits[best_in_cache].threads >= SMALLEST_USEFUL_CACHE)
     advice->recommended = best_in_cache;
+  for (int32_t i = 0; i < advice->count; i++)
+    if (advice->splits[i].has_own_gpus)
+      advice->recommended = i;
+}
+
+/* The cores that each GPU can have in its own socket, or 0 with fewer GPUs than sockets. */
+static int32_t count_cores_for_gpu(const dart_layout_t *layout, int32_t num_gpus) {
+  if (num_gpus == 0 || num_gpus < layout->num_packages)
+    return 0;
+  int32_t fewest = layout->num_cores / num_gpus;
+  for (int32_t package = 0; package < layout->num_packages; package++) {
+    const int32_t gpus = dart_layout_count_gpus(layout, package);
+    int32_t cores = 0;
+    for (int32_t core = 0; core < layout->num_cores; core++)
+      cores += layout->cores[core].package == package;
+    fewest = gpus > 0 ? DART_MIN(fewest, cores / gpus) : fewest;
+  }
+  return fewest;
+}
+
+/* Adds the split with a rank for each GPU, or marks it if it is the last one. */
+static dart_ret_t add_gpu_split(const dart_layout_t *layout, int32_t threads, int32_t num_gpus,
+                                advice_t *advice) {
+  split_t split;
+  DART_TRY(measure_split(layout, threads, num_gpus, &split));
+  if (split.ranks < num_gpus || split.mixes_kinds || split.crosses[LEVEL_SOCKET])
+    return DART_OK;
+  const split_t *last = advice->count > 0 ? &advice->splits[advice->count - 1] : NULL;
+  advice->count -= last && last->threads == threads && last->ranks == num_gpus;
+  DART_TRY(DART_RESERVE(advice->splits, advice->capacity, advice->count + 1));
+  split.has_own_gpus = true;
+  advice->splits[advice->count++] = split;
+  return DART_OK;
 }
 
 /* A split fits if it uses every core, or most cores with ranks the size of some part of the host.
@@ -104,15 +164,19 @@ static void recommend(advice_t *advice) {
 static dart_ret_t advise(const dart_layout_t *layout, advice_t *advice) {
   dart_cpuset_t sizes = {0}; /* each less 1 */
   collect_sizes(layout, &sizes);
+  const int32_t num_gpus = dart_layout_count_gpus(layout, -1);
+  const int32_t for_gpu = count_cores_for_gpu(layout, num_gpus);
   for (int32_t threads = 1; threads <= layout->num_cores; threads++) {
     const bool is_part_size = dart_cpuset_has(&sizes, threads - 1);
-    if (!is_part_size && layout->num_cores % threads != 0)
-      continue;
-    DART_TRY(DART_RESERVE(advice->splits, advice->capacity, advice->count + 1));
-    split_t *split = &advice->splits[advice->count];
-    DART_TRY(measure_split(layout, threads, split));
-    advice->count +=
-        split->idle_cores == 0 || (is_part_size && 4 * split->idle_cores <= layout->num_cores);
+    if (is_part_size || layout->num_cores % threads == 0) {
+      DART_TRY(DART_RESERVE(advice->splits, advice->capacity, advice->count + 1));
+      split_t *split = &advice->splits[advice->count];
+      DART_TRY(measure_split(layout, threads, INT32_MAX, split));
+      advice->count += split->idle_cores == 0 || split->widened ||
+                       (is_part_size && 4 * split->idle_cores <= layout->num_cores);
+    }
+    if (threads == for_gpu)
+      DART_TRY(add_gpu_split(layout, threads, num_gpus, advice));
   }
   if (advice->count == 0)
     return DART_FAIL(DART_ERR_INVAL, "the topology has no core");
@@ -134,6 +198,14 @@ static void append_locality(const split_t *split, dart_buffer_t *text) {
   }
 }
 
+static void append_flags(const split_t *split, int32_t num_hosts, dart_buffer_t *text) {
+  dart_buffer_printf(text, "--threads %d", split->threads);
+  if (split->is_limited)
+    dart_buffer_printf(text, " -n %lld", (long long)split->ranks * num_hosts);
+  if (split->widened)
+    dart_buffer_printf(text, " --bind-to %s", dart_object_names[levels[split->widened].object]);
+}
+
 static dart_ret_t write_table(const dart_plan_topology_t *topology, int32_t num_hosts,
                               const advice_t *advice, void *out) {
   dart_buffer_t *text = out;
@@ -152,12 +224,23 @@ static dart_ret_t write_table(const dart_plan_topology_t *topology, int32_t num_
   }
   DART_TRY(dart_columns_finish(&columns, text));
   const split_t *best = &advice->splits[advice->recommended];
-  dart_buffer_printf(
-      text, "\nRecommended: %dx%d, the fewest ranks that use every core and each stay within ",
-      best->ranks, best->threads);
-  append_locality(best, text);
-  dart_buffer_printf(text, "%s.\nPlan it with --threads %d.\n",
-                     topology->layout->num_kinds > 1 ? ", kind of core" : "", best->threads);
+  dart_buffer_printf(text, "\nRecommended: %dx%d, ", best->ranks, best->threads);
+  if (best->has_own_gpus) {
+    dart_buffer_append_text(text, "a rank for each GPU");
+  } else if (best->widened) {
+    dart_buffer_printf(text, "a rank for each %s, though those differ by a core",
+                       levels[best->widened].title);
+  } else {
+    dart_buffer_append_text(text, "the fewest ranks that use every core and each stay within ");
+    append_locality(best, text);
+    dart_buffer_append_text(text, topology->layout->num_kinds > 1 ? ", kind of core" : "");
+  }
+  dart_buffer_append_text(text, ".\nPlan it with ");
+  append_flags(best, num_hosts, text);
+  if (best->idle_cores > 0 && !best->widened)
+    dart_buffer_printf(text, ". That leaves %d core%s idle, so give --check --ignore idle-cores",
+                       best->idle_cores, dart_plural(best->idle_cores));
+  dart_buffer_append_text(text, ".\n");
   return DART_OK;
 }
 
@@ -170,10 +253,13 @@ static dart_ret_t write_json(const dart_plan_topology_t *topology, int32_t num_h
     for (int level = 0; level < NUM_LEVELS; level++)
       if (split->stays_in[level])
         within = dart_json_push(within, json_string(dart_object_names[levels[level].object]));
+    dart_buffer_t flags = {0};
+    append_flags(split, num_hosts, &flags);
     splits = dart_json_push(
-        splits, json_pack("{si si si so sb sb}", "ranks", split->ranks, "threads", split->threads,
-                          "idle_cores", split->idle_cores, "within", within, "mixes_core_kinds",
-                          split->mixes_kinds, "recommended", i == advice->recommended));
+        splits, json_pack("{si si si so sb sb so}", "ranks", split->ranks, "threads",
+                          split->threads, "idle_cores", split->idle_cores, "within", within,
+                          "mixes_core_kinds", split->mixes_kinds, "recommended",
+                          i == advice->recommended, "flags", dart_json_take_text(&flags)));
   }
   dart_json_write(out, NULL,
                   json_pack("{so si si so}", "topology", dart_json_string(topology->source),

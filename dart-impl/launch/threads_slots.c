@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/array.h"
+#include "job/host_class.h"
 #include "launch/threads.h"
 
 static int32_t count_fitting(const dart_plan_t *plan, int32_t host) {
@@ -38,10 +39,30 @@ static int64_t set_quotas(dart_plan_t *plan, const int32_t *num_local, bool fill
   return total;
 }
 
+/* Where all hosts have GPUs, the ranks spread over them all before more share each GPU. The quotas
+ * must hold them. */
+static void spread_over_gpus(dart_plan_t *plan, const int32_t *num_gpus) {
+  for (int32_t host = 0; host < plan->num_hosts; host++)
+    if (num_gpus[plan->hosts[host].topology] == 0)
+      return;
+  dart_plan_host_t *const end = plan->hosts + plan->num_hosts;
+  int32_t sharers = 0;
+  for (int64_t held = 0; held < plan->request.num_ranks;) {
+    sharers++;
+    held = 0;
+    for (const dart_plan_host_t *host = plan->hosts; host < end; host++)
+      held += DART_MIN(host->quota, sharers * num_gpus[host->topology]);
+  }
+  for (dart_plan_host_t *host = plan->hosts; host < end; host++)
+    host->quota = DART_MIN(host->quota, sharers * num_gpus[host->topology]);
+}
+
 dart_ret_t dart_plan_fit_threads(dart_plan_t *plan, bool may_pass_slots) {
   const int32_t num_ranks = plan->request.num_ranks;
   int32_t *num_local = NULL;
   DART_TRY(DART_ARENA_ALLOC(&plan->arena, num_local, plan->num_topologies));
+  int32_t *num_gpus = NULL;
+  DART_TRY(DART_ARENA_ALLOC(&plan->arena, num_gpus, plan->num_topologies));
   int32_t most_cores = 0;
   for (int32_t i = 0; i < plan->num_topologies; i++) {
     const dart_layout_t *layout = plan->topologies[i].layout;
@@ -49,6 +70,7 @@ dart_ret_t dart_plan_fit_threads(dart_plan_t *plan, bool may_pass_slots) {
       continue;
     DART_TRY(dart_count_local_blocks(layout, (dart_span_t){0, layout->num_cpus}, plan->threads,
                                      &num_local[i]));
+    num_gpus[i] = dart_layout_count_gpus(layout, -1);
     most_cores = DART_MAX(most_cores, layout->num_cores);
   }
   if (most_cores < plan->threads && !plan->rules.may_oversubscribe)
@@ -62,6 +84,8 @@ dart_ret_t dart_plan_fit_threads(dart_plan_t *plan, bool may_pass_slots) {
     plan->hosts[host].quota = DART_MAX(1, plan->hosts[host].quota);
   if (plan->rules.ranks_per_host > 0 || plan->rules.mapping.way == DART_WAY_PPR)
     return DART_OK;
+  if (num_ranks > 0 && missing < 0)
+    spread_over_gpus(plan, num_gpus);
   missing = raise_quotas(plan, missing, false);
   if (may_pass_slots)
     missing = raise_quotas(plan, missing, true);

@@ -127,6 +127,9 @@ threads-exceed-cpus, quota-below-threads
 uneven-nodes
 	Equal nodes carry unequal loads.
 
+shared-gpu
+	Units share a GPU while another of the job's is unused.
+
 mixed-core-kinds
 	A unit spans fast and slow cores.
 
@@ -135,12 +138,23 @@ straddles-numa, remote-device
 	would avoid that.
 
 idle-cores
-	Some of the job's cores are in no unit's mask.
+	Some of the job's cores are in no unit's mask. The job's cores are those of
+	its allocation.
+
+overlapping-masks, idle-gpus
+	Masks overlap in part, or one of the job's GPUs is unused. These two are
+	notes, which leave the exit status at 0.
+
+A job whose launcher started more tasks than MPI sees is not judged: *--check*
+exits with 2, and names the cure.
 
 # ENVIRONMENT
 
-*OMP_NUM_THREADS*
-	Each unit's threads, for the diagnosis. A job file has its own.
+*OMP_NUM_THREADS*, *OMP_PLACES*, *OMP_PROC_BIND*
+	Each unit's threads and their places, for the diagnosis. A job file has its own.
+
+*CUDA_VISIBLE_DEVICES*, *ROCR_VISIBLE_DEVICES*, *HIP_VISIBLE_DEVICES*, *ZE_AFFINITY_MASK*
+	With Slurm's variables, the GPUs that each unit of a running job has.
 
 *DART_BIND*
 	compact or spread: bind the units first. For a described job, show what that

@@ -136,7 +136,8 @@ command
 
 gpu-wrapper
 	A script that goes before the program, and sets *CUDA_VISIBLE_DEVICES*,
-	*ROCR_VISIBLE_DEVICES* or *ZE_AFFINITY_MASK* to each rank's nearest GPUs.
+	*ROCR_VISIBLE_DEVICES* or *ZE_AFFINITY_MASK* to each rank's nearest GPUs,
+	of those that the job was given.
 
 # ENVIRONMENT
 

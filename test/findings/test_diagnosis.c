@@ -10,6 +10,8 @@
 #define NODES(hosts, layout, units)                                                                \
   "{'hosts': '" hosts "', 'layout': '" layout "', 'units': " units "}"
 #define NODE(layout, units) NODES("a", layout, units)
+#define ON(cpus, keys) "{'cpus': '" cpus "', " keys "}"
+#define TWO(first, second) "[" first ", " second "]"
 #define ONE_MACHINE(units) "{'hosts': 'a', 'layout': 'plain', 'machine': 1, 'units': " units "}"
 
 static dart_job_t *job_of(const char *nodes) {
@@ -21,6 +23,8 @@ static dart_job_t *job_of(const char *nodes) {
            "                                  {'cpus': '4-7', 'top_mhz': 2000}]},"
            " 'gpu': {'cores': 8, 'packages': 2, 'devices': [{'kind': 'gpu', 'vendor': 'amd',"
            "  'cpus': '4-7'}, {'kind': 'fabric', 'cpus': '0-3'}]},"
+           " 'gpus': {'cores': 8, 'packages': 2, 'numa': 4, 'devices': [{'kind': 'gpu', 'vendor':"
+           "  'amd', 'cpus': '0-1'}, {'kind': 'gpu', 'vendor': 'amd', 'cpus': '4-5'}]},"
            " 'fabric': {'cores': 8, 'packages': 2, 'devices': [{'kind': 'fabric', 'cpus': '4-7'}]},"
            " 'card': {'cores': 8, 'cards': [{'cores': 60}]}}, 'nodes': [%s]",
            nodes);
@@ -77,6 +81,35 @@ static void finds_just_the_faults(void **state) {
       {NODE("gpu", "2"), 0, ""},
       {NODE("gpu", "['0-1', '4-5']"), 0, "remote-device 0; idle-cores 0-1"},
       {NODES("a,b", "gpu", "['4-7']"), 0, "idle-cores 0-1"},
+      {NODE("card", "['0-4', '3-7']"), 0, "overlapping-masks 0-1"},
+      /* The job's cores are its allocation's. */
+      {NODE("plain", TWO(ON("0", "'cpuset': '0-1'"), ON("1", "'cpuset': '0-1'"))), 0, ""},
+      {NODE("plain", "[" ON("0-1", "'cpuset': '0-1', 'count': 2") "]"), 0, "unbound 0-1"},
+      {NODE("plain", "[" ON("0-1", "'cpuset': '0-1', 'allocation': '0-3', 'count': 2") "]"), 0,
+       "unbound 0-1; idle-cores 0-1"},
+      {NODE("smt", "[" ON("8-10", "'allocated_cpus': 4") "]"), 0, ""},
+      {NODE("smt", "[" ON("8-10", "'allocated_cpus': 6") "]"), 0, "idle-cores 0"},
+      /* OpenMP's places. */
+      {NODE("card", "[" ON("all", "'omp_proc_bind': 'primary'") "]"), 0, "threads-exceed-cpus 0"},
+      {NODE("card", "[" ON("all", "'omp_proc_bind': 'primary'") "]"), 1, ""},
+      {NODE("card", "[" ON("all", "'omp_proc_bind': 'primary', 'omp_places': 'sockets'") "]"), 8,
+       ""},
+      {NODE("plain", TWO(ON("0-3", "'omp_places': 'cores', 'count': 2"), "'4-7'")), 2,
+       "threads-exceed-cpus 0-1"},
+      {NODE("card", TWO(ON("all", "'omp_places': '{0}:4'"), ON("all", "'omp_places': '{4}:4'"))), 4,
+       ""},
+      /* The GPUs that the units have. */
+      {NODE("gpus", TWO(ON("0-3", "'gpus': 0"), ON("4-7", "'gpus': 1"))), 0, ""},
+      {NODE("gpus", TWO(ON("0-3", "'gpus': 1"), ON("4-7", "'gpus': 0"))), 0, "remote-device 0-1"},
+      {NODE("gpus", TWO(ON("0-3", "'gpus': 0"), ON("4-7", "'gpus': 0"))), 0,
+       "shared-gpu 0-1; remote-device 1; idle-gpus 0-1"},
+      {NODE("gpus", TWO(ON("0-3", "'gpus': 0, 'allocated_gpus': 1"), ON("4-7", "'gpus': 0"))), 0,
+       ""},
+      {NODE("gpus", TWO(ON("0-3", "'gpus': 0"), ON("4-7", "'gpus': ''"))), 0, "idle-gpus 0-1"},
+      {NODE("gpus", TWO(ON("0-3", "'gpus': 0"), ON("4-7", "'gpus': 'unknown'"))), 0, ""},
+      {NODE("gpus", "[" ON("2-3", "'gpus': ''") "]"), 0, "idle-cores 0"},
+      {NODE("gpus", "['0', '1']"), 0, "shared-gpu 0-1; idle-cores 0-1; idle-gpus 0-1"},
+      {NODE("gpus", TWO(ON("0", "'cpuset': '0-1'"), ON("1", "'cpuset': '0-1'"))), 0, ""},
       {NODE("fabric", "['0-3']"), 0, "idle-cores 0"},
       {NODES("a,b", "fabric", "['0-3']"), 0, "remote-device 0-1; idle-cores 0-1"},
       {NODE("plain", "2") "," NODES("b", "plain", "4"), 0, "uneven-nodes 2-5"},
@@ -127,6 +160,10 @@ static void words_the_first_fix(void **state) {
        "| -hosts a:2,b:2 -ppn 2 -bind-to core:4 |"},
       /* A mask of the whole node would touch the GPU's domain too, and mend nothing. */
       {NODE("gpu", "['0-3']"), 4, "| -bind-to user:4-7 |"},
+      {NODE("card", "[" ON("all", "'omp_proc_bind': 'primary'") "]"), 8,
+       "-bind-to core:8 env OMP_PLACES=cores OMP_PROC_BIND=close |"},
+      {NODE("gpus", TWO(ON("0-3", "'gpus': 1"), ON("4-7", "'gpus': 0"))), 0, "Drop --gpu-bind"},
+      {NODE("plain", "[" ON("4", "'cpuset': '4-5'") "]"), 0, "to 2 CPUs of its own"},
       {NODE("card", "['0-3']"), 4, "8 CPUs of its own. It takes more threads"},
       {NODE("smt", "['0-3', '8-11']"), 4, "8 CPUs of its own. |"},
       {NODE("plain", "['all', 'all']") "," NODES("<script>", "smt", "['all']"), 0,
@@ -166,9 +203,43 @@ static void folds_a_large_job(void **state) {
   dart_diagnosis_destroy(diagnosis);
 }
 
+static void expect_report(const dart_diagnosis_t *diagnosis, const char *words) {
+  char *report = NULL;
+  assert_ok(dart_diagnosis_report(diagnosis, &report));
+  if (!strstr(report, words) || strstr(report, "is sound"))
+    test_fail_at(__FILE__, __LINE__, "expected '%s' in '%s'", words, report);
+  free(report);
+}
+
+static void notes_and_waived_findings_are_no_faults(void **state) {
+  (void)state;
+  dart_diagnosis_t *diagnosis = diagnose(NODE("card", "['0-3', '2-5']"), 1);
+  int count = 0;
+  dart_severity_t severity = DART_SEVERITY_NOTE;
+  assert_ok(dart_diagnosis_severity(diagnosis, 0, &severity));
+  assert_ok(dart_diagnosis_count_faults(diagnosis, &count));
+  assert_true(severity == DART_SEVERITY_FAULT && count == 1);
+  assert_fails(dart_diagnosis_ignore(diagnosis, "idle-cores,idle"), DART_ERR_INVAL, "idle-gpus");
+  assert_int_equal(diagnosis->count, 2);
+  assert_ok(dart_diagnosis_ignore(diagnosis, "unbound, idle-cores"));
+  assert_ok(dart_diagnosis_severity(diagnosis, 0, &severity));
+  assert_ok(dart_diagnosis_count_faults(diagnosis, &count));
+  assert_true(severity == DART_SEVERITY_NOTE && count == 0);
+  expect_report(diagnosis, "Unit 0 and unit 1 overlap in part, on CPUs 2-3");
+  expect_report(diagnosis, "Hydra:    -bind-to core:4");
+  assert_ok(dart_diagnosis_ignore(diagnosis, "overlapping-masks"));
+  expect_report(diagnosis, "ignored: idle-cores, overlapping-masks.");
+  dart_diagnosis_destroy(diagnosis);
+
+  diagnosis = diagnose(NODE("gpus", "[" ON("all", "'gpus': 'unknown'") "]"), 1);
+  expect_report(diagnosis, "unknown, so they were not judged");
+  dart_diagnosis_destroy(diagnosis);
+}
+
 static void fails_cleanly(void **state) {
   (void)state;
-  dart_job_t *job = job_of(NODE("gpu", "['0', '0', '3-4']") "," NODES("b", "hybrid", "['all']"));
+  dart_job_t *job = job_of(NODE("gpu", "['0', '0', '3-4']") "," NODES(
+      "b", "hybrid", "[" ON("0-5", "'cpuset': '0-5', 'omp_places': 'cores(5)'") "]"));
   dart_diagnosis_t *diagnosis = NULL;
   assert_fails(dart_job_check(job, -1, &diagnosis), DART_ERR_INVAL, "threads is -1");
   assert_fails(dart_job_check(NULL, 0, &diagnosis), DART_ERR_INVAL, "job is NULL");
@@ -187,6 +258,7 @@ static void fails_cleanly(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(finds_just_the_faults), cmocka_unit_test(words_the_first_fix),
-      cmocka_unit_test(folds_a_large_job), cmocka_unit_test(fails_cleanly)};
+      cmocka_unit_test(folds_a_large_job),
+      cmocka_unit_test(notes_and_waived_findings_are_no_faults), cmocka_unit_test(fails_cleanly)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,4 @@
 dart_add_unit_test(test_job_file)
 dart_add_unit_test(test_unit_map)
 dart_add_unit_test(test_wire)
+dart_add_unit_test(test_openmp)

@@ -60,6 +60,37 @@ static void version_1_opens_whole(void **state) {
   check_version_1(saved);
 }
 
+static void check_units_of_version_2(const dart_job_t *job) {
+  const dart_binding_t *units = job->host_classes->bindings.at;
+  const dart_layout_t *layout = job->host_classes->layout;
+  assert_int_equal(job->launched_tasks, 8);
+  assert_true(units[0].allocation.count == 6 && units[0].settings.allocated_gpus == 2);
+  assert_string_equal(units[0].settings.omp_places, "cores");
+  assert_int_equal(units[0].settings.omp_proc_bind, DART_OMP_BIND_PRIMARY);
+  assert_true(units[1].gpu_access == DART_GPUS_UNKNOWN && units[1].settings.allocated_cpus == 6);
+  assert_true(units[2].gpu_access == DART_GPUS_LISTED && units[2].gpus.count == 0);
+  assert_true(layout->kinds[0].capacity == 1024 && layout->devices[1].part == 1);
+  dart_device_t devices[4];
+  int count = 0;
+  assert_ok(
+      dart_job_unit_devices(job, DART_GLOBAL_UNIT_ID(0), DART_DEVICE_ANY, 4, devices, &count));
+  assert_true(count == 2 && devices[0].index == 1 && strcmp(devices[1].name, "near") == 0);
+}
+
+static void version_2_keeps_the_facts_of_units(void **state) {
+  (void)state;
+  dart_job_t *jobs[3] = {0};
+  assert_ok(dart_job_load(test_source_path("test/job/data/job-v2-units.json"), &jobs[0]));
+  assert_ok(dart_job_save(jobs[0], test_scratch_path("units.json")));
+  assert_ok(dart_job_load(test_scratch_path("units.json"), &jobs[1]));
+  assert_ok(dart_job_restate(jobs[0], (dart_unit_settings_t){.max_threads = 9}, &jobs[2]));
+  for (size_t i = 0; i < DART_COUNT_OF(jobs); i++) {
+    check_units_of_version_2(jobs[i]);
+    test_expect_same_when_sent(jobs[i]);
+    dart_job_destroy(jobs[i]);
+  }
+}
+
 static void a_saved_job_is_the_same_job(void **state) {
   (void)state;
   dart_job_t *job = load_version_1();
@@ -168,6 +199,14 @@ static void errors_name_the_place_and_the_cause(void **state) {
       {ENTRY("'units': ['']"), ": nodes[0].units[0]: a unit has no CPU"},
       {ENTRY("'units': [[0]]"), ": nodes[0].units[0]: expected a list of CPUs"},
       {ENTRY("'units': [{'cpus': '0', 'cpuset': '1'}]"), ": nodes[0].units[0]: CPU 0 is outside"},
+      {ENTRY("'units': [{'cpus': '0', 'cpuset': '0-1', 'allocation': '0'}]"),
+       "CPU 1 is outside the unit's \"allocation\""},
+      {ENTRY("'units': [{'cpus': '0', 'gpus': 'many'}]"), "units[0].gpus: expected a list of GPU"},
+      {ENTRY("'units': [{'cpus': '0', 'gpus': 0}]"),
+       "nodes[0].units: a unit has GPU 0, and the host"},
+      {ENTRY("'units': [{'cpus': '0', 'omp_proc_bind': 'tight'}]"), "must be one of: false"},
+      {LAYOUT("'cores': 2, 'devices': [{'kind': 'gpu', 'bridges': [1, 2, 3, 4, 5]}]"),
+       "limit of 4"},
       {ENTRY("'units': 'socket'"), ": nodes[0].units: \"units\" is \"socket\""},
       {ENTRY("'units': 'cache'"), "the layout states none"},
       {ENTRY("'units': 1, 'unit_ids': ['0']"),
@@ -189,6 +228,18 @@ static void errors_name_the_place_and_the_cause(void **state) {
   }
 }
 
+static void more_cards_than_could_be_saved_are_refused(void **state) {
+  (void)state;
+  dart_buffer_t body = {0};
+  dart_buffer_append_text(&body, "'nodes': [{'hosts': 'a', 'layout': {'cores': 1, 'cards': [");
+  for (int card = 0; card < DART_LIMIT_CARDS; card++)
+    dart_buffer_append_text(&body, "{'cores': 2},");
+  dart_buffer_append_text(&body, "{'cores': 2}]}}]");
+  dart_job_t *job = NULL;
+  assert_fails(test_parse_job(body.data, &job), DART_ERR_INVAL, "limit of 64 cards");
+  dart_buffer_release(&body);
+}
+
 static void other_files_are_refused(void **state) {
   (void)state;
   dart_job_t *job = NULL;
@@ -205,12 +256,14 @@ static void other_files_are_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(version_1_opens_whole),
+      cmocka_unit_test(version_2_keeps_the_facts_of_units),
       cmocka_unit_test(a_saved_job_is_the_same_job),
       cmocka_unit_test(a_card_joins_the_same_namesake_in_any_order),
       cmocka_unit_test(a_sent_job_is_the_same_job),
       cmocka_unit_test(rebinding_keeps_all_else),
       cmocka_unit_test(a_regular_cluster_is_saved_in_a_few_lines),
       cmocka_unit_test(errors_name_the_place_and_the_cause),
+      cmocka_unit_test(more_cards_than_could_be_saved_are_refused),
       cmocka_unit_test(other_files_are_refused),
   };
   return cmocka_run_group_tests_name("job_file", tests, NULL, NULL);

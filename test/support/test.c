@@ -101,3 +101,16 @@ int32_t test_random(uint64_t *state, int32_t bound) {
   *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
   return (int32_t)((*state >> 33) % (uint64_t)bound);
 }
+
+const char *test_write_folder(const char *root, const test_file_t *files) {
+  for (; files->path; files++) {
+    char path[256];
+    snprintf(path, sizeof path, "%s/%s", root, files->path);
+    for (char *slash = path; (slash = strchr(slash, '/')); *slash++ = '/') {
+      *slash = '\0';
+      mkdir(test_scratch_path(path), 0700);
+    }
+    test_write_file(path, files->text);
+  }
+  return test_scratch_path(root);
+}

@@ -44,6 +44,13 @@ const char *test_shared_path(const char *relative);
 const char *test_scratch_path(const char *name);
 const char *test_write_file(const char *name, const char *text);
 
+typedef struct {
+  const char *path, *text;
+} test_file_t;
+
+/* Writes files, up to one with no path, and their folders. Returns the path of `root`. */
+const char *test_write_folder(const char *root, const test_file_t *files);
+
 /* A seeded number from 0 to `bound` - 1. */
 int32_t test_random(uint64_t *state, int32_t bound);
 

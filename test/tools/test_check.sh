@@ -63,12 +63,23 @@ OMP_NUM_THREADS=3 expect_status 1 "${plan[@]}" -bind-to core:2 --emit json
 expect_json out '[.findings[].id]' '["threads-exceed-cpus"]'
 expect_status 0 "${plan[@]}" --threads 3 -bind-to core:2 -genv OMP_NUM_THREADS=2
 expect_refusal "OMP_NUM_THREADS must be a whole number" "${plan[@]}" -x OMP_NUM_THREADS=many
+expect_status 0 "${plan[@]}" --ignore unbound --ignore=idle-cores,idle-gpus
+expect_contains "$(<out)" "Found, but ignored: unbound."
+expect_refusal "'unbond'" "${plan[@]}" --ignore unbond
+expect_status 1 "${plan[@]}" --threads 2 -genv OMP_PROC_BIND master
+OMP_PROC_BIND=master expect_status 1 "${plan[@]}" -bind-to core:2 -genv OMP_NUM_THREADS=2
+OMP_PROC_BIND=master expect_status 0 "${plan[@]}" --threads 2
+OMP_PROC_BIND=master expect_status 1 "${dump[@]}" --check
+OMP_PROC_BIND=master expect_status 0 "${dump[@]}" --check --ignore threads-exceed-cpus
+expect_refusal "'unbond'" "${dump[@]}" --ignore unbond
+expect_status 0 dart-domain-dump --topology "core:4 pu:1" --unit 0-2 --unit 2-3 --check
+expect_contains "$(<out)" "No fault, 1 note."
 expect_refusal "no plan to --check" "${plan[@]}" --suggest
 expect_refusal "no GPU" "${plan[@]}" --emit gpu-wrapper
 
 # gpus_of VARIABLE=VALUE: what a rank sees under the wrapper.
 gpus_of() {
-  env -i PATH="$PATH" CUDA_VISIBLE_DEVICES=inherited "$1" sh wrapper printenv CUDA_VISIBLE_DEVICES
+  env -i PATH="$PATH" CUDA_VISIBLE_DEVICES=3,2,1,0 "$1" sh wrapper printenv CUDA_VISIBLE_DEVICES
 }
 
 dart-plan --hosts a:2,b:2 --topology "$gpu_node" --threads 4 --emit gpu-wrapper >wrapper
@@ -78,7 +89,7 @@ expect_refusal "no local rank '2'" gpus_of MPI_LOCALRANKID=2
 expect_refusal "no local rank ''" gpus_of NO_LAUNCHER=1
 dart-plan --hosts a:1,b:2,c:1 --topology "$gpu_node" --topology "c=core:4 pu:1" -bind-to socket \
   --emit gpu-wrapper >wrapper 2>err
-expect_equal "$(for rank in 0 1 2 3; do gpus_of PMI_RANK=$rank; done | xargs)" "0,1 0,1 2,3 inherited"
+expect_equal "$(for rank in 0 1 2 3; do gpus_of PMI_RANK=$rank; done | xargs)" "0,1 0,1 2,3 3,2,1,0"
 
 need_real_launchers
 sed 's/10de:20b0/1002:7408/; s/"cuda/"card/; s/"nvml/"rsmi/' "$gpu_node" >amd.xml
