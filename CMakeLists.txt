@@ -9,7 +9,7 @@ project(DartLocality VERSION ${version} LANGUAGES C
         DESCRIPTION "The locality tree of a whole MPI job")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
-option(DART_WITH_MPI "Build more than the core library and dart-plan" ON)
+option(DART_WITH_MPI "Build the libraries and programs that need MPI" ON)
 option(DART_WITH_PAPI "Use PAPI for clock rates and counters" ON)
 set(DART_WITH_FORTRAN AUTO CACHE STRING "Compile the Fortran module: ON, OFF or AUTO")
 set(DART_WITH_MAN AUTO CACHE STRING "Build the man pages with scdoc: ON, OFF or AUTO")

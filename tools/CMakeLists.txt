@@ -1,5 +1,5 @@
 # A program sees only the public headers, unless it also links dart_tools_internal.
-add_library(dart_program STATIC common/program.c)
+add_library(dart_program STATIC common/program.c common/wrapper.c)
 target_include_directories(dart_program PUBLIC . ${PROJECT_SOURCE_DIR}/dart-if/include)
 target_compile_definitions(dart_program PUBLIC _GNU_SOURCE)
 target_link_libraries(dart_program INTERFACE $<LINK_ONLY:dart_core_internal>)
@@ -17,7 +17,7 @@ function(dart_add_program name)
   dart_strict_warnings(${name})
 endfunction()
 
-set(programs dart-plan)
+set(programs dart-plan dart-run dart-watch)
 if(DART_WITH_MPI)
   list(APPEND programs dart-domain-dump dart-nodemap)
 endif()

@@ -13,6 +13,7 @@ const dart_task_launcher_t dart_task_launchers[] = {
      .size = "WORLD_SIZE",
      .local_rank = "LOCAL_RANK",
      .local_size = "LOCAL_WORLD_SIZE",
+     .sets_one_thread = "TORCHELASTIC_RUN_ID",
      .picks_gpu_by_local_rank = true},
     {.name = "openmpi",
      .mark = "OMPI_COMM_WORLD_LOCAL_SIZE",
@@ -24,6 +25,7 @@ const dart_task_launcher_t dart_task_launchers[] = {
      .launch = "PMIX_NAMESPACE OMPI_MCA_orte_hnp_uri",
      .cpu_list = "OMPI_MCA_hwloc_base_cpu_list OMPI_MCA_hwloc_base_cpu_set OMPI_MCA_orte_rankfile "
                  "OMPI_MCA_rmaps_rank_file_path PRTE_MCA_hwloc_default_cpu_list",
+     .binding_policy = "OMPI_MCA_hwloc_base_binding_policy PRTE_MCA_hwloc_default_binding_policy",
      .default_binding = DART_DEFAULT_BOUND},
     /* Also Intel MPI's. With -pmi-port, the rank is PMI_ID. */
     {.name = "hydra",
@@ -60,6 +62,7 @@ const dart_task_launcher_t dart_task_launchers[] = {
      .num_hosts = "SLURM_STEP_NUM_NODES",
      .hosts = "SLURM_STEP_NODELIST",
      .launch = "SLURM_JOB_ID SLURM_STEP_ID",
+     .num_granted = "SLURM_CPUS_ON_NODE",
      .daemon = "slurmstepd",
      .default_binding = DART_DEFAULT_GRANTED},
     {0}};
@@ -69,7 +72,7 @@ static const char *take_value(char *const *variables, const char **names) {
   const char *name = *names;
   const size_t length = strcspn(name, " ");
   *names = dart_skip_spaces(name + length);
-  for (; *variables; variables++)
+  for (; variables && *variables; variables++)
     if (strncmp(*variables, name, length) == 0 && (*variables)[length] == '=') {
       const char *value = dart_skip_spaces(*variables + length + 1);
       return *value ? value : NULL;
@@ -126,12 +129,13 @@ bool dart_task_read_as(const dart_task_launcher_t *launcher, char *const *variab
                         .size = size > rank && size > 0 ? size : -1,
                         .local_rank = local_rank,
                         .local_size = local_size > local_rank ? local_size : -1,
+                        .num_granted = number_in(variables, launcher->num_granted, DART_LIMIT_CPUS),
                         .hosts = dart_variable_in(variables, launcher->hosts)};
   return true;
 }
 
 dart_task_t dart_task_read(char *const *variables) {
-  dart_task_t task = {.size = 1, .local_size = 1};
+  dart_task_t task = {.size = 1, .local_size = 1, .num_granted = -1};
   const dart_task_launcher_t *launcher = dart_task_launchers;
   while (launcher->name && !dart_task_read_as(launcher, variables, &task))
     launcher++;

@@ -20,7 +20,10 @@ typedef struct {
   const char *num_hosts, *hosts;
   const char *launch;   /* all of these together are equal in one launch, and differ in the next */
   const char *cpu_list; /* any of these means that the user has chosen the CPUs */
-  const char *daemon;   /* the name of the tasks' parent, if that belongs to another user */
+  const char *num_granted;     /* the CPUs that a scheduler grants the launch on this host */
+  const char *binding_policy;  /* "none" if the user has turned its binding off */
+  const char *sets_one_thread; /* where this is set, it gives OMP_NUM_THREADS a default of 1 */
+  const char *daemon;          /* the name of the tasks' parent, if that belongs to another user */
   dart_default_binding_t default_binding;
   bool picks_gpu_by_local_rank; /* as the programs that it starts do */
 } dart_task_launcher_t;
@@ -31,11 +34,12 @@ extern const dart_task_launcher_t dart_task_launchers[];
 /* Without a launcher it is rank 0 of 1. What a launcher does not state is -1, or NULL. */
 typedef struct {
   const dart_task_launcher_t *launcher;
-  int32_t rank, size, local_rank, local_size;
+  int32_t rank, size, local_rank, local_size, num_granted;
   const char *hosts; /* a bracket list, in the variables */
 } dart_task_t;
 
-/* `variables` are "NAME=VALUE" up to a NULL, as in `environ`. Yields NULL if unset or blank. */
+/* `variables` are "NAME=VALUE" up to a NULL, or NULL, as `environ` is. Yields NULL if unset or
+ * blank. */
 const char *dart_variable_in(char *const *variables, const char *names);
 
 /* Item `index` of a list such as "4(x2),3", or -1. */

@@ -6,5 +6,6 @@ target_sources(dart_core_internal PRIVATE
   fair.c
   machine.c
   near_gpus.c
+  place.c
   threads.c
 )

@@ -171,6 +171,13 @@ static dart_ret_t join_sites(splitter_t *work) {
   return DART_OK;
 }
 
+static int32_t count_in_homes(const splitter_t *work) {
+  int32_t count = 0;
+  for (int32_t site = 0; site < work->num_sites; site++)
+    count += work->sites[site].in_home;
+  return count;
+}
+
 static dart_ret_t split(splitter_t *work) {
   const dart_division_t *division = work->division;
   find_homes(work);
@@ -179,6 +186,10 @@ static dart_ret_t split(splitter_t *work) {
       (division->cores == 0 && division->num_ranks > work->num_gpus))
     return DART_OK;
   add_outskirts(work);
+  /* Where every CPU has a GPU beside it, even shares keep to the NUMA domains as well. */
+  if (division->cores == 0 && division->num_ranks < work->num_sites &&
+      count_in_homes(work) == work->count)
+    return DART_OK;
   if (division->cores == 0 && division->num_ranks < work->num_sites)
     return join_sites(work);
   measure_sites(work);

@@ -8,6 +8,9 @@ target_sources(dart_core_internal PRIVATE
   fix.c
   fix_goal.c
   fix_masks.c
+  measured.c
   node_loads.c
   plan.c
+  run_fix.c
+  tree_json.c
 )

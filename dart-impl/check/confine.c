@@ -41,11 +41,14 @@ static dart_ret_t find_layout(confiner_t *work, dart_layout_t *whole, int32_t nu
 /* `taken` gets the CPUs that its threads land on, or stays empty if OpenMP does not pin them. */
 static dart_ret_t add_binding(confiner_t *work, dart_binding_t binding, dart_host_class_t *confined,
                               dart_cpulist_t *taken) {
+  binding.allocation.count = binding.settings.allocated_cpus = 0;
+  /* A watcher has seen where the threads are. */
+  if (work->view->usage && work->view->usage->units[0].seconds >= dart_shortest_watch)
+    return dart_host_bindings_append(&confined->bindings, &binding);
   /* Without OMP_NUM_THREADS, OpenMP starts a thread for each CPU. */
   if (binding.settings.omp_proc_bind == DART_OMP_BIND_PRIMARY && binding.settings.omp_threads == 0)
     binding.settings.omp_threads = binding.mask.count;
   const int32_t threads = dart_stated_threads(&binding, work->threads);
-  binding.allocation.count = binding.settings.allocated_cpus = 0;
   dart_cpuset_t places = {0};
   dart_cpuset_t cpus = {0};
   if (!dart_openmp_place(confined->layout, &binding, threads, &places, &cpus))
@@ -99,7 +102,8 @@ dart_ret_t dart_job_confine(const dart_job_t *job, int32_t threads, dart_job_t *
                        .hosts = job->hosts,
                        .nodes = job->nodes,
                        .map = job->map,
-                       .names = job->names};
+                       .names = job->names,
+                       .usage = job->usage};
   DART_TRY(DART_ALLOC(view->host_classes, job->num_host_classes));
   confiner_t work = {.threads = threads, .view = view};
   dart_ret_t result = DART_OK;

@@ -12,11 +12,14 @@
 #include "base/text.h"
 #include "check/confine.h"
 #include "check/fix.h"
+#include "check/measured.h"
+#include "check/run_fix.h"
 
 typedef struct {
   const dart_job_t *job;
   dart_node_loads_t loads;
   dart_verdict_t *verdicts; /* by host class */
+  dart_faults_t *measured;  /* by host; NULL unless the job was watched */
   dart_diagnosis_t *diagnosis;
   dart_buffer_t text;
 } examiner_t;
@@ -57,7 +60,8 @@ static dart_faults_t with_other_hosts(const examiner_t *examiner, int32_t host, 
 static dart_faults_t faults_of_host(const examiner_t *examiner, int32_t host) {
   if (dart_is_idle_card(examiner->job, host))
     return 0;
-  return with_other_hosts(examiner, host, verdict_of(examiner, host)->found);
+  const dart_faults_t measured = examiner->measured ? examiner->measured[host] : 0;
+  return with_other_hosts(examiner, host, verdict_of(examiner, host)->found) | measured;
 }
 
 static double crowding_of(const dart_job_t *job, int32_t host) {
@@ -101,7 +105,7 @@ static dart_ret_t list_units(examiner_t *examiner, const extent_t *extent,
   for (int32_t unit = 0; unit < job->num_units; unit++) {
     const dart_place_t place = dart_job_locate(job, unit);
     const dart_faults_t own = verdict_of(examiner, place.host)->of_binding[place.binding];
-    if (with_other_hosts(examiner, place.host, own) & bit)
+    if ((with_other_hosts(examiner, place.host, own) | dart_measured_faults(job, unit)) & bit)
       ids[count++] = unit;
   }
   _Static_assert(sizeof(dart_global_unit_t) == sizeof *ids, "a unit is just its id");
@@ -262,17 +266,27 @@ static void advise_variables(const dart_goals_t *goals, dart_buffer_t *text) {
                                   "let the script of dart-plan --emit gpu-wrapper pick them.");
 }
 
-static dart_ret_t write_fix(examiner_t *examiner, const dart_fix_t *fix, dart_finding_t *finding) {
+/* `fix` is NULL for a finding that no other masks would mend. */
+static dart_ret_t write_fix(examiner_t *examiner, dart_fault_t fault, const dart_fix_t *fix,
+                            dart_finding_t *finding) {
   dart_diagnosis_t *diagnosis = examiner->diagnosis;
-  dart_fix_write_advice(fix, diagnosis->launcher, &examiner->text);
-  advise_variables(&fix->goals, &examiner->text);
+  if (fix) {
+    dart_fix_write_advice(fix, diagnosis->launcher, &examiner->text);
+    advise_variables(&fix->goals, &examiner->text);
+  } else {
+    dart_measured_write_advice(fault, &examiner->text);
+  }
   DART_TRY(keep_text(examiner, &finding->advice));
   const int index = diagnosis->count - 1;
   DART_TRY(DART_ARENA_ALLOC(&diagnosis->arena, diagnosis->fixes[index], dart_num_launchers));
   for (int i = 0; i < dart_num_launchers; i++)
     if (dart_launchers[i]->fix_key) {
-      dart_fix_write_flags(fix, i, &examiner->text);
-      if (dart_openmp_is_in_the_way(&fix->goals.goals[0].sample->bindings))
+      if (fix)
+        dart_fix_write_flags(fix, i, &examiner->text);
+      else
+        dart_measured_write_flags(examiner->job, fault, finding, dart_launchers[i]->fix_key,
+                                  &examiner->text);
+      if (fix && dart_openmp_is_in_the_way(&fix->goals.goals[0].sample->bindings))
         dart_buffer_printf(&examiner->text, "%s OMP_PLACES=cores OMP_PROC_BIND=close",
                            strstr(dart_buffer_text(&examiner->text), " env ") ? "" : " env");
       DART_TRY(keep_text(examiner, &diagnosis->fixes[index][i]));
@@ -283,14 +297,31 @@ static dart_ret_t write_fix(examiner_t *examiner, const dart_fix_t *fix, dart_fi
 }
 
 static dart_ret_t add_fix(examiner_t *examiner, const extent_t *extent, dart_finding_t *finding) {
+  const dart_fault_t cause = dart_fault_cause(extent->fault);
+  if (cause == DART_NUM_FAULTS)
+    return write_fix(examiner, extent->fault, NULL, finding);
   dart_fix_t fix;
-  dart_ret_t result = dart_fix_find(&fix, &examiner->loads, extent->fault,
-                                    examiner->job->hosts[extent->model].machine,
-                                    faults_of_host(examiner, extent->model));
+  dart_ret_t result =
+      dart_fix_find(&fix, &examiner->loads, cause, examiner->job->hosts[extent->model].machine,
+                    faults_of_host(examiner, extent->model));
   if (result == DART_OK)
-    result = write_fix(examiner, &fix, finding);
+    result = write_fix(examiner, extent->fault, &fix, finding);
   dart_fix_release(&fix);
   return result;
+}
+
+static dart_ret_t add_run_fix(examiner_t *examiner, const extent_t *extent) {
+  int32_t *hosts = NULL;
+  int32_t count = 0;
+  DART_TRY(DART_ALLOC(hosts, extent->num_hosts));
+  for (int32_t host = 0; host < examiner->job->num_hosts; host++)
+    if (faults_of_host(examiner, host) & DART_FAULT_BIT(extent->fault))
+      hosts[count++] = host;
+  const dart_ret_t result = dart_run_fix_write(&examiner->loads, examiner->verdicts, extent->fault,
+                                               hosts, count, &examiner->text);
+  free(hosts);
+  DART_TRY(result);
+  return keep_text(examiner, &examiner->diagnosis->run_fixes[extent->fault]);
 }
 
 static dart_ret_t add_finding(examiner_t *examiner, const extent_t *extent) {
@@ -299,14 +330,20 @@ static dart_ret_t add_finding(examiner_t *examiner, const extent_t *extent) {
   finding->id = dart_fault_ids[extent->fault];
   DART_TRY(list_units(examiner, extent, finding));
   DART_TRY(list_hosts(examiner, extent, finding));
-  write_harm(examiner, extent, finding);
+  if (!dart_fault_is_measured(extent->fault))
+    write_harm(examiner, extent, finding);
+  examiner->diagnosis->lost_fractions[extent->fault] =
+      dart_measured_write_harm(examiner->job, extent->fault, finding, &examiner->text);
   DART_TRY(keep_text(examiner, &finding->harm));
-  return add_fix(examiner, extent, finding);
+  DART_TRY(add_fix(examiner, extent, finding));
+  return add_run_fix(examiner, extent);
 }
 
 static dart_ret_t examine(examiner_t *examiner, int32_t threads) {
   const dart_job_t *job = examiner->job;
   examiner->diagnosis->has_units = job->num_units > 0;
+  dart_measured_write_gaps(job, &examiner->text);
+  DART_TRY(keep_text(examiner, &examiner->diagnosis->gaps));
   if (job->num_units == 0)
     return DART_OK;
   DART_TRY(dart_node_loads_count(&examiner->loads, job, threads));
@@ -319,6 +356,10 @@ static dart_ret_t examine(examiner_t *examiner, int32_t threads) {
       examiner->diagnosis->knows_threads |=
           dart_stated_threads(&host_class->bindings.at[binding], threads) > 0;
   }
+  if (job->usage)
+    DART_TRY(DART_ALLOC(examiner->measured, job->num_hosts));
+  for (int32_t unit = 0; job->usage && unit < job->num_units; unit++)
+    examiner->measured[dart_job_locate(job, unit).host] |= dart_measured_faults(job, unit);
   extent_t extents[DART_NUM_FAULTS] = {0};
   measure_faults(examiner, extents);
   for (int fault = 0; fault < DART_NUM_FAULTS; fault++)
@@ -347,6 +388,7 @@ static dart_ret_t check(const dart_job_t *job, int threads, const dart_launcher_
        host_class++)
     free(examiner.verdicts[host_class].of_binding);
   free(examiner.verdicts);
+  free(examiner.measured);
   dart_node_loads_release(&examiner.loads);
   dart_buffer_release(&examiner.text);
   dart_job_view_release(&view);
@@ -448,6 +490,10 @@ dart_ret_t dart_diagnosis_fix(const dart_diagnosis_t *diagnosis, int index, cons
   DART_REQUIRE(launcher);
   DART_REQUIRE(fix_out);
   DART_TRY(dart_diagnosis_finding(diagnosis, index, &finding));
+  if (strcmp(launcher, "dart-run") == 0) {
+    *fix_out = diagnosis->run_fixes[diagnosis->faults[index]];
+    return DART_OK;
+  }
   const dart_launcher_t *found = dart_launcher_find(launcher);
   for (int i = 0; i < dart_num_launchers; i++)
     if (dart_launchers[i] == found && found->fix_key) {
@@ -455,6 +501,15 @@ dart_ret_t dart_diagnosis_fix(const dart_diagnosis_t *diagnosis, int index, cons
       return DART_OK;
     }
   return DART_FAIL(DART_ERR_NOTFOUND, "there are no fixes for a launcher called '%.80s'", launcher);
+}
+
+dart_ret_t dart_diagnosis_lost_fraction(const dart_diagnosis_t *diagnosis, int index,
+                                        double *fraction_out) {
+  const dart_finding_t *finding = NULL;
+  DART_REQUIRE(fraction_out);
+  DART_TRY(dart_diagnosis_finding(diagnosis, index, &finding));
+  *fraction_out = diagnosis->lost_fractions[diagnosis->faults[index]];
+  return DART_OK;
 }
 
 void dart_diagnosis_destroy(dart_diagnosis_t *diagnosis) {

@@ -16,6 +16,9 @@ struct dart_diagnosis {
   dart_fault_t faults[DART_NUM_FAULTS]; /* of each finding */
   dart_faults_t ignored;                /* those that were found, and waived */
   bool has_units, knows_threads, has_unknown_gpus;
+  const char *run_fixes[DART_NUM_FAULTS]; /* by fault, as is the next; "" where it has none */
+  double lost_fractions[DART_NUM_FAULTS]; /* -1 unless measured */
+  const char *gaps;                       /* lines on what a watch has missed, or "" */
   dart_arena_t arena;
 };
 

@@ -49,7 +49,8 @@ static void write_paragraph(const char *words, dart_buffer_t *text) {
 
 const char *dart_diagnosis_shown_fix(const dart_diagnosis_t *diagnosis, int index, int launcher) {
   const bool is_shown = !diagnosis->launcher || diagnosis->launcher == dart_launchers[launcher];
-  return is_shown ? diagnosis->fixes[index][launcher] : NULL;
+  const char *fix = diagnosis->fixes[index][launcher];
+  return is_shown && fix && *fix ? fix : NULL;
 }
 
 static bool have_same_fixes(const dart_diagnosis_t *diagnosis, int a, int b) {
@@ -61,7 +62,11 @@ static bool have_same_fixes(const dart_diagnosis_t *diagnosis, int a, int b) {
 }
 
 static void write_fixes(const dart_diagnosis_t *diagnosis, int index, dart_buffer_t *text) {
-  for (int earlier = 0; earlier < index; earlier++)
+  const dart_finding_t *finding = &diagnosis->findings[index];
+  const char *run_fix = diagnosis->run_fixes[diagnosis->faults[index]];
+  if (*run_fix)
+    dart_buffer_printf(text, "    Anywhere: %s\n", run_fix);
+  for (int earlier = 0; earlier < index && *finding->fix_hydra; earlier++)
     if (have_same_fixes(diagnosis, earlier, index)) {
       dart_buffer_printf(text, "    The flags for %s do that too.\n",
                          diagnosis->findings[earlier].id);
@@ -104,7 +109,7 @@ void dart_diagnosis_write_verdict(const dart_diagnosis_t *diagnosis, dart_buffer
                        num_faults > 0 ? "finding" : "note", dart_plural(diagnosis->count));
   else if (!diagnosis->has_units)
     dart_buffer_append_text(text, "No findings: the job has no units.\n");
-  else if (diagnosis->ignored != 0 || diagnosis->has_unknown_gpus)
+  else if (diagnosis->ignored != 0 || diagnosis->has_unknown_gpus || *diagnosis->gaps)
     dart_buffer_append_text(text, "No findings in what was judged.\n");
   else
     dart_buffer_append_text(text, "No findings: the placement is sound.\n");
@@ -115,6 +120,7 @@ void dart_diagnosis_write_verdict(const dart_diagnosis_t *diagnosis, dart_buffer
                          diagnosis->ignored >> fault > 1 ? "" : ".\n");
       lead = ", ";
     }
+  dart_buffer_append_text(text, diagnosis->gaps);
   if (diagnosis->has_unknown_gpus)
     dart_buffer_append_text(text, "The GPUs of some units are unknown, so they were not judged.\n");
   if (diagnosis->has_units && !diagnosis->knows_threads)
@@ -137,12 +143,19 @@ json_t *dart_diagnosis_to_json(const dart_diagnosis_t *diagnosis) {
       if (diagnosis->fixes[i][launcher])
         fixes = dart_json_put(fixes, dart_launchers[launcher]->fix_key,
                               json_string(diagnosis->fixes[i][launcher]));
-    array = dart_json_push(
-        array, json_pack("{ss ss sI ss so so so so}", "id", finding->id, "severity",
-                         dart_finding_is_note(diagnosis, finding) ? "note" : "fault", "num_units",
-                         (json_int_t)finding->num_units, "units", finding->units, "hosts",
-                         dart_json_string(finding->hosts), "harm", dart_json_string(finding->harm),
-                         "advice", dart_json_string(finding->advice), "fix", fixes));
+    const dart_fault_t fault = diagnosis->faults[i];
+    if (*diagnosis->run_fixes[fault])
+      fixes = dart_json_put(fixes, "dart-run", json_string(diagnosis->run_fixes[fault]));
+    json_t *object =
+        json_pack("{ss ss sI ss so so so so}", "id", finding->id, "severity",
+                  dart_finding_is_note(diagnosis, finding) ? "note" : "fault", "num_units",
+                  (json_int_t)finding->num_units, "units", finding->units, "hosts",
+                  dart_json_string(finding->hosts), "harm", dart_json_string(finding->harm),
+                  "advice", dart_json_string(finding->advice), "fix", fixes);
+    if (diagnosis->lost_fractions[fault] >= 0)
+      object = dart_json_put(object, "lost_fraction",
+                             dart_json_rounded(diagnosis->lost_fractions[fault], 3));
+    array = dart_json_push(array, object);
   }
   return array;
 }
@@ -152,7 +165,8 @@ dart_ret_t dart_diagnosis_json(const dart_diagnosis_t *diagnosis, char **text_ou
   *text_out = NULL;
   DART_REQUIRE(diagnosis);
   dart_buffer_t text = {0};
-  dart_json_write(&(dart_json_writer_t){.text = &text}, NULL, dart_diagnosis_to_json(diagnosis));
+  dart_json_write(&(dart_json_writer_t){&text, JSON_REAL_PRECISION(15)}, NULL,
+                  dart_diagnosis_to_json(diagnosis));
   return dart_buffer_hand_over(&text, DART_OK, text_out);
 }
 

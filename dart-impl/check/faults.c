@@ -6,6 +6,10 @@
 #include "base/array.h"
 
 const char *const dart_fault_ids[DART_NUM_FAULTS] = {
+    [DART_FAULT_THREADS_STACKED] = "threads-stacked",
+    [DART_FAULT_CPU_CONTENTION] = "cpu-contention",
+    [DART_FAULT_THROTTLED] = "throttled",
+    [DART_FAULT_REMOTE_MEMORY] = "remote-memory",
     [DART_FAULT_SPLIT_HOST] = "split-host",
     [DART_FAULT_OVERSUBSCRIBED] = "oversubscribed",
     [DART_FAULT_UNBOUND] = "unbound",
@@ -18,7 +22,8 @@ const char *const dart_fault_ids[DART_NUM_FAULTS] = {
     [DART_FAULT_REMOTE_DEVICE] = "remote-device",
     [DART_FAULT_IDLE_CORES] = "idle-cores",
     [DART_FAULT_OVERLAPPING_MASKS] = "overlapping-masks",
-    [DART_FAULT_IDLE_GPUS] = "idle-gpus"};
+    [DART_FAULT_IDLE_GPUS] = "idle-gpus",
+    [DART_FAULT_UNUSED_CPUS] = "unused-cpus"};
 
 dart_device_kind_t dart_host_class_device_homes(const dart_host_class_t *host_class,
                                                 bool uses_network, dart_cpuset_t *homes) {

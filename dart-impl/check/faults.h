@@ -8,6 +8,10 @@
 
 /* The most severe first. */
 typedef enum {
+  DART_FAULT_THREADS_STACKED, /* these four are measured; see measured.h */
+  DART_FAULT_CPU_CONTENTION,
+  DART_FAULT_THROTTLED,
+  DART_FAULT_REMOTE_MEMORY,
   DART_FAULT_SPLIT_HOST,
   DART_FAULT_OVERSUBSCRIBED,
   DART_FAULT_UNBOUND,
@@ -21,6 +25,7 @@ typedef enum {
   DART_FAULT_IDLE_CORES,
   DART_FAULT_OVERLAPPING_MASKS, /* the first of the notes, which a careful user could have meant */
   DART_FAULT_IDLE_GPUS,
+  DART_FAULT_UNUSED_CPUS, /* measured too */
   DART_NUM_FAULTS
 } dart_fault_t;
 

@@ -10,6 +10,7 @@ target_sources(dart_core_internal PRIVATE
   graft.c
   job_queries.c
   job_team.c
+  leaf.c
   listing.c
   locality.c
   members.c

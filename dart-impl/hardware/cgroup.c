@@ -202,7 +202,8 @@ static dart_ret_t read_cpusets(folder_t *folder, dart_buffer_t *text,
 }
 
 static dart_ret_t read_limits(const char *root, int32_t pid, dart_buffer_t *memberships,
-                              dart_buffer_t *text, dart_cgroup_limits_t *limits) {
+                              dart_buffer_t *text, dart_cgroup_limits_t *limits,
+                              dart_buffer_t *quota_folders) {
   folder_t folders[NUM_FOLDERS] = {[CPU] = {"cpu"}, [CPUSET] = {"cpuset"}};
   char name[32] = "proc/self/cgroup";
   if (pid > 0)
@@ -215,20 +216,25 @@ static dart_ret_t read_limits(const char *root, int32_t pid, dart_buffer_t *memb
     read_mount(strsep(&lines, "\n"), root, folders);
   for (folder_t *folder = folders; folder < folders + NUM_FOLDERS; folder++)
     DART_TRY(find_hidden_path(folder, pid > 0 ? pid : getpid(), text));
-  for (bool has_more = *folders[CPU].path; has_more; has_more = go_to_parent(&folders[CPU]))
+  for (bool has_more = *folders[CPU].path; has_more; has_more = go_to_parent(&folders[CPU])) {
+    const int32_t known = limits->num_quotas;
     DART_TRY(read_quota(&folders[CPU], text, limits));
+    if (quota_folders && limits->num_quotas > known)
+      dart_buffer_append(quota_folders, folders[CPU].path, strlen(folders[CPU].path) + 1);
+  }
   return read_cpusets(&folders[CPUSET], text, limits);
 }
 
 dart_ret_t dart_cgroup_read(const char *root, dart_cgroup_limits_t *limits) {
-  return dart_cgroup_read_of(root, 0, limits);
+  return dart_cgroup_read_of(root, 0, limits, NULL);
 }
 
-dart_ret_t dart_cgroup_read_of(const char *root, int32_t pid, dart_cgroup_limits_t *limits) {
+dart_ret_t dart_cgroup_read_of(const char *root, int32_t pid, dart_cgroup_limits_t *limits,
+                               dart_buffer_t *quota_folders) {
   *limits = (dart_cgroup_limits_t){0};
   dart_buffer_t memberships = {0};
   dart_buffer_t text = {0};
-  const dart_ret_t result = read_limits(root, pid, &memberships, &text, limits);
+  const dart_ret_t result = read_limits(root, pid, &memberships, &text, limits, quota_folders);
   dart_buffer_release(&memberships);
   dart_buffer_release(&text);
   return result;

@@ -23,7 +23,11 @@ typedef struct {
 /* `root` is put before each path: "" for the real files. What is missing is no limit. */
 dart_ret_t dart_cgroup_read(const char *root, dart_cgroup_limits_t *limits);
 
-/* The same for another process, as this one's mounts show it. 0 is this process. */
-dart_ret_t dart_cgroup_read_of(const char *root, int32_t pid, dart_cgroup_limits_t *limits);
+/*
+ * The same for another process, as this one's mounts show it. 0 is this process. Unless it is NULL,
+ * `quota_folders` gets the folder of each quota, with a NUL.
+ */
+dart_ret_t dart_cgroup_read_of(const char *root, int32_t pid, dart_cgroup_limits_t *limits,
+                               dart_buffer_t *quota_folders);
 
 #endif

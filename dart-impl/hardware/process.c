@@ -142,19 +142,20 @@ dart_ret_t dart_process_mask(dart_cpuset_t *mask) {
 }
 
 /* A `pid` of 0 is this process, from here on. */
-static dart_ret_t read_proc_file(int32_t pid, const char *name, dart_buffer_t *contents) {
-  char path[64];
+static dart_ret_t read_proc_file(const char *root, int32_t pid, const char *name,
+                                 dart_buffer_t *contents) {
+  char path[PATH_MAX];
   if (pid > 0)
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    snprintf(path, sizeof path, "%s/proc/%d/%s", root, pid, name);
   else
-    snprintf(path, sizeof path, "/proc/self/%s", name);
+    snprintf(path, sizeof path, "%s/proc/self/%s", root, name);
   return dart_file_read_optional(path, contents);
 }
 
-static dart_ret_t read_allowed_memories(int32_t pid, dart_cpuset_t *memories) {
+static dart_ret_t read_allowed_memories(const char *root, int32_t pid, dart_cpuset_t *memories) {
   static const char key[] = "\nMems_allowed_list:";
   dart_buffer_t status = {0};
-  const dart_ret_t result = read_proc_file(pid, "status", &status);
+  const dart_ret_t result = read_proc_file(root, pid, "status", &status);
   char *line = result == DART_OK && status.data ? strstr(status.data, key) : NULL;
   if (line) {
     line += strlen(key);
@@ -166,14 +167,14 @@ static dart_ret_t read_allowed_memories(int32_t pid, dart_cpuset_t *memories) {
   return result;
 }
 
-static dart_ret_t read_gpu_files(int32_t pid, dart_gpu_files_t *files) {
+static dart_ret_t read_gpu_files(const char *root, int32_t pid, dart_gpu_files_t *files) {
   dart_buffer_t own = {0};
   dart_buffer_t other = {0};
-  dart_ret_t result = pid > 0 ? read_proc_file(0, "cgroup", &own) : DART_OK;
+  dart_ret_t result = pid > 0 ? read_proc_file(root, 0, "cgroup", &own) : DART_OK;
   if (pid > 0 && result == DART_OK)
-    result = read_proc_file(pid, "cgroup", &other);
+    result = read_proc_file(root, pid, "cgroup", &other);
   if (result == DART_OK && strcmp(dart_buffer_text(&own), dart_buffer_text(&other)) == 0)
-    result = dart_gpu_files_read("", files);
+    result = dart_gpu_files_read(root, files);
   dart_buffer_release(&own);
   dart_buffer_release(&other);
   return result;
@@ -204,20 +205,21 @@ bool dart_runs_on_gemini(void) {
 #endif
 }
 
-dart_ret_t dart_process_inspect_other(int32_t pid, char *const *variables, int32_t unit,
-                                      dart_process_t *process) {
+dart_ret_t dart_process_inspect_other(const char *root, int32_t pid, char *const *variables,
+                                      int32_t unit, dart_process_t *process) {
   *process = (dart_process_t){.unit = unit};
   DART_TRY(dart_unit_settings_from_variables(variables, &process->settings));
-  DART_TRY(pid > 0 ? read_mask(pid, &process->mask) : dart_process_mask(&process->mask));
-  DART_TRY(read_allowed_memories(pid, &process->memories));
+  if (pid == 0)
+    DART_TRY(dart_process_mask(&process->mask));
+  DART_TRY(read_allowed_memories(root, pid, &process->memories));
   DART_TRY(count_granted_cpus(variables, &process->settings.allocated_cpus));
   dart_gpu_limits_from_variables(variables, &process->gpus);
-  DART_TRY(read_gpu_files(pid, &process->gpus.files));
-  return dart_cgroup_read_of("", pid, &process->limits);
+  DART_TRY(read_gpu_files(root, pid, &process->gpus.files));
+  return dart_cgroup_read_of(root, pid, &process->limits, NULL);
 }
 
 dart_ret_t dart_process_inspect(int32_t unit, dart_process_t *process) {
-  return dart_process_inspect_other(0, own_variables(), unit, process);
+  return dart_process_inspect_other("", 0, own_variables(), unit, process);
 }
 
 void dart_process_pack(const dart_process_t *process, dart_buffer_t *out) {

@@ -35,11 +35,11 @@ bool dart_runs_on_gemini(void);
 dart_ret_t dart_process_inspect(int32_t unit, dart_process_t *process);
 
 /*
- * The same for any process of this host, with its variables, from which it borrows. The mask is its
- * main thread's. Its GPUs' files are known only if it is in this process's cgroups.
+ * The same for any process of this host, with its variables, from which it borrows. The mask stays
+ * empty. Its GPUs' files are known only if it is in this process's cgroups.
  */
-dart_ret_t dart_process_inspect_other(int32_t pid, char *const *variables, int32_t unit,
-                                      dart_process_t *process);
+dart_ret_t dart_process_inspect_other(const char *root, int32_t pid, char *const *variables,
+                                      int32_t unit, dart_process_t *process);
 
 /* What is unpacked borrows from the packed bytes. */
 void dart_process_pack(const dart_process_t *process, dart_buffer_t *out);

@@ -141,7 +141,8 @@ static dart_ret_t survey_with(survey_t *survey, hwloc_topology_t topology,
   }
   const dart_topology_view_t view = {.cpus = &survey->cpus,
                                      .memories = &survey->memories,
-                                     .may_ask_papi = survey->obeys_cpusets && lacks_clock,
+                                     .may_ask_papi = survey->obeys_cpusets && lacks_clock &&
+                                                     !report->skips_papi,
                                      .gpu_files = &survey->gpu_files,
                                      .has_tile_mask = survey->has_tile_mask};
   DART_TRY(dart_layout_from_topology(topology, &view, &report->layout));

@@ -16,6 +16,7 @@ enum {
 typedef struct {
   char name[DART_LOCALITY_HOST_MAX_SIZE];
   uint32_t boot_id;      /* 0 if unknown */
+  bool skips_papi;       /* an option: its start leaves SIGPROF ignored, and gives only a clock */
   dart_layout_t *layout; /* its typical memory sizes are this host's */
   dart_host_bindings_t bindings;
   int32_t *unit_ids; /* one for each binding, ascending */

@@ -10,11 +10,14 @@ target_sources(dart_core_internal PRIVATE
   hwinfo.c
   io/bindings_json.c
   io/job_bytes.c
+  io/job_load.c
   io/job_read.c
   io/job_write.c
   io/layout_pack.c
   io/layout_read.c
   io/layout_write.c
+  io/usage_json.c
+  io/watch_folder.c
   io/wire.c
   job.c
   layout.c
@@ -25,4 +28,5 @@ target_sources(dart_core_internal PRIVATE
   settings.c
   share.c
   unit_map.c
+  usage.c
 )

@@ -63,6 +63,7 @@ void dart_job_destroy(dart_job_t *job) {
   dart_unit_map_release(&job->map);
   dart_network_destroy(job->network);
   dart_job_destroy(job->own.launched);
+  dart_usage_destroy(job->usage);
   free(job);
 }
 

@@ -10,6 +10,7 @@
 
 #include "job/host_class.h"
 #include "job/unit_map.h"
+#include "job/usage.h"
 #include "network/network.h"
 
 typedef struct {
@@ -53,6 +54,7 @@ struct dart_job {
   char *names;
   int32_t *memory_mib;      /* -1 where unknown */
   dart_network_t *network;  /* NULL if unknown; its host n is node n */
+  dart_usage_t *usage;      /* NULL unless it was watched; not sent to other units */
   dart_capacity_t capacity; /* of all units */
   dart_own_unit_t own;
   atomic_int extra_owners; /* besides the first, so that a zeroed job has one */

@@ -128,5 +128,13 @@ static dart_ret_t apply_settings(void *stated, int32_t unit, dart_cpuset_t *mask
 
 dart_ret_t dart_job_restate(const dart_job_t *job, dart_unit_settings_t stated,
                             dart_job_t **changed) {
-  return rebind((rebinding_t){job, apply_settings, &stated, .idle_mhz = stated.mhz}, changed);
+  dart_usage_t *usage = NULL;
+  dart_ret_t result = dart_usage_copy(job->usage, &usage);
+  if (result == DART_OK)
+    result = rebind((rebinding_t){job, apply_settings, &stated, .idle_mhz = stated.mhz}, changed);
+  if (result == DART_OK)
+    (*changed)->usage = usage;
+  else
+    dart_usage_destroy(usage);
+  return result;
 }

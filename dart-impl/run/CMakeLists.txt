@@ -1,4 +1,20 @@
 target_sources(dart_core_internal PRIVATE
+  attach.c
+  cards.c
+  census.c
+  follow.c
   lineage.c
   meeting.c
+  offer.c
+  place_self.c
+  placement.c
+  placement_plan.c
+  placement_write.c
+  sample.c
+  tally.c
+  waiting.c
+  watch.c
+  watch_job.c
+  watch_report.c
+  watcher.c
 )

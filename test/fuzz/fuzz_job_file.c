@@ -53,6 +53,7 @@ static void check_copies(const dart_job_t *job, const dart_domain_t *tree, unsig
   dart_unpacker_t in = dart_unpacker_of(wire.data, wire.size);
   assert_ok(dart_job_unpack(&in, &copy));
   require(in.next == in.end);
+  assert_ok(dart_usage_copy(job->usage, &copy->usage)); /* which is never sent */
   expect_same_job(copy, &saved, tree, flags);
   dart_buffer_release(&wire);
   dart_buffer_release(&saved);

@@ -21,7 +21,7 @@ expect_equal "$(dpkg-deb --contents "$deb" | grep -vP '^(l|.r..r-.r-.)\S* root/r
 
 dpkg-deb --extract "$deb" root
 prefix=$PWD/root/usr
-for program in dart-domain-dump dart-plan dart-nodemap; do
+for program in dart-domain-dump dart-plan dart-nodemap dart-run dart-watch; do
   expect_contains "$("$prefix/bin/$program" --version)" "$version"
 done
 if [[ $(cached "$DART_TEST_BUILD" DART_SCDOC) == /* ]]; then

@@ -1,1 +1,20 @@
 dart_add_unit_test(test_meeting)
+dart_add_unit_test(test_placement)
+dart_add_unit_test(test_replay)
+
+find_package(OpenMP COMPONENTS C)
+if(OpenMP_C_FOUND)
+  add_executable(busy busy.c)
+  target_link_libraries(busy PRIVATE OpenMP::OpenMP_C)
+endif()
+add_executable(far_memory far_memory.c)
+target_compile_definitions(far_memory PRIVATE _GNU_SOURCE)
+
+dart_add_script_test(test_run)
+dart_add_script_test(test_watch)
+dart_add_script_test(test_wrappers_mpi LABELS once)
+dart_register_test(test_wrappers_mpi5 LABELS launchers5
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/test_wrappers_mpi.sh mpich5 openmpi5)
+dart_add_script_test(test_wrappers_slurm LABELS once)
+dart_add_script_test(test_watch_numa LABELS qemu)
+dart_add_script_test(test_folder)

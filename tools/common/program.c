@@ -13,11 +13,17 @@
 
 static const char *program_name = "dart";
 static bool is_reported;
+static sighandler_t on_closed_pipe, on_full_file;
 
 void cli_start(const char *program) {
   program_name = program;
-  signal(SIGPIPE, SIG_IGN);
-  signal(SIGXFSZ, SIG_IGN);
+  on_closed_pipe = signal(SIGPIPE, SIG_IGN);
+  on_full_file = signal(SIGXFSZ, SIG_IGN);
+}
+
+void cli_restore_signals(void) {
+  signal(SIGPIPE, on_closed_pipe);
+  signal(SIGXFSZ, on_full_file);
 }
 
 void cli_complain(const char *format, ...) {

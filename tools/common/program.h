@@ -12,6 +12,7 @@ enum {
 
 /* Names the program for messages, and turns a closed pipe or a full file into a write error. */
 void cli_start(const char *program);
+void cli_restore_signals(void);
 
 /* Prints "PROGRAM: TEXT" on standard error, with control characters made harmless. */
 void cli_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -60,8 +60,8 @@ bool dump_are_alike(const dart_domain_t *a, const dart_domain_t *b) {
       !sizes_are_alike(a->memory_bytes, b->memory_bytes) || a->num_aliases + b->num_aliases > 0)
     return false;
   if (dart_domain_is_leaf(a) && dart_domain_is_leaf(b))
-    return dump_share_of(a)->thread_limit == dump_share_of(b)->thread_limit &&
-           dump_weight_of(a) == dump_weight_of(b) && mask_size_of(a) == mask_size_of(b) &&
+    return dart_leaf_share(a)->thread_limit == dart_leaf_share(b)->thread_limit &&
+           dart_leaf_weight(a) == dart_leaf_weight(b) && mask_size_of(a) == mask_size_of(b) &&
            have_like_devices(a, b);
   if (have_same_host_classes(a, b))
     return true;

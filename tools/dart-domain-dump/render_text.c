@@ -36,7 +36,7 @@ static dart_ret_t put_memory(dump_lines_t *lines, const dart_domain_t *domain) {
   if (domain->memory_bytes <= 0)
     return DART_OK;
   dart_memory_list_t list = {0};
-  if (dump_is_within_node(domain))
+  if (dart_domain_is_within_node(domain))
     DART_TRY(dart_domain_list_memories(domain, &list));
   int64_t bytes[DART_NUM_MEMORY_KINDS] = {0};
   for (int32_t i = 0; i < list.count; i++)
@@ -81,12 +81,12 @@ static void put_dmhz(dump_lines_t *lines, const dart_domain_t *domain) {
 }
 
 static void put_share(dump_lines_t *lines, const dart_domain_t *leaf) {
-  const int threads = dump_share_of(leaf)->thread_limit;
+  const int threads = dart_leaf_share(leaf)->thread_limit;
   dump_line_printf(lines, DUMP_PLAIN, "%d thread%s on %d core%s", threads, dart_plural(threads),
                    leaf->num_cores, dart_plural(leaf->num_cores));
   put_dmhz(lines, leaf);
   dart_buffer_append_text(&lines->item, "weight ");
-  dart_append_real(&lines->item, dump_weight_of(leaf), 3);
+  dart_append_real(&lines->item, dart_leaf_weight(leaf), 3);
   dump_line_put(lines, DUMP_PLAIN);
 }
 
@@ -150,12 +150,13 @@ static dart_ret_t print_line(printer_t *printer, const dart_domain_t *domain, si
   else
     DART_TRY(put_hardware(printer, domain));
   dart_cpuset_t cpus = {0};
-  if (dump_is_within_node(domain) && (domain->scope != DART_LOCALITY_SCOPE_NODE || indent == 0))
+  if (dart_domain_is_within_node(domain) &&
+      (domain->scope != DART_LOCALITY_SCOPE_NODE || indent == 0))
     DART_TRY(dart_domain_cpus(domain, &cpus));
   put_cpus(lines, &cpus, DUMP_PLAIN);
-  if (dump_is_within_node(domain) && domain->scope > DART_LOCALITY_SCOPE_PROC_GROUP)
+  if (dart_domain_is_within_node(domain) && domain->scope > DART_LOCALITY_SCOPE_PROC_GROUP)
     DART_TRY(dump_put_devices(lines, domain));
-  if (dump_has_unknown_gpus(domain))
+  if (dart_leaf_has_unknown_gpus(domain))
     dump_line_printf(lines, DUMP_WARNING, "GPUs unknown");
   put_remarks(printer, domain);
   return dump_line_end(lines);
@@ -208,7 +209,7 @@ static dart_ret_t print_fold(printer_t *printer, const dart_domain_t *parent, in
     put_ids(printer, ids, count, DUMP_FAINT);
   free(ids);
   DART_TRY(result);
-  if (!has_own_host && dump_is_within_node(parent)) {
+  if (!has_own_host && dart_domain_is_within_node(parent)) {
     DART_TRY(put_cpus_of_run(lines, parent, first, end));
     DART_TRY(dump_put_gpus_of_run(lines, parent, first, end));
   }

@@ -74,6 +74,10 @@ dart_ret_t dump_source_open(dump_source_t *source, const dump_options_t *options
   DART_TRY(options->topology || options->job_file ? open_offline(source, options, &settings)
                                                   : open_live(source));
   DART_TRY(restate(source, settings));
+  /* The text of --check ends with it. */
+  const dart_usage_t *usage = source->job ? source->job->usage : NULL;
+  if (usage && *usage->scope.gaps && !(options->checks && options->form == DUMP_TEXT))
+    cli_complain("warning: %s", usage->scope.gaps);
   return follow_dart_bind(source);
 }
 

@@ -93,24 +93,3 @@ void dump_view_close(dump_view_t *view) {
   dart_domain_destroy(view->root);
   dart_diagnosis_destroy(view->diagnosis);
 }
-
-const dart_share_t *dump_share_of(const dart_domain_t *leaf) {
-  const dart_job_t *job = leaf->private_store->job;
-  return dart_job_share(job, dart_job_locate(job, leaf->unit_ids[0].id));
-}
-
-bool dump_has_unknown_gpus(const dart_domain_t *domain) {
-  const dart_job_t *job = domain->private_store->job;
-  return dart_domain_is_leaf(domain) &&
-         dart_job_binding(job, dart_job_locate(job, domain->unit_ids[0].id))->gpu_access ==
-             DART_GPUS_UNKNOWN;
-}
-
-double dump_weight_of_share(const dart_job_t *job, const dart_share_t *share) {
-  const dart_basis_t basis = dart_capacity_basis(&job->capacity);
-  return share->figures.capacity.by[basis] / (job->capacity.by[basis] / job->num_units);
-}
-
-double dump_weight_of(const dart_domain_t *leaf) {
-  return dump_weight_of_share(leaf->private_store->job, dump_share_of(leaf));
-}

@@ -3,8 +3,10 @@
 #define DART_JOB_IO_JOB_FILE_H
 
 #include "base/json.h"
+#include "base/json_write.h"
 #include "job/bindings.h"
 #include "job/layout.h"
+#include "job/usage.h"
 
 #define DART_JOB_FORMAT "dart-job"
 
@@ -37,5 +39,10 @@ int32_t dart_host_bindings_version(const dart_host_bindings_t *bindings);
 
 /* NULL for lack of memory. */
 json_t *dart_host_bindings_to_json(const dart_host_bindings_t *bindings);
+
+/* The file's "watch", which may be NULL. Destroy the usage after a failure too. */
+dart_ret_t dart_usage_read(const dart_json_t *json, json_t *object, int32_t num_units,
+                           dart_usage_t **usage);
+void dart_usage_write(const dart_usage_t *usage, dart_json_writer_t *out);
 
 #endif

@@ -201,7 +201,7 @@ static dart_ret_t read_network(const reader_t *reader, dart_job_t *job) {
 
 static dart_ret_t read_job(reader_t *reader, dart_job_t **job) {
   static const char *const keys[] = {"format", "version", "name",           "layouts", "seatings",
-                                     "!nodes", "network", "launched_tasks", NULL};
+                                     "!nodes", "network", "launched_tasks", "watch",   NULL};
   const dart_json_t *json = reader->json;
   int32_t version = 0;
   const char *name = "";
@@ -222,6 +222,8 @@ static dart_ret_t read_job(reader_t *reader, dart_job_t **job) {
   DART_TRY(blame(reader, nodes, dart_job_builder_finish(reader->builder, job)));
   DART_TRY(dart_json_get_int(json, json->root, "launched_tasks", (*job)->num_units + 1, INT32_MAX,
                              &(*job)->launched_tasks));
+  DART_TRY(dart_usage_read(json, dart_json_field(json->root, "watch"), (*job)->num_units,
+                           &(*job)->usage));
   return read_network(reader, *job);
 }
 
@@ -243,17 +245,5 @@ dart_ret_t dart_job_read(const dart_document_t *document, dart_job_t **job) {
   dart_intern_release(&reader.binding_sets);
   dart_job_builder_destroy(reader.builder);
   dart_json_release(&json);
-  return result;
-}
-
-dart_ret_t dart_job_load(const char *path, dart_job_t **job_out) {
-  DART_REQUIRE(path);
-  DART_REQUIRE(job_out);
-  *job_out = NULL;
-  dart_document_t document;
-  dart_ret_t result = dart_document_load(&document, path);
-  if (result == DART_OK)
-    result = dart_job_read(&document, job_out);
-  dart_document_release(&document);
   return result;
 }

@@ -174,8 +174,8 @@ static void write_nodes(writer_t *writer) {
 }
 
 static int32_t version_of(const dart_job_t *job) {
-  int32_t version =
-      DART_MAX(job->launched_tasks > 0 ? 2 : 1, dart_network_file_version(job->network));
+  int32_t version = DART_MAX(job->launched_tasks > 0 || job->usage ? 2 : 1,
+                             dart_network_file_version(job->network));
   for (int32_t i = 0; i < job->num_host_classes; i++) {
     const int32_t of_layout = dart_layout_version(job->host_classes[i].layout);
     const int32_t of_bindings = dart_host_bindings_version(&job->host_classes[i].bindings);
@@ -196,6 +196,8 @@ static dart_ret_t write_job(writer_t *writer) {
   DART_TRY(write_layouts(writer));
   write_bindings(writer);
   write_nodes(writer);
+  if (job->usage)
+    dart_usage_write(job->usage, &writer->out);
   if (job->network)
     dart_json_write(&writer->out, "network", dart_network_to_json(job->network));
   dart_json_close(&writer->out, '}');

@@ -50,6 +50,9 @@ static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_
               dart_finding_is_note(diagnosis, finding) ? " (note)\n" : "\n");
   put_between(out, "<details><summary>", finding->harm, " <span>Fix</span></summary>\n");
   put_between(out, "<p>", finding->advice, "</p>\n<dl>");
+  const char *run_fix = diagnosis->run_fixes[diagnosis->faults[finding - diagnosis->findings]];
+  if (*run_fix)
+    put_between(out, "<dt>Anywhere</dt><dd><code>", run_fix, "</code></dd>\n");
   for (int i = 0; i < dart_num_launchers; i++) {
     const char *fix = dart_diagnosis_shown_fix(diagnosis, (int)(finding - diagnosis->findings), i);
     if (fix) {

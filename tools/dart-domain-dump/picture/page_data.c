@@ -92,7 +92,7 @@ static json_t *binding_to_json(const dart_job_t *job, dart_place_t place) {
   const dart_share_t *share = dart_job_share(job, place);
   json_t *array = json_pack("[o i i o]", dart_cpulist_to_json(dart_job_binding(job, place)->mask),
                             share->thread_limit, share->figures.num_cores,
-                            dart_json_rounded(dump_weight_of_share(job, share), 3));
+                            dart_json_rounded(dart_share_weight(job, share), 3));
   for (int32_t i = 0; i < share->num_devices; i++) {
     dart_buffer_t name = {0};
     dump_append_device_name(

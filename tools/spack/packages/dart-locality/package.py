@@ -15,7 +15,7 @@ class DartLocality(CMakePackage):
 
     version("main", branch="main")
 
-    variant("mpi", default=True, description="Build more than the core library and dart-plan")
+    variant("mpi", default=True, description="Build the libraries and programs that need MPI")
     variant("papi", default=True, description="Use PAPI for clock rates and counters")
     variant("fortran", default=False, when="+mpi", description="Compile the Fortran module")
     variant("man", default=True, description="Build the man pages")

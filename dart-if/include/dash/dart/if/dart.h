@@ -20,9 +20,11 @@
 #include <dash/dart/if/dart_network.h>
 #include <dash/dart/if/dart_plan.h>
 #include <dash/dart/if/dart_query.h>
+#include <dash/dart/if/dart_run.h>
 #include <dash/dart/if/dart_team_group.h>
 #include <dash/dart/if/dart_team_split.h>
 #include <dash/dart/if/dart_types.h>
 #include <dash/dart/if/dart_version.h>
+#include <dash/dart/if/dart_watch.h>
 
 #endif

@@ -72,13 +72,25 @@ DART_API dart_ret_t dart_diagnosis_severity(const dart_diagnosis_t *diagnosis, i
 
 /**
  * Lends a finding's fix for a launcher: "openmpi", "hydra", or "srun", which is also called
- * "slurm". A launcher that has no fixes is DART_ERR_NOTFOUND.
+ * "slurm". A launcher that has no fixes is DART_ERR_NOTFOUND. "dart-run" yields the command that
+ * cures the finding under any launcher. A fix is "" where there is none.
  */
 DART_API dart_ret_t dart_diagnosis_fix(const dart_diagnosis_t *diagnosis, int index,
                                        const char *launcher, const char **fix_out);
 
+/** In a watched job, the share of its time or cores that the finding's worst unit lost; else -1. */
+DART_API dart_ret_t dart_diagnosis_lost_fraction(const dart_diagnosis_t *diagnosis, int index,
+                                                 double *fraction_out);
+
 /** Writes the findings as the JSON array that the programs print. The caller frees the text. */
 DART_API dart_ret_t dart_diagnosis_json(const dart_diagnosis_t *diagnosis, char **text_out);
+
+/**
+ * Writes the job's tree and its findings, as `dart-domain-dump --json` prints them. `diagnosis` may
+ * be NULL. The caller frees the text.
+ */
+DART_API dart_ret_t dart_job_json(const dart_job_t *job, const dart_diagnosis_t *diagnosis,
+                                  char **text_out);
 
 /** Writes the report that the programs print. The caller frees the text with free(). */
 DART_API dart_ret_t dart_diagnosis_report(const dart_diagnosis_t *diagnosis, char **text_out);

@@ -19,7 +19,7 @@ enum {
   DART_TREE_CORE_LEAVES = 4 /**< Leaves of CORE scope, in place of UNIT. */
 };
 
-/** Reads a job file. The caller destroys the job. */
+/** Reads a job file, or the folder that a watch has saved. The caller destroys the job. */
 DART_API dart_ret_t dart_job_load(const char *path, dart_job_t **job_out);
 
 /**

@@ -1,0 +1,1 @@
+dart_add_program(dart-watch main.c)
