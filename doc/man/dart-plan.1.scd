@@ -8,6 +8,8 @@ dart-plan - predict where an MPI launcher puts each rank, and make it do better
 
 *dart-plan* [_option_...] [_launcher-flag_...] [*--* _program_ [_argument_...]]
 
+*dart-plan* [_option_...] *--* srun|mpirun|mpiexec [_flag_...] _program_...
+
 # DESCRIPTION
 
 *dart-plan* reads a host file and a launcher's flags, and shows the host and the
@@ -16,6 +18,8 @@ Hydra or Slurm follow a plan. It starts nothing, and looks up no host name.
 
 It plans what a file or flag means, and warns as _FILE_:_LINE_: on standard error
 where the launcher would refuse or misread it.
+
+The second form reads a pasted launch line, and picks its launcher.
 
 Every option takes one dash or two, and its value after a space or "=".
 
@@ -31,9 +35,9 @@ Every option takes one dash or two, and its value after a space or "=".
 *-n* _N_, *-np* _N_
 	The number of ranks. By default they fill the slots.
 
-*--launcher* openmpi|hydra|openmpi1|mpich1
-	Open MPI 4, MPICH's Hydra, or the classic rules of either. The default is
-	hydra for _host_:_N_, and otherwise openmpi.
+*--launcher* openmpi|openmpi5|hydra|srun|openmpi1|mpich1
+	Open MPI 4 or 5, MPICH's Hydra, Slurm's srun, or the classic rules of Open MPI
+	or MPICH. The default is hydra for _host_:_N_, and otherwise openmpi.
 
 *--local* _host_
 	The host that will run the launcher. The default is this one.
@@ -76,25 +80,40 @@ An _object_ is hwthread, core, l1cache, l2cache, l3cache, numa or socket.
 
 Open MPI
 	*--map-by* slot|node|seq|_object_|ppr:_N_:node|ppr:_N_:_object_, with the
-	modifiers :PE=_N_, :OVERSUBSCRIBE and :NOOVERSUBSCRIBE;
+	modifiers :PE=_N_, :SPAN, :OVERSUBSCRIBE and :NOOVERSUBSCRIBE;
 	*--rank-by* slot|node|_object_;
 	*--bind-to* none|_object_[:overload-allowed];
 	*--byslot*, *--bynode*, *--npernode* _N_, *--pernode*, *--npersocket* _N_,
 	*--cpus-per-proc* _N_, *--use-hwthread-cpus*, *--oversubscribe*,
-	*--nooversubscribe*, *--nolocal*; and *--host* _list_, which selects Open MPI
+	*--nooversubscribe*, *--nolocal*, *--cpu-set* _list_, *--rankfile* _file_;
+	and *--host* _list_, which selects Open MPI
 	and gives a bare name one slot.
 
+Open MPI 5
+	The same, with package for socket, the modifier :HWTCPUS,
+	*--map-by* pe-list=_list_|rankfile:file=_file_, *--rank-by* slot|node|fill|span
+	and *--prtemca*.
+
+srun
+	*-N*, *-n*, *-c*, *--ntasks-per-node*, *--ntasks-per-socket*,
+	*--ntasks-per-core*, *--distribution*, *--cpu-bind*, *--hint*,
+	*--threads-per-core*, *--exact*, *--exclusive*, *--whole*, *--overcommit*,
+	*--nodelist*, *--nodefile*, *--exclude*, *--relative*, *--gpus*,
+	*--gpus-per-node*, *--gpus-per-task*, *--ntasks-per-gpu*, *--gres* and
+	*--gpu-bind*, written as for *srun*(1). A flag that moves no rank is passed
+	on, and any other is refused.
+
 Hydra
-	*-ppn* _N_, *-skip-launch-node*, *-map-by* _object_[:_N_], and
+	*-ppn* _N_, *-rankmap* _list_, *-skip-launch-node*, *-map-by* _object_[:_N_], and
 	*-bind-to* none|_object_[:_N_]|user:_list_.
 
-Both
+Open MPI and Hydra
 	*-x* or *-genv* OMP_NUM_THREADS=_T_ states the threads, and leaves the binding
 	to the launcher. A fix that *--check* prints is accepted as it is.
 
 Only repeated by *--emit command*
 	Other variables, as *-x* _name_[=_value_], or *-genv* or *-env* _name_ _value_;
-	*-wdir* _folder_; Open MPI's *--mca* _key_ _value_, unless it may move ranks,
+	*-wdir* _folder_; Open MPI's *--mca* _key_ _value_, unless it is a setting,
 	*--report-bindings*, *--display-map*, *--display-allocation*, *--tag-output*,
 	*--timestamp-output* and *--allow-run-as-root*; and Hydra's *-l*,
 	*-prepend-rank*, *-genvall* and *-print-all-exitcodes*.
@@ -127,8 +146,8 @@ hydra
 	A host file for Hydra, with bindings.
 
 slurm
-	A batch script that holds Slurm's host file and CPU masks. Its arguments are
-	the program.
+	A batch script with the plainest flags of srun that give the plan. Its
+	arguments are the program.
 
 command
 	The launch line, with its OpenMP variables and _program_. Where flags are not
@@ -148,6 +167,10 @@ The first that is set gives the hosts: *SLURM_HOSTFILE*; *SLURM_JOB_NODELIST* or
 *PBS_NODEFILE*; *LSB_DJOB_HOSTFILE*, *LSB_MCPU_HOSTS* or *LSB_HOSTS*;
 *PE_HOSTFILE*.
 
+The plan follows the variables that its launcher reads in place of flags, such as
+*OMPI_MCA_hwloc_base_binding_policy*, *PRTE_MCA_rmaps_default_mapping_policy*,
+*HYDRA_BINDING* and *SLURM_CPUS_PER_TASK*. The table names those that took effect.
+
 # EXIT STATUS
 
 0 if there is a plan. 1 if *--check* finds a fault. 2 for bad usage, bad input, a
@@ -157,10 +180,11 @@ launch that cannot happen, or a form that cannot express it.
 
 ```
 dart-plan --hostfile hosts -np 10 --map-by node
+dart-plan --topology node.xml --check -- srun -N2 -n8 -c4 ./solver
 dart-plan --topology node.xml --suggest
 dart-plan --hosts 'n[01-16]' --topology node.xml --threads 8 --emit command -- ./solver
 ```
 
 # SEE ALSO
 
-*dart-domain-dump*(1), *dart-nodemap*(1), *lstopo*(1), *mpiexec*(1)
+*dart-domain-dump*(1), *dart-nodemap*(1), *lstopo*(1), *mpiexec*(1), *srun*(1)
