@@ -65,6 +65,7 @@ static void add_declared(collector_t *collector, const dart_domain_t *domain) {
                   .max_mhz = domain->max_cpu_mhz,
                   .lowest_max_mhz = domain->max_cpu_mhz,
                   .capacity = {.by = {domain->dmhz, 0, cpus},
+                               .dmhz = domain->dmhz,
                                .sources = domain->dmhz > 0 ? 1U << DART_MHZ_SETTING
                                                            : 1U << DART_MHZ_UNKNOWN,
                                .lacks_top = true}},

@@ -57,7 +57,8 @@ enter() {
 prepare_mpi() {
   need_namespaces
   need_program script
-  "$DART_TEST_MPICC" -D_GNU_SOURCE -rdynamic "$compat/preloaded.c" -o "$scratch/preloaded" -ldl
+  "$DART_TEST_MPICC" -D_GNU_SOURCE -shared -fPIC "$compat/preloaded.c" -o "$scratch/preloaded.so" -ldl
+  "$DART_TEST_MPICC" "$scratch/preloaded.so" -o "$scratch/preloaded"
   mkdir "$scratch/mocks"
   printf '#!/bin/sh\ncat input/fabric.ibnetdiscover\n' >"$scratch/mocks/ibnetdiscover"
   chmod +x "$scratch/mocks/ibnetdiscover"

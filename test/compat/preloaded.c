@@ -5,12 +5,13 @@
 
 static MPI_Comm last_comm;
 
-/* The preload calls this in place of MPI's own, which shows the communicator that it chose. */
+/* This file is a library, so it comes between the preload and MPI, and sees the communicator. */
 int PMPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
   int (*next)(void *, int, MPI_Datatype, int, MPI_Comm) = dlsym(RTLD_NEXT, "PMPI_Bcast");
   last_comm = comm;
   return next(buffer, count, datatype, root, comm);
 }
+#pragma weak MPI_Bcast = PMPI_Bcast
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);

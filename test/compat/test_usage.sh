@@ -4,8 +4,10 @@
 source "$DART_TEST_SOURCE/test/compat/observe.sh"
 prepare_mpi
 
+# A row of corrected.txt takes the place of the release's row for the same command.
 holds() {
-  diff "$1" <(observe_table "$1")
+  diff <(awk -F ' => ' 'NR == FNR { row[$1] = $0; next } { print $1 in row ? row[$1] : $0 }' \
+    "$compat/corrected.txt" "$1") <(observe_table "$1")
 }
 
 for release in "$compat"/*/; do

@@ -58,7 +58,7 @@ static void a_step_finds_its_job(void **state) {
       {0}};
   (void)state;
   dart_cgroup_limits_t limits;
-  assert_ok(dart_cgroup_read_of(test_write_folder("namespace", files), 77, &limits));
+  assert_ok(dart_cgroup_read_of(test_write_folder("namespace", files), 77, &limits, NULL));
   assert_true(dart_cpuset_count(&limits.cpuset) == 2 && dart_cpuset_has(&limits.cpuset, 3));
   assert_int_equal(dart_cpuset_count(&limits.of_job), 6);
 }

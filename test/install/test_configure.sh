@@ -27,7 +27,7 @@ quietly configure plain -DBUILD_TESTING=OFF
 
 quietly configure core -DDART_WITH_PAPI=OFF -DDART_WITH_MPI=OFF
 expect_equal "$(cached core MPI_C_COMPILER)" ""
-expect_equal "$(cd core/generated && echo ./*.pc)" ./dart-locality-core.pc
+expect_equal "$(cd core/generated && echo ./*.pc)" "./dart-locality-core.pc ./dart-locality-hosted.pc"
 
 # expect_mpi BUILD-FOLDER SUFFIX
 expect_mpi() {

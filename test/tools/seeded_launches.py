@@ -271,6 +271,8 @@ class Bed:
         flags = f"{hosts} {self.draw_flags()}"
         self.settings = {"OMP_NUM_THREADS": str(self.pick(1, 1, 2, 3, 4, 6))}
         plan = self.find(flags)
+        if "rankfile" in flags and plan["findings"]:  # it gave the slots, and the fix replaces it
+            hosts = "--host " + ",".join(f"{host['name']}:{host['slots']}" for host in plan["hosts"])
         for finding in plan["findings"]:
             states = [host["state"] for host in plan["hosts"]]
             fix = finding["fix"][self.launcher]

@@ -32,7 +32,7 @@ expect_contains "$(SLURM_JOB_NODELIST=a note four)" "pass --launcher srun"
 expect_equal "$(dart-plan --hosts a "${node[@]}" --emit command -- srun -lp debug -n2 -c8 ./app 'x y')" \
   "srun --nodes=1 --ntasks=2 --cpus-per-task=8 --cpu-bind=cores -l -p debug ./app 'x y'"
 report=$(dart-plan --hosts a "${node[@]}" --check -- mpiexec.hydra -n 2 ./app) || true
-expect_equal "$(grep -oE '^    [A-Za-z 0-9]+: ' <<<"$report")" "    Hydra: "
+expect_equal "$(grep -oE '^    [A-Za-z 0-9]+: ' <<<"$report" | sort -u | xargs)" "Anywhere: Hydra:"
 
 ranks() {
   dart-plan "${node[@]}" --emit json "$@" 2>warnings | jq -r '[.ranks[] | "\(.host)/\(.cpus)"] | join(" ")'

@@ -55,6 +55,6 @@ for ((round = 0; round < ${PLAN_ROUNDS:-0}; round++)); do
   expect_cures "$threads" "$picked" "${flags[*]}"
 done
 
-# Under srun, the report has only srun's fix.
+# Under srun, the report has no other launcher's fix.
 report=$(salloc -Q -N1 --exclusive srun --mpi=pmi2 -n1 -c1 dart-domain-dump --check 2>&1) || true
-expect_equal "$(grep -oE '^    [A-Za-z 0-9]+: ' <<<"$report" | sort -u)" "    Slurm: "
+expect_equal "$(grep -oE '^    [A-Za-z 0-9]+: ' <<<"$report" | sort -u | xargs)" "Anywhere: Slurm:"

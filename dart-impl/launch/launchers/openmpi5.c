@@ -195,6 +195,11 @@ static dart_ret_t place(dart_placer_t *placer) {
   dart_plan_t *plan = placer->plan;
   dart_rules_t *rules = &plan->rules;
   DART_TRY(check_flags(plan));
+  if (!plan->packs_threads && are_foreign(rules) && rules->binding.way == DART_WAY_DEFAULT &&
+      rules->cpus_per_rank <= 1)
+    rules->binding = (dart_rule_t){
+        DART_WAY_OBJECT,
+        dart_rule_has_objects(rules->mapping) ? rules->mapping.object : DART_OBJECT_CORE, 1, NULL};
   if (plan->packs_threads || are_foreign(rules))
     return dart_place_by_rules(placer);
   if (!rules->rankfile && !rules->cpu_list && rules->mapping.way != DART_WAY_SEQ)
