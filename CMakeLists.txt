@@ -40,6 +40,12 @@ endif()
 if(DART_SANITIZE)
   add_compile_options(-fsanitize=${DART_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  # ASan does not see a read of a local that was never set. A pattern makes it fail on every run.
+  include(CheckCCompilerFlag)
+  check_c_compiler_flag(-ftrivial-auto-var-init=pattern can_poison_locals)
+  if(can_poison_locals)
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-ftrivial-auto-var-init=pattern>)
+  endif()
   add_link_options(-fsanitize=${DART_SANITIZE})
 endif()
 if(DART_FUZZ)

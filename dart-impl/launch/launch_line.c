@@ -71,10 +71,11 @@ void dart_note_likely_launcher(dart_buffer_t *warnings) {
       reason = "this shell is in an allocation of";
     }
   }
-  if (likely && likely != dart_launchers[0])
+  const dart_launcher_t *usual = dart_launchers[0];
+  if (likely && usual && likely != usual)
     dart_buffer_printf(warnings,
                        "note: the plan is for %s, but %s %s; for that, pass --launcher %s\n",
-                       dart_launchers[0]->name, reason, likely->title, likely->name);
+                       usual->name, reason, likely->title, likely->name);
 }
 
 static dart_ret_t refuse_launcher(const char *name) {
@@ -142,7 +143,7 @@ static dart_ret_t read_line(dart_request_t *request, const dart_launcher_t *laun
   const char *const *words = request->program;
   request->launcher = launcher;
   request->is_pasted = true;
-  for (words += strcmp(*words, "env") == 0; dart_is_assignment(*words); words++) {
+  for (words += *words && strcmp(*words, "env") == 0; dart_is_assignment(*words); words++) {
     if (!dart_skip_word(*words, "OMP_"))
       return DART_FAIL(DART_ERR_INVAL,
                        "%.80s may be a setting of the launcher; put it before dart-plan", *words);

@@ -74,10 +74,10 @@ struct dart_option {
   const char *names;          /* parted by spaces; each may be typed with one dash or two */
   dart_option_reader_t *read; /* NULL if the flag is only to be kept */
   bool has_value;
+  bool may_have_value; /* after "=", or joined to one letter */
   int32_t highest;     /* for dart_read_number */
   const char *cure;    /* what to do under a launcher that lacks it; may be NULL */
   size_t field;        /* in the request, for dart_read_switch and dart_read_number */
-  bool may_have_value; /* after "=", or joined to one letter */
 };
 
 #define DART_SWITCH(member) .read = dart_read_switch, .field = offsetof(dart_request_t, member)

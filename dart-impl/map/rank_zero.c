@@ -153,10 +153,10 @@ static int64_t cost_of_move(const attempt_t *attempt, int32_t vertex, int32_t ra
     for (int side = 0; edge.to >= 0 && side < 2; side++) {
       const int32_t node = node_of_rank(attempt, both[side]);
       const int32_t there = attempt->node_of[edge.to];
-      costs[side] += edge.weight * (node != there
-                                        ? 16 * dart_map_nodes_hops(attempt->nodes, node, there)
-                                        : domain_of_rank(attempt, both[side]) !=
-                                              domain_of_rank(attempt, attempt->rank_of[edge.to]));
+      costs[side] +=
+          edge.weight * (node != there ? 16 * dart_map_nodes_hops(attempt->nodes, node, there)
+                                       : domain_of_rank(attempt, both[side]) !=
+                                             domain_of_rank(attempt, attempt->rank_of[edge.to]));
     }
   }
   return costs[1] - costs[0];

@@ -42,7 +42,8 @@ static dart_ret_t start_mpi(int *argc, char ***argv, int thread_level) {
  * srun --pty, only the task with the shell runs the program.
  */
 static void look_for_other_tasks(dart_job_t *job) {
-  if (!environ || job->own.origin == DART_ORIGIN_JOB_FILE)
+  /* A program that has only sessions has no MPI_COMM_WORLD to compare with. */
+  if (!environ || job->own.origin == DART_ORIGIN_JOB_FILE || !dart_mpi_is_running())
     return;
   const dart_task_t task = dart_task_read(environ);
   if (task.size <= dart_size_of(MPI_COMM_WORLD) ||

@@ -23,20 +23,20 @@ static const struct {
              {"ib", PORT_IP},         {0}};
 
 typedef struct {
-  port_kind_t kind;
   const char *start;  /* the variable, and what its list begins with */
   const char *prefix; /* unless NULL, a port goes by this and its number */
   const char *ending; /* of each port */
+  port_kind_t kind;
   bool takes_one;
 } setting_t;
 
 /* Without the second "=", NCCL would take mlx5_1 for mlx5_10 too. */
-static const setting_t settings[] = {{PORT_VERBS, "UCX_NET_DEVICES=", NULL, ":1"},
-                                     {PORT_VERBS, "NCCL_IB_HCA==", NULL, ""},
-                                     {PORT_VERBS, "FI_VERBS_DEVICE_NAME=", NULL, ""},
-                                     {PORT_SLINGSHOT, "FI_CXI_DEVICE_NAME=", "cxi", ""},
-                                     {PORT_EFA, "FI_EFA_IFACE=", NULL, ""},
-                                     {PORT_OMNI_PATH, "FI_OPX_HFI_SELECT=", "", "", true},
+static const setting_t settings[] = {{"UCX_NET_DEVICES=", NULL, ":1", PORT_VERBS},
+                                     {"NCCL_IB_HCA==", NULL, "", PORT_VERBS},
+                                     {"FI_VERBS_DEVICE_NAME=", NULL, "", PORT_VERBS},
+                                     {"FI_CXI_DEVICE_NAME=", "cxi", "", PORT_SLINGSHOT},
+                                     {"FI_EFA_IFACE=", NULL, "", PORT_EFA},
+                                     {"FI_OPX_HFI_SELECT=", "", "", PORT_OMNI_PATH, true},
                                      {0}};
 
 static port_kind_t kind_of(const char *port, const char **number) {

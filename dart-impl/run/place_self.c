@@ -61,7 +61,7 @@ static dart_ret_t hear(placer_t *placer, const dart_attendee_t *attendee, dart_l
   if (*failure)
     return DART_FAIL(DART_ERR_OTHER, "local rank %d: %s", attendee->local_rank, failure);
   dart_cpuset_t launcher_mask = {0};
-  dart_process_t process;
+  dart_process_t process = {0};
   dart_cpuset_unpack(&in, &launcher_mask);
   dart_buffer_append(&placer->processes, in.next, (size_t)(in.end - in.next));
   DART_TRY(dart_process_unpack(&in, &process));

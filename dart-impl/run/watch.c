@@ -192,7 +192,7 @@ static dart_ret_t find_remote_share(dart_watch_t *watch, int32_t number, dart_st
       continue;
     if (!unit->mib || watch->sample.time > unit->next_pages)
       DART_TRY(read_pages(watch, number));
-    if (layout->memories[i].os_index < unit->num_mib - 1)
+    if (unit->mib && layout->memories[i].os_index < unit->num_mib - 1)
       remote += unit->mib[layout->memories[i].os_index];
   }
   double total = 0;

@@ -8,6 +8,7 @@
 #   cures     three programs as they are, before and after their fix. It needs NumPy and LAMMPS
 #   sound     twenty sound runs
 # The last three need two cores that are otherwise idle.
+# shellcheck disable=SC2317 # the parts are called by their names
 set -euo pipefail
 DART_TEST_BUILD=$(readlink -f "$1")
 DART_TEST_SOURCE=$(readlink -f "$(dirname "$0")/../..")
@@ -39,12 +40,12 @@ cpu_seconds() {
 
 part_start() {
   lstopo-no-graphics -i "${TOPOLOGY:-pack:2 [numa] l3:12 l2:8 l1d:1 core:1 pu:2}" node.xml
-  local plugins bare ours theirs setting=()
+  local plugins bare ours theirs setting=("HWLOC_XMLFILE=${TOPOLOGY:-node.xml}")
   bare=$(cpu_seconds)
   for plugins in "as installed" none; do
-    [[ $plugins != none ]] || setting=(HWLOC_PLUGINS_PATH=/nonexistent)
-    ours=$(export HWLOC_XMLFILE=${TOPOLOGY:-node.xml} "${setting[@]}" && cpu_seconds dart-run)
-    theirs=$(export HWLOC_XMLFILE=${TOPOLOGY:-node.xml} "${setting[@]}" && cpu_seconds hwloc-bind core:0 --)
+    [[ $plugins != none ]] || setting+=(HWLOC_PLUGINS_PATH=/nonexistent)
+    ours=$(export "${setting[@]}" && cpu_seconds dart-run)
+    theirs=$(export "${setting[@]}" && cpu_seconds hwloc-bind core:0 --)
     report "dart-run / hwloc-bind, each less the program; hwloc's plugins: $plugins" \
       "($ours - ($bare)) / ($theirs - ($bare))" "x <= 0.25"
     echo "  CPU seconds of 320 ranks: $ours / $theirs, and $bare for the program"
@@ -64,10 +65,10 @@ time.sleep(70)" &
   dart-watch --pid "${pids[*]}" --seconds 100 --save cost &
   watcher=$!
   sleep 10
-  early=$(awk '/^RssAnon/ { print $2 }' /proc/$watcher/status)
+  early=$(awk '/^RssAnon/ { print $2 }' "/proc/$watcher/status")
   sleep 50
-  report "$1: % of a core in the first minute" "$(cut -d ' ' -f 1 /proc/$watcher/schedstat) / 60e7" "x <= 0.5"
-  report "$1: memory at 60 s / at 10 s ($early KiB)" "$(awk '/^RssAnon/ { print $2 }' /proc/$watcher/status) / $early" "x <= 1.1"
+  report "$1: % of a core in the first minute" "$(cut -d ' ' -f 1 "/proc/$watcher/schedstat") / 60e7" "x <= 0.5"
+  report "$1: memory at 60 s / at 10 s ($early KiB)" "$(awk '/^RssAnon/ { print $2 }' "/proc/$watcher/status") / $early" "x <= 1.1"
   wait
 }
 
@@ -79,11 +80,11 @@ part_watcher() {
 part_folder() {
   local hosts instructions=() bytes=()
   for hosts in 400 4000; do
-    mkdir $hosts
-    jq -c --argjson hosts $hosts 'range($hosts) as $host | .nodes[0].hosts = "n\($host)"
+    mkdir "$hosts"
+    jq -c --argjson hosts "$hosts" 'range($hosts) as $host | .nodes[0].hosts = "n\($host)"
       | .watch += {hosts: "n[0-\($hosts - 1)]", ranks: (2 * $hosts)}
       | .watch.units |= map(.rank += 2 * $host | .seconds += $host / 100)' \
-      "$DART_TEST_SOURCE/doc/examples/watched/n1.json" | split -l 1 -d -a 4 --additional-suffix=.json - $hosts/n
+      "$DART_TEST_SOURCE/doc/examples/watched/n1.json" | split -l 1 -d -a 4 --additional-suffix=.json - "$hosts/n"
     local dump=(dart-domain-dump --job "$hosts" --check)
     valgrind -q --tool=callgrind --callgrind-out-file=calls "${dump[@]}" >/dev/null || (($? == 1))
     valgrind -q --tool=massif --massif-out-file=heap "${dump[@]}" >/dev/null || (($? == 1))
@@ -148,6 +149,7 @@ for _ in range(500): numpy.linalg.solve(a, a[0])
 print(round(time.time() - start, 3))'
   printf '%s\n' "lattice fcc 0.8442" "region box block 0 16 0 16 0 16" "create_box 1 box" "create_atoms 1 box" \
     "mass 1 1" "velocity all create 1.44 1" "pair_style lj/cut 2.5" "pair_coeff 1 1 1 1" "fix 1 all nve" "run 500" >melt
+  # shellcheck disable=SC2016 # it is awk's
   OMP_NUM_THREADS=2 cure "LAMMPS, 2 threads" threads-stacked "mpirun.openmpi -n 1" \
     sh -c 'lmp -sf omp -in melt -log none | awk "/^Loop time/ { print \$4 }"'
 }
@@ -160,7 +162,7 @@ part_sound() {
     taskset -c "$one,$two" timeout 60 ${launches[run % 5]} dart-watch --save "sound$run" busy 2.2 >/dev/null
     dart-domain-dump --job "sound$run" --check >check || { grep -A 2 ': unit' check && ((++faults)); }
   done
-  report "sound runs with a fault, of 20" $faults "x == 0"
+  report "sound runs with a fault, of 20" "$faults" "x == 0"
 }
 
 (($# > 0)) || set -- start watcher folder losses cures sound

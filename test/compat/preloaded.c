@@ -11,7 +11,10 @@ int PMPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Com
   last_comm = comm;
   return next(buffer, count, datatype, root, comm);
 }
-#pragma weak MPI_Bcast = PMPI_Bcast
+
+// NOLINTNEXTLINE(readability-redundant-declaration): it defines the alias
+int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
+    __attribute__((weak, alias("PMPI_Bcast")));
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);

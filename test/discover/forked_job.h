@@ -30,8 +30,8 @@ typedef struct {
   dart_ret_t code;
   char text[DART_ERROR_SIZE];
   int allgathers, hwloc_loads;
-  int64_t received_bytes; /* by allgathers */
   bool had_fault;
+  int64_t received_bytes; /* by allgathers */
   uint64_t hash;
 } outcome_t;
 

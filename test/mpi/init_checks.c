@@ -145,12 +145,16 @@ int main(int argc, char **argv) {
   assert_fails(dart_init_comm(MPI_COMM_WORLD), DART_ERR_OTHER, "MPI to be running");
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  check_repeats();
-  check_settings();
-  check_callers_communicator();
-  assert_ok(dart_init(NULL, NULL));
-  MPI_Finalize();
-  check_after_finalize();
+  if (argc > 1) {
+    assert_ok(dart_init(NULL, NULL));
+    MPI_Finalize();
+    check_after_finalize();
+  } else {
+    check_repeats();
+    check_settings();
+    check_callers_communicator();
+    MPI_Finalize();
+  }
   assert_fails(dart_init(NULL, NULL), DART_ERR_OTHER, "MPI has ended");
   return 0;
 }

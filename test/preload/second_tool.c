@@ -26,6 +26,7 @@ static void count_collective(MPI_Comm comm) {
   tool_calls_elsewhere += comm != MPI_COMM_WORLD;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
 WRAP(MPI_Init, inits++, (int *argc, char ***argv), argc, argv)
 WRAP(MPI_Cart_create, meshes++,
      (MPI_Comm comm, int ndims, const int dims[], const int periods[], int reorder, MPI_Comm *cart),
@@ -44,6 +45,7 @@ WRAP(MPI_Allgatherv, count_collective(comm),
      (const void *mine, int count, MPI_Datatype sent, void *all, const int counts[],
       const int starts[], MPI_Datatype received, MPI_Comm comm),
      mine, count, sent, all, counts, starts, received, comm)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 int MPI_Finalize(void) {
   int rank = 0;

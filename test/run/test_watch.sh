@@ -37,6 +37,7 @@ name=$'s) 1\e[1m"<b>'$((RANDOM % 900))
 cp "$(command -v sleep)" "$name"
 pids=()
 for rank in 1 0; do
+  # shellcheck disable=SC2016 # the inner shell expands them
   env SECRET=hidden OMP_PLACES=cores MPI_LOCALNRANKS=2 PMI_SIZE=2 {PMI_RANK,MPI_LOCALRANKID}=$rank \
     sh -c '"$0" 100 & echo $! >>children; exec "$0" 100' "./$name" &
   pids+=($!)

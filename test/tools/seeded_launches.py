@@ -145,7 +145,8 @@ class Bed:
         is_5 = self.mpi == "openmpi5"
         objects = ["core", "l3cache", "numa", "socket", "package" if is_5 else "socket"]
         mapping = self.pick("", "", "slot", "slot", "node", "node", "seq", "hwthread", *objects, *(
-            f"ppr:{self.pick(1, 2, 3)}:{self.pick('node', 'node', *objects[1:])}" for _ in range(3)))
+            f"ppr:{self.pick(1, 2, 3)}:{self.pick('node', 'node', *objects[1:])}"
+            for _ in range(3)))
         modifiers = [self.rarely("PE=2", "PE=3"), self.rarely("PE=2", "SPAN", "SPAN"),
                      self.rarely("", "HWTCPUS" if is_5 else "", "OVERSUBSCRIBE")]
         modifiers = list({word[:2]: word for word in modifiers if word}.values())
@@ -272,7 +273,7 @@ class Bed:
         self.settings = {"OMP_NUM_THREADS": str(self.pick(1, 1, 2, 3, 4, 6))}
         plan = self.find(flags)
         if "rankfile" in flags and plan["findings"]:  # it gave the slots, and the fix replaces it
-            hosts = "--host " + ",".join(f"{host['name']}:{host['slots']}" for host in plan["hosts"])
+            hosts = "--host " + ",".join(f"{it['name']}:{it['slots']}" for it in plan["hosts"])
         for finding in plan["findings"]:
             states = [host["state"] for host in plan["hosts"]]
             fix = finding["fix"][self.launcher]
