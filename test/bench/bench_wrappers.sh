@@ -5,7 +5,8 @@
 #   watcher   the watcher's share of a core and its memory, on 128 threads
 #   folder    the instructions and the heap that reading 4,000 hosts takes, against 400
 #   losses    lost_fraction against the program's run time. The quota needs root
-#   cures     three programs as they are, before and after their fix. It needs NumPy and LAMMPS
+#   cures     three programs as they are, before and after their fix. It needs LAMMPS, and NumPy
+#             on OpenBLAS
 #   sound     twenty sound runs
 # The last three need two cores that are otherwise idle.
 # shellcheck disable=SC2317 # the parts are called by their names
@@ -40,14 +41,15 @@ cpu_seconds() {
 
 part_start() {
   lstopo-no-graphics -i "${TOPOLOGY:-pack:2 [numa] l3:12 l2:8 l1d:1 core:1 pu:2}" node.xml
-  local plugins bare ours theirs setting=("HWLOC_XMLFILE=${TOPOLOGY:-node.xml}")
+  local plugins bare ours theirs target="x <= 0.25" setting=("HWLOC_XMLFILE=${TOPOLOGY:-node.xml}")
   bare=$(cpu_seconds)
   for plugins in "as installed" none; do
-    [[ $plugins != none ]] || setting+=(HWLOC_PLUGINS_PATH=/nonexistent)
+    # With no plugins to load, most of the time is that of starting a process.
+    [[ $plugins != none ]] || setting+=(HWLOC_PLUGINS_PATH=/nonexistent) target="x <= 0.5"
     ours=$(export "${setting[@]}" && cpu_seconds dart-run)
     theirs=$(export "${setting[@]}" && cpu_seconds hwloc-bind core:0 --)
     report "dart-run / hwloc-bind, each less the program; hwloc's plugins: $plugins" \
-      "($ours - ($bare)) / ($theirs - ($bare))" "x <= 0.25"
+      "($ours - ($bare)) / ($theirs - ($bare))" "$target"
     echo "  CPU seconds of 320 ranks: $ours / $theirs, and $bare for the program"
   done
 }
@@ -100,10 +102,10 @@ field() {
   dart-domain-dump --job "$1" --json | jq -r "[.findings[] | select(.id == \"$2\")][0] | $3"
 }
 
-# compare_loss ID SOUND-SECONDS COMMAND...
+# compare_loss ID SOUND-SECONDS COMMAND...: the command watches into the folder ID.
 compare_loss() {
   local seconds lost
-  seconds=$(dart-watch --save "$1" "${@:3}")
+  seconds=$("${@:3}")
   lost=$(field "$1" "$1" '.lost_fraction // 0')
   report "$1: lost_fraction $lost - the loss of $seconds s against $2 s" "$lost - (1 - $2 / $seconds)" "x * x <= 0.05 ^ 2"
 }
@@ -112,9 +114,10 @@ part_losses() {
   local program=(taskset -c "$one,$two" busy 0 100) sound group
   export OMP_NUM_THREADS=2 OMP_PLACES=threads OMP_PROC_BIND=close
   sound=$("${program[@]}")
-  compare_loss threads-stacked "$sound" env OMP_PROC_BIND=master OMP_WAIT_POLICY=passive "${program[@]}"
+  compare_loss threads-stacked "$sound" env OMP_PROC_BIND=master OMP_WAIT_POLICY=passive \
+    dart-watch --save threads-stacked "${program[@]}"
   OMP_NUM_THREADS=1 taskset -c "$two" busy 600 &
-  compare_loss cpu-contention "$sound" "${program[@]}"
+  compare_loss cpu-contention "$sound" dart-watch --save cpu-contention "${program[@]}"
   kill $!
   group=/sys/fs/cgroup/dart-bench-$$
   [[ ! -d /sys/fs/cgroup/cpu ]] || group=/sys/fs/cgroup/cpu$(sed -nE 's/^[0-9]+:cpu(,cpuacct)?://p' /proc/self/cgroup)/dart-bench-$$
@@ -122,7 +125,8 @@ part_losses() {
     cleanups+=("rmdir $group")
     if [[ -e $group/cpu.max ]]; then echo 80000 >"$group/cpu.max"; else echo 80000 >"$group/cpu.cfs_quota_us"; fi
     # shellcheck disable=SC2016 # the inner shell expands them
-    compare_loss throttled "$sound" sh -c 'echo $$ >"$0/cgroup.procs" && exec "$@"' "$group" "${program[@]}"
+    compare_loss throttled "$sound" sh -c 'echo $$ >"$0/cgroup.procs" && exec "$@"' "$group" \
+      dart-watch --save throttled "${program[@]}"
   fi
   unset "${!OMP_@}"
 }
@@ -147,11 +151,14 @@ a = numpy.random.rand(500, 500)
 start = time.time()
 for _ in range(500): numpy.linalg.solve(a, a[0])
 print(round(time.time() - start, 3))'
-  printf '%s\n' "lattice fcc 0.8442" "region box block 0 16 0 16 0 16" "create_box 1 box" "create_atoms 1 box" \
-    "mass 1 1" "velocity all create 1.44 1" "pair_style lj/cut 2.5" "pair_coeff 1 1 1 1" "fix 1 all nve" "run 500" >melt
+  # Debian's LAMMPS lacks the OPENMP package, so only the FFTs of PPPM run in threads.
+  printf '%s\n' "atom_style charge" "lattice fcc 0.8442" "region box block 0 6 0 6 0 6" "create_box 1 box" \
+    "create_atoms 1 box" "mass 1 1" "set atom 1*432 charge 1" "set atom 433*864 charge -1" \
+    "pair_style lj/cut/coul/long 2.5" "pair_coeff 1 1 1 1" "kspace_style pppm 1e-4" \
+    "kspace_modify mesh 128 128 128 gewald 1" "run 30" >melt
   # shellcheck disable=SC2016 # it is awk's
-  OMP_NUM_THREADS=2 cure "LAMMPS, 2 threads" threads-stacked "mpirun.openmpi -n 1" \
-    sh -c 'lmp -sf omp -in melt -log none | awk "/^Loop time/ { print \$4 }"'
+  OMP_NUM_THREADS=2 cure "LAMMPS, 2 threads" idle-cores "mpirun.openmpi -n 1" \
+    sh -c 'lmp -in melt -log none | awk "/^Loop time/ { print \$4 }"'
 }
 
 part_sound() {

@@ -41,9 +41,9 @@ mkdir etc bin
 fabric=$DART_TEST_SOURCE/test/network/data/fabric.ports
 printf 'SwitchName=s Nodes=ash,birch,cedar\n' >etc/topology.conf
 export SLURM_CONF=$PWD/etc/slurm.conf SLURM_TOPOLOGY_ADDR_PATTERN=switch.switch.node
-expect_equal "$(detect DART_NETWORK_FILE=tree.conf 2>&1)" "dart-locality: warning: \
-DART_NETWORK_FILE is not used: tree.conf: the network has no host 'ash'
-0 0 2 2"
+expect_equal "$(detect DART_NETWORK_FILE=tree.conf 2>warning)" "0 0 2 2"
+expect_equal "$(<warning)" \
+  "dart-locality: warning: DART_NETWORK_FILE is not used: tree.conf: the network has no host 'ash'"
 expect_equal "$(detect "DART_NETWORK_FILE=$fabric" SLURM_TOPOLOGY_ADDR=t.s1.ash)" "0 0 2 4"
 echo "export SLURM_TOPOLOGY_ADDR=t.s1.ash" >ash.sh
 echo "export SLURM_TOPOLOGY_ADDR=t.s2.birch" >birch.sh
