@@ -15,7 +15,7 @@ printf '%s\n' nsteps=20 nstcalcenergy=10 nstenergy=10 coulombtype=pme fourierspa
 
 # simulate MODE HOSTS PME-RANKS X Y Z: prints the potential and kinetic energy of every tenth step.
 simulate() {
-  LAUNCH_TIMEOUT=280 with-mpi openmpi launch --hosts "$2" -n $(($3 + $4 * $5 * $6)) \
+  LAUNCH_TIMEOUT=100 with-mpi openmpi launch --hosts "$2" -n $(($3 + $4 * $5 * $6)) \
     with-preload "DART_NODEMAP=$1" GMX_MAXBACKUP=-1 gmx_mpi mdrun -ddorder cartesian -npme "$3" \
     -dd "${@:4}" -ntomp 1 -pin off -dlb no -notunepme \
     -reprod >"$1.log" 2>&1 || fail "$(<"$1.log")"
@@ -40,5 +40,6 @@ compare() {
   paste plain mapped
 }
 
+# The PME ranks fill whole planes. Otherwise GROMACS takes old ranks for cells of the new mesh.
 compare a:2,b:3,c:4 3 3 2 1
-compare a:8,b:8,c:8,d:6 6 4 3 2
+compare a:8,b:8,c:8,d:6 10 5 2 2
