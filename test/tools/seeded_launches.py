@@ -275,12 +275,12 @@ class Bed:
         if "rankfile" in flags and plan["findings"]:  # it gave the slots, and the fix replaces it
             hosts = "--host " + ",".join(f"{it['name']}:{it['slots']}" for it in plan["hosts"])
         for finding in plan["findings"]:
-            states = [host["state"] for host in plan["hosts"]]
+            is_full = any(host["state"] == "oversubscribed" for host in plan["hosts"])
             fix = finding["fix"][self.launcher]
             line = " ".join([self.command, "" if "-host" in fix else hosts,
                              "" if "-n " in fix else f"-n {plan['num_ranks']}",
                              *re.findall("--nolocal", flags),
-                             "--oversubscribe" * ("oversubscribed" in states), fix])
+                             "--oversubscribe" * (is_full and self.launcher != "hydra"), fix])
             real = self.launch(line)
             errors = self.errors
             admits = re.search(f"leaves? [^.]*{finding['id']}", json.dumps(finding))
