@@ -87,6 +87,6 @@ function(dart_add_mpi_program name)
 endfunction()
 
 foreach(folder support bed base network job hardware domain bind map launch findings discover live hosted run
-               mpi preload tools pictures scale fortran install compat manual faults fuzz bench)
+               mpi preload tools pictures scale fortran python install compat manual faults fuzz bench)
   add_subdirectory(${folder})
 endforeach()

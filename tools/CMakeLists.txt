@@ -24,4 +24,7 @@ endif()
 foreach(program IN LISTS programs)
   add_subdirectory(${program})
 endforeach()
+if(NOT DART_WITH_MPI) # for its renderers, which the Python package has too
+  add_subdirectory(dart-domain-dump)
+endif()
 set(programs ${programs} PARENT_SCOPE)

@@ -36,6 +36,40 @@ module dart_locality
     DART_DEVICE_ETHERNET = 4, DART_DEVICE_NETWORK = 6, DART_DEVICE_ANY = 7
   integer, parameter, public :: DART_VENDOR_OTHER = 0, DART_VENDOR_NVIDIA = 1, &
     DART_VENDOR_AMD = 2, DART_VENDOR_INTEL = 3
+  integer, parameter, public :: DART_MEMORY_DRAM = 0, DART_MEMORY_HBM = 1, DART_MEMORY_NVM = 2, &
+    DART_MEMORY_GPU = 3, DART_MEMORY_CXL = 4
+  integer, parameter, public :: DART_ALLOC_LOCAL = 0, DART_ALLOC_INTERLEAVED = 1, &
+    DART_ALLOC_FASTEST = 2
+  integer, parameter, public :: DART_PLACED_AS_ASKED = 0, DART_PLACED_LOCAL = 1, &
+    DART_PLACED_ANYWHERE = 2
+  integer, parameter, public :: DART_TREE_NETWORK = 1, DART_TREE_CACHE = 2, &
+    DART_TREE_CORE_LEAVES = 4
+  integer, parameter, public :: DART_SEVERITY_FAULT = 0, DART_SEVERITY_NOTE = 1
+  integer, parameter, public :: DART_LOCALITY_DOMAIN_TAG_MAX_SIZE = 32
+
+  ! Handles. Each starts empty, and its _destroy empties it again.
+  type, public :: dart_group_t
+    type(c_ptr), private :: handle = c_null_ptr
+  end type
+
+  type, public :: dart_replica_t
+    type(c_ptr), private :: handle = c_null_ptr
+  end type
+
+  type, public :: dart_job_t
+    type(c_ptr), private :: handle = c_null_ptr
+  end type
+
+  type, public :: dart_diagnosis_t
+    type(c_ptr), private :: handle = c_null_ptr
+  end type
+
+  ! A copy, which outlives its diagnosis.
+  type, public :: dart_finding_t
+    character(:), allocatable :: id, units, hosts, harm, advice
+    integer, allocatable :: unit_ids(:)
+    integer :: severity = DART_SEVERITY_FAULT
+  end type
 
   ! The C structs, field for field. dart_string turns a name or a tag into a Fortran string.
   type, bind(C), public :: dart_locality_scope_pos_t
@@ -89,6 +123,11 @@ module dart_locality
     character(kind=c_char) :: pci_address(20), name(64)
   end type
 
+  type, bind(C), public :: dart_memory_t
+    integer(c_int64_t) :: bytes
+    integer(c_int) :: kind, os_index, numa_id, mbps, node_id, card
+  end type
+
   type, bind(C), public :: dart_mesh_cost_t
     integer(c_int64_t) :: cut, hops, switch_cut, numa_cut
   end type
@@ -101,6 +140,19 @@ module dart_locality
   type, bind(C) :: dart_mesh_t
     integer(c_int) :: num_dims
     type(c_ptr) :: dims, periods, weights
+  end type
+
+  ! The first fields of C's dart_finding_t.
+  type, bind(C) :: finding_t
+    type(c_ptr) :: id, unit_ids
+    integer(c_size_t) :: num_units
+    type(c_ptr) :: units, hosts, harm, advice
+  end type
+
+  ! Strings as C takes an array of them. Each has one entry more, as an empty array has no address.
+  type :: strings_t
+    character(kind=c_char), allocatable :: characters(:, :)
+    type(c_ptr), allocatable :: addresses(:)
   end type
 
   type, bind(C) :: unit_t
@@ -128,6 +180,22 @@ module dart_locality
   public :: dart_team_split_scope, dart_team_split_balanced, dart_team_clone, dart_team_destroy
   public :: dart_team_comm, dart_team_from_comm
   public :: dart_cart_create, dart_cart_create_mesh, dart_dims_create
+  public :: dart_group_create, dart_group_destroy, dart_group_clone, dart_group_union
+  public :: dart_group_intersect, dart_group_addmember, dart_group_delmember, dart_group_ismember
+  public :: dart_group_size, dart_group_getmembers, dart_group_split, dart_group_locality_split
+  public :: dart_group_balanced_split, dart_team_create, dart_team_get_group
+  public :: dart_team_locality_finalize, dart_domain_find, dart_domain_scope_tags
+  public :: dart_domain_create, dart_domain_clone, dart_domain_assign, dart_domain_destroy
+  public :: dart_domain_select, dart_domain_exclude, dart_domain_group, dart_domain_add_subdomain
+  public :: dart_domain_move_subdomain, dart_domain_split_scope, dart_domain_memories
+  public :: dart_memory_alloc, dart_memory_free, dart_memory_locate, dart_replica_create
+  public :: dart_replica_nearest, dart_replica_count, dart_replica_destroy, dart_job_current
+  public :: dart_job_load, dart_job_describe, dart_job_save, dart_job_destroy, dart_job_size
+  public :: dart_job_tree, dart_job_hwinfo, dart_job_bind, dart_job_unit_cpus
+  public :: dart_job_unit_thread_limit, dart_job_weights, dart_job_check, dart_diagnosis_ignore
+  public :: dart_diagnosis_count, dart_diagnosis_count_faults, dart_diagnosis_finding
+  public :: dart_diagnosis_severity, dart_diagnosis_fix, dart_diagnosis_report
+  public :: dart_diagnosis_json, dart_diagnosis_destroy
 
   interface dart_partition
     module procedure partition_32, partition_64
@@ -419,6 +487,352 @@ module dart_locality
       integer(c_int), intent(in) :: periods(*)
       integer(c_int), intent(inout) :: dims(*), weights(*)
     end function
+    subroutine c_free(memory) bind(C, name='free')
+      import
+      type(c_ptr), value :: memory
+    end subroutine
+    integer(c_int) function c_group_create(group) bind(C, name='dart_group_create')
+      import
+      type(c_ptr), intent(inout) :: group
+    end function
+    integer(c_int) function c_group_destroy(group) bind(C, name='dart_group_destroy')
+      import
+      type(c_ptr), intent(inout) :: group
+    end function
+    integer(c_int) function c_group_clone(group, copy) bind(C, name='dart_group_clone')
+      import
+      type(c_ptr), value :: group
+      type(c_ptr), intent(inout) :: copy
+    end function
+    integer(c_int) function c_group_union(a, b, group) bind(C, name='dart_group_union')
+      import
+      type(c_ptr), value :: a, b
+      type(c_ptr), intent(inout) :: group
+    end function
+    integer(c_int) function c_group_intersect(a, b, group) bind(C, name='dart_group_intersect')
+      import
+      type(c_ptr), value :: a, b
+      type(c_ptr), intent(inout) :: group
+    end function
+    integer(c_int) function c_group_addmember(group, unit) bind(C, name='dart_group_addmember')
+      import
+      type(c_ptr), value :: group
+      type(unit_t), value :: unit
+    end function
+    integer(c_int) function c_group_delmember(group, unit) bind(C, name='dart_group_delmember')
+      import
+      type(c_ptr), value :: group
+      type(unit_t), value :: unit
+    end function
+    integer(c_int) function c_group_ismember(group, unit, answer) &
+      bind(C, name='dart_group_ismember')
+      import
+      type(c_ptr), value :: group
+      type(unit_t), value :: unit
+      integer(c_int), intent(inout) :: answer
+    end function
+    integer(c_int) function c_group_size(group, size) bind(C, name='dart_group_size')
+      import
+      type(c_ptr), value :: group
+      integer(c_size_t), intent(inout) :: size
+    end function
+    integer(c_int) function c_group_getmembers(group, units) bind(C, name='dart_group_getmembers')
+      import
+      type(c_ptr), value :: group
+      integer(c_int), intent(inout) :: units(*)
+    end function
+    integer(c_int) function c_group_split(group, n, count, groups) bind(C, name='dart_group_split')
+      import
+      type(c_ptr), value :: group
+      integer(c_size_t), value :: n
+      integer(c_size_t), intent(inout) :: count
+      type(c_ptr), intent(inout) :: groups(*)
+    end function
+    integer(c_int) function c_group_locality_split(group, domain, scope, n, count, groups) &
+      bind(C, name='dart_group_locality_split')
+      import
+      type(c_ptr), value :: group
+      type(dart_domain_locality_t), intent(in) :: domain
+      integer(c_int), value :: scope
+      integer(c_size_t), value :: n
+      integer(c_size_t), intent(inout) :: count
+      type(c_ptr), intent(inout) :: groups(*)
+    end function
+    integer(c_int) function c_group_balanced_split(group, domain, n, count, groups) &
+      bind(C, name='dart_group_balanced_split')
+      import
+      type(c_ptr), value :: group
+      type(dart_domain_locality_t), intent(in) :: domain
+      integer(c_size_t), value :: n
+      integer(c_size_t), intent(inout) :: count
+      type(c_ptr), intent(inout) :: groups(*)
+    end function
+    integer(c_int) function c_team_create(parent, group, team) bind(C, name='dart_team_create')
+      import
+      integer(c_int16_t), value :: parent
+      type(c_ptr), value :: group
+      integer(c_int16_t), intent(inout) :: team
+    end function
+    integer(c_int) function c_team_get_group(team, group) bind(C, name='dart_team_get_group')
+      import
+      integer(c_int16_t), value :: team
+      type(c_ptr), intent(inout) :: group
+    end function
+    integer(c_int) function c_team_locality_finalize(team) &
+      bind(C, name='dart_team_locality_finalize')
+      import
+      integer(c_int16_t), value :: team
+    end function
+    integer(c_int) function c_domain_find(domain, tag, found) bind(C, name='dart_domain_find')
+      import
+      type(dart_domain_locality_t), intent(in) :: domain
+      character(kind=c_char), intent(in) :: tag(*)
+      type(c_ptr), intent(inout) :: found
+    end function
+    integer(c_int) function c_domain_scope_domains(domain, scope, count, domains) &
+      bind(C, name='dart_domain_scope_domains')
+      import
+      type(dart_domain_locality_t), intent(in) :: domain
+      integer(c_int), value :: scope
+      integer(c_int), intent(inout) :: count
+      type(c_ptr), intent(inout) :: domains
+    end function
+    integer(c_int) function c_domain_create(domain) bind(C, name='dart_domain_create')
+      import
+      type(c_ptr), intent(inout) :: domain
+    end function
+    integer(c_int) function c_domain_clone(domain, copy) bind(C, name='dart_domain_clone')
+      import
+      type(dart_domain_locality_t), intent(in) :: domain
+      type(c_ptr), intent(inout) :: copy
+    end function
+    integer(c_int) function c_domain_assign(target, source) bind(C, name='dart_domain_assign')
+      import
+      type(dart_domain_locality_t), intent(inout) :: target
+      type(dart_domain_locality_t), intent(in) :: source
+    end function
+    integer(c_int) function c_domain_destroy(domain) bind(C, name='dart_domain_destroy')
+      import
+      type(dart_domain_locality_t), intent(inout) :: domain
+    end function
+    integer(c_int) function c_domain_select(domain, count, tags) bind(C, name='dart_domain_select')
+      import
+      type(dart_domain_locality_t), intent(inout) :: domain
+      integer(c_int), value :: count
+      type(c_ptr), intent(in) :: tags(*)
+    end function
+    integer(c_int) function c_domain_exclude(domain, count, tags) &
+      bind(C, name='dart_domain_exclude')
+      import
+      type(dart_domain_locality_t), intent(inout) :: domain
+      integer(c_int), value :: count
+      type(c_ptr), intent(in) :: tags(*)
+    end function
+    integer(c_int) function c_domain_group(domain, count, tags, tag) &
+      bind(C, name='dart_domain_group')
+      import
+      type(dart_domain_locality_t), intent(inout) :: domain
+      integer(c_int), value :: count
+      type(c_ptr), intent(in) :: tags(*)
+      character(kind=c_char), intent(inout) :: tag(*)
+    end function
+    integer(c_int) function c_domain_add_subdomain(domain, subdomain, index) &
+      bind(C, name='dart_domain_add_subdomain')
+      import
+      type(dart_domain_locality_t), intent(inout) :: domain, subdomain
+      integer(c_int), value :: index
+    end function
+    integer(c_int) function c_domain_move_subdomain(domain, parent, index) &
+      bind(C, name='dart_domain_move_subdomain')
+      import
+      type(dart_domain_locality_t), intent(inout) :: domain, parent
+      integer(c_int), value :: index
+    end function
+    integer(c_int) function c_domain_split_scope(domain, scope, count, parts) &
+      bind(C, name='dart_domain_split_scope')
+      import
+      type(dart_domain_locality_t), intent(in) :: domain
+      integer(c_int), value :: scope, count
+      type(dart_domain_locality_t), intent(inout) :: parts(*)
+    end function
+    integer(c_int) function c_domain_memories(domain, capacity, memories, count) &
+      bind(C, name='dart_domain_memories')
+      import
+      type(dart_domain_locality_t), intent(in) :: domain
+      integer(c_int), value :: capacity
+      type(dart_memory_t), intent(inout) :: memories(*)
+      integer(c_int), intent(inout) :: count
+    end function
+    integer(c_int) function c_memory_alloc(domain, policy, bytes, memory, placed) &
+      bind(C, name='dart_memory_alloc')
+      import
+      type(c_ptr), value :: domain
+      integer(c_int), value :: policy
+      integer(c_size_t), value :: bytes
+      type(c_ptr), intent(inout) :: memory
+      integer(c_int), intent(inout) :: placed
+    end function
+    integer(c_int) function c_memory_free(memory, bytes) bind(C, name='dart_memory_free')
+      import
+      type(c_ptr), value :: memory
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int) function c_memory_locate(address, os_index) bind(C, name='dart_memory_locate')
+      import
+      type(c_ptr), value :: address
+      integer(c_int), intent(inout) :: os_index
+    end function
+    integer(c_int) function c_replica_create(data, bytes, replica) &
+      bind(C, name='dart_replica_create')
+      import
+      type(c_ptr), value :: data
+      integer(c_size_t), value :: bytes
+      type(c_ptr), intent(inout) :: replica
+    end function
+    integer(c_int) function c_replica_nearest(replica, data) bind(C, name='dart_replica_nearest')
+      import
+      type(c_ptr), value :: replica
+      type(c_ptr), intent(inout) :: data
+    end function
+    integer(c_int) function c_replica_count(replica, count) bind(C, name='dart_replica_count')
+      import
+      type(c_ptr), value :: replica
+      integer(c_int), intent(inout) :: count
+    end function
+    subroutine c_replica_destroy(replica) bind(C, name='dart_replica_destroy')
+      import
+      type(c_ptr), value :: replica
+    end subroutine
+    integer(c_int) function c_job_current(job) bind(C, name='dart_job_current')
+      import
+      type(c_ptr), intent(inout) :: job
+    end function
+    integer(c_int) function c_job_load(path, job) bind(C, name='dart_job_load')
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), intent(inout) :: job
+    end function
+    integer(c_int) function c_job_describe(topology, num_nodes, count, cpus, mhz, job) &
+      bind(C, name='dart_job_describe')
+      import
+      type(c_ptr), value :: topology
+      integer(c_int), value :: num_nodes, count
+      type(c_ptr), intent(in) :: cpus(*)
+      integer(c_int), value :: mhz
+      type(c_ptr), intent(inout) :: job
+    end function
+    integer(c_int) function c_job_save(job, path) bind(C, name='dart_job_save')
+      import
+      type(c_ptr), value :: job
+      character(kind=c_char), intent(in) :: path(*)
+    end function
+    subroutine c_job_destroy(job) bind(C, name='dart_job_destroy')
+      import
+      type(c_ptr), value :: job
+    end subroutine
+    integer(c_int) function c_job_size(job, size) bind(C, name='dart_job_size')
+      import
+      type(c_ptr), value :: job
+      integer(c_size_t), intent(inout) :: size
+    end function
+    integer(c_int) function c_job_tree(job, flags, root) bind(C, name='dart_job_tree')
+      import
+      type(c_ptr), value :: job
+      integer(c_int), value :: flags
+      type(c_ptr), intent(inout) :: root
+    end function
+    integer(c_int) function c_job_hwinfo(job, unit, hwinfo) bind(C, name='dart_job_hwinfo')
+      import
+      type(c_ptr), value :: job
+      type(unit_t), value :: unit
+      type(dart_hwinfo_t), intent(inout) :: hwinfo
+    end function
+    integer(c_int) function c_job_bind(job, policy, bound) bind(C, name='dart_job_bind')
+      import
+      type(c_ptr), value :: job
+      integer(c_int), value :: policy
+      type(c_ptr), intent(inout) :: bound
+    end function
+    integer(c_int) function c_job_unit_cpus(job, unit, capacity, cpus, count) &
+      bind(C, name='dart_job_unit_cpus')
+      import
+      type(c_ptr), value :: job
+      type(unit_t), value :: unit
+      integer(c_int), value :: capacity
+      integer(c_int), intent(inout) :: cpus(*), count
+    end function
+    integer(c_int) function c_job_unit_thread_limit(job, unit, threads, cores) &
+      bind(C, name='dart_job_unit_thread_limit')
+      import
+      type(c_ptr), value :: job
+      type(unit_t), value :: unit
+      integer(c_int), intent(inout) :: threads, cores
+    end function
+    integer(c_int) function c_job_weights(job, by, weights) bind(C, name='dart_job_weights')
+      import
+      type(c_ptr), value :: job
+      integer(c_int), value :: by
+      real(c_double), intent(inout) :: weights(*)
+    end function
+    integer(c_int) function c_job_check(job, threads, diagnosis) bind(C, name='dart_job_check')
+      import
+      type(c_ptr), value :: job
+      integer(c_int), value :: threads
+      type(c_ptr), intent(inout) :: diagnosis
+    end function
+    integer(c_int) function c_diagnosis_ignore(diagnosis, ids) bind(C, name='dart_diagnosis_ignore')
+      import
+      type(c_ptr), value :: diagnosis
+      character(kind=c_char), intent(in) :: ids(*)
+    end function
+    integer(c_int) function c_diagnosis_count(diagnosis, count) bind(C, name='dart_diagnosis_count')
+      import
+      type(c_ptr), value :: diagnosis
+      integer(c_int), intent(inout) :: count
+    end function
+    integer(c_int) function c_diagnosis_count_faults(diagnosis, count) &
+      bind(C, name='dart_diagnosis_count_faults')
+      import
+      type(c_ptr), value :: diagnosis
+      integer(c_int), intent(inout) :: count
+    end function
+    integer(c_int) function c_diagnosis_finding(diagnosis, index, finding) &
+      bind(C, name='dart_diagnosis_finding')
+      import
+      type(c_ptr), value :: diagnosis
+      integer(c_int), value :: index
+      type(c_ptr), intent(inout) :: finding
+    end function
+    integer(c_int) function c_diagnosis_severity(diagnosis, index, severity) &
+      bind(C, name='dart_diagnosis_severity')
+      import
+      type(c_ptr), value :: diagnosis
+      integer(c_int), value :: index
+      integer(c_int), intent(inout) :: severity
+    end function
+    integer(c_int) function c_diagnosis_fix(diagnosis, index, launcher, fix) &
+      bind(C, name='dart_diagnosis_fix')
+      import
+      type(c_ptr), value :: diagnosis
+      integer(c_int), value :: index
+      character(kind=c_char), intent(in) :: launcher(*)
+      type(c_ptr), intent(inout) :: fix
+    end function
+    integer(c_int) function c_diagnosis_report(diagnosis, text) &
+      bind(C, name='dart_diagnosis_report')
+      import
+      type(c_ptr), value :: diagnosis
+      type(c_ptr), intent(inout) :: text
+    end function
+    integer(c_int) function c_diagnosis_json(diagnosis, text) bind(C, name='dart_diagnosis_json')
+      import
+      type(c_ptr), value :: diagnosis
+      type(c_ptr), intent(inout) :: text
+    end function
+    subroutine c_diagnosis_destroy(diagnosis) bind(C, name='dart_diagnosis_destroy')
+      import
+      type(c_ptr), value :: diagnosis
+    end subroutine
   end interface
 
 contains
@@ -463,6 +877,32 @@ contains
     call c_f_pointer(source, characters, [len(text)])
     if (len(text) > 0) text = transfer(characters, text)
   end subroutine
+
+  integer function copy_string(source, text) result(status)
+    type(c_ptr), intent(in) :: source
+    character(:), allocatable, intent(out) :: text
+    integer(c_size_t) :: length
+    length = c_strlen(source)
+    allocate (character(length) :: text, stat=status)
+    status = allocation_status(status)
+    if (status == DART_OK) call copy_text(source, text)
+  end function
+
+  ! Trailing blanks are dropped.
+  integer function make_strings(texts, strings) result(status)
+    character(*), intent(in) :: texts(:)
+    type(strings_t), target, intent(out) :: strings
+    integer :: i
+    allocate (strings%characters(len(texts) + 1, size(texts) + 1), &
+              strings%addresses(size(texts) + 1), stat=status)
+    status = allocation_status(status)
+    if (status /= DART_OK) return
+    do i = 1, size(texts)
+      strings%characters(:len_trim(texts(i)) + 1, i) = &
+        transfer(trim(texts(i)) // c_null_char, [c_null_char])
+      strings%addresses(i) = c_loc(strings%characters(1, i))
+    end do
+  end function
 
   ! A name or a tag, padded with blanks.
   pure function dart_string(characters) result(text)
@@ -1040,5 +1480,578 @@ contains
     integer, intent(out), optional :: weights(ndims)
     status = dims_create(int(comm%MPI_VAL), ndims, dims, extents, periods, weights)
   end function
+
+  ! Groups
+
+  integer function dart_group_create(group) result(status)
+    type(dart_group_t), intent(out) :: group
+    status = c_group_create(group%handle)
+  end function
+
+  integer function dart_group_destroy(group) result(status)
+    type(dart_group_t), intent(inout) :: group
+    status = c_group_destroy(group%handle)
+  end function
+
+  integer function dart_group_clone(group, copy) result(status)
+    type(dart_group_t), intent(in) :: group
+    type(dart_group_t), intent(out) :: copy
+    status = c_group_clone(group%handle, copy%handle)
+  end function
+
+  integer function dart_group_union(a, b, group) result(status)
+    type(dart_group_t), intent(in) :: a, b
+    type(dart_group_t), intent(out) :: group
+    status = c_group_union(a%handle, b%handle, group%handle)
+  end function
+
+  integer function dart_group_intersect(a, b, group) result(status)
+    type(dart_group_t), intent(in) :: a, b
+    type(dart_group_t), intent(out) :: group
+    status = c_group_intersect(a%handle, b%handle, group%handle)
+  end function
+
+  integer function dart_group_addmember(group, unit) result(status)
+    type(dart_group_t), intent(in) :: group
+    integer, intent(in) :: unit
+    status = c_group_addmember(group%handle, c_unit(unit))
+  end function
+
+  integer function dart_group_delmember(group, unit) result(status)
+    type(dart_group_t), intent(in) :: group
+    integer, intent(in) :: unit
+    status = c_group_delmember(group%handle, c_unit(unit))
+  end function
+
+  integer function dart_group_ismember(group, unit, answer) result(status)
+    type(dart_group_t), intent(in) :: group
+    integer, intent(in) :: unit
+    logical, intent(out) :: answer
+    integer(c_int) :: found
+    found = 0
+    status = c_group_ismember(group%handle, c_unit(unit), found)
+    answer = found /= 0
+  end function
+
+  integer function dart_group_size(group, num_units) result(status)
+    type(dart_group_t), intent(in) :: group
+    integer, intent(out) :: num_units
+    integer(c_size_t) :: found
+    found = 0
+    status = c_group_size(group%handle, found)
+    num_units = int(found)
+  end function
+
+  integer function dart_group_getmembers(group, units) result(status)
+    type(dart_group_t), intent(in) :: group
+    integer, allocatable, intent(out) :: units(:)
+    integer(c_int), allocatable :: found(:)
+    integer :: count
+    status = dart_group_size(group, count)
+    if (status /= DART_OK) return
+    allocate (units(0:count - 1), found(0:count), stat=status)
+    status = allocation_status(status)
+    if (status == DART_OK) status = c_group_getmembers(group%handle, found)
+    if (status == DART_OK) units(:) = found(:count - 1)
+  end function
+
+  ! Destroys the groups if there is no memory for the array.
+  integer function take_groups(handles, groups) result(status)
+    type(c_ptr), intent(inout) :: handles(:)
+    type(dart_group_t), allocatable, intent(out) :: groups(:)
+    integer :: i
+    allocate (groups(0:size(handles) - 1), stat=status)
+    status = allocation_status(status)
+    if (status == DART_OK) groups%handle = handles
+    do i = 1, merge(0, size(handles), status == DART_OK)
+      if (c_group_destroy(handles(i)) /= DART_OK) exit
+    end do
+  end function
+
+  integer function dart_group_split(group, n, groups, num_filled) result(status)
+    type(dart_group_t), intent(in) :: group
+    integer, intent(in) :: n
+    type(dart_group_t), allocatable, intent(out) :: groups(:)
+    integer, intent(out), optional :: num_filled
+    type(c_ptr), allocatable :: handles(:)
+    integer(c_size_t) :: count
+    allocate (handles(max(n, 1)), stat=status)
+    status = allocation_status(status)
+    if (status /= DART_OK) return
+    count = 0
+    status = c_group_split(group%handle, int(n, c_size_t), count, handles)
+    if (status == DART_OK) status = take_groups(handles, groups)
+    if (present(num_filled)) num_filled = int(count)
+  end function
+
+  ! In the next two, `groups` has just those that were made.
+  integer function dart_group_locality_split(group, domain, scope, n, groups) result(status)
+    type(dart_group_t), intent(in) :: group
+    type(dart_domain_locality_t), target, intent(in) :: domain
+    integer, intent(in) :: scope, n
+    type(dart_group_t), allocatable, intent(out) :: groups(:)
+    type(c_ptr), allocatable :: handles(:)
+    integer(c_size_t) :: count
+    allocate (handles(max(n, 1)), stat=status)
+    status = allocation_status(status)
+    if (status /= DART_OK) return
+    count = 0
+    status = c_group_locality_split(group%handle, domain, c_number(scope), int(n, c_size_t), &
+                                    count, handles)
+    if (status == DART_OK) status = take_groups(handles(:count), groups)
+  end function
+
+  integer function dart_group_balanced_split(group, domain, n, groups) result(status)
+    type(dart_group_t), intent(in) :: group
+    type(dart_domain_locality_t), target, intent(in) :: domain
+    integer, intent(in) :: n
+    type(dart_group_t), allocatable, intent(out) :: groups(:)
+    type(c_ptr), allocatable :: handles(:)
+    integer(c_size_t) :: count
+    allocate (handles(max(n, 1)), stat=status)
+    status = allocation_status(status)
+    if (status /= DART_OK) return
+    count = 0
+    status = c_group_balanced_split(group%handle, domain, int(n, c_size_t), count, handles)
+    if (status == DART_OK) status = take_groups(handles(:count), groups)
+  end function
+
+  integer function dart_team_create(parent, group, team) result(status)
+    integer, intent(in) :: parent
+    type(dart_group_t), intent(in) :: group
+    integer, intent(out) :: team
+    integer(c_int16_t) :: new_team
+    new_team = DART_TEAM_NULL
+    status = c_team_create(c_team(parent), group%handle, new_team)
+    team = new_team
+  end function
+
+  integer function dart_team_get_group(team, group) result(status)
+    integer, intent(in) :: team
+    type(dart_group_t), intent(out) :: group
+    status = c_team_get_group(c_team(team), group%handle)
+  end function
+
+  ! Finding, copying and editing domains
+
+  integer function dart_team_locality_finalize(team) result(status)
+    integer, intent(in) :: team
+    status = c_team_locality_finalize(c_team(team))
+  end function
+
+  integer function dart_domain_find(domain, tag, found) result(status)
+    type(dart_domain_locality_t), target, intent(in) :: domain
+    character(*), intent(in) :: tag
+    type(dart_domain_locality_t), pointer, intent(out) :: found
+    type(c_ptr) :: address
+    nullify (found)
+    status = c_domain_find(domain, trim(tag) // c_null_char, address)
+    if (status == DART_OK) call c_f_pointer(address, found)
+  end function
+
+  integer function dart_domain_scope_tags(domain, scope, tags) result(status)
+    type(dart_domain_locality_t), target, intent(in) :: domain
+    integer, intent(in) :: scope
+    character(DART_LOCALITY_DOMAIN_TAG_MAX_SIZE), allocatable, intent(out) :: tags(:)
+    type(dart_domain_locality_t), pointer :: one
+    type(c_ptr), pointer :: domains(:)
+    type(c_ptr) :: array
+    integer(c_int) :: count, i
+    count = 0
+    status = c_domain_scope_domains(domain, c_number(scope), count, array)
+    if (status /= DART_OK) return
+    call c_f_pointer(array, domains, [count])
+    allocate (tags(0:count - 1), stat=status)
+    status = allocation_status(status)
+    do i = 1, merge(count, 0_c_int, status == DART_OK)
+      call c_f_pointer(domains(i), one)
+      tags(i - 1) = dart_string(one%domain_tag)
+    end do
+    call c_free(array)
+  end function
+
+  integer function dart_domain_create(domain) result(status)
+    type(dart_domain_locality_t), pointer, intent(out) :: domain
+    type(c_ptr) :: address
+    nullify (domain)
+    status = c_domain_create(address)
+    if (status == DART_OK) call c_f_pointer(address, domain)
+  end function
+
+  integer function dart_domain_clone(domain, copy) result(status)
+    type(dart_domain_locality_t), target, intent(in) :: domain
+    type(dart_domain_locality_t), pointer, intent(out) :: copy
+    type(c_ptr) :: address
+    nullify (copy)
+    status = c_domain_clone(domain, address)
+    if (status == DART_OK) call c_f_pointer(address, copy)
+  end function
+
+  integer function dart_domain_assign(target, source) result(status)
+    type(dart_domain_locality_t), target, intent(inout) :: target
+    type(dart_domain_locality_t), target, intent(in) :: source
+    status = c_domain_assign(target, source)
+  end function
+
+  integer function dart_domain_destroy(domain) result(status)
+    type(dart_domain_locality_t), target, intent(inout) :: domain
+    status = c_domain_destroy(domain)
+  end function
+
+  integer function dart_domain_select(domain, tags) result(status)
+    type(dart_domain_locality_t), target, intent(inout) :: domain
+    character(*), intent(in) :: tags(:)
+    type(strings_t), target :: strings
+    status = make_strings(tags, strings)
+    if (status /= DART_OK) return
+    status = c_domain_select(domain, size(tags, kind=c_int), strings%addresses)
+  end function
+
+  integer function dart_domain_exclude(domain, tags) result(status)
+    type(dart_domain_locality_t), target, intent(inout) :: domain
+    character(*), intent(in) :: tags(:)
+    type(strings_t), target :: strings
+    status = make_strings(tags, strings)
+    if (status /= DART_OK) return
+    status = c_domain_exclude(domain, size(tags, kind=c_int), strings%addresses)
+  end function
+
+  integer function dart_domain_group(domain, tags, group_tag) result(status)
+    type(dart_domain_locality_t), target, intent(inout) :: domain
+    character(*), intent(in) :: tags(:)
+    character(:), allocatable, intent(out) :: group_tag
+    character(kind=c_char), target :: found(DART_LOCALITY_DOMAIN_TAG_MAX_SIZE)
+    type(strings_t), target :: strings
+    type(c_ptr) :: address
+    status = make_strings(tags, strings)
+    if (status /= DART_OK) return
+    status = c_domain_group(domain, size(tags, kind=c_int), strings%addresses, found)
+    ! As an argument, c_loc of a text makes gfortran 12 pass one hidden length too many.
+    address = c_loc(found)
+    if (status == DART_OK) status = copy_string(address, group_tag)
+  end function
+
+  integer function dart_domain_add_subdomain(domain, subdomain, index) result(status)
+    type(dart_domain_locality_t), target, intent(inout) :: domain, subdomain
+    integer, intent(in) :: index
+    status = c_domain_add_subdomain(domain, subdomain, c_number(index))
+  end function
+
+  integer function dart_domain_move_subdomain(domain, new_parent, index) result(status)
+    type(dart_domain_locality_t), target, intent(inout) :: domain, new_parent
+    integer, intent(in) :: index
+    status = c_domain_move_subdomain(domain, new_parent, c_number(index))
+  end function
+
+  ! The caller destroys each part, before it deallocates the array.
+  integer function dart_domain_split_scope(domain, scope, num_parts, parts) result(status)
+    type(dart_domain_locality_t), target, intent(in) :: domain
+    integer, intent(in) :: scope, num_parts
+    type(dart_domain_locality_t), allocatable, target, intent(out) :: parts(:)
+    allocate (parts(0:max(num_parts, 1) - 1), stat=status)
+    status = allocation_status(status)
+    if (status /= DART_OK) return
+    status = c_domain_split_scope(domain, c_number(scope), c_number(num_parts), parts)
+    if (status /= DART_OK) deallocate (parts)
+  end function
+
+  ! Memory
+
+  integer function dart_domain_memories(domain, memories) result(status)
+    type(dart_domain_locality_t), target, intent(in) :: domain
+    type(dart_memory_t), allocatable, intent(out) :: memories(:)
+    type(dart_memory_t) :: unused(1)
+    integer(c_int) :: count
+    count = 0
+    status = c_domain_memories(domain, 0_c_int, unused, count)
+    if (status /= DART_OK) return
+    allocate (memories(0:count - 1), stat=status)
+    status = allocation_status(status)
+    if (status /= DART_OK) return
+    status = c_domain_memories(domain, size(memories, kind=c_int), memories, count)
+  end function
+
+  ! c_f_pointer makes an array of `memory`.
+  integer function dart_memory_alloc(policy, bytes, memory, domain, placed) result(status)
+    integer, intent(in) :: policy
+    integer(c_size_t), intent(in) :: bytes
+    type(c_ptr), intent(out) :: memory
+    type(dart_domain_locality_t), target, intent(in), optional :: domain
+    integer, intent(out), optional :: placed
+    type(c_ptr) :: address
+    integer(c_int) :: found
+    address = c_null_ptr
+    if (present(domain)) address = c_loc(domain)
+    found = DART_PLACED_ANYWHERE
+    status = c_memory_alloc(address, c_number(policy), bytes, memory, found)
+    if (present(placed)) placed = found
+  end function
+
+  integer function dart_memory_free(memory, bytes) result(status)
+    type(c_ptr), intent(in) :: memory
+    integer(c_size_t), intent(in) :: bytes
+    status = c_memory_free(memory, bytes)
+  end function
+
+  integer function dart_memory_locate(address, os_index) result(status)
+    type(c_ptr), intent(in) :: address
+    integer, intent(out) :: os_index
+    integer(c_int) :: found
+    found = -1
+    status = c_memory_locate(address, found)
+    os_index = found
+  end function
+
+  integer function dart_replica_create(data, bytes, replica) result(status)
+    type(c_ptr), intent(in) :: data
+    integer(c_size_t), intent(in) :: bytes
+    type(dart_replica_t), intent(out) :: replica
+    status = c_replica_create(data, bytes, replica%handle)
+  end function
+
+  integer function dart_replica_nearest(replica, data) result(status)
+    type(dart_replica_t), intent(in) :: replica
+    type(c_ptr), intent(out) :: data
+    data = c_null_ptr
+    status = c_replica_nearest(replica%handle, data)
+  end function
+
+  integer function dart_replica_count(replica, num_copies) result(status)
+    type(dart_replica_t), intent(in) :: replica
+    integer, intent(out) :: num_copies
+    integer(c_int) :: found
+    found = 0
+    status = c_replica_count(replica%handle, found)
+    num_copies = found
+  end function
+
+  subroutine dart_replica_destroy(replica)
+    type(dart_replica_t), intent(inout) :: replica
+    call c_replica_destroy(replica%handle)
+    replica%handle = c_null_ptr
+  end subroutine
+
+  ! Jobs
+
+  integer function dart_job_current(job) result(status)
+    type(dart_job_t), intent(out) :: job
+    status = c_job_current(job%handle)
+  end function
+
+  integer function dart_job_load(path, job) result(status)
+    character(*), intent(in) :: path
+    type(dart_job_t), intent(out) :: job
+    status = c_job_load(trim(path) // c_null_char, job%handle)
+  end function
+
+  integer function dart_job_describe(num_nodes, unit_cpus, job, topology, mhz) result(status)
+    integer, intent(in) :: num_nodes
+    character(*), intent(in) :: unit_cpus(:)
+    type(dart_job_t), intent(out) :: job
+    character(*), intent(in), optional :: topology
+    integer, intent(in), optional :: mhz
+    type(strings_t), target :: cpus, name
+    type(c_ptr) :: address
+    integer(c_int) :: clock
+    address = c_null_ptr
+    clock = 0
+    if (present(mhz)) clock = c_number(mhz)
+    status = make_strings(unit_cpus, cpus)
+    if (status == DART_OK .and. present(topology)) status = make_strings([topology], name)
+    if (status /= DART_OK) return
+    if (present(topology)) address = name%addresses(1)
+    status = c_job_describe(address, c_number(num_nodes), size(unit_cpus, kind=c_int), &
+                            cpus%addresses, clock, job%handle)
+  end function
+
+  integer function dart_job_save(job, path) result(status)
+    type(dart_job_t), intent(in) :: job
+    character(*), intent(in) :: path
+    status = c_job_save(job%handle, trim(path) // c_null_char)
+  end function
+
+  subroutine dart_job_destroy(job)
+    type(dart_job_t), intent(inout) :: job
+    call c_job_destroy(job%handle)
+    job%handle = c_null_ptr
+  end subroutine
+
+  integer function dart_job_size(job, num_units) result(status)
+    type(dart_job_t), intent(in) :: job
+    integer, intent(out) :: num_units
+    integer(c_size_t) :: found
+    found = 0
+    status = c_job_size(job%handle, found)
+    num_units = int(found)
+  end function
+
+  integer function dart_job_tree(job, flags, root) result(status)
+    type(dart_job_t), intent(in) :: job
+    integer, intent(in) :: flags
+    type(dart_domain_locality_t), pointer, intent(out) :: root
+    type(c_ptr) :: address
+    nullify (root)
+    status = c_job_tree(job%handle, c_number(flags), address)
+    if (status == DART_OK) call c_f_pointer(address, root)
+  end function
+
+  integer function dart_job_hwinfo(job, unit, hwinfo) result(status)
+    type(dart_job_t), intent(in) :: job
+    integer, intent(in) :: unit
+    type(dart_hwinfo_t), intent(out) :: hwinfo
+    status = c_job_hwinfo(job%handle, c_unit(unit), hwinfo)
+  end function
+
+  integer function dart_job_bind(job, policy, bound) result(status)
+    type(dart_job_t), intent(in) :: job
+    integer, intent(in) :: policy
+    type(dart_job_t), intent(out) :: bound
+    status = c_job_bind(job%handle, c_number(policy), bound%handle)
+  end function
+
+  integer function dart_job_unit_cpus(job, unit, cpus) result(status)
+    type(dart_job_t), intent(in) :: job
+    integer, intent(in) :: unit
+    integer, allocatable, intent(out) :: cpus(:)
+    integer(c_int), allocatable :: found(:)
+    integer(c_int) :: unused(1), capacity, count
+    capacity = 0
+    status = c_job_unit_cpus(job%handle, c_unit(unit), 0_c_int, unused, capacity)
+    if (status /= DART_OK) return
+    allocate (cpus(0:capacity - 1), found(capacity), stat=status)
+    status = allocation_status(status)
+    if (status /= DART_OK) return
+    status = c_job_unit_cpus(job%handle, c_unit(unit), capacity, found, count)
+    if (status == DART_OK) cpus(:) = found(:capacity)
+  end function
+
+  integer function dart_job_unit_thread_limit(job, unit, threads, cores) result(status)
+    type(dart_job_t), intent(in) :: job
+    integer, intent(in) :: unit
+    integer, intent(out), optional :: threads, cores
+    integer(c_int) :: found(2)
+    found = -1
+    status = c_job_unit_thread_limit(job%handle, c_unit(unit), found(1), found(2))
+    if (present(threads)) threads = found(1)
+    if (present(cores)) cores = found(2)
+  end function
+
+  integer function dart_job_weights(job, by, weights) result(status)
+    type(dart_job_t), intent(in) :: job
+    integer, intent(in) :: by
+    real(c_double), allocatable, intent(out) :: weights(:)
+    integer :: num_units
+    status = dart_job_size(job, num_units)
+    if (status /= DART_OK) return
+    allocate (weights(0:num_units - 1), stat=status)
+    status = allocation_status(status)
+    if (status == DART_OK) status = c_job_weights(job%handle, c_number(by), weights)
+  end function
+
+  ! The check
+
+  integer function dart_job_check(job, diagnosis, threads) result(status)
+    type(dart_job_t), intent(in) :: job
+    type(dart_diagnosis_t), intent(out) :: diagnosis
+    integer, intent(in), optional :: threads
+    integer(c_int) :: stated
+    stated = 0
+    if (present(threads)) stated = c_number(threads)
+    status = c_job_check(job%handle, stated, diagnosis%handle)
+  end function
+
+  integer function dart_diagnosis_ignore(diagnosis, ids) result(status)
+    type(dart_diagnosis_t), intent(in) :: diagnosis
+    character(*), intent(in) :: ids
+    status = c_diagnosis_ignore(diagnosis%handle, trim(ids) // c_null_char)
+  end function
+
+  integer function dart_diagnosis_count(diagnosis, count) result(status)
+    type(dart_diagnosis_t), intent(in) :: diagnosis
+    integer, intent(out) :: count
+    integer(c_int) :: found
+    found = 0
+    status = c_diagnosis_count(diagnosis%handle, found)
+    count = found
+  end function
+
+  integer function dart_diagnosis_count_faults(diagnosis, count) result(status)
+    type(dart_diagnosis_t), intent(in) :: diagnosis
+    integer, intent(out) :: count
+    integer(c_int) :: found
+    found = 0
+    status = c_diagnosis_count_faults(diagnosis%handle, found)
+    count = found
+  end function
+
+  integer function dart_diagnosis_severity(diagnosis, index, severity) result(status)
+    type(dart_diagnosis_t), intent(in) :: diagnosis
+    integer, intent(in) :: index
+    integer, intent(out) :: severity
+    integer(c_int) :: found
+    found = 0
+    status = c_diagnosis_severity(diagnosis%handle, c_number(index), found)
+    severity = found
+  end function
+
+  integer function dart_diagnosis_finding(diagnosis, index, finding) result(status)
+    type(dart_diagnosis_t), intent(in) :: diagnosis
+    integer, intent(in) :: index
+    type(dart_finding_t), intent(out) :: finding
+    type(finding_t), pointer :: found
+    integer(c_int32_t), pointer :: ids(:)
+    type(c_ptr) :: address
+    status = c_diagnosis_finding(diagnosis%handle, c_number(index), address)
+    if (status /= DART_OK) return
+    call c_f_pointer(address, found)
+    allocate (finding%unit_ids(0:found%num_units - 1), stat=status)
+    status = allocation_status(status)
+    if (status == DART_OK) status = copy_string(found%id, finding%id)
+    if (status == DART_OK) status = copy_string(found%units, finding%units)
+    if (status == DART_OK) status = copy_string(found%hosts, finding%hosts)
+    if (status == DART_OK) status = copy_string(found%harm, finding%harm)
+    if (status == DART_OK) status = copy_string(found%advice, finding%advice)
+    if (status == DART_OK) status = dart_diagnosis_severity(diagnosis, index, finding%severity)
+    if (status /= DART_OK .or. found%num_units == 0) return
+    call c_f_pointer(found%unit_ids, ids, [found%num_units])
+    finding%unit_ids(:) = ids
+  end function
+
+  integer function dart_diagnosis_fix(diagnosis, index, launcher, fix) result(status)
+    type(dart_diagnosis_t), intent(in) :: diagnosis
+    integer, intent(in) :: index
+    character(*), intent(in) :: launcher
+    character(:), allocatable, intent(out) :: fix
+    type(c_ptr) :: found
+    status = c_diagnosis_fix(diagnosis%handle, c_number(index), trim(launcher) // c_null_char, &
+                             found)
+    if (status == DART_OK) status = copy_string(found, fix)
+  end function
+
+  integer function dart_diagnosis_report(diagnosis, text) result(status)
+    type(dart_diagnosis_t), intent(in) :: diagnosis
+    character(:), allocatable, intent(out) :: text
+    type(c_ptr) :: found
+    status = c_diagnosis_report(diagnosis%handle, found)
+    if (status /= DART_OK) return
+    status = copy_string(found, text)
+    call c_free(found)
+  end function
+
+  integer function dart_diagnosis_json(diagnosis, text) result(status)
+    type(dart_diagnosis_t), intent(in) :: diagnosis
+    character(:), allocatable, intent(out) :: text
+    type(c_ptr) :: found
+    status = c_diagnosis_json(diagnosis%handle, found)
+    if (status /= DART_OK) return
+    status = copy_string(found, text)
+    call c_free(found)
+  end function
+
+  subroutine dart_diagnosis_destroy(diagnosis)
+    type(dart_diagnosis_t), intent(inout) :: diagnosis
+    call c_diagnosis_destroy(diagnosis%handle)
+    diagnosis%handle = c_null_ptr
+  end subroutine
 
 end module

@@ -90,7 +90,10 @@ static int compare_keyed(const void *left, const void *right) {
 }
 
 void dart_keyed_sort(dart_keyed_t *items, int32_t count) {
-  if (count > 1)
+  int32_t sorted = 1;
+  while (sorted < count && compare_keyed(&items[sorted - 1], &items[sorted]) <= 0)
+    sorted++;
+  if (sorted < count)
     qsort(items, (size_t)count, sizeof *items, compare_keyed);
 }
 

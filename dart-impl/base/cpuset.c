@@ -33,15 +33,6 @@ bool dart_cpuset_is_equal(const dart_cpuset_t *a, const dart_cpuset_t *b) {
   return memcmp(a->words, b->words, words * sizeof a->words[0]) == 0;
 }
 
-int32_t dart_cpuset_next(const dart_cpuset_t *set, int32_t after) {
-  const int32_t first = after + 1;
-  uint64_t wanted = ~UINT64_C(0) << (first % 64);
-  for (int32_t i = first / 64; i < set->num_words; i++, wanted = ~UINT64_C(0))
-    if (set->words[i] & wanted)
-      return 64 * i + __builtin_ctzll(set->words[i] & wanted);
-  return -1;
-}
-
 dart_ret_t dart_cpuset_parse(dart_cpuset_t *set, const char *text) {
   dart_cpuset_clear(set);
   int32_t listed = 0;

@@ -32,7 +32,14 @@ int32_t dart_cpuset_count(const dart_cpuset_t *set);
 bool dart_cpuset_is_equal(const dart_cpuset_t *a, const dart_cpuset_t *b);
 
 /* The lowest member above `after`, or -1. Start from -1. */
-int32_t dart_cpuset_next(const dart_cpuset_t *set, int32_t after);
+static inline int32_t dart_cpuset_next(const dart_cpuset_t *set, int32_t after) {
+  const uint32_t first = (uint32_t)(after + 1);
+  uint64_t wanted = ~UINT64_C(0) << (first % 64);
+  for (int32_t i = (int32_t)(first / 64); i < set->num_words; i++, wanted = ~UINT64_C(0))
+    if (set->words[i] & wanted)
+      return 64 * i + __builtin_ctzll(set->words[i] & wanted);
+  return -1;
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `cpu` is the name of a new variable
 #define DART_CPUSET_EACH(cpu, set)                                                                 \

@@ -73,7 +73,8 @@ static const char *take_value(char *const *variables, const char **names) {
   const size_t length = strcspn(name, " ");
   *names = dart_skip_spaces(name + length);
   for (; variables && *variables; variables++)
-    if (strncmp(*variables, name, length) == 0 && (*variables)[length] == '=') {
+    if (**variables == *name && strncmp(*variables, name, length) == 0 &&
+        (*variables)[length] == '=') {
       const char *value = dart_skip_spaces(*variables + length + 1);
       return *value ? value : NULL;
     }

@@ -33,7 +33,8 @@ foreach(folder .ci dart-if dart-impl doc test tools)
   list(APPEND CPACK_SOURCE_INSTALLED_DIRECTORIES ${PROJECT_SOURCE_DIR}/${folder} /${folder})
 endforeach()
 set(CPACK_SOURCE_IGNORE_FILES "/__pycache__/" "~$" "\\.swp$")
-set(CPACK_DART_TOP_FILES .clang-format .clang-tidy .gitignore CMakeLists.txt LICENSE README.md)
+set(CPACK_DART_TOP_FILES .clang-format .clang-tidy .gitignore CMakeLists.txt LICENSE README.md
+    pyproject.toml)
 list(TRANSFORM CPACK_DART_TOP_FILES PREPEND ${PROJECT_SOURCE_DIR}/)
 
 set(CPACK_INSTALL_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/BeforeCollecting.cmake)

@@ -118,7 +118,7 @@ dart_ret_t dart_fallback_broadcast(const dart_peer_set_t *peers, int root, void 
     if (size > 0)
       memcpy(padded, (char *)data + done, size);
     DART_TRY(allgather(peers, padded, (size_t)step, fallback->data));
-    if (size > 0)
+    if (size > 0 && peers->rank != root)
       memcpy((char *)data + done, (char *)fallback->data + sender * (size_t)step, size);
   }
   return DART_OK;

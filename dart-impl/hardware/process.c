@@ -128,9 +128,11 @@ static dart_ret_t read_mask(pid_t pid, dart_cpuset_t *mask) {
   if (sched_getaffinity(pid, sizeof sets, sets) != 0)
     return DART_FAIL(DART_ERR_OTHER, "cannot read the CPU mask of process %d: %s", pid,
                      strerror(errno));
-  for (int32_t cpu = 0; cpu < DART_LIMIT_CPUS; cpu++)
-    if (CPU_ISSET_S((size_t)cpu, sizeof sets, sets))
+  for (int32_t cpu = 0, left = CPU_COUNT_S(sizeof sets, sets); left > 0; cpu++)
+    if (CPU_ISSET_S((size_t)cpu, sizeof sets, sets)) {
       dart_cpuset_add(mask, cpu);
+      left--;
+    }
   return DART_OK;
 }
 

@@ -69,6 +69,26 @@ static long double speed_of(const dart_host_class_t *host_class, int32_t capacit
   return capacity > 0 && !host_class->has_own_clocks ? (long double)capacity / highest : 1;
 }
 
+/* What one CPU adds to a capacity. */
+typedef struct {
+  int32_t kind, set_mhz, sharers;
+  long double dmhz, by[DART_NUM_BASES];
+} terms_t;
+
+/* Most CPUs are like the one before, and so the slow divisions are seldom made. */
+static void update_terms(terms_t *terms, const dart_host_class_t *host_class, int32_t kind,
+                         int32_t set_mhz, int32_t sharers) {
+  if (terms->kind == kind && terms->set_mhz == set_mhz && terms->sharers == sharers)
+    return;
+  const dart_kind_t *own = &host_class->layout->kinds[kind];
+  const int32_t base_mhz = set_mhz > 0 ? set_mhz : DART_MAX(own->base_mhz, 0);
+  const long double divisor = sharers / speed_of(host_class, own->capacity);
+  *terms = (terms_t){kind, set_mhz, sharers, base_mhz / (long double)sharers,
+                     .by = {[DART_BASIS_BASE_CLOCK] = base_mhz / divisor,
+                            [DART_BASIS_TOP_CLOCK] = DART_MAX(own->top_mhz, 0) / divisor,
+                            [DART_BASIS_CPU_COUNT] = 1 / divisor}};
+}
+
 /* `sharers`, unless NULL, divides each CPU's capacity. `own_mhz`, unless 0, is every base clock. */
 static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cpuset_t *cpus,
                               const int32_t *sharers, int32_t own_mhz) {
@@ -78,6 +98,7 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
   dart_cpuset_t memories = {0};
   long double sums[DART_NUM_BASES] = {0}; /* so that integer sums are exact */
   long double dmhz = 0;
+  terms_t terms = {.kind = -1};
   int32_t first_kind = -1;
   DART_CPUSET_EACH(os_index, cpus) {
     const int32_t cpu = layout->cpu_of_os[os_index];
@@ -88,11 +109,10 @@ static dart_figures_t measure(const dart_host_class_t *host_class, const dart_cp
       kind.base_mhz = set_mhz;
       kind.source = DART_MHZ_SETTING;
     }
-    dmhz += DART_MAX(kind.base_mhz, 0) / (long double)(sharers ? sharers[cpu] : 1);
-    const long double divisor = (sharers ? sharers[cpu] : 1) / speed_of(host_class, kind.capacity);
-    sums[DART_BASIS_BASE_CLOCK] += DART_MAX(kind.base_mhz, 0) / divisor;
-    sums[DART_BASIS_TOP_CLOCK] += DART_MAX(kind.top_mhz, 0) / divisor;
-    sums[DART_BASIS_CPU_COUNT] += 1 / divisor;
+    update_terms(&terms, host_class, core->kind, set_mhz, sharers ? sharers[cpu] : 1);
+    dmhz += terms.dmhz;
+    for (int basis = 0; basis < DART_NUM_BASES; basis++)
+      sums[basis] += terms.by[basis];
     capacity.sources |= (uint16_t)(1U << kind.source);
     capacity.lacks_top |= kind.top_mhz < 0;
 

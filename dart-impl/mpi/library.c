@@ -39,6 +39,8 @@ dart_ret_t dart_check_mpi_is_ready_for(MPI_Comm comm) {
 }
 
 dart_ret_t dart_check_mpi_library(void) {
+  if (!dart_mpi_sees_other_interface())
+    return DART_OK;
   /* An MPI that is linked statically is unknown too. */
   const dart_mpi_interface_t loaded = dart_mpi_loaded_interface();
   if (loaded == DART_MPI_UNKNOWN || dart_mpi_check_interface(loaded) == DART_OK)

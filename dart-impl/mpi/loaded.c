@@ -53,18 +53,30 @@ const char *dart_find_shadow(const char *name) {
   return *object->l_name ? object->l_name : "the program";
 }
 
-/* Vendors change the text of the version, so this goes by what each mpi.h makes programs use. */
+/* Vendors change the text of the version, so we go by what each mpi.h makes programs use. */
+static const char *const marks[] = {[DART_MPI_MPICH] = "MPIR_Dup_fn",
+                                    [DART_MPI_OPEN_MPI] = "ompi_mpi_comm_world",
+                                    [DART_MPI_STANDARD] = "PMPI_Abi_get_version"};
+
+bool dart_mpi_sees_other_interface(void) {
+  bool sees = false;
+  for (dart_mpi_interface_t other = DART_MPI_MPICH; other <= DART_MPI_STANDARD; other++)
+    sees |= other != own_interface && dlsym(RTLD_DEFAULT, marks[other]);
+  dlerror();
+  return sees;
+}
+
 dart_mpi_interface_t dart_mpi_loaded_interface(void) {
   const struct link_map *library = object_of(dart_find_first("PMPI_Get_library_version"));
   int (*get_version)(int *, int *) = NULL;
-  *(void **)&get_version = find_in(library, "PMPI_Abi_get_version");
+  *(void **)&get_version = find_in(library, marks[DART_MPI_STANDARD]);
   int major = -1;
   int minor = -1;
   if (get_version && get_version(&major, &minor) == 0 && major > 0)
     return DART_MPI_STANDARD;
-  if (find_in(library, "ompi_mpi_comm_world"))
+  if (find_in(library, marks[DART_MPI_OPEN_MPI]))
     return DART_MPI_OPEN_MPI;
-  return find_in(library, "MPIR_Dup_fn") ? DART_MPI_MPICH : DART_MPI_UNKNOWN;
+  return find_in(library, marks[DART_MPI_MPICH]) ? DART_MPI_MPICH : DART_MPI_UNKNOWN;
 }
 
 dart_ret_t dart_mpi_check_interface(dart_mpi_interface_t loaded) {

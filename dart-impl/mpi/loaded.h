@@ -16,6 +16,9 @@ typedef enum {
 
 dart_mpi_interface_t dart_mpi_loaded_interface(void);
 
+/* Far quicker. If it is false, the calls of code that links its MPI reach no other known one. */
+bool dart_mpi_sees_other_interface(void);
+
 /* Fails unless that is the interface of this build. It makes no MPI call that takes a handle. */
 dart_ret_t dart_mpi_check_interface(dart_mpi_interface_t loaded);
 

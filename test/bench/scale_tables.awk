@@ -92,6 +92,10 @@ function cpu_row(ours, theirs) {
   theirs = least["MPICH", 32, "baseline", "less mpi_seconds"]
   row("CPU time of `dart_init` outside MPI's calls, where ranks wait, summed over 32 ranks on `" topology "`",
       "a fifth of the baseline's", sprintf("%.2f of it", ours / theirs), ours <= theirs / 5)
+  ours = least["MPICH", 32, "dart", "less waiting_seconds"]
+  theirs = least["MPICH", 32, "baseline", "less waiting_seconds"]
+  row("The same with MPI's work", "a quarter of the baseline's", sprintf("%.2f of it", ours / theirs),
+      ours <= theirs / 4)
 }
 
 function tree_time_row(kind, pages) {

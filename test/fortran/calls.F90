@@ -9,6 +9,7 @@
 #define FAILS(result, code, words) call check_failure(result, code, words, __LINE__)
 
 program calls
+  use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: error_unit, int64, real64
 #ifdef USE_mpi_f08
   use mpi_f08
@@ -33,6 +34,10 @@ program calls
     call check_weights()
     call check_teams()
     call check_meshes()
+    call check_groups()
+    call check_edits()
+    call check_jobs()
+    call check_diagnosis()
     FAILS(dart_bind_units(DART_BIND_COMPACT), inval, 'DART_JOB_FILE')
     OK(dart_exit())
     OK(dart_init())
@@ -265,6 +270,186 @@ contains
     CHECK(all(dims == [3, 0]))
   end subroutine
 
+  logical function holds(group, expected)
+    type(dart_group_t), intent(in) :: group
+    integer, intent(in) :: expected(:)
+    integer, allocatable :: units(:)
+    OK(dart_group_getmembers(group, units))
+    holds = size(units) == size(expected)
+    if (holds) holds = all(units == expected)
+  end function
+
+  subroutine check_groups()
+    type(dart_domain_locality_t), pointer :: root
+    type(dart_group_t) :: everyone, some, copy, both, never_made
+    type(dart_group_t), allocatable :: parts(:)
+    logical :: answer
+    integer :: number, team
+    OK(dart_team_get_group(world, everyone))
+    OK(dart_group_create(some))
+    CHECK(holds(some, [integer ::]))
+    OK(dart_group_addmember(some, 3))
+    OK(dart_group_addmember(some, 0))
+    OK(dart_group_clone(some, copy))
+    OK(dart_group_delmember(copy, 0))
+    OK(dart_group_ismember(copy, 0, answer))
+    OK(dart_group_size(copy, number))
+    CHECK(.not. answer .and. number == 1)
+    FAILS(dart_group_addmember(some, 4), inval, '4')
+    FAILS(dart_group_size(never_made, number), inval, 'NULL')
+
+    OK(dart_group_split(everyone, 3, parts, number))
+    CHECK(size(parts) == 3 .and. number == 2)
+    OK(dart_group_union(parts(0), copy, both))
+    CHECK(holds(both, [0, 1, 3]))
+    OK(dart_group_intersect(parts(1), some, both))
+    CHECK(holds(both, [3]))
+    FAILS(dart_group_split(everyone, -1, parts), inval, '-1')
+
+    OK(dart_domain_team_locality(world, '.', root))
+    OK(dart_group_balanced_split(everyone, root, 3, parts))
+    CHECK(size(parts) == 3)
+    CHECK(holds(parts(2), [1, 3]))
+    OK(dart_group_locality_split(everyone, root, DART_LOCALITY_SCOPE_NODE, 5, parts))
+    CHECK(size(parts) == 2)
+    OK(dart_team_create(world, parts(mod(me, 2)), team))
+    OK(dart_team_unit_l2g(team, 1, number))
+    CHECK(number == mod(me, 2) + 2)
+    OK(dart_group_destroy(everyone))
+    OK(dart_group_destroy(everyone))
+  end subroutine
+
+  subroutine check_edits()
+    type(dart_domain_locality_t), pointer :: root, copy, found, empty, other
+    type(dart_domain_locality_t), allocatable, target :: parts(:)
+    character(DART_LOCALITY_DOMAIN_TAG_MAX_SIZE), allocatable :: tags(:)
+    character(:), allocatable :: tag
+    OK(dart_domain_team_locality(world, '.', root))
+    OK(dart_domain_clone(root, copy))
+    OK(dart_domain_scope_tags(copy, DART_LOCALITY_SCOPE_NUMA, tags))
+    CHECK(size(tags) == 3 .and. tags(0) == '.0.0.0' .and. tags(2) == '.1.0.0')
+    OK(dart_domain_group(copy, tags(1:), tag))
+    OK(dart_domain_find(copy, tag, found))
+    CHECK(found%scope == DART_LOCALITY_SCOPE_GROUP .and. all(dart_domain_units(found) == [1, 2, 3]))
+    OK(dart_domain_exclude(copy, [tag]))
+    CHECK(all(dart_domain_units(copy) == [0]))
+    FAILS(dart_domain_find(copy, tag, found), DART_ERR_NOTFOUND, tag)
+
+    OK(dart_domain_assign(copy, root))
+    OK(dart_domain_select(copy, ['.1    ', '.0.0.1']))
+    CHECK(all(dart_domain_units(copy) == [1, 2, 3]))
+    OK(dart_domain_create(empty))
+    OK(dart_domain_add_subdomain(copy, empty, -1))
+    OK(dart_domain_find(copy, '.1', other))
+    found => dart_domain_child(copy, 2)
+    OK(dart_domain_move_subdomain(other, found, 0))
+    found => dart_domain_child(copy, 1)
+    CHECK(copy%num_domains == 2 .and. all(dart_domain_units(found) == [1, 3]))
+    OK(dart_domain_destroy(copy))
+
+    OK(dart_domain_split_scope(root, DART_LOCALITY_SCOPE_NODE, 2, parts))
+    CHECK(all(dart_domain_units(parts(1)) == [1, 3]))
+    OK(dart_domain_destroy(parts(0)))
+    OK(dart_domain_destroy(parts(1)))
+    FAILS(dart_domain_destroy(root), inval, 'team')
+    OK(dart_domain_exclude(root, ['.0']))
+    OK(dart_team_locality_finalize(world))
+    OK(dart_domain_team_locality(world, '.0', root))
+  end subroutine
+
+  subroutine check_jobs()
+    type(dart_job_t) :: job, loaded
+    type(dart_domain_locality_t), pointer :: root
+    type(dart_memory_t), allocatable :: memories(:)
+    type(dart_hwinfo_t) :: hwinfo
+    real(real64), allocatable :: weights(:)
+    character(40) :: path
+    integer :: number
+    write (path, '(a, i0, a)') 'job of unit ', me, '.json'
+    OK(dart_job_current(job))
+    OK(dart_job_save(job, path))
+    call dart_job_destroy(job)
+    FAILS(dart_job_size(job, number), inval, 'NULL')
+    FAILS(dart_job_load('missing.json', job), DART_ERR_NOTFOUND, 'missing.json')
+    OK(dart_job_load(path, loaded))
+    OK(dart_job_size(loaded, number))
+    OK(dart_job_weights(loaded, DART_WEIGH_BY_DMHZ, weights))
+    OK(dart_job_hwinfo(loaded, 3, hwinfo))
+    CHECK(number == 4 .and. near(weights(1), 0.5) .and. dart_string(hwinfo%host) == 'small')
+    OK(dart_job_tree(loaded, DART_TREE_CORE_LEAVES, root))
+    call dart_job_destroy(loaded)
+    OK(dart_domain_memories(root, memories))
+    CHECK(size(memories) == 3 .and. memories(2)%bytes == 2_int64**30 .and. memories(2)%node_id == 1)
+    OK(dart_domain_destroy(root))
+  end subroutine
+
+  subroutine check_diagnosis()
+    type(dart_job_t) :: job, bound
+    type(dart_diagnosis_t) :: diagnosis
+    type(dart_finding_t) :: finding
+    character(:), allocatable :: text
+    integer, allocatable :: cpus(:)
+    integer :: number, faults
+    OK(dart_job_describe(2, ['all', '0-7'], job, 'pack:2 numa:1 core:4 pu:1', mhz=1000))
+    OK(dart_job_check(job, diagnosis))
+    OK(dart_diagnosis_finding(diagnosis, 0, finding))
+    OK(dart_diagnosis_severity(diagnosis, 0, number))
+    CHECK(number == DART_SEVERITY_FAULT .and. finding%severity == number)
+    OK(dart_diagnosis_fix(diagnosis, 0, 'srun', text))
+    CHECK(index(text, '--cpu') > 0)
+    OK(dart_diagnosis_report(diagnosis, text))
+    CHECK(index(text, 'unbound') > 0)
+    OK(dart_diagnosis_json(diagnosis, text))
+    CHECK(index(text, '"unbound"') > 0)
+    FAILS(dart_diagnosis_ignore(diagnosis, 'unbond'), inval, 'unbond')
+    OK(dart_diagnosis_count(diagnosis, faults))
+    OK(dart_diagnosis_ignore(diagnosis, finding%id))
+    OK(dart_diagnosis_count(diagnosis, number))
+    CHECK(number == faults - 1)
+    call dart_diagnosis_destroy(diagnosis)
+    CHECK(finding%id == 'unbound' .and. finding%units == '0-3' .and. finding%unit_ids(3) == 3)
+    CHECK(len(finding%hosts) > 0 .and. len(finding%harm) > 0 .and. len(finding%advice) > 0)
+
+    OK(dart_job_bind(job, DART_BIND_COMPACT, bound))
+    OK(dart_job_unit_cpus(bound, 1, cpus))
+    OK(dart_job_unit_thread_limit(bound, 1, number))
+    CHECK(all(cpus == [4, 5, 6, 7]) .and. number == 4)
+    OK(dart_job_check(bound, diagnosis, threads=4))
+    OK(dart_diagnosis_count_faults(diagnosis, faults))
+    CHECK(faults == 0)
+    call dart_diagnosis_destroy(diagnosis)
+    call dart_job_destroy(bound)
+    call dart_job_destroy(job)
+  end subroutine
+
+  subroutine check_memory()
+    integer(c_size_t), parameter :: bytes = 8 * 1000
+    type(dart_domain_locality_t), pointer :: root
+    type(dart_replica_t) :: replica
+    type(c_ptr) :: memory, address
+    real(real64), pointer :: table(:), nearest(:)
+    integer :: number
+    OK(dart_domain_team_locality(world, '.', root))
+    OK(dart_memory_alloc(DART_ALLOC_INTERLEAVED, bytes, memory, root, number))
+    CHECK(number >= DART_PLACED_AS_ASKED .and. number <= DART_PLACED_ANYWHERE)
+    OK(dart_memory_free(memory, bytes))
+    OK(dart_memory_alloc(DART_ALLOC_LOCAL, bytes, memory))
+    call c_f_pointer(memory, table, [1000])
+    CHECK(all(near(table, 0.)))
+    table = 7
+    ! A container may forbid the question.
+    ierror = dart_memory_locate(memory, number)
+    CHECK((ierror == DART_OK) .eqv. number >= 0)
+    OK(dart_replica_create(memory, bytes, replica))
+    OK(dart_memory_free(memory, bytes))
+    OK(dart_replica_count(replica, number))
+    OK(dart_replica_nearest(replica, address))
+    call c_f_pointer(address, nearest, [1000])
+    CHECK(number >= 1 .and. all(near(nearest, 7.)))
+    call dart_replica_destroy(replica)
+    FAILS(dart_replica_count(replica, number), inval, 'NULL')
+  end subroutine
+
   ! The kernel's list of the CPUs that this thread may use.
   function allowed_cpus() result(line)
     character(4096) :: line
@@ -304,6 +489,7 @@ contains
     OK(dart_binding_state(state))
     CHECK(state == DART_BINDING_DONE)
 
+    call check_memory()
     OK(dart_measure_weights(world, DART_KERNEL_COMPUTE, weights, num_threads=1, seconds=0.02d0))
     CHECK(size(weights) == 2 .and. all(weights > 0) .and. near(sum(weights), 2.))
     OK(dart_exit())

@@ -30,6 +30,9 @@ if [[ $(cached "$DART_TEST_BUILD" DART_SCDOC) == /* ]]; then
   done
 fi
 
+expect_equal "$(PYTHONPATH=$prefix/lib/python3/dist-packages python3 -B -c \
+  'import dart_locality as d; print(d.__version__, len(d.discover().units))')" "$version 1"
+
 expect_pkgconfig_use "$prefix"
 expect_loaded by-hand/threads "$prefix"
 # As on a system whose /lib is a link, and whose PATH leads CMake there first.

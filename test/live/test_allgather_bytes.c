@@ -36,9 +36,13 @@ static void regular_jobs_stay_within_the_bound(void **state) {
     int hosts, layouts;
     bool is_round_robin;
     const char *domain;
-  } cases[] = {{1, 1, false, ".cluster.example"}, {3, 1, false, ".cluster.example"},
-               {6, 1, true, ".cluster.example"},  {4, 2, false, ".cluster.example"},
-               {6, 2, true, ".cluster.example"},  {12, 1, false, ""}};
+  } cases[] = {{1, 1, false, ".cluster.example"},
+               {3, 1, false, ".cluster.example"},
+               {6, 1, true, ".cluster.example"},
+               {4, 2, false, ".cluster.example"},
+               {6, 2, true, ".cluster.example"},
+               {12, 1, false, ".cluster.example"},
+               {24, 1, false, ""}};
   for (size_t i = 0; i < DART_COUNT_OF(cases); i++) {
     char names[UNITS][32];
     const char *name_of[UNITS];

@@ -56,6 +56,14 @@ need_program() {
   command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
+# need_python MODULE: sets `python` to one that has it. Debian's has Debian's modules.
+need_python() {
+  for python in /usr/bin/python3 python3; do
+    "$python" -c "import $1" 2>/dev/null && return
+  done
+  skip "no python3 has $1"
+}
+
 need_shared_data() {
   [[ -d $DART_TEST_SHARED ]] || skip "the shared data is missing"
 }

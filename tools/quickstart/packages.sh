@@ -54,6 +54,8 @@ check_packages=(
   procps
   python3
   python3-mpi4py
+  python3-pip
+  python3-pytest
   scdoc
   shellcheck
   slurm-wlm-basic-plugins
