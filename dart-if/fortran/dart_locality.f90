@@ -180,6 +180,7 @@ module dart_locality
   public :: dart_team_split_scope, dart_team_split_balanced, dart_team_clone, dart_team_destroy
   public :: dart_team_comm, dart_team_from_comm
   public :: dart_cart_create, dart_cart_create_mesh, dart_dims_create
+  public :: dart_dist_graph_create_adjacent
   public :: dart_group_create, dart_group_destroy, dart_group_clone, dart_group_union
   public :: dart_group_intersect, dart_group_addmember, dart_group_delmember, dart_group_ismember
   public :: dart_group_size, dart_group_getmembers, dart_group_split, dart_group_locality_split
@@ -211,6 +212,9 @@ module dart_locality
   end interface
   interface dart_cart_create
     module procedure cart_create, cart_create_f08
+  end interface
+  interface dart_dist_graph_create_adjacent
+    module procedure graph_create, graph_create_f08
   end interface
   interface dart_cart_create_mesh
     module procedure cart_create_mesh, cart_create_mesh_f08
@@ -470,6 +474,16 @@ module dart_locality
       integer(c_int), value :: reorder
       integer(c_int), intent(inout) :: comm_cart
     end function
+    integer(c_int) function c_graph_create(comm_old, indegree, sources, sourceweights, outdegree, &
+                                           destinations, destweights, is_weighted, reorder, &
+                                           comm_graph) &
+      bind(C, name='dart_fortran_dist_graph_create_adjacent')
+      import
+      integer(c_int), value :: comm_old, indegree, outdegree, is_weighted, reorder
+      integer(c_int), intent(in) :: sources(*), sourceweights(*), destinations(*), destweights(*)
+      integer(c_int), intent(inout) :: comm_graph
+    end function
+
     integer(c_int) function c_cart_create_mesh(comm_old, mesh, effort, comm_cart, report) &
       bind(C, name='dart_fortran_cart_create_mesh')
       import
@@ -1393,6 +1407,41 @@ contains
                            merge(1_c_int, 0_c_int, periods), merge(1_c_int, 0_c_int, reorder), &
                            found)
     comm_cart = found
+  end function
+
+  ! The lists' sizes are the degrees. Without weights, the graph is unweighted.
+  integer function graph_create(comm_old, sources, destinations, reorder, comm_graph, &
+                                sourceweights, destweights) result(status)
+    integer, intent(in) :: comm_old, sources(:), destinations(:)
+    logical, intent(in) :: reorder
+    integer, intent(out) :: comm_graph
+    integer, intent(in), optional :: sourceweights(size(sources)), destweights(size(destinations))
+    integer(c_int) :: found, inbound(size(sources)), outbound(size(destinations))
+    logical :: is_weighted
+    is_weighted = present(sourceweights) .or. present(destweights)
+    found = -1
+    inbound = 1
+    outbound = 1
+    if (present(sourceweights)) inbound = c_number(sourceweights)
+    if (present(destweights)) outbound = c_number(destweights)
+    status = c_graph_create(int(comm_old, c_int), size(sources, kind=c_int), c_number(sources), &
+                            inbound, size(destinations, kind=c_int), c_number(destinations), &
+                            outbound, merge(1_c_int, 0_c_int, is_weighted), &
+                            merge(1_c_int, 0_c_int, reorder), found)
+    comm_graph = found
+  end function
+
+  integer function graph_create_f08(comm_old, sources, destinations, reorder, comm_graph, &
+                                    sourceweights, destweights) result(status)
+    type(MPI_Comm), intent(in) :: comm_old
+    integer, intent(in) :: sources(:), destinations(:)
+    logical, intent(in) :: reorder
+    type(MPI_Comm), intent(out) :: comm_graph
+    integer, intent(in), optional :: sourceweights(size(sources)), destweights(size(destinations))
+    integer :: handle
+    status = graph_create(int(comm_old%MPI_VAL), sources, destinations, reorder, handle, &
+                          sourceweights, destweights)
+    comm_graph%MPI_VAL = int(handle, c_int)
   end function
 
   integer function cart_create_f08(comm_old, ndims, dims, periods, reorder, comm_cart) &

@@ -68,23 +68,31 @@ static dart_ret_t clean(dart_document_t *document) {
   return DART_OK;
 }
 
+static dart_ret_t normalize(dart_document_t *document, const char *bytes, size_t size) {
+  DART_TRY(decode(document, bytes, size));
+  DART_TRY(dart_buffer_status(&document->text));
+  return clean(document);
+}
+
 dart_ret_t dart_document_from_bytes(dart_document_t *document, const char *name, const void *bytes,
                                     size_t size) {
   *document = (dart_document_t){.name = name};
   if (size > DART_LIMIT_FILE_BYTES)
     return DART_FAIL(DART_ERR_INVAL, "%s: the text is past the size limit of %d MiB", name,
                      DART_LIMIT_FILE_BYTES >> 20);
-  DART_TRY(decode(document, bytes, size));
-  DART_TRY(dart_buffer_status(&document->text));
-  return clean(document);
+  return normalize(document, bytes, size);
 }
 
 dart_ret_t dart_document_load(dart_document_t *document, const char *path) {
+  return dart_document_load_up_to(document, path, DART_LIMIT_FILE_BYTES);
+}
+
+dart_ret_t dart_document_load_up_to(dart_document_t *document, const char *path, size_t limit) {
   *document = (dart_document_t){.name = path};
   dart_buffer_t bytes = {0};
-  dart_ret_t result = dart_file_read(path, &bytes);
+  dart_ret_t result = dart_file_read_up_to(path, limit, &bytes);
   if (result == DART_OK)
-    result = dart_document_from_bytes(document, path, dart_buffer_text(&bytes), bytes.size);
+    result = normalize(document, dart_buffer_text(&bytes), bytes.size);
   dart_buffer_release(&bytes);
   return result;
 }

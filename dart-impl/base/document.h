@@ -19,6 +19,7 @@ typedef struct {
 
 /* Release the document after a failure too. */
 dart_ret_t dart_document_load(dart_document_t *document, const char *path);
+dart_ret_t dart_document_load_up_to(dart_document_t *document, const char *path, size_t limit);
 dart_ret_t dart_document_from_bytes(dart_document_t *document, const char *name, const void *bytes,
                                     size_t size);
 

@@ -14,11 +14,14 @@
 #include "base/limits.h"
 
 /* Returns 0 or an errno value. */
-static int read_all(const char *path, dart_buffer_t *contents) {
+static int read_all(const char *path, size_t limit, dart_buffer_t *contents) {
   const int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return errno;
-  int cause = 0;
+  struct stat status;
+  int cause = fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > (off_t)limit
+                  ? EFBIG
+                  : 0;
   for (size_t total = 0; cause == 0 && !contents->failed;) {
     char chunk[8192];
     const ssize_t size = read(file, chunk, sizeof chunk);
@@ -26,7 +29,7 @@ static int read_all(const char *path, dart_buffer_t *contents) {
       break;
     if (size < 0)
       cause = errno == EINTR ? 0 : errno;
-    else if ((total += (size_t)size) > DART_LIMIT_FILE_BYTES)
+    else if ((total += (size_t)size) > limit)
       cause = EFBIG;
     else
       dart_buffer_append(contents, chunk, (size_t)size);
@@ -36,10 +39,14 @@ static int read_all(const char *path, dart_buffer_t *contents) {
 }
 
 dart_ret_t dart_file_read(const char *path, dart_buffer_t *contents) {
-  const int cause = read_all(path, contents);
+  return dart_file_read_up_to(path, DART_LIMIT_FILE_BYTES, contents);
+}
+
+dart_ret_t dart_file_read_up_to(const char *path, size_t limit, dart_buffer_t *contents) {
+  const int cause = read_all(path, limit, contents);
   if (cause == EFBIG)
-    return DART_FAIL(DART_ERR_INVAL, "%s: the file is past the size limit of %d MiB", path,
-                     DART_LIMIT_FILE_BYTES >> 20);
+    return DART_FAIL(DART_ERR_INVAL, "%s: the file is past the size limit of %zu MiB", path,
+                     limit >> 20);
   if (cause != 0)
     return DART_FAIL(cause == ENOENT ? DART_ERR_NOTFOUND : DART_ERR_INVAL, "cannot read %s: %s",
                      path, strerror(cause));
@@ -48,12 +55,23 @@ dart_ret_t dart_file_read(const char *path, dart_buffer_t *contents) {
 
 dart_ret_t dart_file_read_optional(const char *path, dart_buffer_t *contents) {
   const size_t former_size = contents->size;
-  if (read_all(path, contents) != 0)
+  if (read_all(path, DART_LIMIT_FILE_BYTES, contents) != 0)
     dart_buffer_truncate(contents, former_size);
   return dart_buffer_status(contents);
 }
 
-static int write_all(int file, const dart_buffer_t *contents) {
+/* Either all the contents, or a producer of their parts. */
+typedef struct {
+  const dart_buffer_t *whole;
+  dart_file_producer_t *produce;
+  void *context;
+  rlim_t room;
+} source_t;
+
+static int write_part(int file, const dart_buffer_t *contents, source_t *source) {
+  if (contents->failed || contents->size > source->room)
+    return contents->failed ? ENOMEM : EFBIG;
+  source->room -= contents->size;
   for (size_t done = 0; done < contents->size;) {
     const ssize_t size = write(file, contents->data + done, contents->size - done);
     if (size < 0 && errno != EINTR)
@@ -63,8 +81,21 @@ static int write_all(int file, const dart_buffer_t *contents) {
   return 0;
 }
 
+static int write_all(int file, source_t *source) {
+  if (source->whole)
+    return write_part(file, source->whole, source);
+  dart_buffer_t part = {0};
+  int cause = 0;
+  for (bool has_more = true; has_more && cause == 0; dart_buffer_truncate(&part, 0)) {
+    has_more = source->produce(source->context, &part);
+    cause = write_part(file, &part, source);
+  }
+  dart_buffer_release(&part);
+  return cause;
+}
+
 /* Writing to a closed pipe must not raise SIGPIPE in the caller's process. */
-static int write_directly(const char *path, const dart_buffer_t *contents) {
+static int write_directly(const char *path, source_t *contents) {
   const int file = open(path, O_WRONLY | O_CLOEXEC);
   if (file < 0)
     return errno;
@@ -97,11 +128,11 @@ static int create_beside(const char *path, char temporary[PATH_MAX]) {
   return -1;
 }
 
-static int replace(const char *path, const struct stat *former, const dart_buffer_t *contents) {
+static int replace(const char *path, const struct stat *former, source_t *contents) {
   /* Writing past this limit would end the process with SIGXFSZ. */
   struct rlimit limit;
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && contents->size > limit.rlim_cur)
-    return EFBIG;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0)
+    contents->room = limit.rlim_cur;
   if (former && access(path, W_OK) != 0)
     return errno;
   char temporary[PATH_MAX];
@@ -129,8 +160,7 @@ static bool is_open_as(int stream, const struct stat *file) {
          status.st_ino == file->st_ino;
 }
 
-dart_ret_t dart_file_save(const char *path, const dart_buffer_t *contents) {
-  DART_TRY(dart_buffer_status(contents));
+static dart_ret_t save(const char *path, source_t *contents) {
   struct stat former;
   char target[PATH_MAX];
   int cause = 0;
@@ -158,4 +188,13 @@ dart_ret_t dart_file_find(const char *folder, const char *pattern, glob_t *found
   const bool has_memory = !whole.failed && glob(whole.data, 0, NULL, found) != GLOB_NOSPACE;
   dart_buffer_release(&whole);
   return has_memory ? DART_OK : DART_FAIL_NOMEM();
+}
+
+dart_ret_t dart_file_save(const char *path, const dart_buffer_t *contents) {
+  DART_TRY(dart_buffer_status(contents));
+  return save(path, &(source_t){.whole = contents, .room = RLIM_INFINITY});
+}
+
+dart_ret_t dart_file_save_parts(const char *path, dart_file_producer_t *produce, void *context) {
+  return save(path, &(source_t){NULL, produce, context, RLIM_INFINITY});
 }

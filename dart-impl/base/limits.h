@@ -36,6 +36,8 @@ enum {
   DART_LIMIT_MESH_DIMS = 64,
   DART_LIMIT_MESH_WEIGHT = 1000000,
   DART_LIMIT_DRAWN_POSITIONS = 1 << 20, /* of a mesh, in a picture */
+  DART_LIMIT_GRAPH_BYTES = 512 << 20,   /* in a file of traffic */
+  DART_LIMIT_FLOWS = 1 << 26,           /* from one rank to another, in traffic */
 };
 
 #endif

@@ -9,6 +9,7 @@ target_sources(dart_core_internal PRIVATE
   emit/emit.c
   emit/forms.c
   emit/gpus.c
+  emit/rank_order.c
   emit/report.c
   help.c
   host_list.c
@@ -23,6 +24,7 @@ target_sources(dart_core_internal PRIVATE
   objects.c
   option_values.c
   options.c
+  order.c
   placer.c
   plan.c
   request.c

@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "launch/launch_line.h"
+#include "launch/order.h"
 #include "launch/request.h"
 #include "launch/threads.h"
 
@@ -179,7 +180,9 @@ static dart_ret_t fill_plan(dart_plan_t *plan, const char *const *words) {
     DART_TRY(dart_plan_fit_threads(plan, may_oversubscribe));
   DART_TRY(dart_plan_place_ranks(plan, may_oversubscribe, plan->launcher->place));
   DART_TRY(bind_ranks(plan));
-  return plan->launcher->review ? plan->launcher->review(plan) : DART_OK;
+  if (plan->launcher->review)
+    DART_TRY(plan->launcher->review(plan));
+  return dart_plan_order(plan);
 }
 
 static dart_ret_t make_plan(const char *const *words,

@@ -9,6 +9,7 @@
 #include "base/environment.h"
 #include "base/task.h"
 #include "base/text.h"
+#include "launch/order.h"
 #include "launch/request.h"
 
 static const char *base_name(const char *path) {
@@ -155,7 +156,8 @@ static dart_ret_t read_line(dart_request_t *request, const dart_launcher_t *laun
     DART_TRY(dart_request_take(request, &words));
   for (int32_t i = first; i < request->num_flags; i++)
     if (request->flags[i].is_common &&
-        (dart_option_is(request->flags[i].name, "launcher local topology threads strict") ||
+        (dart_option_is(request->flags[i].name,
+                        "launcher local topology threads strict " DART_ORDER_OPTIONS) ||
          (launcher->uses_getopt && !dart_option_is(request->flags[i].name, "x"))))
       return DART_FAIL(
           DART_ERR_INVAL,

@@ -60,6 +60,7 @@ struct dart_launcher {
 
   /* Gives the ranks of one host their CPUs. */
   dart_binder_t *bind;
+  bool binds_hosts_alike;                  /* it takes one list of masks for all of them */
   dart_ret_t (*review)(dart_plan_t *plan); /* adds warnings to a whole plan; may be NULL */
 
   /* Appends a launch line, up to the variables and the program. */

@@ -6,6 +6,7 @@
 #ifndef DART_LAUNCH_PLAN_H
 #define DART_LAUNCH_PLAN_H
 
+#include <dash/dart/if/dart_mesh.h>
 #include <dash/dart/if/dart_plan.h>
 
 #include "job/bindings.h"
@@ -38,6 +39,14 @@ typedef struct {
   bool is_bound;                 /* some mask is less than the whole host */
 } dart_plan_bindings_t;
 
+/* What --traffic or --dims has done. */
+typedef struct {
+  const char *reason, *unit; /* NULL without either */
+  dart_mesh_report_t report;
+  int32_t
+      *binding_of_rank; /* among its host's in the launcher's own order; NULL if no rank moved */
+} dart_plan_order_t;
+
 struct dart_plan {
   dart_request_t request; /* its words are in the arena */
   const dart_launcher_t *launcher;
@@ -64,6 +73,7 @@ struct dart_plan {
   int32_t *host_of_rank, *binding_of_rank, *ranks_by_host;
   dart_plan_bindings_t *binding_sets;
   int32_t num_binding_sets, bindings_capacity;
+  dart_plan_order_t order;
 
   dart_buffer_t warnings;
   dart_arena_t arena;

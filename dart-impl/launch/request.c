@@ -97,6 +97,8 @@ static const dart_option_t common_options[] = {
     {"threads", DART_NUMBER(threads, DART_LIMIT_CPUS)},
     {"x genv env", dart_read_variable, .has_value = true},
     {"strict", DART_SWITCH(is_strict)},
+    {"traffic dims effort fabric", .has_value = true},
+    {"periodic", .may_have_value = true},
     {0}};
 
 /* A flag of another launcher keeps its meaning. dart_plan_settle_rules warns of it. */

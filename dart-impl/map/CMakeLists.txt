@@ -1,6 +1,16 @@
 target_sources(dart_core_internal PRIVATE
   anneal.c
   cost.c
+  general/anneal_parts.c
+  general/bisect.c
+  general/bound.c
+  general/contract.c
+  general/describe.c
+  general/grid.c
+  general/map.c
+  general/partition.c
+  general/place_parts.c
+  general/refine.c
   graph.c
   map.c
   mesh/bisect.c
@@ -22,4 +32,10 @@ target_sources(dart_core_internal PRIVATE
   polish.c
   rank_zero.c
   target.c
+  traffic/flows.c
+  traffic/json.c
+  traffic/load.c
+  traffic/matrix.c
+  traffic/metis.c
+  traffic/words.c
 )

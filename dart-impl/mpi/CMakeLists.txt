@@ -12,6 +12,7 @@ target_sources(dart_mpi_internal PRIVATE
   nodemap.c
   query.c
   reorder.c
+  reorder_graph.c
   runtime.c
   sharing.c
   team.c

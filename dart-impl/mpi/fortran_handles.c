@@ -62,6 +62,19 @@ dart_ret_t dart_fortran_cart_create_mesh(int comm_old, const dart_mesh_t *mesh,
   return yield_handle(result, cart, comm_out);
 }
 
+dart_ret_t dart_fortran_dist_graph_create_adjacent(int comm_old, int indegree, const int *sources,
+                                                   const int *sourceweights, int outdegree,
+                                                   const int *destinations, const int *destweights,
+                                                   int is_weighted, int reorder, int *comm_out) {
+  MPI_Comm old = MPI_COMM_NULL;
+  MPI_Comm graph = MPI_COMM_NULL;
+  DART_TRY(comm_of(comm_old, &old));
+  const dart_ret_t result = dart_dist_graph_create_adjacent(
+      old, indegree, sources, is_weighted ? sourceweights : MPI_UNWEIGHTED, outdegree, destinations,
+      is_weighted ? destweights : MPI_UNWEIGHTED, MPI_INFO_NULL, reorder, comm_out ? &graph : NULL);
+  return yield_handle(result, graph, comm_out);
+}
+
 dart_ret_t dart_fortran_dims_create(int comm, int ndims, const int64_t extents[],
                                     const int periods[], int dims[], int weights_out[]) {
   MPI_Comm converted = MPI_COMM_NULL;

@@ -6,7 +6,7 @@
 #include "job/job.h"
 #include "map/mesh/map.h"
 #include "mpi/network_probe.h"
-#include "mpi/reorder.h"
+#include "mpi/reorder_graph.h"
 #include "mpi/runtime.h"
 #include "network/wiring.h"
 
@@ -128,6 +128,49 @@ dart_ret_t dart_cart_create_mesh(MPI_Comm comm_old, const dart_mesh_t *mesh,
                                  dart_mesh_effort_t effort, MPI_Comm *comm_cart_out,
                                  dart_mesh_report_t *report_out) {
   return create_cart(comm_old, mesh, true, effort, comm_cart_out, report_out);
+}
+
+/* Replaces the call's communicator by one in the new order, and the lists by the new vertex's. */
+static dart_ret_t reorder_for_graph(call_t *call, const dart_buffer_t *edges,
+                                    dart_adjacency_t *lists, int **storage) {
+  const int vertex = dart_rank_in(call->comm);
+  int place = 0;
+  MPI_Comm ordered = MPI_COMM_NULL;
+  DART_TRY(find_job(call));
+  DART_TRY(dart_scatter_graph_places(call->live, call->comm, dart_size_of(call->comm), edges,
+                                     &place, &(dart_mesh_report_t){0}));
+  DART_TRY(dart_split_comm(call->comm, DART_OK, 0, place, &ordered));
+  dart_free_comm(&call->comm);
+  call->comm = ordered;
+  return dart_hand_on_adjacency(ordered, vertex, lists, storage);
+}
+
+dart_ret_t dart_dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int *sources,
+                                           const int *sourceweights, int outdegree,
+                                           const int *destinations, const int *destweights,
+                                           MPI_Info info, int reorder, MPI_Comm *comm_graph_out) {
+  dart_adjacency_t lists = {{indegree, outdegree},
+                            {sources, destinations},
+                            {sourceweights, destweights},
+                            sourceweights != MPI_UNWEIGHTED && destweights != MPI_UNWEIGHTED};
+  call_t call;
+  dart_buffer_t edges = {0};
+  int *storage = NULL;
+  MPI_Comm graph = MPI_COMM_NULL;
+  dart_ret_t result = open_call(comm_old, DART_CHECK_POINTER(comm_graph_out), &call);
+  if (result == DART_OK)
+    result = dart_agree_on_number(call.comm, dart_pack_adjacency(call.comm, &lists, &edges),
+                                  2 * lists.is_weighted + (reorder != 0),
+                                  "choice of reorder and MPI_UNWEIGHTED");
+  if (result == DART_OK && reorder)
+    result = reorder_for_graph(&call, &edges, &lists, &storage);
+  if (result == DART_OK)
+    result = DART_MPI(MPI_Dist_graph_create_adjacent, call.comm, lists.degrees[0],
+                      lists.neighbours[0], lists.weights[0], lists.degrees[1], lists.neighbours[1],
+                      lists.weights[1], info, 0, &graph);
+  dart_buffer_release(&edges);
+  free(storage);
+  return finish_with_comm(&call, result, comm_old, graph, comm_graph_out);
 }
 
 dart_ret_t dart_comm_network_order(MPI_Comm comm, MPI_Comm *ordered_out) {

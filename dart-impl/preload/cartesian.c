@@ -10,18 +10,14 @@
 #include "network/network.h"
 
 /* An invalid mesh is left to MPI, whose error the program expects. */
-static bool fits_on(MPI_Comm comm, const dart_mesh_t *mesh) {
+static bool fits_on(MPI_Comm comm, const void *shape) {
+  const dart_mesh_t *mesh = shape;
   if (mesh->num_dims < 1 || !mesh->dims || !mesh->periods)
     return false;
   int room = dart_size_of(comm);
   for (int axis = 0; axis < mesh->num_dims; axis++)
     room = mesh->dims[axis] > 0 ? room / mesh->dims[axis] : 0;
   return room > 0;
-}
-
-/* A communicator that spans two jobs is left alone, since one of them may lack the preload. */
-static bool is_in_world(MPI_Comm comm) {
-  return dart_live_job_holds((dart_live_job_t){dart_preload.job, MPI_COMM_WORLD}, comm);
 }
 
 static void print_gain(const dart_job_t *job, const dart_mesh_t *mesh,
@@ -48,7 +44,8 @@ static void print_gain(const dart_job_t *job, const dart_mesh_t *mesh,
 
 /* Collective. Ranks outside the mesh get a place behind it. */
 static dart_ret_t find_place(const dart_preload_t *state, MPI_Comm world, MPI_Comm comm,
-                             const dart_mesh_t *mesh, int *place) {
+                             const void *shape, int *place) {
+  const dart_mesh_t *mesh = shape;
   dart_mesh_report_t report = {0};
   DART_TRY(dart_scatter_places((dart_live_job_t){state->job, world}, comm, mesh,
                                DART_MESH_EFFORT_DEFAULT, place, &report));
@@ -59,67 +56,11 @@ static dart_ret_t find_place(const dart_preload_t *state, MPI_Comm world, MPI_Co
   return DART_OK;
 }
 
-/* A program with only sessions has no MPI_Init, so each mesh discovers its own nodes. */
-static dart_ret_t find_place_in_session(MPI_Comm comm, const dart_mesh_t *mesh, int *place) {
-  MPI_Comm own = MPI_COMM_NULL;
-  dart_preload_t state = {0};
-  dart_ret_t result = dart_split_comm(comm, DART_OK, 0, 0, &own);
-  if (result == DART_OK)
-    result = dart_preload_discover(own, DART_OK, &state);
-  if (result == DART_OK && state.job)
-    result = find_place(&state, own, own, mesh, place);
-  dart_job_destroy(state.job);
-  dart_free_comm(&own);
-  return result;
-}
-
-/*
- * The next definition makes the mesh, on all ranks in their new order, so another tool sees one
- * call and knows each communicator. An error of ours that has reached the program's handler is one
- * that MPI would have raised too, and is returned so that the handler runs just once. MPICH 5
- * returns MPI_SUCCESS after a handler, so it is the outputs that show such an error.
- */
-int dart_preload_create_cart(MPI_Comm comm, const dart_mesh_t *mesh, dart_cart_caller_t *call_next,
+int dart_preload_create_cart(MPI_Comm comm, const dart_mesh_t *mesh, dart_next_creator_t *call_next,
                              const void *call, MPI_Comm *cart) {
-  int has_world = dart_preload.has_started;
-  if (!has_world) {
-    dart_preload_check_start();
-    MPI_Initialized(&has_world);
-  }
-  if ((has_world && !dart_preload.job) || comm == MPI_COMM_NULL)
-    return call_next(call, NULL, cart);
-  int is_inter = -1;
-  int code = MPI_Comm_test_inter(comm, &is_inter);
-  if (is_inter < 0)
-    return code;
-  if (is_inter || !fits_on(comm, mesh) || (has_world && !is_in_world(comm)))
-    return call_next(call, NULL, cart);
-
-  int place = MPI_UNDEFINED;
-  dart_ret_t result = has_world ? find_place(&dart_preload, MPI_COMM_WORLD, comm, mesh, &place)
-                                : find_place_in_session(comm, mesh, &place);
-  if (result == DART_OK && place != MPI_UNDEFINED) {
-    MPI_Comm ordered = MPI_COMM_NULL;
-    MPI_Comm made = MPI_COMM_NULL;
-    code = DART_NEXT(MPI_Comm_split)(comm, 0, place, &ordered);
-    if (code != MPI_SUCCESS || ordered == MPI_COMM_NULL)
-      return code;
-    MPI_Comm_set_errhandler(ordered, MPI_ERRORS_RETURN);
-    code = call_next(call, &ordered, &made);
-    DART_NEXT(MPI_Comm_free)(&ordered);
-    result = dart_mpi_check(code, "MPI_Cart_create");
-    if (code == MPI_SUCCESS && made != MPI_COMM_NULL)
-      result = dart_inherit_errhandler(comm, made);
-    if ((result = dart_agree(comm, result)) == DART_OK) {
-      *cart = made;
-      return MPI_SUCCESS;
-    }
-    if (code == MPI_SUCCESS && made != MPI_COMM_NULL)
-      DART_NEXT(MPI_Comm_free)(&made);
-  }
-  if (result != DART_OK && dart_rank_in(comm) == 0)
-    dart_preload_warn("this mesh keeps MPI's own order");
-  return call_next(call, NULL, cart);
+  const dart_topology_t topology = {"MPI_Cart_create", "this mesh keeps MPI's own order", fits_on,
+                                    find_place, mesh};
+  return dart_preload_create(comm, &topology, call_next, call, cart);
 }
 
 typedef struct {
@@ -147,7 +88,7 @@ DART_WRAPPER(MPI_Cart_create, MPI_Comm comm_old, int ndims, const int dims[], co
 int dart_preload_map_cart(MPI_Comm comm, const dart_mesh_t *mesh, int place) {
   int is_inter = 1;
   if (!dart_preload.job || MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter ||
-      !fits_on(comm, mesh) || !is_in_world(comm))
+      !fits_on(comm, mesh) || !dart_preload_holds(comm))
     return place;
   const int rank = dart_rank_in(comm);
   const bool reports = rank == 0 && (dart_preload.mode & DART_MODE_REPORT);

@@ -3,7 +3,7 @@
  * All ranks must take one route, so it never depends on a count, a type or the form of a call,
  * which may differ between them. An invalid call goes on as it is, for MPI's own error.
  */
-#include "preload/preload.h"
+#include "preload/record/models.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -160,23 +160,26 @@ static int gather(const void *mine, block_t sent, void *all, block_t received) {
   return code;
 }
 
+/* A routed call is on the whole world, whose collectives are not recorded. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `count_t` is a type
 #define WRAPPERS(suffix, count_t)                                                                  \
   DART_WRAPPER(MPI_Bcast##suffix, void *buffer, count_t count, MPI_Datatype type, int root,        \
                MPI_Comm comm) {                                                                    \
     const bool routed = reroute(&comm, &root);                                                     \
-    return finish(routed, DART_NEXT(MPI_Bcast##suffix)(buffer, count, type, root, comm));          \
+    const int code = DART_NEXT(MPI_Bcast##suffix)(buffer, count, type, root, comm);                \
+    return finish(routed, dart_record_collective(code, DART_BROADCAST, count, type, root, comm));  \
   }                                                                                                \
   DART_WRAPPER(MPI_Reduce##suffix, const void *mine, void *result, count_t count,                  \
                MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm) {                            \
     const bool routed = reroute_reduction(&comm, &root, type, op);                                 \
-    return finish(routed,                                                                          \
-                  DART_NEXT(MPI_Reduce##suffix)(mine, result, count, type, op, root, comm));       \
+    const int code = DART_NEXT(MPI_Reduce##suffix)(mine, result, count, type, op, root, comm);     \
+    return finish(routed, dart_record_collective(code, DART_REDUCTION, count, type, root, comm));  \
   }                                                                                                \
   DART_WRAPPER(MPI_Allreduce##suffix, const void *mine, void *result, count_t count,               \
                MPI_Datatype type, MPI_Op op, MPI_Comm comm) {                                      \
     const bool routed = reroute_reduction(&comm, NULL, type, op);                                  \
-    return finish(routed, DART_NEXT(MPI_Allreduce##suffix)(mine, result, count, type, op, comm));  \
+    const int code = DART_NEXT(MPI_Allreduce##suffix)(mine, result, count, type, op, comm);        \
+    return finish(routed, dart_record_collective(code, DART_ALL_REDUCTION, count, type, 0, comm)); \
   }                                                                                                \
   DART_WRAPPER(MPI_Allgather##suffix, const void *mine, count_t sendcount, MPI_Datatype sendtype,  \
                void *all, count_t recvcount, MPI_Datatype recvtype, MPI_Comm comm) {               \
@@ -184,8 +187,9 @@ static int gather(const void *mine, block_t sent, void *all, block_t received) {
     const block_t received = {recvcount, recvtype};                                                \
     if (can_gather(comm, mine, sent, received))                                                    \
       return gather(mine, sent, all, received);                                                    \
-    return DART_NEXT(MPI_Allgather##suffix)(mine, sendcount, sendtype, all, recvcount, recvtype,   \
-                                            comm);                                                 \
+    const int code = DART_NEXT(MPI_Allgather##suffix)(mine, sendcount, sendtype, all, recvcount,   \
+                                                      recvtype, comm);                             \
+    return dart_record_collective(code, DART_ALL_GATHER, recvcount, recvtype, 0, comm);            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -3,7 +3,7 @@
  * mpi_f08 passes what mpif.h does: its handles hold one integer. Only its `ierror` may be absent.
  * All arguments are pointers, so under another MPI they can be handed on as they are.
  */
-#include "preload/preload.h"
+#include "preload/fortran.h"
 
 typedef void init_t(int *ierror);
 typedef void init_thread_t(const int *required, int *provided, int *ierror);
@@ -83,33 +83,15 @@ static void cart_map(cart_map_t *next, const int *comm, const int *ndims, const 
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier): MPI fixes these names
-#define WRAPPER(name, body, parameters, ...)                                                       \
-  DART_API body##_t name;                                                                          \
-  void name parameters {                                                                           \
-    body##_t *next = DART_FOUND(dart_preload_next, #name, name);                                   \
-    if (dart_preload_fits())                                                                       \
-      body(next, __VA_ARGS__);                                                                     \
-    else                                                                                           \
-      next(__VA_ARGS__);                                                                           \
-  }
-
-/* Each spelling that compilers give the name, and that of mpi_f08. */
-#define WRAPPERS(body, upper, ...)                                                                 \
-  WRAPPER(mpi_##body, body, __VA_ARGS__)                                                           \
-  WRAPPER(mpi_##body##_, body, __VA_ARGS__)                                                        \
-  WRAPPER(mpi_##body##__, body, __VA_ARGS__)                                                       \
-  WRAPPER(mpi_##body##_f08_, body, __VA_ARGS__)                                                    \
-  WRAPPER(upper, body, __VA_ARGS__)
-
-WRAPPERS(init, MPI_INIT, (int *ierror), ierror)
-WRAPPERS(init_thread, MPI_INIT_THREAD, (const int *required, int *provided, int *ierror), required,
-         provided, ierror)
-WRAPPERS(cart_create, MPI_CART_CREATE,
-         (const int *comm_old, const int *ndims, const int *dims, const int *periods,
-          const int *reorder, int *comm_cart, int *ierror),
-         comm_old, ndims, dims, periods, reorder, comm_cart, ierror)
-WRAPPERS(cart_map, MPI_CART_MAP,
-         (const int *comm, const int *ndims, const int *dims, const int *periods, int *newrank,
-          int *ierror),
-         comm, ndims, dims, periods, newrank, ierror)
+DART_FORTRAN_WRAPPERS(init, MPI_INIT, (int *ierror), ierror)
+DART_FORTRAN_WRAPPERS(init_thread, MPI_INIT_THREAD,
+                      (const int *required, int *provided, int *ierror), required, provided, ierror)
+DART_FORTRAN_WRAPPERS(cart_create, MPI_CART_CREATE,
+                      (const int *comm_old, const int *ndims, const int *dims, const int *periods,
+                       const int *reorder, int *comm_cart, int *ierror),
+                      comm_old, ndims, dims, periods, reorder, comm_cart, ierror)
+DART_FORTRAN_WRAPPERS(cart_map, MPI_CART_MAP,
+                      (const int *comm, const int *ndims, const int *dims, const int *periods,
+                       int *newrank, int *ierror),
+                      comm, ndims, dims, periods, newrank, ierror)
 // NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/environment.h"
 #include "base/escape.h"
 #include "base/task.h"
 #include "base/text.h"
@@ -44,10 +45,19 @@ static dart_ret_t read_mode(int *mode) {
   return DART_OK;
 }
 
+/* A job that this one spawns inherits the variable, and would replace the file. */
+static bool wants_recording(void) {
+  MPI_Comm parent = MPI_COMM_NULL;
+  return dart_getenv("DART_TRAFFIC_FILE") && MPI_Comm_get_parent(&parent) == MPI_SUCCESS &&
+         parent == MPI_COMM_NULL;
+}
+
 dart_ret_t dart_preload_discover(MPI_Comm comm, dart_ret_t so_far, dart_preload_t *found) {
   if (so_far == DART_OK && dart_rank_in(comm) == 0)
     so_far = read_mode(&found->mode);
   DART_TRY(dart_agree(comm, so_far));
+  if (found == &dart_preload && dart_rank_in(comm) == 0 && wants_recording())
+    found->mode |= DART_MODE_RECORD;
   DART_TRY(DART_MPI(MPI_Bcast, &found->mode, 1, MPI_INT, 0, comm));
   dart_discovery_t discovery = {0};
   if (!(found->mode & DART_MODE_OFF))
@@ -56,15 +66,18 @@ dart_ret_t dart_preload_discover(MPI_Comm comm, dart_ret_t so_far, dart_preload_
   return DART_OK;
 }
 
-void dart_preload_warn(const char *consequence) {
-  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-  if (atomic_flag_test_and_set(&has_warned))
-    return;
+void dart_preload_say(const char *consequence) {
   dart_buffer_t cause = {0};
   dart_append_printable(&cause, dart_last_error());
   fprintf(stderr, "dart-nodemap: warning: %s; %s\n",
           cause.failed ? "out of memory" : dart_buffer_text(&cause), consequence);
   dart_buffer_release(&cause);
+}
+
+void dart_preload_warn(const char *consequence) {
+  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+  if (!atomic_flag_test_and_set(&has_warned))
+    dart_preload_say(consequence);
 }
 
 /* Where MPI cannot be asked for the rank, the launcher's variables choose the one that speaks. */

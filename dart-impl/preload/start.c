@@ -2,6 +2,7 @@
 #include "preload/preload.h"
 
 #include "job/job.h"
+#include "preload/record/record.h"
 
 static void release(void) {
   dart_preload_release_collectives();
@@ -25,6 +26,7 @@ static int release_at_finalize(MPI_Comm comm, int key, void *value, void *contex
   (void)key;
   (void)value;
   (void)context;
+  dart_record_finish();
   release();
   return MPI_SUCCESS;
 }
@@ -57,6 +59,8 @@ void dart_preload_start(void) {
       dart_preload_warn("ranks keep MPI's own order");
     release();
   }
+  if (dart_preload.mode & DART_MODE_RECORD)
+    dart_record_start();
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
   MPI_Errhandler_free(&handler);
 }

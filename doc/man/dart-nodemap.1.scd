@@ -2,11 +2,11 @@ dart-nodemap(1)
 
 # NAME
 
-dart-nodemap - show and measure networks, and map Cartesian meshes onto them
+dart-nodemap - show and measure networks, and map meshes and traffic onto them
 
 # SYNOPSIS
 
-*dart-nodemap map* *--dims* _SIZES_ (*--nodes* _LIST_ | *--hostfile* _FILE_ | *--job* _FILE_) [_OPTION_...]
+*dart-nodemap map* (*--dims* _SIZES_ | *--graph* _FILE_) (*--nodes* _LIST_ | *--hostfile* _FILE_ | *--job* _FILE_) [_OPTION_...]
 
 *dart-nodemap show* *--network* _NETWORK_ [*--json*] [*--save* _FILE_]
 
@@ -25,7 +25,7 @@ Only *probe* needs an MPI launcher. Each command takes *--help*.
 
 # MAP
 
-Places a mesh of ranks on nodes, so that few of its edges cross the network, and prints the cost
+Places a mesh or any graph of ranks on nodes, so that few of its edges cross the network, and prints the cost
 beside that of rank order and the lower bound.
 
 *--dims* _SIZES_
@@ -39,6 +39,10 @@ beside that of rank order and the lower bound.
 
 *--weights* _LIST_
 	What an edge along each dimension costs, such as 4,1.
+
+*--graph* _FILE_
+	In place of a mesh: a traffic file that libdart-nodemap.so has recorded under
+	*DART_TRAFFIC_FILE*, a METIS graph or a Matrix Market matrix.
 
 *--nodes* _LIST_
 	Counts of nodes and their ranks, such as 10\*56,6\*128. The ranks fill the nodes in order.
@@ -59,7 +63,7 @@ beside that of rank order and the lower bound.
 	Print the map and its costs as JSON.
 
 *--svg*[=_FILE_]
-	Draw the map, on standard output or into _FILE_.
+	Draw the map, on standard output or into _FILE_. For a graph, that is its matrix before and after.
 
 # SHOW
 

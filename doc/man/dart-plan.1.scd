@@ -50,6 +50,19 @@ Every option takes one dash or two, and its value after a space or "=".
 	Give each rank _T_ cores of its own, within one NUMA domain where that is
 	possible. Launch such a plan with what *--emit* writes.
 
+*--traffic* _file_
+	Keep the plan's hosts and CPUs, but order the ranks so that little traffic
+	leaves the hosts. _file_ is as for *dart-nodemap map --graph*. Rank 0 stays on
+	its host. Launch such a plan with what *--emit* writes.
+
+*--dims* _sizes_, *--periodic*[=_flags_]
+	The same for a program that lays its ranks on a grid, such as 16x8x8, with the
+	last size varying fastest.
+
+*--fabric* _network_, *--effort max*
+	With those two: the network as *dart-nodemap*(1) takes it, and a search of some
+	seconds.
+
 *--strict*
 	Refuse what the launcher would refuse or misread.
 
@@ -152,6 +165,9 @@ slurm
 command
 	The launch line, with its OpenMP variables and _program_. Where flags are not
 	enough, it first writes a file named dart-plan.\* in the current folder.
+
+rank-order
+	The file MPICH_RANK_ORDER of Cray MPICH, with the ranks of a host on each line.
 
 gpu-wrapper
 	A script that goes before the program, and sets *CUDA_VISIBLE_DEVICES*,

@@ -3,15 +3,31 @@ find_path(SCOTCH_INCLUDE_DIR scotch.h PATH_SUFFIXES scotch)
 find_library(SCOTCH_LIBRARY scotch)
 find_library(SCOTCH_ERROR_LIBRARY scotcherr)
 if(SCOTCH_INCLUDE_DIR AND SCOTCH_LIBRARY AND SCOTCH_ERROR_LIBRARY)
-  add_executable(bench_mesh bench_mesh.c mesh_geometric.c mesh_scotch.c
+  add_executable(bench_mesh bench_mesh.c mesh_geometric.c mesh_scotch.c peer.c
                  ${PROJECT_SOURCE_DIR}/tools/dart-nodemap/map_lists.c)
   target_include_directories(bench_mesh SYSTEM PRIVATE ${SCOTCH_INCLUDE_DIR})
   target_link_libraries(bench_mesh PRIVATE
     dart_tools_internal ${SCOTCH_LIBRARY} ${SCOTCH_ERROR_LIBRARY})
+
+  find_path(METIS_INCLUDE_DIR metis.h)
+  find_library(METIS_LIBRARY metis)
+  if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
+    add_executable(bench_graph bench_graph.c graph_peers.c peer.c
+                   ${PROJECT_SOURCE_DIR}/tools/dart-nodemap/map_lists.c)
+    target_include_directories(bench_graph SYSTEM PRIVATE ${SCOTCH_INCLUDE_DIR} ${METIS_INCLUDE_DIR})
+    target_link_libraries(bench_graph PRIVATE
+      dart_tools_internal ${METIS_LIBRARY} ${SCOTCH_LIBRARY} ${SCOTCH_ERROR_LIBRARY})
+  endif()
 endif()
 
 dart_add_simulated_program(simulated_halo
   simulated_halo.c ${PROJECT_SOURCE_DIR}/test/mpi/cart_support.c)
+
+dart_add_simulated_program(simulated_replay
+  simulated_replay.c ${PROJECT_SOURCE_DIR}/test/mpi/cart_support.c)
+
+add_executable(repeat_sends repeat_sends.c)
+target_link_libraries(repeat_sends PRIVATE cart_support)
 
 add_executable(bench_weights bench_weights.c)
 target_include_directories(bench_weights PRIVATE ${PROJECT_SOURCE_DIR}/dart-impl)

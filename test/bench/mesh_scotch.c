@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include <scotch.h>
 
@@ -17,87 +16,8 @@ typedef struct {
   const dart_map_nodes_t *nodes;
   dart_graph_t cells;
   int32_t *node_at;
-  int32_t *first_cell, *next_cell; /* a list of each node's cells, ended by -1 */
-  int32_t *surplus, *towards, *queue;
   dart_arena_t arena;
 } peer_t;
-
-double bench_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static void move_cheapest_cell(peer_t *peer, int32_t from, int32_t to) {
-  int32_t *best = &peer->first_cell[from];
-  int64_t least = INT64_MAX;
-  for (int32_t *link = best; *link >= 0; link = &peer->next_cell[*link]) {
-    int64_t change = 0;
-    DART_GRAPH_EACH_EDGE(edge, &peer->cells, *link) {
-      change += edge->weight * (dart_map_nodes_hops(peer->nodes, to, peer->node_at[edge->to]) -
-                                dart_map_nodes_hops(peer->nodes, from, peer->node_at[edge->to]));
-    }
-    if (change < least) {
-      least = change;
-      best = link;
-    }
-  }
-  const int32_t cell = *best;
-  *best = peer->next_cell[cell];
-  peer->next_cell[cell] = peer->first_cell[to];
-  peer->first_cell[to] = cell;
-  peer->node_at[cell] = to;
-  peer->surplus[from]--;
-  peer->surplus[to]++;
-}
-
-/* The nearest node with cells to spare. `towards` leads from there to the receiver. */
-static int32_t find_donor(peer_t *peer, const dart_graph_t *parts, int32_t receiver) {
-  const int32_t count = peer->nodes->count;
-  for (int32_t n = 0; n < count; n++)
-    peer->towards[n] = -1;
-  peer->queue[0] = peer->towards[receiver] = receiver;
-  for (int32_t head = 0, tail = 1; head < tail; head++) {
-    if (peer->surplus[peer->queue[head]] > 0)
-      return peer->queue[head];
-    DART_GRAPH_EACH_EDGE(edge, parts, peer->queue[head]) {
-      if (peer->towards[edge->to] < 0) {
-        peer->towards[edge->to] = peer->queue[head];
-        peer->queue[tail++] = edge->to;
-      }
-    }
-  }
-  int32_t donor = -1; /* Scotch left the node empty */
-  for (int32_t n = 0; n < count; n++)
-    if (peer->surplus[n] > 0 &&
-        (donor < 0 || dart_map_nodes_hops(peer->nodes, n, receiver) <
-                          dart_map_nodes_hops(peer->nodes, donor, receiver)))
-      donor = n;
-  peer->towards[donor] = receiver;
-  return donor;
-}
-
-static dart_ret_t repair(peer_t *peer) {
-  const dart_map_nodes_t *nodes = peer->nodes;
-  for (int32_t n = 0; n < nodes->count; n++) {
-    peer->first_cell[n] = -1;
-    peer->surplus[n] = -nodes->sizes[n];
-  }
-  for (int32_t cell = 0; cell < peer->cells.count; cell++) {
-    peer->next_cell[cell] = peer->first_cell[peer->node_at[cell]];
-    peer->first_cell[peer->node_at[cell]] = cell;
-    peer->surplus[peer->node_at[cell]]++;
-  }
-  dart_graph_t parts;
-  int32_t *by_axis = NULL;
-  DART_TRY(dart_mesh_graph_of_parts(peer->lattice, peer->node_at, nodes->count, &peer->arena,
-                                    &parts, &by_axis));
-  for (int32_t receiver = 0; receiver < nodes->count; receiver++)
-    while (peer->surplus[receiver] < 0)
-      for (int32_t n = find_donor(peer, &parts, receiver); n != receiver; n = peer->towards[n])
-        move_cheapest_cell(peer, n, peer->towards[n]);
-  return DART_OK;
-}
 
 /* Scotch numbers a grid with its first axis fastest. */
 static int describe_target(const peer_t *peer, SCOTCH_Arch *whole, SCOTCH_Arch *part,
@@ -138,7 +58,7 @@ static dart_ret_t try_tolerances(peer_t *peer, SCOTCH_Graph *graph, const SCOTCH
     SCOTCH_stratExit(&strategy);
     if (status != 0)
       return DART_FAIL(DART_ERR_OTHER, "Scotch failed to map");
-    DART_TRY(repair(peer));
+    DART_TRY(bench_repair(&peer->cells, peer->nodes, peer->node_at));
     const dart_mesh_cost_t cost = dart_map_cost(&peer->cells, peer->nodes, peer->node_at);
     if (t == 0 || dart_map_compare_costs(peer->nodes, &cost, best) < 0)
       *best = cost;
@@ -152,11 +72,8 @@ static dart_ret_t run(peer_t *peer, dart_mesh_cost_t *cost, double *seconds) {
   const int32_t count = peer->lattice->num_cells;
   const int64_t most_edges = 2 * (int64_t)count * peer->lattice->num_axes;
   int32_t *numbers = NULL;
-  int32_t **const arrays[] = {&numbers,       &peer->node_at, &peer->first_cell, &peer->next_cell,
-                              &peer->surplus, &peer->towards, &peer->queue};
-  for (size_t i = 0; i < DART_COUNT_OF(arrays); i++)
-    if (!(*arrays[i] = DART_ARENA_NEW(&peer->arena, int32_t, count)))
-      return DART_ERR_NOMEM;
+  DART_TRY(DART_ARENA_ALLOC(&peer->arena, numbers, count));
+  DART_TRY(DART_ARENA_ALLOC(&peer->arena, peer->node_at, count));
   SCOTCH_Num *ends = DART_ARENA_NEW(&peer->arena, SCOTCH_Num, most_edges);
   SCOTCH_Num *weights = DART_ARENA_NEW(&peer->arena, SCOTCH_Num, most_edges);
   if (!ends || !weights)

@@ -3,10 +3,7 @@
 #define DART_BENCH_MESH_SCOTCH_H
 
 #include "map/mesh/lattice.h"
-#include "map/nodes.h"
-
-/* The processor time of this process. */
-double bench_seconds(void);
+#include "peer.h"
 
 /*
  * Maps with two strategies and four tolerances, and repairs each result to exact sizes. Returns the

@@ -243,6 +243,14 @@ contains
     CHECK(hosts(1) == hosts(2) .and. hosts(3) == hosts(4))
     call MPI_Comm_free(cart, ierror)
 
+    ! So must each pair of a graph.
+    OK(dart_dist_graph_create_adjacent(MPI_COMM_WORLD, [ieor(me, 1)], [ieor(me, 1)], .true., cart))
+    call MPI_Allgather(mod(me, 2), 1, MPI_INTEGER, hosts, 1, MPI_INTEGER, cart, ierror)
+    CHECK(hosts(1) == hosts(2) .and. hosts(3) == hosts(4))
+    call MPI_Comm_free(cart, ierror)
+    ierror = dart_dist_graph_create_adjacent(MPI_COMM_WORLD, [me], [me], .true., cart, [-2], [-2])
+    FAILS(ierror, inval, '-2')
+
     OK(dart_cart_create(MPI_COMM_WORLD, 1, [3], [.false.], .false., cart))
     CHECK((cart == MPI_COMM_NULL) .eqv. me == 3)
     if (me < 3) then

@@ -7,7 +7,7 @@ if(NOT DART_FUZZ)
 endif()
 
 add_custom_target(fuzzers)
-foreach(parser cpu_list host_file host_list job_file map network_file tags)
+foreach(parser cpu_list host_file host_list job_file map network_file tags traffic)
   set(name fuzz_${parser})
   add_executable(${name} ${name}.c)
   add_dependencies(fuzzers ${name})

@@ -24,7 +24,9 @@ diff declared dart-locality || fail "the headers declare (<) other calls than th
   echo '# Both libraries export what is marked core. Within a major version, this list only grows.'
   sed 's/^/core /' dart-locality-core
   comm -13 dart-locality-core dart-locality | sed 's/^/mpi /'
-  sed '/_c$/d; s/^/preload /' dart-nodemap # only MPI 4 has those that end in _c
+  # Of the preload, the calls that change something. Those that only count depend on MPI's version.
+  grep -Ei '^mpi_(init|cart_|(dist_)?graph_create|(bcast|reduce|allreduce|allgather)$)' dart-nodemap |
+    sed 's/^/preload /'
 } >exports.txt
 [[ -z ${UPDATE_EXPORTS-} ]] || cp exports.txt "$list"
 diff "$list" exports.txt ||

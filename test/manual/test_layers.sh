@@ -92,7 +92,7 @@ rule "only hardware/ names paths of /proc, /sys or cgroups" \
 rule "the public headers need no library's but MPI's" "$(uses dart-if/ '(hwloc|papi|jansson|yaml)[./]')"
 
 rule "the common part of map/ knows no meshes" \
-  "$(uses 'dart-impl/map/(?!mesh/)' dart-impl/map/mesh/)"
+  "$(uses 'dart-impl/map/(?!mesh/|general/)' dart-impl/map/mesh/)"
 rule "launchers are known only through their table" \
   "$(uses '(?!dart-impl/launch/launchers/)' 'dart-impl/launch/launchers/(?!table\.c)')"
 rule "a tool includes only public headers, unless it is dart-domain-dump or dart-nodemap" \

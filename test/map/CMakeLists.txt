@@ -3,3 +3,6 @@ foreach(name test_mesh_bound test_mesh_dims test_mesh_faults test_mesh_map test_
   dart_add_unit_test(${name} SOURCES mesh_case.c)
 endforeach()
 target_link_options(test_mesh_faults PRIVATE LINKER:--wrap=calloc,--wrap=realloc)
+dart_add_unit_test(test_traffic_files)
+dart_add_unit_test(test_general_map SOURCES mesh_case.c)
+target_link_options(test_general_map PRIVATE LINKER:--wrap=calloc)

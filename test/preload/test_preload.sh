@@ -57,9 +57,6 @@ expect_equal "$(launch --hosts a:2,b:2 -n 4 env "DART_NETWORK_FILE=$PWD/tree.con
   SLURM_TOPOLOGY_ADDR=t.s1.a nodemap_faults 2>warning)" survived
 expect_equal "$(<warning)" "dart-nodemap: warning: out of memory; this mesh keeps MPI's own order"
 
-expect_equal "$(nm -D --defined-only "$DART_TEST_BUILD/lib/libdart-nodemap.so" |
-  grep -Eiv ' mpi_(init|init_thread|cart_create|cart_map|bcast|reduce|allreduce|allgather)(_|__|_f08_|_c)?$' ||
-  true)" ""
 if readelf -d "$DART_TEST_BUILD/lib/libdart-nodemap.so" | grep -E 'NEEDED.*lib(dart|mpi)'; then
   fail "the preload needs an MPI, or another library of ours"
 fi

@@ -8,5 +8,6 @@ dart_add_program(dart-nodemap
   probe_command.c
   show_command.c
   terminal.c
+  traffic_svg.c
 )
 target_link_libraries(dart-nodemap PRIVATE dart_tools_internal dart_mpi_internal)

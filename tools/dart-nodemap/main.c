@@ -1,4 +1,4 @@
-/* dart-nodemap: shows and measures networks, and maps Cartesian meshes onto them. */
+/* dart-nodemap: shows and measures networks, and maps meshes and traffic onto them. */
 #include <stdio.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@ static const struct {
   const char *name, *summary;
   int (*run)(int argc, char **argv);
 } commands[] = {
-    {"map", "place a mesh of ranks on nodes, and print the cost", nodemap_map_command},
+    {"map", "place a mesh or a graph of ranks on nodes, and print the cost", nodemap_map_command},
     {"show", "print a network's hosts and switches", nodemap_show_command},
     {"distance", "print the links between two hosts", nodemap_distance_command},
     {"probe", "measure the network of the MPI job that runs it", nodemap_probe_command},
@@ -19,7 +19,7 @@ static const struct {
 
 static void print_usage(FILE *stream) {
   fputs("Usage: dart-nodemap COMMAND [OPTION...]\n"
-        "Show and measure networks, and map Cartesian meshes onto them.\n\n",
+        "Show and measure networks, and map Cartesian meshes and traffic onto them.\n\n",
         stream);
   for (size_t i = 0; i < DART_COUNT_OF(commands); i++)
     fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);

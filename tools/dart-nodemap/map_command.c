@@ -15,15 +15,17 @@
 #include "launch/hosts/hostfile.h"
 
 static const char usage[] =
-    "Usage: dart-nodemap map --dims SIZES (--nodes LIST | --hostfile FILE | --job FILE) "
-    "[OPTION...]\n"
-    "Place a Cartesian mesh of ranks on nodes, so that few of its edges cross the network.\n"
+    "Usage: dart-nodemap map (--dims SIZES | --graph FILE)\n"
+    "                        (--nodes LIST | --hostfile FILE | --job FILE) [OPTION...]\n"
+    "Place a Cartesian mesh or any graph of ranks on nodes, so that little crosses the network.\n"
     "\n"
     "The mesh:\n"
     "  --dims SIZES        such as 50x48; a size of 0 is chosen to suit the nodes\n"
     "  --domain SIZES      grid points, such as 2000x500: chooses the free sizes and the weights\n"
     "  --periodic[=FLAGS]  wrap round in every dimension, or in some, such as 1,0,1\n"
     "  --weights LIST      what an edge along each dimension costs, such as 4,1\n"
+    "Or the graph:\n"
+    "  --graph FILE        a traffic file, a METIS graph or a Matrix Market matrix\n"
     "The ranks:\n"
     "  --nodes LIST        NODES*RANKS, such as 10*56,6*128; the ranks fill the nodes in order\n"
     "  --hostfile FILE     a host file of any dialect; the ranks fill its hosts in order\n"
@@ -35,7 +37,7 @@ static const char usage[] =
     "  --svg[=FILE]        draw the map, on standard output or into FILE\n";
 
 typedef struct {
-  const char *dims, *domain, *periodic, *weights;
+  const char *dims, *domain, *periodic, *weights, *graph;
   const char *nodes, *hostfile, *job, *network;
   const char *effort;
   const char *svg; /* "-" for standard output */
@@ -45,6 +47,7 @@ typedef struct {
 /* Everything that the command must free. */
 typedef struct {
   map_list_t dims, domain, periods, weights;
+  dart_traffic_t traffic;
   map_nodes_t nodes;
   dart_hostfile_t hostfile;
   dart_job_t *job;
@@ -77,6 +80,7 @@ static dart_ret_t read_options(int argc, char **argv, options_t *options) {
                                         {"job", required_argument, NULL, TEXT + 5},
                                         {"network", required_argument, NULL, TEXT + 6},
                                         {"effort", required_argument, NULL, TEXT + 7},
+                                        {"graph", required_argument, NULL, TEXT + 8},
                                         {"periodic", optional_argument, NULL, PERIODIC},
                                         {"svg", optional_argument, NULL, SVG},
                                         {"json", no_argument, NULL, JSON},
@@ -84,7 +88,7 @@ static dart_ret_t read_options(int argc, char **argv, options_t *options) {
                                         {0}};
   const char **const texts[] = {&options->dims,    &options->domain,   &options->weights,
                                 &options->nodes,   &options->hostfile, &options->job,
-                                &options->network, &options->effort};
+                                &options->network, &options->effort,   &options->graph};
   for (int code; (code = getopt_long(argc, argv, "+:h", known, NULL)) != -1;) {
     if (code >= TEXT)
       *texts[code - TEXT] = optarg;
@@ -111,8 +115,11 @@ static bool draws_on_stdout(const options_t *options) {
 static dart_ret_t check_options(const options_t *options, dart_mesh_effort_t *effort) {
   static const char *const efforts[] = {
       [DART_MESH_EFFORT_DEFAULT] = "default", [DART_MESH_EFFORT_MAX] = "max"};
-  if (!options->dims && !options->domain)
-    return DART_FAIL(DART_ERR_INVAL, "map needs --dims or --domain (see --help)");
+  if (!options->dims && !options->domain && !options->graph)
+    return DART_FAIL(DART_ERR_INVAL, "map needs --dims or --domain, or --graph (see --help)");
+  if (options->graph && (options->dims || options->domain || options->periodic || options->weights))
+    return DART_FAIL(DART_ERR_INVAL,
+                     "--graph cannot go with --dims, --domain, --periodic or --weights");
   if (!!options->nodes + !!options->hostfile + !!options->job != 1)
     return DART_FAIL(DART_ERR_INVAL, "map needs exactly one of --nodes, --hostfile and --job");
   if (options->wants_json && draws_on_stdout(options))
@@ -134,7 +141,8 @@ static dart_ret_t read_mesh(const options_t *options, session_t *session) {
   const int num_dims = session->dims.count;
   if (options->domain)
     DART_TRY(map_list_fit(&session->domain, "--domain", num_dims));
-  DART_TRY(map_list_parse(&session->periods, options->periodic, "--periodic", 0, 1));
+  DART_TRY(map_list_parse(&session->periods, options->periodic ? options->periodic : "0",
+                          "--periodic", 0, 1));
   DART_TRY(map_list_fit(&session->periods, "--periodic", num_dims));
   DART_TRY(map_list_parse(&session->weights, options->weights ? options->weights : "1", "--weights",
                           0, DART_LIMIT_MESH_WEIGHT));
@@ -230,17 +238,41 @@ static dart_ret_t complete_mesh(const options_t *options, session_t *session) {
                                options->weights ? NULL : session->weights.at);
 }
 
-static dart_ret_t make_map(dart_mesh_effort_t effort, session_t *session) {
+static dart_ret_t map_mesh(const options_t *options, dart_mesh_effort_t effort,
+                           session_t *session) {
   map_view_t *view = &session->view;
+  int32_t *rank_at = NULL;
+  DART_TRY(complete_mesh(options, session));
   DART_TRY(dart_mesh_measure(&view->mesh, &view->num_positions));
-  int32_t *rank_at = DART_ARENA_NEW(&session->arena, int32_t, view->num_positions);
-  int32_t *node_at = DART_ARENA_NEW(&session->arena, int32_t, view->num_positions);
-  if (!rank_at || !node_at)
-    return DART_ERR_NOMEM;
-  DART_TRY(dart_mesh_map_ranks(&view->ranks, &view->mesh, effort, rank_at, &view->report));
-  for (int32_t p = 0; p < view->num_positions; p++)
-    node_at[p] = view->ranks.node_of[rank_at[p]];
+  DART_TRY(DART_ARENA_ALLOC(&session->arena, rank_at, view->num_positions));
   view->rank_at = rank_at;
+  return dart_mesh_map_ranks(&view->ranks, &view->mesh, effort, rank_at, &view->report);
+}
+
+static dart_ret_t map_graph(const options_t *options, dart_mesh_effort_t effort,
+                            session_t *session) {
+  map_view_t *view = &session->view;
+  DART_TRY(dart_traffic_load(options->graph, &session->arena, &session->traffic));
+  view->traffic = &session->traffic;
+  view->num_positions = session->traffic.graph.count;
+  if (view->num_positions != view->ranks.count)
+    return DART_FAIL(DART_ERR_INVAL, "%s has %d ranks, but the nodes have %d", options->graph,
+                     view->num_positions, view->ranks.count);
+  DART_TRY(dart_graph_map_ranks(&view->ranks, &session->traffic.graph, effort, &session->arena,
+                                &view->graph_map));
+  view->rank_at = view->graph_map.rank_of;
+  view->report = view->graph_map.report;
+  return DART_OK;
+}
+
+static dart_ret_t make_map(const options_t *options, dart_mesh_effort_t effort,
+                           session_t *session) {
+  map_view_t *view = &session->view;
+  int32_t *node_at = NULL;
+  DART_TRY((options->graph ? map_graph : map_mesh)(options, effort, session));
+  DART_TRY(DART_ARENA_ALLOC(&session->arena, node_at, view->num_positions));
+  for (int32_t p = 0; p < view->num_positions; p++)
+    node_at[p] = view->ranks.node_of[view->rank_at[p]];
   view->node_at = node_at;
   return DART_OK;
 }
@@ -248,7 +280,7 @@ static dart_ret_t make_map(dart_mesh_effort_t effort, session_t *session) {
 static dart_ret_t show_map(const options_t *options, session_t *session) {
   dart_buffer_t *out = &session->out;
   if (options->svg) {
-    DART_TRY(map_draw_svg(&session->view, out));
+    DART_TRY((options->graph ? map_draw_traffic : map_draw_svg)(&session->view, out));
     if (draws_on_stdout(options))
       return cli_write(out);
     DART_TRY(dart_file_save(options->svg, out));
@@ -259,7 +291,7 @@ static dart_ret_t show_map(const options_t *options, session_t *session) {
 }
 
 static dart_ret_t run(int argc, char **argv, session_t *session) {
-  options_t options = {.periodic = "0", .effort = "default"};
+  options_t options = {.effort = "default"};
   dart_mesh_effort_t effort = DART_MESH_EFFORT_DEFAULT;
   DART_TRY(read_options(argc, argv, &options));
   if (options.wants_help) {
@@ -267,12 +299,12 @@ static dart_ret_t run(int argc, char **argv, session_t *session) {
     return DART_OK;
   }
   DART_TRY(check_options(&options, &effort));
-  DART_TRY(read_mesh(&options, session));
+  if (!options.graph)
+    DART_TRY(read_mesh(&options, session));
   DART_TRY(read_ranks(&options, session));
   if (options.network)
     DART_TRY(read_network(options.network, session));
-  DART_TRY(complete_mesh(&options, session));
-  DART_TRY(make_map(effort, session));
+  DART_TRY(make_map(&options, effort, session));
   return show_map(&options, session);
 }
 

@@ -40,6 +40,7 @@ check_packages=(
   libcmocka-dev
   libgtest-dev
   libomp-dev
+  libmetis-dev
   libopenmpi-dev
   libpmix-dev
   libreadline8

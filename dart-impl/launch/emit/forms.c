@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "launch/launcher.h"
+#include "launch/order.h"
 
 static dart_ret_t emit_hosts(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
@@ -37,6 +38,8 @@ static const dart_form_t common_forms[] = {
     {"hosts", "the host of each rank, one a line, as for SLURM_HOSTFILE", .emit = emit_hosts},
     {"json", "the whole plan, for programs", .emit = dart_emit_json},
     {"command", "the whole launch line, with its OpenMP variables", .emit = emit_command},
+    {"rank-order", "the ranks of each host, for Cray MPICH's MPICH_RANK_ORDER",
+     .emit = dart_emit_rank_order},
     {"gpu-wrapper", "a script that gives each rank its nearest GPUs",
      .emit = dart_emit_gpu_wrapper}};
 

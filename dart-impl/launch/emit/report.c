@@ -1,4 +1,5 @@
 /* The plan as a table for people, and as JSON for programs. */
+#include <inttypes.h>
 
 #include "base/array.h"
 #include "base/escape.h"
@@ -64,6 +65,23 @@ static void write_settings(const dart_request_t *request, dart_buffer_t *text) {
   }
 }
 
+static void write_order(const dart_plan_order_t *order, dart_buffer_t *text) {
+  const dart_mesh_cost_t *after = &order->report.cost;
+  const dart_mesh_cost_t *before = &order->report.rank_order;
+  const struct {
+    const char *where;
+    int64_t after, before;
+  } rows[] = {{"nodes", after->cut, before->cut},
+              {"switches", after->switch_cut, before->switch_cut},
+              {"NUMA domains", after->numa_cut, before->numa_cut}};
+  dart_buffer_printf(text, "Order:    %s\n", order->reason);
+  for (size_t i = 0; i < DART_COUNT_OF(rows); i++)
+    if (i == 0 || rows[i].after > 0 || rows[i].before > 0)
+      dart_buffer_printf(text, "%-10s%s between %s: %" PRId64 " before, %" PRId64 " after\n",
+                         i == 0 ? "Traffic:" : "", order->unit, rows[i].where, rows[i].before,
+                         rows[i].after);
+}
+
 static void write_heading(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
   dart_buffer_t *text = &emission->text;
@@ -91,6 +109,8 @@ static void write_heading(dart_emission_t *emission) {
       dart_buffer_append_text(text, "\n");
     }
   }
+  if (plan->order.reason)
+    write_order(&plan->order, text);
   if (num_names < emission->num_used)
     dart_buffer_append_text(text, "Note:     a host that is listed again further down counts as "
                                   "another node, and shares no memory with itself\n");
@@ -129,7 +149,8 @@ static dart_ret_t write_hosts(dart_emission_t *emission) {
   dart_columns_t columns = dart_columns_start("HOST\tSLOTS\tRANKS\tSTATE\tRANK IDS");
   for (int32_t first = 0, count = 0; first < plan->num_hosts; first += count) {
     count = 1;
-    while (plan->num_hosts > MOST_UNFOLDED_HOSTS && first + count < plan->num_hosts &&
+    while (plan->num_hosts > MOST_UNFOLDED_HOSTS && !plan->order.binding_of_rank &&
+           first + count < plan->num_hosts &&
            are_alike(&plan->hosts[first], &plan->hosts[first + count]))
       count++;
     add_host_row(plan, first, count, names, &columns);
@@ -174,13 +195,16 @@ static dart_ret_t write_ranks(dart_emission_t *emission) {
     for (int32_t rank = 0; rank < plan->num_ranks; rank++)
       add_rank_row(plan, rank, &columns);
   } else {
-    dart_buffer_append_text(&emission->text, "\nHosts with the same topology and number of ranks "
-                                             "are bound alike. This is the first of each kind:");
+    dart_buffer_append_text(&emission->text,
+                            plan->order.binding_of_rank
+                                ? "\nThese are the ranks of the first host:"
+                                : "\nHosts with the same topology and number of ranks "
+                                  "are bound alike. This is the first of each kind:");
     /* Host bindings are numbered in the order of their first hosts. */
     for (int32_t host = 0, bindings = 0; host < plan->num_hosts; host++) {
       if (plan->hosts[host].bindings != bindings)
         continue;
-      bindings++;
+      bindings = plan->order.binding_of_rank ? INT32_MAX : bindings + 1;
       for (int32_t local = 0; local < plan->hosts[host].num_ranks; local++)
         add_rank_row(plan, dart_plan_ranks(plan, host)[local], &columns);
     }
@@ -224,6 +248,17 @@ static json_t *settings_to_json(const dart_request_t *request) {
   return settings;
 }
 
+static json_t *order_to_json(const dart_plan_order_t *order) {
+  const dart_mesh_cost_t *after = &order->report.cost;
+  const dart_mesh_cost_t *before = &order->report.rank_order;
+  return json_pack(
+      "{so ss sI sI sI sI sI sI sI sI}", "text", dart_json_string(order->reason), "unit",
+      order->unit, "cut", (json_int_t)after->cut, "hops", (json_int_t)after->hops, "switch_cut",
+      (json_int_t)after->switch_cut, "numa_cut", (json_int_t)after->numa_cut, "rank_order_cut",
+      (json_int_t)before->cut, "rank_order_hops", (json_int_t)before->hops, "rank_order_switch_cut",
+      (json_int_t)before->switch_cut, "rank_order_numa_cut", (json_int_t)before->numa_cut);
+}
+
 dart_ret_t dart_emit_json(dart_emission_t *emission) {
   const dart_plan_t *plan = emission->plan;
   dart_json_writer_t out = {.text = &emission->text};
@@ -233,6 +268,8 @@ dart_ret_t dart_emit_json(dart_emission_t *emission) {
                                          "num_ranks", plan->num_ranks, "threads",
                                          dart_json_at_least(plan->threads, 1)));
   dart_json_write(&out, "settings", settings_to_json(&plan->request));
+  if (plan->order.reason)
+    dart_json_write(&out, "order", order_to_json(&plan->order));
   dart_json_open(&out, "hosts", '[');
   for (int32_t host = 0; host < plan->num_hosts; host++)
     dart_json_write(&out, NULL, host_to_json(plan, host));

@@ -54,8 +54,14 @@ static dart_ret_t emit_hydra_binding(const dart_host_bindings_t *bindings, dart_
   return DART_OK;
 }
 
-/* MPICH 5's -rankmap gives any order. A plan uses it only if its own flags did. */
-static void append_rank_map(const dart_emission_t *emission, dart_buffer_t *text) {
+/* MPICH 5's -rankmap gives any order. A plan uses it only if its own flags did, or for traffic. */
+static bool needs_rank_map(const dart_emission_t *emission) {
+  bool wraps = false;
+  return emission->plan->rules.rank_map ||
+         (emission->plan->order.binding_of_rank && check_rounds(emission, &wraps) != DART_OK);
+}
+
+static void append_rank_map(dart_emission_t *emission, dart_buffer_t *text) {
   const dart_plan_t *plan = emission->plan;
   int32_t *numbers = DART_NEW(int32_t, plan->num_hosts);
   text->failed |= !numbers;
@@ -65,13 +71,18 @@ static void append_rank_map(const dart_emission_t *emission, dart_buffer_t *text
     dart_buffer_printf(text, "%s%d", rank > 0 ? "," : " -rankmap ",
                        numbers[plan->host_of_rank[rank]]);
   free(numbers);
+  if (!plan->rules.rank_map)
+    dart_buffer_append_text(
+        &emission->notes,
+        "this order needs -rankmap, which MPICH 5's Hydra has. That of MPICH 4.0 "
+        "cannot give it: a host that is listed twice would lose its shared memory\n");
 }
 
 static dart_ret_t emit_hydra_lines(const dart_emission_t *emission, bool with_bindings,
                                    dart_buffer_t *text, bool *wraps) {
   const dart_plan_t *plan = emission->plan;
   DART_TRY(dart_emit_check_names(emission));
-  if (!plan->rules.rank_map)
+  if (!needs_rank_map(emission))
     DART_TRY(check_rounds(emission, wraps));
   for (int32_t i = 0; i < emission->num_used; i++) {
     const int32_t number = emission->used_hosts[i];
@@ -99,7 +110,7 @@ static dart_ret_t emit_hydra_file(dart_emission_t *emission, bool with_bindings)
   bool wraps = false;
   DART_TRY(emit_hydra_lines(emission, with_bindings, &emission->lines, &wraps));
   dart_buffer_t flags = {0};
-  if (emission->plan->rules.rank_map)
+  if (needs_rank_map(emission))
     append_rank_map(emission, &flags);
   if (wraps || flags.size > 0)
     dart_emit_needed_flags(emission, dart_buffer_text(&flags));
@@ -145,7 +156,7 @@ dart_ret_t dart_hydra_write_command(dart_emission_t *emission) {
       dart_buffer_append(text, lines->data[at] == '\n' ? "," : &lines->data[at], 1);
   }
   dart_buffer_printf(text, " -n %d", plan->num_ranks);
-  if (plan->rules.rank_map)
+  if (needs_rank_map(emission))
     append_rank_map(emission, text);
   if (!common || binds_in_file)
     return DART_OK;

@@ -94,6 +94,7 @@ const dart_launcher_t dart_srun_launcher = {
     .name_hosts = name_hosts,
     .has_slot_per_core = true,
     .place = dart_srun_place,
+    .binds_hosts_alike = true,
     .bind = dart_srun_bind,
     .review = review,
     .write_command = dart_srun_write_command,

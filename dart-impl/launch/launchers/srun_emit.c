@@ -267,7 +267,8 @@ static dart_ret_t find_flags(search_t *search) {
     dart_buffer_append_text(
         &search->emission->notes,
         "under Slurm 22.05 and --mpi=pmi2, an arbitrary distribution makes MPICH "
-        "take each rank for a node, so ranks share no memory\n");
+        "take each rank for a node, so ranks share no memory; and it needs an allocation of whole "
+        "nodes\n");
   return DART_OK;
 }
 

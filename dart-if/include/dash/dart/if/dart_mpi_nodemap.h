@@ -26,6 +26,18 @@ DART_API dart_ret_t dart_cart_create_mesh(MPI_Comm comm_old, const dart_mesh_t *
                                           dart_mesh_effort_t effort, MPI_Comm *comm_cart_out,
                                           dart_mesh_report_t *report_out);
 
+/**
+ * MPI_Dist_graph_create_adjacent, with a `reorder` that keeps heavy edges within nodes. Collective
+ * over `comm_old`. Each process gives the edges of the vertex that has its old rank. One that gets
+ * another rank becomes that vertex: it finds its neighbours with MPI_Dist_graph_neighbors, and
+ * needs that vertex's data. Rank 0 stays rank 0. The caller frees the communicator.
+ */
+DART_API dart_ret_t dart_dist_graph_create_adjacent(MPI_Comm comm_old, int indegree,
+                                                    const int *sources, const int *sourceweights,
+                                                    int outdegree, const int *destinations,
+                                                    const int *destweights, MPI_Info info,
+                                                    int reorder, MPI_Comm *comm_graph_out);
+
 /** dart_mesh_dims_create for the ranks of a communicator. Collective over it. */
 DART_API dart_ret_t dart_dims_create(MPI_Comm comm, int ndims, const int64_t extents[],
                                      const int periods[], int dims[], int weights_out[]);
