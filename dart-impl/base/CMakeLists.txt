@@ -20,5 +20,6 @@ target_sources(dart_core_internal PRIVATE
   shared_segment.c
   task.c
   text.c
+  utf8.c
   version.c
 )

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/utf8.h"
 
 static bool grow(dart_buffer_t *buffer, size_t extra) {
   const size_t capacity = DART_MAX(DART_GROWN(buffer->capacity), buffer->size + extra + 64);
@@ -45,7 +46,11 @@ void dart_buffer_printf(dart_buffer_t *buffer, const char *format, ...) {
     const int length = vsnprintf(buffer->data + buffer->size, spare, format, arguments);
     va_end(arguments);
     if (length >= 0 && (size_t)length < spare) {
-      buffer->size += (size_t)length;
+      /* A precision cuts a name by its bytes. "%.*s" is for slices, which stay as they are. */
+      const char *precision = strstr(format, "%.");
+      buffer->size += precision && precision[2] != '*'
+                          ? dart_utf8_drop_parts(buffer->data + buffer->size)
+                          : (size_t)length;
       return;
     }
     buffer->data[buffer->size] = '\0';

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/utf8.h"
 
 enum {
   UNCUT_SIZE = PATH_MAX + 2 * DART_ERROR_SIZE
@@ -26,7 +27,7 @@ char *dart_error_text(void) {
 }
 
 /* Drops the middle of a text that is too long, as with a deep path: the cause comes last. */
-static void store(const char *uncut) {
+static void store(const char *format, const char *uncut) {
   const size_t length = strlen(uncut);
   const int kept = DART_ERROR_SIZE / 2 - sizeof "...";
   if (length < DART_ERROR_SIZE)
@@ -34,6 +35,8 @@ static void store(const char *uncut) {
   else
     snprintf(dart_error_text(), DART_ERROR_SIZE, "%.*s...%.*s", kept, uncut, kept,
              uncut + length - kept);
+  if (length >= DART_ERROR_SIZE || strstr(format, "%.")) /* a precision cuts a name by its bytes */
+    dart_utf8_drop_parts(dart_error_text());
 }
 
 void dart_error_set(const char *format, ...) {
@@ -42,7 +45,7 @@ void dart_error_set(const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(uncut, sizeof uncut, format, arguments);
   va_end(arguments);
-  store(uncut);
+  store(format, uncut);
   dart_log(DART_LOG_ERROR, "%s", dart_last_error());
 }
 
@@ -54,5 +57,5 @@ void dart_error_prefix(const char *format, ...) {
   va_end(arguments);
   const size_t length = strlen(uncut);
   snprintf(uncut + length, sizeof uncut - length, ": %s", dart_last_error());
-  store(uncut);
+  store(format, uncut);
 }

@@ -2,24 +2,6 @@
 
 #include <string.h>
 
-size_t dart_utf8_length(const char *text) {
-  static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  const uint8_t lead = (uint8_t)text[0];
-  if (lead < 0x80)
-    return 1;
-  if (lead < 0xc0 || lead > 0xf4)
-    return 0;
-  const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  uint32_t point = lead & (0x7fU >> length);
-  for (size_t i = 1; i < length; i++) {
-    if (((uint8_t)text[i] & 0xc0) != 0x80)
-      return 0;
-    point = point << 6 | ((uint8_t)text[i] & 0x3fU);
-  }
-  const bool is_surrogate = point >= 0xd800 && point < 0xe000;
-  return point < smallest[length] || point > 0x10ffff || is_surrogate ? 0 : length;
-}
-
 /* Appends a replacement for the character at `text`, or returns false if it needs none. */
 typedef bool escape_t(dart_buffer_t *buffer, const uint8_t *text);
 
@@ -47,11 +29,13 @@ static bool escape_for_markup(dart_buffer_t *buffer, const uint8_t *text) {
 }
 
 static bool escape_for_terminal(dart_buffer_t *buffer, const uint8_t *text) {
-  const bool is_c1 = *text == 0xc2 && text[1] < 0xa0; /* U+0080 to U+009F */
-  const bool is_control = *text < 0x20 || *text == 0x7f || is_c1;
-  if (is_control)
-    dart_buffer_printf(buffer, "\\x%02x", text[is_c1]);
-  return is_control;
+  const int32_t control = dart_utf8_control((const char *)text);
+  if (control < 0)
+    return false;
+  char escape[DART_ESCAPE_SIZE];
+  dart_utf8_escape(control, escape);
+  dart_buffer_append_text(buffer, escape);
+  return true;
 }
 
 void dart_append_utf8(dart_buffer_t *buffer, const char *text) {

@@ -3,9 +3,7 @@
 #define DART_BASE_ESCAPE_H
 
 #include "base/buffer.h"
-
-/* The bytes in the well-formed UTF-8 character at `text`, or 0 if it is malformed. */
-size_t dart_utf8_length(const char *text);
+#include "base/utf8.h"
 
 /* These three replace malformed UTF-8 by U+FFFD. The first changes nothing else. */
 void dart_append_utf8(dart_buffer_t *buffer, const char *text);
@@ -13,7 +11,7 @@ void dart_append_utf8(dart_buffer_t *buffer, const char *text);
 /* For HTML or SVG, as content or inside a quoted attribute. */
 void dart_append_markup(dart_buffer_t *buffer, const char *text);
 
-/* For a terminal, with control characters as \xNN. */
+/* For a terminal, with control characters as \xNN or \uNNNN. */
 void dart_append_printable(dart_buffer_t *buffer, const char *text);
 
 /* One word for a shell, quoted only if it must be. */

@@ -60,8 +60,18 @@ json_t *dart_json_without_nulls(json_t *object) {
   return object;
 }
 
+/* jansson escapes only ASCII's controls, but JSON is read on terminals too. */
 static int append_chunk(const char *chunk, size_t size, void *text) {
-  dart_buffer_append(text, chunk, size);
+  size_t done = 0;
+  for (size_t at = 0; at < size; at++) {
+    const int32_t control = (uint8_t)chunk[at] >= 0xc0 ? dart_utf8_control(chunk + at) : -1;
+    if (control < 0)
+      continue;
+    dart_buffer_append(text, chunk + done, at - done);
+    dart_buffer_printf(text, "\\u%04x", (unsigned)control);
+    done = at + dart_utf8_length(chunk + at);
+  }
+  dart_buffer_append(text, chunk + done, size - done);
   return 0;
 }
 

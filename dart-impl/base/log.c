@@ -3,11 +3,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <dash/dart/if/dart_config.h>
 
 #include "base/array.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 /* The last is DART's name for the most verbose level. */
 static const char *const level_names[] = {"error", "warn", "info", "debug", "trace"};
@@ -36,5 +38,15 @@ void dart_log(dart_log_level_t level, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "dart-locality: %s: %s\n", level_names[level], text);
+  dart_utf8_drop_parts(text);
+  char shown[4 * DART_ERROR_SIZE + DART_ESCAPE_SIZE] = "";
+  char *end = shown;
+  for (const char *at = text; *at; at += dart_utf8_length(at), end += strlen(end)) {
+    const int32_t control = dart_utf8_control(at);
+    if (control >= 0)
+      dart_utf8_escape(control, end);
+    else
+      memcpy(end, at, dart_utf8_length(at));
+  }
+  fprintf(stderr, "dart-locality: %s: %s\n", level_names[level], shown);
 }

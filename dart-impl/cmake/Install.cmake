@@ -9,6 +9,10 @@ install(DIRECTORY dart-if/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY doc/ DESTINATION ${manual_dir} PATTERN CMakeLists.txt EXCLUDE)
 install(FILES LICENSE DESTINATION ${manual_dir} RENAME copyright)
 install(TARGETS ${programs})
+foreach(program IN LISTS programs) # bash-completion loads the file that has a command's name
+  install(FILES tools/completion/dart-locality.bash RENAME ${program}
+          DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions)
+endforeach()
 
 # One file of targets for each component, so that a project loads only what it can use.
 function(dart_install_component name)

@@ -38,6 +38,9 @@ dart_ret_t dart_usage_new(const dart_watch_scope_t *scope, int32_t count, dart_u
 dart_ret_t dart_unit_usage_copy(dart_arena_t *arena, const dart_unit_usage_t *unit,
                                 dart_unit_usage_t *copy) {
   *copy = *unit;
+  if (unit->num_cpus > 0 &&
+      !(copy->cpus_busy = dart_arena_copy(arena, unit->cpus_busy, unit->num_cpus, sizeof(int32_t))))
+    return DART_ERR_NOMEM;
   DART_TRY(keep(arena, &copy->name));
   DART_TRY(keep(arena, &copy->variables));
   return keep(arena, &copy->neighbours);

@@ -29,6 +29,10 @@ typedef struct {
   double seconds; /* for how long it was watched */
   double losses[DART_NUM_LOSSES];
 
+  /* One unit of a host has these: by OS number, the percent of the time that any process ran. */
+  int32_t num_cpus;
+  const int32_t *cpus_busy;
+
   /* None is NULL. */
   const char *name;       /* of its busiest process */
   const char *variables;  /* those that place threads, as "NAME=VALUE" with spaces between */

@@ -240,6 +240,20 @@ static dart_ret_t add_steps(dart_watch_t *watch, dart_step_t *steps, double unse
   return name_neighbours(watch, &contended);
 }
 
+static dart_ret_t add_used(dart_watch_t *watch) {
+  const dart_thread_sample_t *sample = &watch->sample;
+  if (!sample->used)
+    return DART_OK;
+  if (!watch->used) {
+    DART_TRY(DART_ALLOC(watch->used, sample->cpu_limit));
+    watch->num_cpus = sample->cpu_limit;
+  }
+  for (int32_t cpu = 0; cpu < DART_MIN(watch->num_cpus, sample->cpu_limit); cpu++)
+    watch->used[cpu] += sample->used[cpu];
+  watch->used_seconds += sample->seconds;
+  return DART_OK;
+}
+
 static dart_ret_t digest(dart_watch_t *watch, dart_arena_t *scratch) {
   const dart_thread_sample_t *sample = &watch->sample;
   family_t *families = NULL;
@@ -266,6 +280,7 @@ static dart_ret_t digest(dart_watch_t *watch, dart_arena_t *scratch) {
     unit->cpu_seconds = families[number].cpu_seconds;
   }
   read_throttles(watch, steps);
+  DART_TRY(add_used(watch));
   watch->knows_waiting |= sample->knows_waiting;
   watch->knows_outsiders |= sample->used != NULL;
   return sample->seconds > 0 ? add_steps(watch, steps, DART_MAX(0, unseen), scratch) : DART_OK;
@@ -349,6 +364,7 @@ void dart_watch_destroy(dart_watch_t *watch) {
   }
   free(watch->units);
   free(watch->throttles);
+  free(watch->used);
   dart_usage_destroy(watch->scope);
   dart_host_report_release(&watch->host);
   dart_intern_release(&watch->quota_folders);

@@ -46,6 +46,8 @@ struct dart_watch {
   dart_thread_sample_t sample; /* the last */
   double first_time;
   bool knows_waiting, knows_outsiders;
+  int32_t num_cpus;
+  double *used, used_seconds; /* the sums of the samples' own, by OS number */
 
   int32_t count;
   dart_watched_t *units;

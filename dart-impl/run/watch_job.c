@@ -1,6 +1,7 @@
 /* From a watch to a job description, and its file. */
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,18 @@ static dart_ret_t add_binding(const dart_watch_t *watch, int32_t number,
   return dart_host_bindings_append_on(bindings, &binding, &mask);
 }
 
+static dart_ret_t note_cpus_busy(const dart_watch_t *watch, dart_usage_t *usage) {
+  int32_t *percents = NULL;
+  if (watch->used_seconds <= 0)
+    return DART_OK;
+  DART_TRY(DART_ARENA_ALLOC(&usage->arena, percents, watch->num_cpus));
+  for (int32_t cpu = 0; cpu < watch->num_cpus; cpu++)
+    percents[cpu] = (int32_t)lround(100 * fmin(1, fmax(0, watch->used[cpu] / watch->used_seconds)));
+  usage->units[0].num_cpus = watch->num_cpus;
+  usage->units[0].cpus_busy = percents;
+  return DART_OK;
+}
+
 static dart_ret_t describe(const dart_watch_t *watch, dart_usage_t *usage,
                            dart_host_bindings_t *bindings, dart_job_builder_t *builder) {
   usage->scope.end = usage->scope.start + watch->sample.time - watch->first_time;
@@ -82,6 +95,7 @@ static dart_ret_t describe(const dart_watch_t *watch, dart_usage_t *usage,
     DART_TRY(dart_unit_usage_copy(&usage->arena, &measured, &usage->units[unit]));
     DART_TRY(add_binding(watch, unit, &measured, bindings));
   }
+  DART_TRY(note_cpus_busy(watch, usage));
   dart_host_spec_t host = {.name = watch->host.name};
   int32_t layout = 0;
   DART_TRY(dart_job_builder_add_layout(builder, watch->host.layout, &layout));

@@ -12,11 +12,12 @@ for page in README.md doc/*.md; do
   while read -r link; do
     target=$page
     [[ $link == '#'* ]] || target=$(dirname "$page")/${link%#*}
+    [[ $link != ../* ]] || fail "$page links to $link, which an install lacks"
     [[ -e $target ]] || fail "$page links to $link, which is missing"
     [[ $link != *'#'* ]] || grep -qx -e "${link#*#}" <<<"$(anchors_of "$target")" ||
       fail "$page links to $link, which is no heading"
   done < <(grep -oP '\]\(\K(?!https?:)[^) ]+(?=\))' "$page")
-  [[ $page == README.md ]] || grep -qF "($page)" README.md || fail "the README omits $page"
+  [[ $page == *README.md ]] || grep -qF "(${page#doc/})" doc/README.md || fail "the index omits $page"
 done
 
 calls=$(grep -ohP 'DART_API [^(]*\b\Kdart_\w+(?=\()' --exclude=dart_fortran.h \

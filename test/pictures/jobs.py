@@ -19,6 +19,7 @@ SCRATCH = Path(_folder.name)
 _numbers = itertools.count()
 
 SERVER = {"cores": 8, "threads": 2, "packages": 2, "mhz": 2600, "memory_mib": 32768}
+WIDE = {**SERVER, "cores": 192}
 LAPTOP = {
     "cores": ["0-1", "2-3", "4", "5", "6", "7"],
     "memory_mib": 16384,
@@ -115,6 +116,11 @@ def expand(ranges: str) -> list[int]:
 
 
 CARDS = ["--job", str(EXAMPLES / "number-crunch-9000.json")]
+WATCHED = ["--job", str(EXAMPLES / "watched")]
+SCATTERED = job(
+    *({"hosts": f"{name}-host", "units": ["all"] * 2 if i % 2 else 2}
+      for i, name in enumerate("abcdefghijklmnopqrstuvwxyz"))
+)
 MIXED = job(
     {"hosts": "bound[1-3]", "units": 4, "order": "cyclic"},
     {"hosts": "unbound", "units": ["all", "all", "all"]},

@@ -33,3 +33,5 @@ foreach(launcher openmpi openmpi5 mpich5 srun)
   dart_register_test(test_plan_order_${launcher} LABELS ${label}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/test_plan_order_launches.sh ${launcher})
 endforeach()
+dart_add_script_test(test_completion LABELS once)
+dart_add_script_test(test_hostile_names)

@@ -27,14 +27,16 @@ void cli_restore_signals(void) {
 }
 
 void cli_complain(const char *format, ...) {
-  char text[2048];
+  char *text = NULL;
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(text, sizeof text, format, arguments);
+  if (vasprintf(&text, format, arguments) < 0)
+    text = NULL;
   va_end(arguments);
   char *printable = NULL;
   fprintf(stderr, "%s: %s\n", program_name,
           dart_printable(text, &printable) == DART_OK ? printable : "out of memory");
+  free(text);
   free(printable);
 }
 

@@ -25,7 +25,7 @@ dart_ret_t cli_read_count(const char *option, const char *text, int lowest, int 
   char *end = NULL;
   const long long number = strtoll(text, &end, 10);
   if (end == text || *end || number < lowest || number > INT_MAX)
-    return CLI_REFUSE("%s takes a whole number from %d on, and got '%.80s'", option, lowest, text);
+    return CLI_REFUSE("%s takes a whole number from %d on, and got '%s'", option, lowest, text);
   *count = (int)number;
   return DART_OK;
 }
@@ -34,7 +34,7 @@ dart_ret_t cli_read_seconds(const char *option, const char *text, double *second
   char *end = NULL;
   *seconds = strtod(text, &end);
   if (end == text || *end || !(*seconds > 0))
-    return CLI_REFUSE("%s takes a number of seconds above 0, and got '%.80s'", option, text);
+    return CLI_REFUSE("%s takes a number of seconds above 0, and got '%s'", option, text);
   return DART_OK;
 }
 
@@ -53,7 +53,7 @@ dart_ret_t cli_read_choice(const char *option, const char *text, const char *con
                             : " or ",
              names[i]);
   }
-  return CLI_REFUSE("%s takes %s, and got '%.80s'", option, list, text);
+  return CLI_REFUSE("%s takes %s, and got '%s'", option, list, text);
 }
 
 void cli_warn(const char *warning) {

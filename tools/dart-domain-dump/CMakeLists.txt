@@ -1,4 +1,4 @@
-set(assets page.css page.html page.js page_index.js picture.css)
+set(assets page.css page.html page.js page_findings.js page_index.js picture.css)
 list(TRANSFORM assets PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/picture/assets/)
 add_custom_command(OUTPUT assets.c
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=assets.c "-DINPUTS=${assets}"

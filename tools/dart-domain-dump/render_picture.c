@@ -33,7 +33,7 @@ static dart_ret_t fill_placeholder(dump_scene_t *scene, const char *placeholder,
   else if (is_placeholder(placeholder, "{{style}}"))
     dart_buffer_append_text(out, dump_page_css);
   else
-    dart_buffer_printf(out, "%s\n%s", dump_page_index_js, dump_page_js);
+    dart_buffer_printf(out, "%s\n%s\n%s", dump_page_index_js, dump_page_js, dump_page_findings_js);
   return DART_OK;
 }
 

@@ -104,7 +104,7 @@ static dart_ret_t parse(arguments_t *arguments, int argc, char **argv) {
       return result;
   }
   if (arguments->value && optind < argc)
-    return CLI_REFUSE("unexpected argument '%.80s': a list takes commas, or quotes", argv[optind]);
+    return CLI_REFUSE("unexpected argument '%s': a list takes commas, or quotes", argv[optind]);
   if (arguments->value)
     return DART_OK;
   if (optind == argc)

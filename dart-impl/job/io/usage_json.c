@@ -12,7 +12,7 @@ static const double latest_time = 1e12;
 static dart_ret_t read_unit(const dart_json_t *json, json_t *object, dart_unit_usage_t *unit) {
   static const char *const keys[] = {
       "!pid",    "rank",      "name",      "!seconds",   "busy_threads", "variables", "crowded",
-      "stacked", "contended", "throttled", "neighbours", "remote",       NULL};
+      "stacked", "contended", "throttled", "neighbours", "remote",       "cpus_busy", NULL};
   *unit = (dart_unit_usage_t){.rank = -1, .name = "", .variables = "", .neighbours = ""};
   DART_TRY(dart_json_check_object(json, object, "a watched unit", keys));
   DART_TRY(dart_json_get_int(json, object, "pid", 1, INT32_MAX, &unit->pid));
@@ -29,6 +29,28 @@ static dart_ret_t read_unit(const dart_json_t *json, json_t *object, dart_unit_u
     else
       DART_TRY(dart_json_get_real(json, object, dart_loss_names[loss], 0, 1, &unit->losses[loss]));
   }
+  return DART_OK;
+}
+
+static dart_ret_t read_cpus_busy(const dart_json_t *json, json_t *object, dart_arena_t *arena,
+                                 dart_unit_usage_t *unit) {
+  json_t *array = NULL;
+  int32_t *percents = NULL;
+  DART_TRY(dart_json_get_array(json, object, "cpus_busy", &array));
+  const size_t count = json_array_size(array);
+  if (count == 0)
+    return DART_OK;
+  if (count > DART_LIMIT_CPUS)
+    return DART_JSON_FAIL(json, object, "\"cpus_busy\" has more than %d items", DART_LIMIT_CPUS);
+  DART_TRY(DART_ARENA_ALLOC(arena, percents, (int32_t)count));
+  for (size_t cpu = 0; cpu < count; cpu++) {
+    const json_t *item = json_array_get(array, cpu);
+    if (!json_is_integer(item) || json_integer_value(item) < 0 || json_integer_value(item) > 100)
+      return DART_JSON_FAIL(json, object, "\"cpus_busy\" takes whole numbers from 0 to 100");
+    percents[cpu] = (int32_t)json_integer_value(item);
+  }
+  unit->num_cpus = (int32_t)count;
+  unit->cpus_busy = percents;
   return DART_OK;
 }
 
@@ -57,6 +79,8 @@ dart_ret_t dart_usage_read(const dart_json_t *json, json_t *object, int32_t num_
     dart_unit_usage_t unit;
     DART_TRY(read_unit(json, json_array_get(units, (size_t)i), &unit));
     DART_TRY(dart_unit_usage_copy(&(*usage)->arena, &unit, &(*usage)->units[i]));
+    DART_TRY(read_cpus_busy(json, json_array_get(units, (size_t)i), &(*usage)->arena,
+                            &(*usage)->units[i]));
   }
   return DART_OK;
 }
@@ -76,6 +100,8 @@ static json_t *unit_to_json(const dart_unit_usage_t *unit) {
       object = dart_json_put(object, dart_loss_names[loss],
                              unit->losses[loss] < 0 ? json_string(unknown)
                                                     : dart_json_rounded(unit->losses[loss], 3));
+  if (unit->num_cpus > 0)
+    object = dart_json_put(object, "cpus_busy", dart_json_ints(unit->cpus_busy, unit->num_cpus));
   return dart_json_without_nulls(object);
 }
 

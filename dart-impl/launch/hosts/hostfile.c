@@ -241,7 +241,7 @@ static dart_ret_t read_column(reader_t *reader) {
 
 static dart_ret_t check_name(reader_t *reader, const char *name) {
   for (const char *next = name; *next; next += dart_utf8_length(next))
-    if (dart_utf8_length(next) == 0 || (uint8_t)*next < ' ' || *next == '\x7f')
+    if (dart_utf8_length(next) == 0 || dart_utf8_control(next) >= 0)
       return DART_FAIL(DART_ERR_INVAL, "the name '%.80s' is not text; is this a host file?", name);
   if (!is_plain_within(name, ALPHANUMERIC ".-_:"))
     dart_quirks_note(&reader->file->quirks, DART_QUIRK_ODD_NAME, reader->line, "%s", name);

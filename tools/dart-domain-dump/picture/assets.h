@@ -7,5 +7,6 @@ extern const char *const dump_page_css;
 extern const char *const dump_page_html;
 extern const char *const dump_page_index_js;
 extern const char *const dump_page_js;
+extern const char *const dump_page_findings_js;
 
 #endif

@@ -190,6 +190,26 @@ static bool is_merged(const dart_job_t *job, const dart_domain_t *domain) {
          dart_job_host_class(job, domain->private_host)->parts[domain->private_part].is_merged;
 }
 
+const char *dump_name_processors(const dart_job_t *job, const dump_subdomain_t *subdomain,
+                                 const dart_cpuset_t *cpus, dart_buffer_t *name) {
+  const dart_layout_t *layout = dart_job_host_class(job, subdomain->host)->layout;
+  const int32_t kind = layout->cores[first_core(layout, cpus)].kind;
+  const bool is_mixed = is_merged(job, subdomain->domain);
+  if (job->hosts[subdomain->host].card >= 0)
+    dart_buffer_printf(name, "Card mic%d", job->hosts[subdomain->host].card);
+  else
+    dart_buffer_append_text(name, is_mixed ? "Processors" : name_kind(layout, kind));
+  return is_mixed || layout->num_kinds == 1 ? "" : layout->kinds[kind].core_type;
+}
+
+static void put_processors(dump_scene_t *scene, const dump_subdomain_t *subdomain,
+                           const dart_cpuset_t *cpus) {
+  const char *core_type = dump_name_processors(scene->view->job, subdomain, cpus, &scene->pen.text);
+  dump_pen_put(&scene->pen, DUMP_INK_TITLE);
+  if (*core_type)
+    dump_pen_printf(&scene->pen, DUMP_INK_PLAIN, "%s", core_type);
+}
+
 static dart_ret_t put_title(dump_scene_t *scene, const dump_box_t *box,
                             const dump_subdomain_t *subdomain, const dart_cpuset_t *cpus) {
   const dart_job_t *job = scene->view->job;
@@ -204,12 +224,8 @@ static dart_ret_t put_title(dump_scene_t *scene, const dump_box_t *box,
     return put_numa(pen, layout, cpus);
   if (box->style == DUMP_BOX_CACHE)
     put_cache(pen, layout, cpus, is_merged(job, domain));
-  else if (job->hosts[subdomain->host].card >= 0)
-    dump_pen_printf(pen, DUMP_INK_TITLE, "Card mic%d", job->hosts[subdomain->host].card);
-  else if (is_merged(job, domain))
-    dump_pen_printf(pen, DUMP_INK_TITLE, "Processors");
   else
-    put_kind(pen, layout, cpus);
+    put_processors(scene, subdomain, cpus);
   return DART_OK;
 }
 

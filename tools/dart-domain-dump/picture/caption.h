@@ -31,6 +31,10 @@ dart_ret_t dump_caption_device(dump_scene_t *scene, dump_box_t *chip,
                                const dump_contents_t *contents, dump_device_use_t use);
 
 /* Appends a name such as "GPU 2" or "mlx5_0". */
+/* Appends the name of a processor group. Returns its type of core, or "" if that tells nothing. */
+const char *dump_name_processors(const dart_job_t *job, const dump_subdomain_t *subdomain,
+                                 const dart_cpuset_t *cpus, dart_buffer_t *name);
+
 void dump_append_device_name(dart_buffer_t *text, const dart_layout_device_t *device);
 
 /* Writes text such as "units 4-7" for ascending leaves, marked so that the page can renumber it. */

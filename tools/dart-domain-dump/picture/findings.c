@@ -40,15 +40,41 @@ static void put_between(dart_buffer_t *out, const char *before, const char *text
   dart_buffer_append_text(out, after);
 }
 
+static bool is_long(const char *list) {
+  return strnlen(list, LIST_BYTES + 1) > LIST_BYTES;
+}
+
+/* The whole of each list is in one element with that class name, where the script reads it. */
+static void put_start_of_list(dart_buffer_t *out, const char *name, const char *list) {
+  dart_buffer_printf(out, "<bdi class=\"%s\">", is_long(list) ? "cut" : name);
+  put_between(out, "", shorten(list).text, "</bdi>");
+}
+
+static void put_long_list(dart_buffer_t *out, const char *name, const char *list) {
+  if (!is_long(list))
+    return;
+  dart_buffer_printf(out,
+                     "<details class=\"whole\"><summary><span>All %s</span></summary><p "
+                     "class=\"%s\" tabindex=\"0\">",
+                     name, name);
+  put_between(out, "", list, "</p></details>\n");
+}
+
 static void write_finding(const dart_diagnosis_t *diagnosis, const dart_finding_t *finding,
                           dart_buffer_t *out) {
-  put_between(out, "<article class=\"finding\"><h3>", finding->id, "</h3>\n");
-  if (finding->num_units > 0)
-    dart_buffer_printf(out, "<button data-unit=\"%d\">%s %s</button>", finding->unit_ids[0].id,
-                       noun_of(finding), shorten(finding->units).text);
-  put_between(out, " on ", shorten(finding->hosts).text,
-              dart_finding_is_note(diagnosis, finding) ? " (note)\n" : "\n");
-  put_between(out, "<details><summary>", finding->harm, " <span>Fix</span></summary>\n");
+  put_between(out, "<article class=\"finding\"><h3>", finding->id, "</h3>\n<span class=\"where\">");
+  if (finding->num_units > 0) {
+    put_between(out, "", noun_of(finding), " ");
+    put_start_of_list(out, "units", finding->units);
+  }
+  dart_buffer_append_text(out, " on ");
+  put_start_of_list(out, "hosts", finding->hosts);
+  dart_buffer_append_text(out, dart_finding_is_note(diagnosis, finding) ? "</span> (note)\n"
+                                                                        : "</span>\n");
+  put_long_list(out, "units", finding->units);
+  put_long_list(out, "hosts", finding->hosts);
+  put_between(out, "<details class=\"fix\"><summary>", finding->harm,
+              " <span>Fix</span></summary>\n");
   put_between(out, "<p>", finding->advice, "</p>\n<dl>");
   const char *run_fix = diagnosis->run_fixes[diagnosis->faults[finding - diagnosis->findings]];
   if (*run_fix)

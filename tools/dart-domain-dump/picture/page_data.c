@@ -16,6 +16,7 @@
 #include "domain/totals.h"
 #include "internal/cli.h"
 #include "job/io/job_file.h"
+#include "job/usage.h"
 
 typedef struct {
   const dump_scene_t *scene;
@@ -72,27 +73,41 @@ static dart_ret_t put_record(writer_t *writer, json_t *record) {
   return cli_write_if_full(writer->out.text);
 }
 
+/* The name and the details of a card or a kind of core; null for any other domain. */
+static json_t *processors_to_json(const dart_job_t *job, const dump_subdomain_t *subdomain,
+                                  const dart_cpuset_t *cpus) {
+  if (subdomain->domain->scope != DART_LOCALITY_SCOPE_PROC_GROUP || subdomain->host < 0)
+    return json_null();
+  dart_buffer_t name = {0};
+  const char *core_type = dump_name_processors(job, subdomain, cpus, &name);
+  return json_pack("{so so s[ii]}", "name", dart_json_take_text(&name), "coreType",
+                   dart_json_string(core_type), "cpusEach", subdomain->domain->min_threads,
+                   subdomain->domain->max_threads);
+}
+
 static json_t *subdomain_to_json(writer_t *writer, const dump_subdomain_t *subdomain) {
   const dart_domain_t *domain = subdomain->domain;
   dart_cpuset_t cpus = {0};
   if (subdomain->host >= 0 && dart_domain_cpus(domain, &cpus) != DART_OK)
     return NULL;
   return json_pack(
-      "{ss ss si si si si si s[ii] sI si si so so}", "scope", dart_scope_name(domain->scope),
+      "{ss ss si si si si si s[ii] sI si si so so so}", "scope", dart_scope_name(domain->scope),
       "suffix", domain->domain_tag + strlen(writer->contents.subdomains[0].domain->domain_tag),
       "parent", subdomain->parent, "host",
       subdomain->host < 0 ? 0 : subdomain->host - first_host_of(writer), "nodes", domain->num_nodes,
       "units", domain->num_units, "cores", domain->num_cores, "mhz", domain->min_cpu_mhz,
       domain->max_cpu_mhz, "bytes", (json_int_t)domain->memory_bytes, "firstLeaf",
       subdomain->first_leaf, "numLeaves", subdomain->num_leaves, "cpus", dart_cpuset_to_json(&cpus),
-      "labels", labels_to_json(writer, subdomain));
+      "labels", labels_to_json(writer, subdomain), "processors",
+      processors_to_json(writer->job, subdomain, &cpus));
 }
 
 static json_t *binding_to_json(const dart_job_t *job, dart_place_t place) {
   const dart_share_t *share = dart_job_share(job, place);
-  json_t *array = json_pack("[o i i o]", dart_cpulist_to_json(dart_job_binding(job, place)->mask),
-                            share->thread_limit, share->figures.num_cores,
-                            dart_json_rounded(dart_share_weight(job, share), 3));
+  json_t *array =
+      json_pack("[o i i i o]", dart_cpulist_to_json(dart_job_binding(job, place)->mask),
+                dart_job_binding(job, place)->settings.omp_threads, share->thread_limit,
+                share->figures.num_cores, dart_json_rounded(dart_share_weight(job, share), 3));
   for (int32_t i = 0; i < share->num_devices; i++) {
     dart_buffer_t name = {0};
     dump_append_device_name(
@@ -156,6 +171,35 @@ static dart_ret_t put_entry(writer_t *writer, int32_t number) {
   return put_record(writer, record);
 }
 
+static dart_ret_t put_watched_units(writer_t *writer) {
+  const dart_usage_t *usage = writer->job->usage;
+  for (int32_t id = 0; usage && id < usage->count; id++) {
+    const dart_unit_usage_t *unit = &usage->units[id];
+    const double *losses = unit->losses;
+    DART_TRY(put_record(writer, json_pack("[o i o o o o o o]", dart_json_string(unit->name),
+                                          unit->pid, dart_json_rounded(unit->seconds, 1),
+                                          dart_json_rounded(losses[DART_LOSS_CROWDED], 2),
+                                          dart_json_rounded(losses[DART_LOSS_CONTENDED], 2),
+                                          dart_json_rounded(losses[DART_LOSS_THROTTLED], 2),
+                                          dart_json_rounded(losses[DART_LOSS_REMOTE], 2),
+                                          dart_json_string(unit->neighbours))));
+  }
+  return DART_OK;
+}
+
+static dart_ret_t put_busy_cpus(writer_t *writer) {
+  const dart_job_t *job = writer->job;
+  for (int32_t id = 0; job->usage && id < job->usage->count; id++) {
+    const dart_unit_usage_t *unit = &job->usage->units[id];
+    if (unit->num_cpus > 0)
+      DART_TRY(put_record(writer, json_pack("[o o]",
+                                            dart_json_string(dart_job_host_name(
+                                                job, dart_job_locate(job, id).host)),
+                                            dart_json_ints(unit->cpus_busy, unit->num_cpus))));
+  }
+  return DART_OK;
+}
+
 static dart_ret_t put_all(writer_t *writer) {
   dart_json_writer_t *out = &writer->out;
   dart_json_open(out, NULL, '{');
@@ -169,6 +213,12 @@ static dart_ret_t put_all(writer_t *writer) {
   dart_json_open(out, "patterns", '[');
   for (int32_t pattern = 0; pattern < writer->patterns.count; pattern++)
     DART_TRY(put_record(writer, json_string(dart_intern_key(&writer->patterns, pattern))));
+  dart_json_close(out, ']');
+  dart_json_open(out, "watched", '[');
+  DART_TRY(put_watched_units(writer));
+  dart_json_close(out, ']');
+  dart_json_open(out, "busy", '[');
+  DART_TRY(put_busy_cpus(writer));
   dart_json_close(out, ']');
   dart_json_close(out, '}');
   return DART_OK;

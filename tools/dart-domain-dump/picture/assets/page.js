@@ -3,8 +3,13 @@
 /* global Index, contract, expand */
 
 /** @typedef {[label: string, value: string | Node]} Fact */
+/**
+ * A domain, or one of the devices that are drawn in its node's box.
+ * @typedef {Place & {chip?: SVGGraphicsElement}} Match
+ */
 
 const MOST_MATCHES = 12;
+const MORE_MATCHES = 500;
 const MOST_RANGES = 24;
 const ITEMS = "[data-subdomain], [data-about], [data-cpus]";
 /** @type {Record<string, string>} */
@@ -48,32 +53,57 @@ function make(name, ...children) {
   return element;
 }
 
-/** @type {(place: Place) => string} */
-function nameOf(place) {
-  const { scope, firstLeaf } = place.entry.kind.subdomains[place.subdomain];
-  if (place.leaf !== undefined || !SCOPES[scope])
-    return `Unit ${index.unitAt(place.entry, place.leaf ?? firstLeaf)}`;
-  const hasName = scope === "node" || scope === "network";
-  return `${SCOPES[scope]} ${hasName ? place.entry.name : index.tagOf(place)}`.replace(/ \.$/, "");
+/** @type {(label: string, action: () => void) => HTMLElement} */
+function makeButton(label, action) {
+  const button = make("button", label);
+  button.addEventListener("click", action);
+  return button;
 }
 
-/** @type {(place: Place) => HTMLElement} */
+/** @type {(chip: Element) => string} */
+const nameOfChip = (chip) => (chip.querySelector("text")?.textContent ?? "").split(" · ")[0];
+
+/** @type {(place: Match) => string} */
+function nameOf(place) {
+  const { scope, firstLeaf, processors } = place.entry.kind.subdomains[place.subdomain];
+  const part = place.subdomain === 0 ? index.roots.indexOf(place.entry) + 1 : 0;
+  if (place.chip) return `${nameOfChip(place.chip)} on ${index.hostOf(place)}`;
+  if (place.leaf !== undefined || !SCOPES[scope])
+    return `Unit ${index.unitAt(place.entry, place.leaf ?? firstLeaf)}`;
+  if (part > 0 && index.roots.length > 1) return `Part ${part} of ${index.roots.length}`;
+  const name = scope === "node" || scope === "network" ? place.entry.name : index.tagOf(place);
+  return `${processors?.name ?? SCOPES[scope]} ${name}`.replace(/ \.$/, "");
+}
+
+/** @type {(place: Match) => HTMLElement} */
 function linkTo(place) {
-  const button = make("button", nameOf(place));
-  button.addEventListener("click", () => {
+  const button = makeButton(nameOf(place), () => {
     const item = choose(place);
     if (!button.isConnected) item.focus({ preventScroll: true });
   });
   return button;
 }
 
-/** @type {(places: Place[]) => HTMLElement} */
-function listOf(places) {
-  const items = places.slice(0, MOST_MATCHES).map((place) => make("li", linkTo(place)));
+/**
+ * The items for some places, and a button that puts more of them in its own place.
+ * @type {(places: Match[], most: number) => HTMLElement[]}
+ */
+function itemsOf(places, most) {
+  const items = places.slice(0, most).map((place) => make("li", linkTo(place)));
   const rest = places.length - items.length;
-  if (rest > 0) items.push(make("li", `and ${rest.toLocaleString("en")} more`));
-  return make("ul", ...items);
+  const more = make("li");
+  more.append(
+    makeButton(`${most > 0 ? "and " : ""}${rest.toLocaleString("en")} more`, () => {
+      const next = itemsOf(places.slice(most), MORE_MATCHES);
+      more.replaceWith(...next);
+      next[0].querySelector("button")?.focus();
+    }),
+  );
+  return rest > 0 ? [...items, more] : items;
 }
+
+/** @type {(places: Match[], most?: number) => HTMLElement} */
+const listOf = (places, most = MOST_MATCHES) => make("ul", ...itemsOf(places, most));
 
 /** @type {(bytes: number) => string} */
 function formatSize(bytes) {
@@ -90,6 +120,24 @@ function formatUnits(entry, leaves, most) {
 }
 
 /**
+ * A long list of units has a button that shows the rest.
+ * @type {(entry: Entry, leaves: number[]) => string | Node}
+ */
+function unitsOf(entry, leaves) {
+  const start = formatUnits(entry, leaves, MOST_RANGES);
+  if (!start.endsWith("...")) return start;
+  const list = make("span", `${start} `);
+  list.tabIndex = -1;
+  list.append(
+    makeButton(`all ${leaves.length.toLocaleString("en")}`, () => {
+      list.replaceChildren(formatUnits(entry, leaves, Infinity));
+      list.focus();
+    }),
+  );
+  return list;
+}
+
+/**
  * Facts with no value are left out.
  * @type {(title: string, facts: Fact[]) => void}
  */
@@ -100,15 +148,50 @@ function showDetails(title, facts) {
   byId("details").replaceChildren(make("h2", title), make("dl", ...rows));
 }
 
+/** @type {(share: number) => string} */
+const formatShare = (share) => (share < 0 ? "unknown" : `${Math.round(100 * share)}%`);
+
+/** @type {(watched: Watched) => Fact[]} */
+function factsOfWatch([name, pid, seconds, crowded, contended, throttled, remote, neighbours]) {
+  /** @type {[number, string][]} */
+  const causes = [
+    [crowded, "the job's own threads"],
+    [contended, neighbours || "other processes"],
+    [throttled, "its CPU quota"],
+  ];
+  const waits = causes
+    .filter(([share]) => share !== 0)
+    .map(([share, why]) => `${formatShare(share)}${share > 0 ? " of the time" : ""} for ${why}`);
+  return [
+    ["Process", `${name} (pid ${pid}), watched for ${seconds} s`],
+    ["Waited", waits.join("; ") || "hardly at all"],
+    ["Far memory", remote === 0 ? "" : formatShare(remote)],
+  ];
+}
+
 /** @type {(place: Place, leaf: number) => Fact[]} */
 function factsOfUnit({ entry }, leaf) {
-  const [cpus, threads, cores, weight, ...devices] = entry.kind.bindings[leaf];
+  const [cpus, threads, limit, cores, weight, ...devices] = entry.kind.bindings[leaf];
+  const watched = index.watched[index.unitAt(entry, leaf)];
   return [
     ["CPUs", cpus],
-    ["Threads", `${threads}`],
-    ["Cores", `${cores}`],
-    ["Weight", `${weight}`],
+    [watched ? "Busy threads" : "Threads it runs", threads > 0 ? `${threads}` : ""],
+    ...(watched ? factsOfWatch(watched) : []),
+    ["Thread limit", `${limit}`],
+    ["Share of cores", `${cores}`],
+    ["Weight", `${weight} times the work of an average unit`],
     ["Devices", devices.join(", ")],
+  ];
+}
+
+/** @type {(place: Place) => Fact[]} */
+function factsOfProcessors({ entry, subdomain }) {
+  const { processors, host } = entry.kind.subdomains[subdomain];
+  if (!processors) return [];
+  return [
+    ["Plugged into", entry.hosts[host] === entry.name ? "" : entry.name],
+    ["Type of core", processors.coreType],
+    ["CPUs a core", [...new Set(processors.cpusEach)].join("-")],
   ];
 }
 
@@ -117,17 +200,20 @@ function factsOfDomain({ entry, subdomain }) {
   const { cpus, nodes, units, cores, mhz, bytes, firstLeaf } = entry.kind.subdomains[subdomain];
   const leaves = Array.from({ length: cpus ? units : 0 }, (_, i) => firstLeaf + i);
   const total = units > 0 ? `${units.toLocaleString("en")} in all` : "none";
-  const alike = subdomain === 0 ? (folds[entry.fold]?.size ?? 1) - 1 : 0;
+  const alike = (subdomain === 0 && entry.fold >= 0 ? index.entries : [])
+    .filter((other) => other.fold === entry.fold && other !== entry)
+    .map((other) => ({ entry: other, subdomain }));
   // A kind stores the memory sizes of its first entry. The others may differ by 1%.
   const isExact = index.entries.find((other) => other.kind === entry.kind) === entry;
   return [
     ["CPUs", cpus],
     ["Nodes", nodes > 1 ? nodes.toLocaleString("en") : ""],
     ["Cores", cores.toLocaleString("en")],
+    ...factsOfProcessors({ entry, subdomain }),
     ["Clock", mhz[0] > 0 ? `${[...new Set(mhz)].join("-")} MHz` : ""],
     ["Memory", bytes > 0 ? (isExact ? "" : "about ") + formatSize(bytes) : ""],
-    ["Units", formatUnits(entry, leaves, MOST_RANGES) || total],
-    ["Identical", alike > 0 ? `${alike.toLocaleString("en")} more` : ""],
+    ["Units", unitsOf(entry, leaves) || total],
+    ["Identical", alike.length > 0 ? listOf(alike, 0) : ""],
   ];
 }
 
@@ -166,6 +252,32 @@ function squeeze(line) {
 }
 
 /**
+ * The percent of the time that each of a core's CPUs was busy, if its host was watched.
+ * @type {(core: SVGGraphicsElement) => number[]}
+ */
+function busyOf(core) {
+  const percents = index.busy.get(index.hostOf(placeOf(core)));
+  return percents ? cpusOf(core).map((cpu) => percents[cpu] ?? 0) : [];
+}
+
+/**
+ * A bar along the top of each core, as long as its busiest CPU was busy.
+ * @type {(box: SVGGraphicsElement) => void}
+ */
+function drawBusyBars(box) {
+  for (const core of index.busy.size > 0 ? findAll(box, ".core") : []) {
+    const faces = [...core.querySelectorAll("rect")].filter((rect) => !rect.matches(".busy"));
+    const left = faces[0].x.baseVal.value;
+    const right = Math.max(...faces.map((rect) => rect.x.baseVal.value + rect.width.baseVal.value));
+    const bar = findAll(core, ".busy")[0] ?? document.createElementNS(picture.namespaceURI, "rect");
+    const width = ((right - left - 4) * Math.max(0, ...busyOf(core))) / 100;
+    const shape = { class: "busy", x: left + 2, y: faces[0].y.baseVal.value + 2, width, height: 3 };
+    for (const [name, value] of Object.entries(shape)) bar.setAttribute(name, `${value}`);
+    core.append(bar);
+  }
+}
+
+/**
  * Relabels the box that represents a node with that node's name, tags and unit ids.
  * @type {(entry: Entry) => void}
  */
@@ -174,6 +286,7 @@ function bringToFront(entry) {
   if (!fold || fold.shown === entry) return;
   fold.shown = entry;
   if (!entry.kind.subdomains[0].cpus) return;
+  drawBusyBars(fold.box);
   for (const text of findAll(fold.box, "[data-leaves]"))
     text.textContent = formatUnits(entry, expand(text.dataset.leaves ?? ""), 3);
   for (const text of findAll(fold.box, ".tag")) text.textContent = index.tagOf(placeOf(text));
@@ -225,6 +338,7 @@ const coresOfLeaves = (entry, leaves) =>
  * @type {(item: SVGGraphicsElement, cores: SVGGraphicsElement[]) => void}
  */
 function highlight(item, cores) {
+  byId("results").querySelector("p")?.remove(); // "Nothing matches"
   for (const old of findAll(picture, ".chosen, .marked")) {
     old.classList.remove("chosen", "marked");
     old.removeAttribute("aria-selected");
@@ -236,9 +350,14 @@ function highlight(item, cores) {
   item.setAttribute("tabindex", "0");
 }
 
-/** @type {(place: Place) => SVGGraphicsElement} */
+/** @type {(place: Match) => SVGGraphicsElement} */
 function choose(place) {
   bringToFront(place.entry);
+  if (place.chip) {
+    chooseChip(place.chip);
+    reveal(place.chip);
+    return place.chip;
+  }
   const cores = coresOf(place);
   const item = cores[0] ?? boxOf(place);
   highlight(item, cores);
@@ -260,9 +379,12 @@ function chooseCore(core) {
   const place = placeOf(core);
   const units = index.unitsOn(place, cpusOf(core));
   const cpus = contract(cpusOf(core), MOST_RANGES);
+  const busy = busyOf(core).map((percent) => `${percent}%`);
+  /** @type {Fact} */
+  const load = ["Core was busy", busy.length > 0 ? `${busy.join(" and ")} of the time` : ""];
   if (units.length === 1) {
     highlight(core, coresOf(units[0]));
-    describe(units[0], [["This core", `CPUs ${cpus}`]]);
+    describe(units[0], [["This core", `CPUs ${cpus}`], load]);
     return;
   }
   const isIdle = core.classList.contains("idle");
@@ -270,6 +392,7 @@ function chooseCore(core) {
   showDetails(isIdle ? "Idle core" : core.classList.contains("shared") ? "Shared core" : "Core", [
     ["Host", index.hostOf(place)],
     ["CPUs", cpus],
+    load,
     ["Units", units.length > 0 ? listOf(units) : isIdle ? "none" : "outside this view"],
     ["Within", linkTo(place)],
   ]);
@@ -282,13 +405,12 @@ function chooseCore(core) {
 function chooseChip(chip) {
   const place = placeOf(chip);
   const leaves = expand(findAll(chip, "[data-leaves]")[0]?.dataset.leaves ?? "");
-  const [name] = (findAll(chip, "text")[0].textContent ?? "").split(" · ");
   const lines = (chip.dataset.about ?? "").split("\n");
   highlight(chip, coresOfLeaves(place.entry, leaves));
-  showDetails(name, [
+  showDetails(nameOfChip(chip), [
     ["Host", index.hostOf(place)],
     ...lines.map((line) => /** @type {Fact} */ (line.split(/: (.*)/, 2))),
-    ["Units", formatUnits(place.entry, leaves, MOST_RANGES)],
+    ["Units", unitsOf(place.entry, leaves)],
     ["Within", linkTo(place)],
   ]);
 }
@@ -322,18 +444,40 @@ function neighbourOf(item, key) {
 }
 
 /**
+ * Each node's devices of that name or port. If none is drawn, the units that have one.
+ * @type {(words: string) => Match[]}
+ */
+function findDevices(words) {
+  /** @type {(name: string) => string} */
+  const plain = (name) => name.toLowerCase().replaceAll(" ", "");
+  /** @type {(name: string) => boolean} */
+  const matches = (name) =>
+    [name, ...name.split(/[ ,]+/)].some(
+      (word) => !/^\d+$/.test(word) && plain(word) === plain(words),
+    );
+  const chips = findAll(picture, "[data-about]:has(> .gpu, > .nic)").filter((chip) =>
+    matches(nameOfChip(chip)),
+  );
+  const places = chips.map((chip) => ({ ...placeOf(chip), chip }));
+  if (places.length === 0) return index.findUsers(matches);
+  return index.entries.flatMap((entry) =>
+    places.filter((place) => place.entry.fold === entry.fold).map((place) => ({ ...place, entry })),
+  );
+}
+
+/**
  * Lists the matches, chooses the best, and returns its element.
  * @type {() => SVGGraphicsElement | undefined}
  */
 function search() {
   const words = query.value.trim();
-  const places = words ? index.search(words) : [];
+  const places = words ? [...index.search(words), ...findDevices(words)] : [];
   const results = byId("results");
   results.replaceChildren();
   if (places.length > 1) results.append(make("h2", "Matches"), listOf(places));
-  if (words && places.length === 0) results.append(make("p", `Nothing matches “${words}”.`));
   if (places.length > 0) return choose(places[0]);
   chooseItem(folds[0].box);
+  if (words) results.append(make("p", `Nothing matches “${words}”.`));
   return undefined;
 }
 
@@ -363,11 +507,6 @@ function listen() {
     event.preventDefault();
     search()?.focus({ preventScroll: true });
   });
-  for (const button of byId("findings").querySelectorAll("button"))
-    button.addEventListener("click", () => {
-      query.value = `unit ${button.dataset.unit}`;
-      search();
-    });
 }
 
 picture.setAttribute("role", "tree");
@@ -378,5 +517,8 @@ for (const item of findAll(picture, ITEMS)) {
   item.setAttribute("tabindex", "-1");
   if (item.dataset.cpus) item.setAttribute("aria-label", `Core with CPUs ${item.dataset.cpus}`);
 }
+document.body.classList.add("live");
+byId("busy-help").hidden = index.busy.size === 0;
+drawBusyBars(picture);
 listen();
 chooseItem(folds[0].box);

@@ -1,5 +1,5 @@
 // Looking up units, hosts and tags in what page_data.c wrote. Nothing here touches the document.
-/* exported Index, contract, expand */
+/* exported Index, contract, expand, matcherOfHosts */
 
 /**
  * A domain that is not a leaf. All entries of a kind share it. Unknown figures are -1.
@@ -17,17 +17,27 @@
  * @property {number} numLeaves Its own leaves.
  * @property {string} cpus
  * @property {string} labels The last components of its leaves' tags, by ascending unit id.
+ * @property {{name: string, coreType: string, cpusEach: [number, number]} | null} processors
  */
 /**
- * @typedef {[cpus: string, threads: number, cores: number, weight: number,
+ * `threads` are those that it runs, or 0 if that is unknown.
+ * @typedef {[cpus: string, threads: number, threadLimit: number, cores: number, weight: number,
  *            ...devices: string[]]} Binding
+ */
+/**
+ * What dart-watch saw of a unit. The four shares are from 0 to 1, or -1 if unknown.
+ * @typedef {[name: string, pid: number, seconds: number, crowded: number, contended: number,
+ *            throttled: number, remote: number, neighbours: string]} Watched
  */
 /** @typedef {{subdomains: Subdomain[], bindings: Binding[]}} Kind */
 /**
  * @typedef {[tag: string, parent: number, kind: number, fold: number, lowestUnit: number,
  *            pattern: number, name: string, ...hosts: string[]]} Row
  */
-/** @typedef {{kinds: Kind[], entries: Row[], patterns: string[]}} Data */
+/**
+ * @typedef {{kinds: Kind[], entries: Row[], patterns: string[], watched: Watched[],
+ *            busy: [host: string, percentByCpu: number[]][]}} Data
+ */
 /**
  * A node, or a domain above the nodes.
  * @typedef {object} Entry
@@ -79,10 +89,37 @@ function contract(numbers, most) {
   return ranges.join();
 }
 
+/**
+ * A test for the names in a host list, such as "login,node[10-12,15]". Leading zeros do not count.
+ * @type {(list: string) => (name: string) => boolean}
+ */
+function matcherOfHosts(list) {
+  // By the text around the numbers, so that a long list takes one lookup for each name.
+  /** @type {Map<string, number[][][][]>} */
+  const shapes = new Map();
+  const numbers = /\d*\[[\d,-]+\]\d*|\d+/g;
+  for (const item of list.toLowerCase().match(/(?:\[[\d,-]+\]|[^,\s])+/g) ?? []) {
+    const shape = item.replace(numbers, "0");
+    const ranges = (item.match(numbers) ?? []).map((number) => {
+      const [before, inside = "", after = ""] = number.split(/[[\]]/);
+      return inside.split(",").map((range) => range.split("-").map((n) => +(before + n + after)));
+    });
+    if (!shapes.get(shape)?.push(ranges)) shapes.set(shape, [ranges]);
+  }
+  return (name) => {
+    const own = (name.match(/\d+/g) ?? []).map(Number);
+    return (shapes.get(name.toLowerCase().replace(/\d+/g, "0")) ?? []).some((ranges) =>
+      own.every((n, i) => ranges[i].some(([first, last = first]) => n >= first && n <= last)),
+    );
+  };
+}
+
 class Index {
   /** @param {Data} data */
   constructor(data) {
     this.patterns = data.patterns;
+    this.watched = data.watched;
+    this.busy = new Map(data.busy);
     /** @type {number[][]} */
     this.offsets = [];
     /** @type {Entry[]} */
@@ -98,6 +135,8 @@ class Index {
         name,
         hosts: hosts.length > 0 ? hosts : [name],
       });
+    /** There are several after --split. */
+    this.roots = this.entries.filter((entry) => !entry.parent);
   }
 
   /** @type {(entry: Entry) => number[]} */
@@ -154,12 +193,28 @@ class Index {
       .filter((place) => subdomains[place.subdomain].host === subdomains[subdomain].host);
   }
 
-  /** @type {(unit: number) => Place[]} */
-  findUnit(unit) {
-    return this.entries.flatMap((entry) => {
-      const leaf = this.offsetsOf(entry).indexOf(unit - entry.lowestUnit);
-      return leaf < 0 ? [] : [this.placeOfLeaf(entry, leaf)];
-    });
+  /** @type {(units: number[]) => Place[]} */
+  findUnits(units) {
+    const wanted = new Set(units);
+    /** @type {Place[]} */
+    const places = [];
+    for (const entry of this.entries)
+      this.offsetsOf(entry).forEach((offset, leaf) => {
+        if (wanted.has(entry.lowestUnit + offset)) places.push(this.placeOfLeaf(entry, leaf));
+      });
+    return places;
+  }
+
+  /**
+   * The units that have a device whose name passes a test.
+   * @type {(matches: (name: string) => boolean) => Place[]}
+   */
+  findUsers(matches) {
+    return this.entries.flatMap((entry) =>
+      entry.kind.bindings.flatMap(([, , , , , ...devices], leaf) =>
+        devices.some(matches) ? [this.placeOfLeaf(entry, leaf)] : [],
+      ),
+    );
   }
 
   /** @type {(tag: string) => Place[]} */
@@ -201,18 +256,21 @@ class Index {
   }
 
   /**
-   * Exact matches of a unit id, tag or name come first, and then names that contain the query.
+   * Exact matches of a unit id, tag or name come first, then names that contain the query, and then
+   * those that it lists. A tag may have a dot too many or too few.
    * @type {(query: string) => Place[]}
    */
   search(query) {
     const words = query.toLowerCase();
     const id = /^(?:unit|rank)?\s*(\d+)$/.exec(words.replaceAll(",", ""));
-    return [
-      ...(id ? this.findUnit(Number(id[1])) : []),
-      ...(query.startsWith(".") ? this.findTag(query) : []),
+    const isTag = /^[\d.]+$/.test(query) && query.includes(".");
+    const places = [
+      ...(id ? this.findUnits([Number(id[1])]) : []),
+      ...(isTag ? this.findTag(`.${query.split(".").filter(Boolean).join(".")}`) : []),
       ...this.findName((name) => name === query),
       ...this.findName((name) => name !== query && name.toLowerCase() === words),
       ...this.findName((name) => name.length > words.length && name.toLowerCase().includes(words)),
     ];
+    return places.length > 0 ? places : this.findName(matcherOfHosts(query));
   }
 }
