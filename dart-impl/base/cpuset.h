@@ -16,7 +16,7 @@ static inline bool dart_cpuset_has(const dart_cpuset_t *set, int32_t cpu) {
 }
 
 static inline void dart_cpuset_add(dart_cpuset_t *set, int32_t cpu) {
-  set->words[cpu / 64] |= UINT64_C(1) << (cpu % 64);
+  set->words[cpu / 64] |= UINT64_C(1) << (cpu & 63);
   if (set->num_words <= cpu / 64)
     set->num_words = cpu / 64 + 1;
 }

@@ -86,7 +86,7 @@ static int write_all(int file, source_t *source) {
     return write_part(file, source->whole, source);
   dart_buffer_t part = {0};
   int cause = 0;
-  for (bool has_more = true; has_more && cause == 0; dart_buffer_truncate(&part, 0)) {
+  for (bool has_more = source->produce; has_more && cause == 0; dart_buffer_truncate(&part, 0)) {
     has_more = source->produce(source->context, &part);
     cause = write_part(file, &part, source);
   }

@@ -25,9 +25,9 @@ each_message() {
 part_recording() {
   local kind bare off on
   for kind in immediate persistent; do
-    bare=$(each_message $kind)
-    off=$(LD_PRELOAD=$build/lib/libdart-nodemap.so each_message $kind)
-    on=$(LD_PRELOAD=$build/lib/libdart-nodemap.so DART_TRAFFIC_FILE=$files/traffic each_message $kind)
+    bare=$(each_message "$kind")
+    off=$(LD_PRELOAD=$build/lib/libdart-nodemap.so each_message "$kind")
+    on=$(LD_PRELOAD=$build/lib/libdart-nodemap.so DART_TRAFFIC_FILE=$files/traffic each_message "$kind")
     echo "$kind: $bare instructions a message, $((off - bare)) more while off, $((on - bare)) more while on"
     ((on - bare <= 100)) || status=1
   done

@@ -20,7 +20,7 @@ int main(int argc, char **argv) {
   fclose(file);
   char *buffer = calloc(2, MOST_BYTES);
   MPI_Request *requests = calloc(MOST_PARTNERS, 2 * sizeof *requests);
-  CHECK(buffer && requests);
+  CHECK(line && buffer && requests);
 
   MPI_Barrier(MPI_COMM_WORLD);
   const double start = MPI_Wtime();

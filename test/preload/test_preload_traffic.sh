@@ -37,7 +37,7 @@ for binding in MPIF_H USE_MPI USE_MPI_F08; do
   "$compiler" "-D$binding" -w -fallow-argument-mismatch -ffree-line-length-none -o "$binding" \
     "$DART_TEST_SOURCE/test/preload/known_traffic.F90"
   ranks=$(launch --hosts a:2,b:2 -n 4 with-preload "DART_TRAFFIC_FILE=$binding.json" "./$binding")
-  expect_equal "$binding $(tr 0123 aabb <<<"$ranks")" "$binding abab"
+  expect_equal "$binding $(tr 0123 1122 <<<"$ranks")" "$binding 1212"
   expect_equal "$binding $(recorded_bytes "$binding.json" | paste -sd,)" \
     "$binding 0 1 768,0 3 1016,1 0 1016,1 2 768,2 1 1016,2 3 768,3 0 768,3 2 1016"
 done

@@ -219,7 +219,7 @@ static void run_passes(halving_t *state, int32_t tolerance, int32_t most) {
 
 /* A coarse level cannot be halved exactly, and finds better cuts with some slack. */
 static int32_t tolerance_of(const level_t *level, int32_t total) {
-  return total / level->graph.count + total / 200;
+  return total / DART_MAX(level->graph.count, 1) + total / 200;
 }
 
 /* Coarsens by a factor, halves that graph several times over, and refines the best result. */

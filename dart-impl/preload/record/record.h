@@ -83,9 +83,9 @@ dart_ret_t dart_count_collect(dart_count_t **counts, int32_t *num_counts);
 
 /* Persistent requests, in requests.c: what each start of one sends. */
 
-void dart_persistent_add(dart_handle_t request, int partner, int64_t bytes);
-void dart_persistent_start(dart_handle_t request);
-void dart_persistent_free(dart_handle_t request);
+void dart_persistent_add(dart_handle_t handle, int partner, int64_t bytes);
+void dart_persistent_start(dart_handle_t handle);
+void dart_persistent_free(dart_handle_t handle);
 void dart_persistent_free_all(void);
 
 #endif
