@@ -9,6 +9,12 @@
 #define DART_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DART_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* An empty array may be NULL, to which C allows no offset at all. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` make a declaration
+#define DART_EACH(type, item, array, count)                                                        \
+  for (type *item = (array); (count) > 0 && item < (array) + (count); item++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* Zeroed items, to free(). `count` may be 0. NULL, with the error text set, if out of memory. */
 void *dart_array_new(int64_t count, size_t item_size);
 #define DART_NEW(type, count) ((type *)dart_array_new((count), sizeof(type)))

@@ -154,7 +154,7 @@ void dart_pieces_sort(const dart_pu_t *pus, const dart_division_t *division, dar
   for (int32_t rank = 0; division->cores == 0 && rank < count; rank++)
     if (division->threads[rank] != division->threads[0])
       return;
-  for (dart_piece_t *piece = pieces; piece < pieces + count; piece++) {
+  DART_EACH(dart_piece_t, piece, pieces, count) {
     piece->lowest_index = INT32_MAX;
     for (int32_t i = piece->first; i < piece->first + piece->count; i++)
       piece->lowest_index = DART_MIN(piece->lowest_index, pus[i].index);

@@ -1,5 +1,7 @@
 #include "bind/fair.h"
 
+#include "base/array.h"
+
 typedef struct {
   int32_t first, end; /* in `pus` */
   int32_t owner;
@@ -98,7 +100,7 @@ dart_ret_t dart_share_among_cpusets(dart_pu_t *pus, int32_t count, dart_border_t
     else
       division.holdings[cpuset].is_full = true;
   gather(&division);
-  for (const run_t *run = division.runs; run < division.runs + division.num_runs; run++)
+  DART_EACH(const run_t, run, division.runs, division.num_runs)
     for (int32_t pu = run->first; pu < run->end; pu++)
       pus[pu].item = run->owner;
   return DART_OK;

@@ -42,7 +42,7 @@ static int32_t find_smallest_home(const splitter_t *work, const dart_pu_t *pu) {
 /* Sites come in the order of the CPUs, so that neighbours stay neighbours. */
 static void find_homes(splitter_t *work) {
   const dart_division_t *division = work->division;
-  for (dart_pu_t *pu = work->pus; pu < work->pus + work->count; pu++) {
+  DART_EACH(dart_pu_t, pu, work->pus, work->count) {
     const int32_t gpu = find_smallest_home(work, pu);
     pu->item = -1;
     if (gpu < 0)
@@ -111,7 +111,7 @@ static void measure_sites(splitter_t *work) {
 
 static int32_t ranks_in_package(const splitter_t *work, const site_t *site) {
   int32_t count = 0;
-  for (const site_t *other = work->sites; other < work->sites + work->num_sites; other++)
+  DART_EACH(const site_t, other, work->sites, work->num_sites)
     count += other->package == site->package ? other->num_ranks : 0;
   return count;
 }
@@ -229,8 +229,7 @@ dart_ret_t dart_division_add_gpus(dart_division_t *division, const dart_layout_t
   DART_TRY(DART_ARENA_ALLOC(arena, homes, layout->num_devices));
   division->gpus = homes;
   division->num_gpus = 0;
-  for (const dart_layout_device_t *it = layout->devices; it < layout->devices + layout->num_devices;
-       it++)
+  DART_EACH(const dart_layout_device_t, it, layout->devices, layout->num_devices)
     if (it->kind == DART_DEVICE_GPU && dart_device_is_dealt(layout, it) &&
         (!indexes || dart_cpulist_has(*indexes, it->index)))
       homes[division->num_gpus++] = it->cpus;

@@ -219,7 +219,7 @@ static dart_ret_t divide_groups(placer_t *placer) {
     has_enough = true;
     for (int32_t group = 0; group < placer->num_groups; group++) {
       int32_t count = 0;
-      for (const dart_pu_t *pu = pus->at; pu < pus->at + pus->count; pu++)
+      DART_EACH(const dart_pu_t, pu, pus->at, pus->count)
         if (pu->item == group &&
             dart_cpulist_has(placer->groups[group].allowed, pu->within[DART_BORDER_CPU]))
           share[count++] = *pu;

@@ -71,7 +71,7 @@ static void touch_cores(judge_t *judge, int32_t unit) {
 
 static void count_allowed_cores(judge_t *judge) {
   const dart_host_bindings_t *bindings = &judge->host_class->bindings;
-  for (const dart_binding_t *it = bindings->at; it < bindings->at + bindings->count; it++)
+  DART_EACH(const dart_binding_t, it, bindings->at, bindings->count)
     if (it == bindings->at || it->cpuset.at != it[-1].cpuset.at)
       add_cores(judge, it->cpuset.count > 0 ? it->cpuset : judge->host_class->layout->all_cpus);
   judge->num_allowed = dart_cpuset_count(&judge->cores);

@@ -97,8 +97,7 @@ static dart_ret_t try_flags(dart_fix_search_t *base) {
  * sure. */
 static bool are_masks_granted(const dart_fix_t *fix) {
   const dart_host_bindings_t *masks = &fix->masks.bindings;
-  for (const dart_goal_t *goal = fix->goals.goals; goal < fix->goals.goals + fix->goals.num_goals;
-       goal++) {
+  DART_EACH(const dart_goal_t, goal, fix->goals.goals, fix->goals.num_goals) {
     const dart_host_bindings_t *present = &goal->sample->bindings;
     dart_cpuset_t granted = {0};
     for (int32_t unit = 0; unit < present->count; unit++)

@@ -146,7 +146,7 @@ static int32_t find_common_node(const dart_job_t *job) {
   for (int32_t number = 0; number < job->num_host_classes; number++) {
     const dart_host_bindings_t *bindings = &job->host_classes[number].bindings;
     const dart_layout_t *layout = job->host_classes[number].layout;
-    for (const dart_binding_t *it = bindings->at; it < bindings->at + bindings->count; it++)
+    DART_EACH(const dart_binding_t, it, bindings->at, bindings->count)
       for (int32_t i = 0; i < it->mask.count; i++) {
         const int32_t memory = layout->cores[dart_layout_core_of(layout, it->mask.at[i])].numa;
         if (memory < 0 || (node >= 0 && node != layout->memories[memory].os_index))

@@ -120,9 +120,9 @@ static bool shares_switch_with_gpu(const dart_found_list_t *gpus, const dart_fou
 /* A topology with no interface at all does not show which cards have drivers. */
 static void find_usable_cards(dart_found_list_t *cards) {
   bool has_driver = false;
-  for (const dart_found_t *card = cards->at; card < cards->at + cards->count; card++)
+  DART_EACH(const dart_found_t, card, cards->at, cards->count)
     has_driver |= card->device.kind != DART_DEVICE_GPU && card->device.is_usable;
-  for (dart_found_t *card = cards->at; card < cards->at + cards->count; card++)
+  DART_EACH(dart_found_t, card, cards->at, cards->count)
     card->device.is_usable |= !has_driver;
 }
 
@@ -135,7 +135,7 @@ static void classify_cards(dart_found_list_t *cards, const dart_found_list_t *gp
   bool has_native = false;
   bool has_efa = false;
   int32_t beside_gpus[2] = {0}; /* by is_native_fabric */
-  for (const dart_found_t *card = cards->at; card < cards->at + cards->count; card++) {
+  DART_EACH(const dart_found_t, card, cards->at, cards->count) {
     const struct hwloc_pcidev_attr_s *pci = dart_pci_of(card->object);
     if (!card->device.is_usable || !(card->is_native_fabric || card->has_rdma))
       continue;
@@ -144,7 +144,7 @@ static void classify_cards(dart_found_list_t *cards, const dart_found_list_t *gp
     beside_gpus[card->is_native_fabric] += shares_switch_with_gpu(gpus, card);
   }
   const bool outranks_native = has_efa || beside_gpus[false] > DART_MAX(beside_gpus[true], 1);
-  for (dart_found_t *card = cards->at; card < cards->at + cards->count; card++)
+  DART_EACH(dart_found_t, card, cards->at, cards->count)
     if (card->is_native_fabric
             ? !outranks_native
             : card->has_rdma && !card->is_onboard && (outranks_native || !has_native))
@@ -257,7 +257,7 @@ static dart_ret_t add_to_layout(hwloc_topology_t topology, dart_found_t *found,
   hwloc_obj_t package = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_PACKAGE, found->object);
   dart_cpuset_t cpus = {0};
   found->device.package = -1;
-  for (const dart_cpu_t *cpu = layout->cpus; cpu < layout->cpus + layout->num_cpus; cpu++) {
+  DART_EACH(const dart_cpu_t, cpu, layout->cpus, layout->num_cpus) {
     if (hwloc_bitmap_isset(home->cpuset, (unsigned)cpu->os_index))
       dart_layout_core_cpus(layout, cpu->core, &cpus);
     if (package && hwloc_bitmap_isset(package->cpuset, (unsigned)cpu->os_index))
@@ -269,7 +269,7 @@ static dart_ret_t add_to_layout(hwloc_topology_t topology, dart_found_t *found,
 /* How many devices are below the bridge, or 0 unless both a GPU and a network card are. */
 static int32_t count_mixed(const dart_found_list_t *all, hwloc_obj_t bridge) {
   int32_t counts[2] = {0};
-  for (const dart_found_t *it = all->at; it < all->at + all->count; it++)
+  DART_EACH(const dart_found_t, it, all->at, all->count)
     counts[it->device.kind == DART_DEVICE_GPU] += is_below(it->object, bridge);
   return counts[0] > 0 && counts[1] > 0 ? counts[0] + counts[1] : 0;
 }
@@ -279,7 +279,7 @@ static int32_t count_mixed(const dart_found_list_t *all, hwloc_obj_t bridge) {
 static int32_t number_bridges(dart_found_list_t *all, hwloc_obj_t bridge, int32_t outer,
                               int32_t next) {
   const int32_t count = count_mixed(all, bridge);
-  for (dart_found_t *it = all->at; it < all->at + all->count && count > 0 && count < outer; it++)
+  for (dart_found_t *it = all->at; count > 0 && count < outer && it < all->at + all->count; it++)
     if (is_below(it->object, bridge) && it->device.num_bridges < DART_MOST_BRIDGES)
       it->device.bridges[it->device.num_bridges++] = next;
   next += count > 0 && count < outer;

@@ -55,7 +55,7 @@ static bool can_open(const reader_t *reader, const char *name, int64_t minor) {
 }
 
 static void add_file(dart_gpu_files_t *files, const dart_gpu_file_t *file) {
-  for (const dart_gpu_file_t *it = files->at; it < files->at + files->count; it++)
+  DART_EACH(const dart_gpu_file_t, it, files->at, files->count)
     if (it->identity.address == file->identity.address && it->part == file->part)
       return;
   if (files->count < DART_LIMIT_DEVICES)
@@ -146,7 +146,7 @@ bool dart_gpu_file_is_on(const dart_gpu_file_t *file, const dart_layout_device_t
 }
 
 bool dart_gpu_files_have(const dart_gpu_files_t *files, const dart_layout_device_t *device) {
-  for (const dart_gpu_file_t *it = files->at; it < files->at + files->count; it++)
+  DART_EACH(const dart_gpu_file_t, it, files->at, files->count)
     if (dart_gpu_file_is_on(it, device) &&
         (it->vendor != DART_VENDOR_AMD || it->part == DART_MAX(device->part, 0)))
       return true;
@@ -162,7 +162,7 @@ void dart_gpu_files_unite(dart_gpu_files_t *files, const dart_gpu_files_t *more)
 void dart_gpu_files_pack(const dart_gpu_files_t *files, dart_buffer_t *out) {
   dart_pack_int(out, files->vendors);
   dart_pack_int(out, files->count);
-  for (const dart_gpu_file_t *it = files->at; it < files->at + files->count; it++) {
+  DART_EACH(const dart_gpu_file_t, it, files->at, files->count) {
     dart_pack_int(out, it->vendor);
     dart_pack_int(out, it->part);
     dart_pack_int(out, it->identity.address);
@@ -173,7 +173,7 @@ void dart_gpu_files_pack(const dart_gpu_files_t *files, dart_buffer_t *out) {
 void dart_gpu_files_unpack(dart_unpacker_t *in, dart_gpu_files_t *files) {
   files->vendors = (unsigned)dart_unpack_within(in, 0, (1 << DART_NUM_VENDORS) - 1);
   files->count = dart_unpack_within(in, 0, DART_LIMIT_DEVICES);
-  for (dart_gpu_file_t *it = files->at; it < files->at + files->count; it++) {
+  DART_EACH(dart_gpu_file_t, it, files->at, files->count) {
     *it = (dart_gpu_file_t){.vendor = (dart_vendor_t)dart_unpack_within(in, 0, DART_VENDOR_INTEL)};
     it->part = dart_unpack_within(in, 0, DART_LIMIT_DEVICES - 1);
     it->identity.address = dart_unpack_int(in);

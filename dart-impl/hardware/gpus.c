@@ -192,7 +192,7 @@ static dart_ret_t add_card(dart_found_list_t *gpus, const dart_found_t *card,
     dart_layout_device_t *gpu = &gpus->at[first + i].device;
     const int32_t part = is_named ? i : gpus->at[first + i].subnumber;
     gpu->part = count > 1 || part > 0 ? part : -1;
-    for (const dart_gpu_file_t *it = files->at; it < files->at + files->count; it++)
+    DART_EACH(const dart_gpu_file_t, it, files->at, files->count)
       if (dart_gpu_file_is_on(it, gpu) && *it->identity.uuid &&
           (gpu->vendor == DART_VENDOR_AMD ? it->part == DART_MAX(part, 0) : count == 1) &&
           !dart_skip_word(gpu->identity.uuid, "MIG-"))
@@ -206,12 +206,12 @@ static dart_ret_t add_card(dart_found_list_t *gpus, const dart_found_t *card,
  * unit, and a scheduler may give each unit a cgroup of its own.
  */
 static bool library_agrees(const dart_found_t *gpus, int32_t count, const dart_gpu_files_t *files) {
-  for (const dart_found_t *gpu = gpus; gpu < gpus + count; gpu++)
+  DART_EACH(const dart_found_t, gpu, gpus, count)
     if ((gpu->number >= 0) != dart_gpu_files_have(files, &gpu->device))
       return false;
-  for (const dart_gpu_file_t *file = files->at; file < files->at + files->count; file++) {
+  DART_EACH(const dart_gpu_file_t, file, files->at, files->count) {
     bool is_shown = file->vendor != DART_VENDOR_AMD || gpus->device.vendor != DART_VENDOR_AMD;
-    for (const dart_found_t *gpu = gpus; gpu < gpus + count; gpu++)
+    DART_EACH(const dart_found_t, gpu, gpus, count)
       is_shown |=
           dart_gpu_file_is_on(file, &gpu->device) && file->part == DART_MAX(gpu->device.part, 0);
     if (!is_shown)
@@ -224,12 +224,12 @@ static bool library_agrees(const dart_found_t *gpus, int32_t count, const dart_g
 static void number_gpus(dart_found_t *gpus, int32_t count, const dart_gpu_files_t *files) {
   bool has_library = false;
   bool has_subnumbers = false;
-  for (const dart_found_t *gpu = gpus; gpu < gpus + count; gpu++) {
+  DART_EACH(const dart_found_t, gpu, gpus, count) {
     has_library |= gpu->number >= 0;
     has_subnumbers |= gpu->number >= 0 && gpu->subnumber >= 0;
   }
   int32_t next = 0;
-  for (dart_found_t *gpu = gpus; gpu < gpus + count; gpu++) {
+  DART_EACH(dart_found_t, gpu, gpus, count) {
     dart_layout_device_t *device = &gpu->device;
     device->is_usable = has_library ? gpu->number >= 0
                                     : !dart_gpu_files_know(files, device->vendor) ||
@@ -246,7 +246,7 @@ static dart_ret_t add_vendor(const dart_found_list_t *cards, dart_vendor_t vendo
                              const dart_gpu_files_t *files, bool asks_library,
                              dart_found_list_t *gpus) {
   const int32_t first = gpus->count;
-  for (const dart_found_t *card = cards->at; card < cards->at + cards->count; card++)
+  DART_EACH(const dart_found_t, card, cards->at, cards->count)
     if (card->device.kind == DART_DEVICE_GPU && card->device.vendor == vendor)
       DART_TRY(add_card(gpus, card, files, asks_library));
   if (gpus->count == first || vendor == DART_VENDOR_OTHER)

@@ -262,8 +262,7 @@ static dart_gpu_access_t read_variables(const finder_t *finder) {
 /* Slurm numbers all of a host's GPUs, hidden ones too, and takes an Intel card for one. */
 static int32_t slurm_number_of(const dart_layout_t *layout, const dart_layout_device_t *gpu) {
   int32_t number = gpu->index;
-  for (const dart_layout_device_t *it = layout->devices; it < layout->devices + layout->num_devices;
-       it++)
+  DART_EACH(const dart_layout_device_t, it, layout->devices, layout->num_devices)
     if (it->vendor == gpu->vendor && !it->is_usable)
       number += it->identity.address < gpu->identity.address &&
                 (it->part <= 0 || gpu->vendor != DART_VENDOR_INTEL);

@@ -8,7 +8,7 @@ static void guess_cpus(const dart_host_class_t *host_class, int32_t count, dart_
   const dart_layout_t *layout = host_class->layout;
   const dart_host_bindings_t *bindings = &host_class->bindings;
   dart_cpuset_t certain = {0};
-  for (const dart_binding_t *it = bindings->at; it < bindings->at + bindings->count; it++)
+  DART_EACH(const dart_binding_t, it, bindings->at, bindings->count)
     if (it == bindings->at || it->mask.at != it[-1].mask.at || it->cpuset.at != it[-1].cpuset.at)
       dart_cpulist_add_to(it->cpuset.count > 0 ? it->cpuset : it->mask, &certain);
   dart_cpuset_clear(cpus);
@@ -28,7 +28,7 @@ void dart_host_class_job_cpus(const dart_host_class_t *host_class, dart_cpuset_t
   dart_cpulist_t last = {0};
   int32_t count = 0;
   dart_cpuset_clear(cpus);
-  for (const dart_binding_t *it = bindings->at; it < bindings->at + bindings->count; it++) {
+  DART_EACH(const dart_binding_t, it, bindings->at, bindings->count) {
     const dart_cpulist_t list = it->allocation.count > 0 ? it->allocation
                                 : it->cpuset.count > 0   ? it->cpuset
                                                          : host_class->layout->all_cpus;
@@ -62,8 +62,7 @@ bool dart_device_is_dealt(const dart_layout_t *layout, const dart_layout_device_
 
 int32_t dart_layout_count_gpus(const dart_layout_t *layout, int32_t package) {
   int32_t count = 0;
-  for (const dart_layout_device_t *it = layout->devices; it < layout->devices + layout->num_devices;
-       it++)
+  DART_EACH(const dart_layout_device_t, it, layout->devices, layout->num_devices)
     count += it->kind == DART_DEVICE_GPU && (package < 0 || it->package == package) &&
              dart_device_is_dealt(layout, it);
   return count;
@@ -75,8 +74,7 @@ dart_ret_t dart_host_class_find_job_gpus(dart_host_class_t *host_class) {
   dart_cpuset_t dealt = {0};
   int32_t num_dealt = 0;
   int32_t num_present = 0;
-  for (const dart_layout_device_t *it = layout->devices; it < layout->devices + layout->num_devices;
-       it++) {
+  DART_EACH(const dart_layout_device_t, it, layout->devices, layout->num_devices) {
     const bool is_dealt = it->kind == DART_DEVICE_GPU && dart_device_is_dealt(layout, it);
     num_present += is_dealt || (it->kind == DART_DEVICE_GPU && !it->is_usable);
     num_dealt += is_dealt;
@@ -87,7 +85,7 @@ dart_ret_t dart_host_class_find_job_gpus(dart_host_class_t *host_class) {
   int32_t allocated = 0;
   bool has_all = bindings->count == 0;
   dart_job_gpus_t *gpus = &host_class->gpus;
-  for (const dart_binding_t *it = bindings->at; it < bindings->at + bindings->count; it++) {
+  DART_EACH(const dart_binding_t, it, bindings->at, bindings->count) {
     dart_cpulist_add_to(it->gpus, &listed);
     allocated = DART_MAX(allocated, it->settings.allocated_gpus);
     has_all |= it->gpu_access == DART_GPUS_ANY;

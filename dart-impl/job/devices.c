@@ -251,7 +251,7 @@ static void assign_remote_gpu(assignment_t *work, int32_t device, const dart_cpu
   request_t *best = NULL;
   int32_t relieved = -1;
   int32_t num_takers = 0;
-  for (request_t *it = work->requests; it < work->requests + host_class->bindings.count; it++) {
+  DART_EACH(request_t, it, work->requests, host_class->bindings.count) {
     if (!may_take(host_class, it->index, device) ||
         (is_reachable && host_class->bindings.at[it->index].gpu_access == DART_GPUS_ANY))
       continue;

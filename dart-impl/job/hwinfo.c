@@ -43,8 +43,7 @@ static void fill_scopes(const dart_layout_t *layout, int32_t node, dart_hwinfo_t
   int32_t in_cache[DART_LOCALITY_MAX_CACHE_LEVELS] = {0};
   int32_t in_numa = 0;
   int32_t in_package = 0;
-  for (const dart_core_t *other = layout->cores; other < layout->cores + layout->num_cores;
-       other++) {
+  DART_EACH(const dart_core_t, other, layout->cores, layout->num_cores) {
     for (int level = 0; level < DART_LOCALITY_MAX_CACHE_LEVELS; level++)
       in_cache[level] += other->caches[level] == core->caches[level];
     in_numa += other->numa == core->numa;

@@ -61,7 +61,7 @@ dart_place_t dart_unit_map_locate(const dart_unit_map_t *map, int32_t unit) {
 static const dart_run_t *run_at(const dart_unit_map_t *map, dart_place_t place) {
   if (!map->links) {
     const dart_run_t *found = NULL;
-    for (const dart_run_t *run = map->runs; run < map->runs + map->num_runs; run++)
+    DART_EACH(const dart_run_t, run, map->runs, map->num_runs)
       if (place.host >= run->first_host && place.host < run->first_host + run->num_hosts &&
           run->first_binding <= place.binding &&
           (!found || run->first_binding > found->first_binding))

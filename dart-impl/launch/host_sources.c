@@ -1,6 +1,7 @@
 /* Where else Open MPI finds hosts: several --host, a rankfile, and the default host file. */
 #include <string.h>
 
+#include "base/array.h"
 #include "launch/launcher.h"
 
 static dart_ret_t read_list(dart_plan_t *plan, const char *source, dart_buffer_t *list) {
@@ -39,7 +40,7 @@ static dart_ret_t read_ranks_hosts(dart_plan_t *plan) {
   const dart_rankfile_t *file = &plan->rankfile;
   const char *path = dart_buffer_text(&file->path);
   dart_buffer_t list = {0};
-  for (const dart_rank_line_t *line = file->lines; line < file->lines + file->num_lines; line++) {
+  DART_EACH(const dart_rank_line_t, line, file->lines, file->num_lines) {
     const char *name = dart_intern_key(&file->texts, line->host);
     if (*name == '+') {
       dart_buffer_release(&list);

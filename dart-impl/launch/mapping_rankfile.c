@@ -129,7 +129,7 @@ dart_ret_t dart_place_by_rankfile(dart_placer_t *placer) {
       DART_ARENA_NEW(&placer->scratch, const dart_rank_line_t *, plan->num_ranks);
   if (!line_of_rank)
     return DART_ERR_NOMEM;
-  for (const dart_rank_line_t *line = file->lines; line < file->lines + file->num_lines; line++)
+  DART_EACH(const dart_rank_line_t, line, file->lines, file->num_lines)
     if (line->rank < plan->num_ranks && place_line(placer, line, line_of_rank) != DART_OK)
       return fail_at(file, line);
   for (int32_t rank = 0; rank < plan->num_ranks; rank++)

@@ -214,7 +214,7 @@ static dart_ret_t write_table(const dart_plan_topology_t *topology, int32_t num_
   dart_emit_topology(topology, text);
   dart_buffer_append_text(text, "\n\n");
   dart_columns_t columns = dart_columns_start("SPLIT\tIDLE CORES\tEACH RANK STAYS WITHIN");
-  for (const split_t *split = advice->splits; split < advice->splits + advice->count; split++) {
+  DART_EACH(const split_t, split, advice->splits, advice->count) {
     dart_buffer_printf(dart_columns_cell(&columns), "%dx%d", split->ranks, split->threads);
     dart_buffer_append_int(dart_columns_cell(&columns), split->idle_cores);
     dart_buffer_t *cell = dart_columns_cell(&columns);

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/escape.h"
 #include "base/hostlist.h"
 #include "hardware/describe.h"
@@ -77,7 +78,7 @@ dart_ret_t dart_plan_assign_topologies(dart_plan_t *plan) {
   for (int32_t i = 0; i < plan->request.num_flags; i++)
     if (dart_option_is(plan->request.flags[i].name, "topology"))
       DART_TRY(read_topology_option(plan, plan->request.flags[i].value, topology_of_name));
-  for (dart_plan_host_t *host = plan->hosts; host < plan->hosts + plan->num_hosts; host++) {
+  DART_EACH(dart_plan_host_t, host, plan->hosts, plan->num_hosts) {
     host->topology = topology_of_name[host->name];
     DART_TRY(set_slots(plan, host));
   }

@@ -114,7 +114,7 @@ static dart_ret_t add_copy(dart_replica_t *replica, const void *data, size_t byt
     dart_cpuset_add(&only, memory);
     dart_pages_place(copy, replica->bytes, &only, false);
   }
-  for (const dart_cpu_t *cpu = layout->cpus; cpu < layout->cpus + layout->num_cpus; cpu++) {
+  DART_EACH(const dart_cpu_t, cpu, layout->cpus, layout->num_cpus) {
     const int32_t nearest = layout->cores[cpu->core].numa;
     if (nearest >= 0 && layout->memories[nearest].os_index == memory)
       replica->copy_of_cpu[cpu->os_index] = replica->num_copies;

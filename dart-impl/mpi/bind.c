@@ -30,8 +30,7 @@ static dart_ret_t prepare_teams(rebinding_t *rebinding) {
 }
 
 static void commit(rebinding_t *rebinding) {
-  for (team_update_t *update = rebinding->teams; update < rebinding->teams + rebinding->num_teams;
-       update++)
+  DART_EACH(team_update_t, update, rebinding->teams, rebinding->num_teams)
     dart_locality_commit_job(update->locality, rebinding->job, &update->outline);
   dart_job_destroy(dart_runtime.job);
   dart_runtime.job = rebinding->job;

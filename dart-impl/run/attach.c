@@ -125,7 +125,7 @@ static dart_ret_t match_all(search_t *search, dart_watch_key_t key, const char *
  */
 static void keep_ranks(search_t *search, dart_watch_key_t key) {
   bool has_tasks = false;
-  for (match_t *match = search->matches; match < search->matches + search->count; match++) {
+  DART_EACH(match_t, match, search->matches, search->count) {
     has_tasks |= match->task.launcher != NULL;
     const dart_resident_t *above = dart_census_find(&search->census, match->parent);
     for (int32_t depth = 0; above && depth < search->census.count; depth++) {
@@ -152,7 +152,7 @@ static dart_ret_t watch_matches(const search_t *search, dart_watch_t **watch) {
   int32_t count = 0;
   const match_t *first = NULL;
   DART_TRY(DART_ALLOC(targets, search->count));
-  for (const match_t *match = search->matches; match < search->matches + search->count; match++)
+  DART_EACH(const match_t, match, search->matches, search->count)
     if (!match->is_left_out) {
       targets[count++] = (dart_target_t){match->pid, match->task.launcher ? match->task.rank : -1};
       first = first ? first : match;

@@ -110,7 +110,7 @@ static bool may_run_on(const dart_resident_t *resident, dart_proc_t *proc,
 void dart_census_name_neighbours(dart_census_t *census, dart_proc_t *proc,
                                  const dart_cpuset_t *cpus, double now, dart_buffer_t *names) {
   const dart_resident_t *busiest[MAX_NEIGHBOURS + 1] = {0};
-  for (dart_resident_t *one = census->at; one < census->at + census->count; one++) {
+  DART_EACH(dart_resident_t, one, census->at, census->count) {
     if (one->unit != DART_OUTSIDER)
       continue;
     read_again(one, proc, now);

@@ -167,7 +167,7 @@ static dart_ret_t chair(venue_t *venue, int listener, dart_buffer_t *answer,
   dart_ret_t result = meeting->chair(meeting->context, attendance);
   for (int32_t i = 0; i < attendance->count && result == DART_OK; i++)
     result = dart_buffer_status(&attendance->at[i].answer);
-  for (dart_attendee_t *one = attendance->at; one < attendance->at + attendance->count; one++) {
+  DART_EACH(dart_attendee_t, one, attendance->at, attendance->count) {
     if (result != DART_OK)
       dart_buffer_truncate(&one->answer, 0);
     if (one->socket < 0) {

@@ -148,8 +148,7 @@ static dart_ret_t chair(void *context, dart_attendance_t *attendance) {
   order_t *order = context;
   DART_TRY(DART_ALLOC(order->targets, attendance->expected));
   order->count = attendance->expected;
-  for (const dart_attendee_t *one = attendance->at; one < attendance->at + attendance->count;
-       one++) {
+  DART_EACH(const dart_attendee_t, one, attendance->at, attendance->count) {
     dart_unpacker_t in = dart_unpacker_of(one->message.data, one->message.size);
     order->targets[one->local_rank] =
         (dart_target_t){one->pid, dart_unpack_within(&in, -1, DART_LIMIT_UNITS)};

@@ -193,7 +193,7 @@ static json_t *binding_to_json(const dart_binding_t *binding, int32_t count) {
 
 int32_t dart_host_bindings_version(const dart_host_bindings_t *bindings) {
   int32_t version = 1;
-  for (const dart_binding_t *it = bindings->at; it < bindings->at + bindings->count; it++) {
+  DART_EACH(const dart_binding_t, it, bindings->at, bindings->count) {
     if (it->allocation.count > 0 || it->gpu_access != DART_GPUS_ANY)
       version = DART_MAX(version, 2);
     for (const dart_unit_field_t *field = dart_unit_fields; field->key; field++)

@@ -46,7 +46,7 @@ static dart_ret_t drop_stale(dart_watch_folder_t *folder, const dart_watch_scope
   const char **stale = NULL;
   int32_t num_stale = 0;
   DART_TRY(DART_ARENA_ALLOC(arena, stale, folder->count));
-  for (const dart_host_file_t *file = folder->files; file < folder->files + folder->count; file++)
+  DART_EACH(const dart_host_file_t, file, folder->files, folder->count)
     if (file->scope.end >= newest->start && !is_stale(file, newest, is_taken))
       take_ranks(file, newest->num_ranks, true, is_taken);
   for (int32_t i = 0; i < folder->count; i++)
@@ -157,7 +157,7 @@ dart_ret_t dart_watch_folder_number_units(const dart_watch_folder_t *folder, int
   DART_TRY(DART_ARENA_ALLOC(arena, order, total));
   DART_TRY(DART_ARENA_ALLOC(arena, *ids, total));
   *count = 0;
-  for (const dart_host_file_t *file = folder->files; file < folder->files + folder->count; file++)
+  DART_EACH(const dart_host_file_t, file, folder->files, folder->count)
     for (int32_t i = 0; i < file->num_units; i++, ++*count)
       order[*count] =
           (dart_keyed_t){file->units[i].rank < 0 ? INT32_MAX : file->units[i].rank, *count};

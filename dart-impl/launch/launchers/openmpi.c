@@ -73,7 +73,7 @@ static dart_ret_t place_by_rankfile(dart_placer_t *placer) {
        host++)
     plan->hosts[host].slots = DART_MAX(plan->hosts[host].slots, placer->counts[host]);
   DART_TRY(dart_placer_check_counts(placer));
-  for (const dart_rank_line_t *line = file->lines; line < file->lines + file->num_lines; line++) {
+  DART_EACH(const dart_rank_line_t, line, file->lines, file->num_lines) {
     if (line->rank < plan->num_ranks && trips_over(plan, line)) {
       dart_error_prefix("%s:%d", dart_buffer_text(&file->path), line->line);
       return dart_plan_warn_of_flags(plan);

@@ -48,7 +48,7 @@ static dart_ret_t place_on_cpu_list(dart_placer_t *placer) {
   const int32_t num_items = count_items(plan->rules.cpu_list);
   const int32_t size = plan->request.num_ranks > 0 ? plan->request.num_ranks : num_items;
   int32_t left = size;
-  for (dart_plan_host_t *host = plan->hosts; host < plan->hosts + plan->num_hosts; host++) {
+  DART_EACH(dart_plan_host_t, host, plan->hosts, plan->num_hosts) {
     host->quota =
         DART_MIN(DART_MIN(left, num_items), placer->may_oversubscribe ? left : host->slots);
     left -= host->quota;

@@ -54,7 +54,7 @@ static dart_ret_t lower_bound(void *state, const dart_map_nodes_t *nodes, int64_
 /* A ring can be shifted to start anywhere, and another axis mirrored to start at its far end. */
 static bool is_like_first(void *state, int32_t cell) {
   const dart_lattice_t *lattice = state;
-  for (const dart_axis_t *axis = lattice->axes; axis < lattice->axes + lattice->num_axes; axis++)
+  DART_EACH(const dart_axis_t, axis, lattice->axes, lattice->num_axes)
     if (!axis->wraps && axis->size > 2 && dart_axis_coordinate(axis, cell) % (axis->size - 1) != 0)
       return false;
   return true;

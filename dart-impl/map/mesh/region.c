@@ -118,7 +118,7 @@ int64_t dart_region_kept(const dart_region_t *region, const dart_lattice_t *latt
 void dart_region_paint(const dart_region_t *region, const dart_lattice_t *lattice, int32_t label,
                        int32_t *label_at) {
   const int32_t last = lattice->num_axes - 1;
-  for (const dart_box_t *box = region->boxes; box < region->boxes + region->count; box++) {
+  DART_EACH(const dart_box_t, box, region->boxes, region->count) {
     int32_t extent[DART_REGION_MAX_AXES] = {0};
     int32_t at[DART_REGION_MAX_AXES] = {0};
     for (int32_t a = 0; a < last; a++)
