@@ -1,6 +1,7 @@
 /*
- * Each call that makes a graph, with `reorder`, on 6 ranks: a light ring, and a heavy edge from
- * each vertex to the one opposite. Prints for each call how many heavy edges join two hosts.
+ * Each call that makes a graph, with `reorder`, on 3 hosts of 2 ranks: a light ring, and a heavy
+ * edge from each vertex to the one opposite. Prints for each call how many heavy edges join two
+ * hosts.
  */
 #include <dash/dart/if/dart_mpi.h>
 #include <string.h>
@@ -34,14 +35,14 @@ static void check_lists(MPI_Comm graph) {
 }
 
 static void check_and_print(MPI_Comm graph) {
-  char own[MPI_MAX_PROCESSOR_NAME] = "", hosts[SIZE][MPI_MAX_PROCESSOR_NAME];
-  MPI_Get_processor_name(own, &(int){0});
-  MPI_Allgather(own, sizeof own, MPI_CHAR, hosts, sizeof own, MPI_CHAR, graph);
+  const int own = rank_in(MPI_COMM_WORLD) / 2;
+  int hosts[SIZE];
+  MPI_Allgather(&own, 1, MPI_INT, hosts, 1, MPI_INT, graph);
   CHECK((rank_in(graph) == 0) == (rank_in(MPI_COMM_WORLD) == 0));
   check_lists(graph);
   int cut = 0;
   for (int vertex = 0; vertex < SIZE / 2; vertex++)
-    cut += strcmp(hosts[vertex], hosts[opposite(vertex)]) != 0;
+    cut += hosts[vertex] != hosts[opposite(vertex)];
   if (rank_in(graph) == 0)
     printf("%d", cut);
   MPI_Comm_free(&graph);

@@ -211,7 +211,12 @@ int main(int argc, char **argv) {
     MPI_Alltoall(out, 1, type, in, 1, type, comm);
     MPI_Pcontrol(1);
     send_messages();
-    use_window();
+    /* In turn, since Open MPI 4 would give both parts' windows the same file. */
+    for (int part = 0; part < 2; part++) {
+      if (rank_in(MPI_COMM_WORLD) % 2 == part)
+        use_window();
+      MPI_Barrier(MPI_COMM_WORLD);
+    }
     exchange_with_all();
     use_modelled_collectives();
     reuse_handles();

@@ -27,9 +27,11 @@ launch -n 6 with-preload DART_TRAFFIC_FILE=missing/traffic.json known_traffic th
 expect_equal "$(wc -l <warning)" 1
 expect_contains "$(<warning)" "missing/traffic.json"
 
-need_namespaces
-expect_equal "$(launch --hosts a:2,b:2,c:2 -n 6 with-preload graph_checks)" 33330000
+# The hosts are from a file, since MPICH 5's own MPI_Dist_graph_create hangs across test hosts.
+echo '{"format": "dart-job", "version": 1, "nodes": [{"hosts": "n[1-3]", "layout": {"cores": 2}, "units": 2}]}' >job.json
+expect_equal "$(DART_JOB_FILE=job.json launch -n 6 with-preload graph_checks)" 33330000
 
+need_namespaces
 [[ $DART_TEST_MPICC != *5/bin/* ]] || exit 0 # conda-forge's Fortran modules are for another compiler
 compiler=$(dirname "$DART_TEST_MPICC")/$(basename "$DART_TEST_MPICC" | sed s/mpicc/mpif90/)
 "$compiler" --version >/dev/null 2>&1 || skip "$compiler has no Fortran compiler behind it"
