@@ -31,14 +31,14 @@ expect_contains "$(<warning)" "missing/traffic.json"
 echo '{"format": "dart-job", "version": 1, "nodes": [{"hosts": "n[1-3]", "layout": {"cores": 2}, "units": 2}]}' >job.json
 expect_equal "$(DART_JOB_FILE=job.json launch -n 6 with-preload graph_checks)" 33330000
 
-need_namespaces
 [[ $DART_TEST_MPICC != *5/bin/* ]] || exit 0 # conda-forge's Fortran modules are for another compiler
 compiler=$(dirname "$DART_TEST_MPICC")/$(basename "$DART_TEST_MPICC" | sed s/mpicc/mpif90/)
 "$compiler" --version >/dev/null 2>&1 || skip "$compiler has no Fortran compiler behind it"
+sed s/1-3/1-2/ job.json >two.json
 for binding in MPIF_H USE_MPI USE_MPI_F08; do
   "$compiler" "-D$binding" -w -fallow-argument-mismatch -ffree-line-length-none -o "$binding" \
     "$DART_TEST_SOURCE/test/preload/known_traffic.F90"
-  ranks=$(launch --hosts a:2,b:2 -n 4 with-preload "DART_TRAFFIC_FILE=$binding.json" "./$binding")
+  ranks=$(DART_JOB_FILE=two.json launch -n 4 with-preload "DART_TRAFFIC_FILE=$binding.json" "./$binding")
   expect_equal "$binding $(tr 0123 1122 <<<"$ranks")" "$binding 1212"
   expect_equal "$binding $(recorded_bytes "$binding.json" | paste -sd,)" \
     "$binding 0 1 768,0 3 1016,1 0 1016,1 2 768,2 1 1016,2 3 768,3 0 768,3 2 1016"

@@ -281,7 +281,8 @@ static dart_ret_t print_notes(printer_t *printer, const dump_view_t *view) {
   static const char *const bases[DART_NUM_BASES] = {
       [DART_BASIS_BASE_CLOCK] = "",
       [DART_BASIS_TOP_CLOCK] = "Weights go by top clocks, since some base clocks are unknown.",
-      [DART_BASIS_CPU_COUNT] = "In weights every CPU counts as 1."};
+      [DART_BASIS_CPU_COUNT] =
+          "In weights every CPU counts as 1, or as its capacity where the kernel states one."};
   dump_lines_t *lines = &printer->lines;
   dart_capacity_t hardware;
   DART_TRY(dart_domain_capacity(view->top, &hardware));
