@@ -41,15 +41,14 @@ cpu_seconds() {
 
 part_start() {
   lstopo-no-graphics -i "${TOPOLOGY:-pack:2 [numa] l3:12 l2:8 l1d:1 core:1 pu:2}" node.xml
-  local plugins bare ours theirs target="x <= 0.25" setting=("HWLOC_XMLFILE=${TOPOLOGY:-node.xml}")
+  local plugins bare ours theirs setting=("HWLOC_XMLFILE=${TOPOLOGY:-node.xml}")
   bare=$(cpu_seconds)
   for plugins in "as installed" none; do
-    # With no plugins to load, most of the time is that of starting a process.
-    [[ $plugins != none ]] || setting+=(HWLOC_PLUGINS_PATH=/nonexistent) target="x <= 0.5"
+    [[ $plugins != none ]] || setting+=(HWLOC_PLUGINS_PATH=/nonexistent)
     ours=$(export "${setting[@]}" && cpu_seconds dart-run)
     theirs=$(export "${setting[@]}" && cpu_seconds hwloc-bind core:0 --)
     report "dart-run / hwloc-bind, each less the program; hwloc's plugins: $plugins" \
-      "($ours - ($bare)) / ($theirs - ($bare))" "$target"
+      "($ours - ($bare)) / ($theirs - ($bare))" "x <= 0.25"
     echo "  CPU seconds of 320 ranks: $ours / $theirs, and $bare for the program"
   done
 }
