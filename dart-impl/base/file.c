@@ -18,10 +18,7 @@ static int read_all(const char *path, size_t limit, dart_buffer_t *contents) {
   const int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return errno;
-  struct stat status;
-  int cause = fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > (off_t)limit
-                  ? EFBIG
-                  : 0;
+  int cause = 0;
   for (size_t total = 0; cause == 0 && !contents->failed;) {
     char chunk[8192];
     const ssize_t size = read(file, chunk, sizeof chunk);
@@ -43,7 +40,10 @@ dart_ret_t dart_file_read(const char *path, dart_buffer_t *contents) {
 }
 
 dart_ret_t dart_file_read_up_to(const char *path, size_t limit, dart_buffer_t *contents) {
-  const int cause = read_all(path, limit, contents);
+  struct stat status;
+  const bool is_too_large =
+      stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > (off_t)limit;
+  const int cause = is_too_large ? EFBIG : read_all(path, limit, contents);
   if (cause == EFBIG)
     return DART_FAIL(DART_ERR_INVAL, "%s: the file is past the size limit of %zu MiB", path,
                      limit >> 20);

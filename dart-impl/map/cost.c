@@ -17,14 +17,21 @@ dart_ret_t dart_map_check_range(int64_t weight, const dart_network_t *network) {
   return DART_OK;
 }
 
-int64_t dart_map_cut(const dart_graph_t *graph, const int32_t *label_of) {
+static int64_t cut_of_lists(const dart_graph_t *graph, const int32_t *label_of) {
   int64_t cut = 0;
-  for (int32_t v = 0; graph->first_edge && v < graph->count; v++) {
+  for (int32_t v = 0; v < graph->count; v++) {
     DART_GRAPH_EACH_EDGE(edge, graph, v) {
       cut += label_of[edge->to] > label_of[v] ? edge->weight : 0;
     }
   }
-  for (dart_edge_run_t run = {0}; !graph->first_edge && dart_graph_next_run(graph, &run);) {
+  return cut;
+}
+
+int64_t dart_map_cut(const dart_graph_t *graph, const int32_t *label_of) {
+  if (graph->first_edge)
+    return cut_of_lists(graph, label_of);
+  int64_t cut = 0;
+  for (dart_edge_run_t run = {0}; dart_graph_next_run(graph, &run);) {
     int32_t count = 0;
     for (int32_t v = run.first; v < run.end; v++)
       count += label_of[v] != label_of[v + run.offset];

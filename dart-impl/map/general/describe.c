@@ -1,6 +1,8 @@
 /* A map in words. */
 #include "map/general/map.h"
 
+#include "base/array.h"
+
 int dart_percent(int64_t part, int64_t whole) {
   const int percent = whole > 0 ? (int)(100.0 * (double)part / (double)whole + 0.5) : 0;
   return percent == 100 && part < whole ? 99 : percent;
@@ -24,7 +26,7 @@ void dart_graph_map_judge(const dart_graph_map_t *map, dart_buffer_t *text) {
       {"hops", before->hops - after->hops, before->hops},
       {"traffic between switches", before->switch_cut - after->switch_cut, before->switch_cut},
       {"traffic between NUMA domains", before->numa_cut - after->numa_cut, before->numa_cut}};
-  for (size_t i = 0; i < sizeof costs / sizeof *costs; i++) {
+  for (size_t i = 0; i < DART_COUNT_OF(costs); i++) {
     if (costs[i].gain <= 0)
       continue;
     const int percent = dart_percent(costs[i].gain, costs[i].of);

@@ -37,14 +37,10 @@ const index = new Index(JSON.parse(byId("data").textContent ?? ""));
 const picture = findAll(byId("picture"), "svg")[0];
 const query = /** @type {HTMLInputElement} */ (byId("query"));
 
-/** For each group of identical entries: its box, the entry now shown, and their number. */
-const folds = findAll(picture, "[data-fold]").map((box) => ({
-  box,
-  shown: index.entries[0],
-  size: 0,
-}));
-for (const entry of index.entries)
-  if (entry.fold >= 0 && folds[entry.fold].size++ === 0) folds[entry.fold].shown = entry;
+/** For each group of identical entries: its box, and the entry now shown, at first its first. */
+const folds = findAll(picture, "[data-fold]").map((box) => ({ box, shown: index.entries[0] }));
+for (const entry of [...index.entries].reverse())
+  if (entry.fold >= 0) folds[entry.fold].shown = entry;
 
 /** @type {(name: string, ...children: (string | Node)[]) => HTMLElement} */
 function make(name, ...children) {
